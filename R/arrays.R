@@ -1,0 +1,138 @@
+element_types <- c("logical", "integer", "double", "complex", "float", "cfloat")
+
+#' Move data to the device and back
+#'
+#' `as_gpu()` makes a [gpuArray], on which ordinary R code then runs. `as_host()` makes plain R
+#' objects again.
+#'
+#' Operations are recorded, and computed together when a value is needed. `gpu_eval()` computes
+#' now and waits, which is what a timing needs.
+#'
+#' Single precision is used only on request. A plain R number does not widen a float array, nor
+#' does an integer or logical array; a double vector or array does. `typeof()` a float array is
+#' `"double"`, and host code sees doubles.
+#'
+#' @param x For `as_gpu()`, a logical, integer, double or complex vector, matrix or array, or a
+#'   data frame whose columns are all of those types, which becomes a matrix. Other classes, such
+#'   as factors and dates, are refused. For the other functions, any object: `as_host()` and
+#'   `gpu_eval()` also look inside lists.
+#' @param type `"logical"`, `"integer"`, `"double"`, `"complex"`, `"float"` or `"cfloat"`. `NULL`
+#'   keeps the type.
+#' @return `as_gpu()` gives a `gpuArray` and `as_host()` the plain object, both with the attributes
+#'   of `x`. `is_gpu()` gives `TRUE` or `FALSE`, `gpu_type()` one of the types above, and
+#'   `gpu_eval()` gives `x`.
+#' @examples
+#' x <- as_gpu(mtcars)
+#' r <- abs(cor(x))^6
+#' is_gpu(r)
+#' as_host(r[1:3, 1:3])
+#'
+#' gpu_type(gpu_eval(as_gpu(1:3, "float") * 2))
+#' @export
+as_gpu <- function(x, type = NULL) {
+  x <- numeric_data(unbuffered(x), "x")
+  .Call(C_to_device, x, check_type(type, x))
+}
+
+#' @rdname as_gpu
+#' @export
+as_host <- function(x) map_arrays(x, download)
+
+#' @rdname as_gpu
+#' @export
+is_gpu <- function(x) is_buffer(x) || (is_array(x) && is_operand(x))
+
+#' @rdname as_gpu
+#' @export
+gpu_type <- function(x) {
+  if (!is_gpu(x)) {
+    stop_cuarray("argument", "'x' must be a gpuArray or a gpuBuffer, not ", describe_value(x))
+  }
+  .Call(C_type_of, unbuffered(x))
+}
+
+#' @rdname as_gpu
+#' @export
+gpu_eval <- function(x) {
+  if (is_gpu(x)) {
+    .Call(C_evaluate, unbuffered(x))
+  } else if (is.list(x)) {
+    lapply(unclass(x), gpu_eval)
+  }
+  x
+}
+
+numeric_data <- function(x, name) {
+  if (is.data.frame(x)) {
+    numeric <- vapply(x, function(column) {
+      is.numeric(column) || is_operand(if (inherits(column, "AsIs")) unclass(column) else column)
+    }, NA)
+    # is.numeric() alone would let through 64-bit integers, which are stored as doubles.
+    numeric <- numeric & !vapply(x, inherits, NA, "integer64")
+    if (!all(numeric)) {
+      stop_cuarray("argument", "'", name, "' has columns that are not numeric: ", toString(names(x)[!numeric], 200L))
+    }
+    x <- as.matrix(to_host(x, "as_gpu"))
+  }
+  if (!is_operand(x)) {
+    stop_cuarray(
+      "argument", "'", name, "' must be a logical, integer, double or complex vector or array, not ",
+      if (is.object(x) && !is_array(x)) describe_value(x) else paste0("of type \"", typeof(x), "\"")
+    )
+  }
+  x
+}
+
+check_type <- function(type, x) {
+  if (is.null(type)) {
+    return(.Call(C_type_of, x))
+  }
+  if (!is.character(type) || length(type) != 1L || !type %in% element_types) {
+    stop_cuarray("argument", "'type' must be one of ", toString(dQuote(element_types, FALSE)), ", not ", describe_value(type))
+  }
+  if (is.complex(x) && type %in% c("integer", "double", "float")) {
+    stop_cuarray("argument", "'type' \"", type, "\" would lose the imaginary parts: use Re() first")
+  }
+  type
+}
+
+# Applies `convert` to each array in x: x itself, the elements of lists, and attributes.
+map_arrays <- function(x, convert) {
+  x <- unbuffered(x)
+  if (is_array(x)) {
+    x <- convert(x)
+  } else if (typeof(x) == "list" && holds_arrays(x)) {
+    kept <- attributes(x)
+    x <- lapply(unclass(x), map_arrays, convert)
+    attributes(x) <- kept
+  }
+  if (is.atomic(x) || typeof(x) == "list") {
+    for (name in names(which(vapply(attributes(x), is_array, NA)))) {
+      attr(x, name) <- map_arrays(attr(x, name), convert)
+    }
+  }
+  x
+}
+
+holds_arrays <- function(x) {
+  if (is_array(x) || is_buffer(x)) {
+    return(TRUE)
+  }
+  inner <- c(if (typeof(x) == "list") unclass(x), if (is.atomic(x) || is.list(x)) attributes(x))
+  any(vapply(inner, holds_arrays, NA))
+}
+
+# Base functions may have put the class on a host vector, or added classes of their own to it.
+download <- function(x) {
+  classes <- setdiff(oldClass(x), "gpuArray")
+  if (.Call(C_is_resident, x)) {
+    x <- .Call(C_to_host, x, FALSE)
+  } else {
+    attr(x, "class") <- NULL
+    x <- asS4(x, FALSE, FALSE)
+  }
+  if (length(classes) > 0L) {
+    oldClass(x) <- classes
+  }
+  x
+}

@@ -1,0 +1,130 @@
+# `[<-` and `[[<-`.
+
+#' @export
+`[<-.gpuArray` <- function(x, ..., value) {
+  subscripts <- .Call(C_subscripts_in, environment(), ...length())
+  value <- unbuffered(value) %or% logical()
+  if (!is_operand(x) || !is_operand(value)) {
+    subscript_on_host("[<-", x, subscripts, value = value)
+  } else if (length(subscripts) > 1L) {
+    assign_array(x, subscripts, value)
+  } else {
+    assign_vector(x, if (length(subscripts) == 0L) alist(, )[1L] else subscripts, value) # nolint
+  }
+}
+
+check_replacement <- function(count, has_na, value) {
+  if (has_na && length(value) > 1L) {
+    stop_cuarray("argument", "NAs are not allowed in subscripted assignments")
+  }
+  if (count > 0 && length(value) == 0L) {
+    stop_cuarray("shape", "replacement has length zero")
+  }
+  count == 0 || count %% length(value) == 0
+}
+
+uneven_replacement <- "number of items to replace is not a multiple of replacement length"
+
+assign_array <- function(x, subscripts, value) {
+  check_rank(subscripts, x, paste0("incorrect number of subscripts", if (length(subscripts) == 2L) " on matrix"))
+  picks <- array_picks(subscripts, x)
+  count <- 1
+  has_na <- FALSE
+  for (pick in picks) {
+    count <- count * pick[[1L]]
+    has_na <- has_na || pick_has_na(pick)
+  }
+  if (!check_replacement(count, has_na, value)) {
+    stop_cuarray("shape", uneven_replacement, ": ", describe_count(count), " and ", describe_count(length(value)))
+  }
+  .Call(C_replaced, x, picks, dim(x), value)
+}
+
+assign_vector <- function(x, subscripts, value) {
+  pick <- runs_of(subscripts, length(x))[[1L]]
+  if (is.null(pick)) {
+    i <- unbuffered(subscripts[[1L]])
+    if (is_operand(i) && is.logical(i) && length(i) == length(x) && length(value) == 1L) {
+      return(.Call(C_choose, reshaped(i) & !is.na(reshaped(i)), value, x, plain_attributes(x)))
+    }
+    if (is_matrix_subscript(i, x)) {
+      pick <- matrix_pick(i, x)
+    } else if (is.character(i)) {
+      return(assign_by_name(x, as.vector(i), value))
+    } else {
+      x <- lengthened(x, reach_of(i))
+      pick <- resolve_subscript(i, length(x), NULL, FALSE)
+    }
+  } else if (!is_missing_subscript(subscripts, 1L) && is_matrix_subscript(subscripts[[1L]], x)) {
+    pick <- matrix_pick(subscripts[[1L]], x)
+  }
+  assign_pick(x, pick, value)
+}
+
+assign_pick <- function(x, pick, value) {
+  if (!check_replacement(pick[[1L]], pick_has_na(pick), value)) {
+    warning(uneven_replacement, call. = FALSE)
+  }
+  .Call(C_replaced, x, list(pick), length(x), value)
+}
+
+# The length that a vector needs for an assignment at `i`.
+reach_of <- function(i) {
+  if (is.logical(i)) {
+    length(i)
+  } else if (is_gpu(i) && !is.complex(i)) {
+    reduce_whole(whole_subscripts(reshaped(i)), "max", TRUE)
+  } else if (typeof(i) %in% c("integer", "double")) {
+    i <- unclass(i)
+    trunc(max(i[is.finite(i)], 0))
+  } else {
+    0
+  }
+}
+
+# x padded with NA. Like R, this turns an array into a vector.
+lengthened <- function(x, size, new_names = NULL) {
+  if (size <= length(x)) {
+    return(x)
+  }
+  labels <- if (!is.null(names(x)) || !is.null(new_names)) {
+    c(names(x) %or% character(length(x)), new_names %or% character(size - length(x)))
+  }
+  padding <- cast(vector(typeof(x), 0L)[1L], gpu_type(x))
+  .Call(C_stacked, list(x, padding), c(length(x), size - length(x)), 1, c(list(names = labels), other_attributes(x)))
+}
+
+# A name that x lacks adds an element. An empty or missing name matches nothing, not even itself.
+assign_by_name <- function(x, i, value) {
+  blank <- is.na(i) | !nzchar(i)
+  positions <- match(i, names(x))
+  positions[blank] <- NA
+  absent <- is.na(positions)
+  added <- which(absent & (blank | !duplicated(i)))
+  positions[absent] <- length(x) + match(i[absent], i[added])
+  positions[added] <- length(x) + seq_along(added)
+  assign_pick(lengthened(x, length(x) + length(added), i[added]), host_pick(positions), value)
+}
+
+#' @export
+`[[<-.gpuArray` <- function(x, ..., value) {
+  subscripts <- .Call(C_subscripts_in, environment(), ...length())
+  value <- unbuffered(value)
+  if (!is_operand(x) || !is_operand(value)) {
+    return(subscript_on_host("[[<-", x, subscripts, value = value))
+  }
+  if (length(value) != 1L) {
+    stop_cuarray("shape", if (length(value) == 0L) "replacement has length zero" else "more elements supplied than there are to replace")
+  }
+  if (length(subscripts) == 1L && !is_missing_subscript(subscripts, 1L) && length(subscripts[[1L]]) == 1L) {
+    i <- as_host(subscripts[[1L]])
+    if (is.character(i) || (is.numeric(i) && is.finite(i) && i >= 1)) {
+      return(assign_vector(x, list(as.vector(i)), value))
+    }
+  }
+  position <- element_position(x, subscripts)
+  if (is.na(position)) {
+    stop_cuarray("argument", "[[ ]] with missing subscript")
+  }
+  assign_vector(x, list(position), value)
+}

@@ -1,0 +1,44 @@
+# The engine's routines take a result's attributes as a named list, and leave out NULL entries.
+
+plain_attributes <- function(x) {
+  all <- attributes(x)
+  all$class <- NULL
+  all
+}
+
+shape_attributes <- function(x) {
+  if (is.null(dim(x))) list(names = names(x)) else list(dim = dim(x), dimnames = dimnames(x))
+}
+
+# Attributes that say nothing about shape.
+other_attributes <- function(x) {
+  all <- attributes(x)
+  all[!names(all) %in% c("class", "dim", "dimnames", "names")]
+}
+
+# x's values on the device, with other attributes.
+reshaped <- function(x, attributes = NULL) .Call(C_with_attributes, x, attributes)
+
+cast <- function(x, type, attributes = plain_attributes(x)) .Call(C_cast, x, type, attributes)
+
+# A vector as the one-column matrix that as.matrix() makes.
+as_column_matrix <- function(x) {
+  if (is.matrix(x)) {
+    return(x)
+  }
+  labels <- if (!is.null(names(x))) list(names(x), NULL)
+  reshaped(x, list(dim = as_dim(c(length(x), 1L)), dimnames = labels))
+}
+
+# The positions 1, 2, ... in x's shape, which R holds without storing them. Base R's rules for
+# subscripts and attributes are applied to this in place of the data.
+stand_in <- function(x) {
+  positions <- seq_len(length(x)) # nolint: seq_linter.
+  attributes(positions) <- plain_attributes(x)
+  positions
+}
+
+# One element of x's type, on which base R shows its result type or raises its error for that type.
+specimen <- function(x) {
+  if (is_array(x) && is.atomic(x)) as.vector(1L, typeof(x)) else x
+}

@@ -1,0 +1,100 @@
+#' @include classes.R
+NULL
+
+#' @export
+c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
+  values <- Filter(Negate(is.null), lapply(list(...), unbuffered))
+  if (!all_operands(values)) {
+    return(checked_on_host("c", ..., recursive = recursive, use.names = use.names))
+  }
+  named <- use.names && (!is.null(names(values)) || !all(vapply(lapply(values, names), is.null, NA)))
+  labels <- if (named) names(call_with(c, lapply(values, function(x) `names<-`(raw(length(x)), names(x)))))
+  .Call(C_stacked, values, lengths(values), 1, list(names = labels))
+}
+
+#' @export
+cbind.gpuArray <- function(..., deparse.level = 1) {
+  bind("cbind", list(...), as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
+}
+
+#' @export
+rbind.gpuArray <- function(..., deparse.level = 1) {
+  bind("rbind", list(...), as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
+}
+
+# Some versions of R keep the argument in the generic's frame, and do not pass it to the method.
+given_deparse_level <- function(passed) {
+  generic <- sys.parent() - 1L
+  called <- generic > 0L && (identical(sys.function(generic), base::cbind) || identical(sys.function(generic), base::rbind))
+  if (called) sys.frame(generic)$deparse.level else passed
+}
+
+# The name that each argument would give its row or column, if it is a vector.
+argument_labels <- function(expressions, level) {
+  labels <- names(expressions) %or% character(length(expressions))
+  for (k in which(!nzchar(labels))) {
+    if (level >= 1 && is.name(expressions[[k]])) {
+      labels[[k]] <- as.character(expressions[[k]])
+    } else if (level == 2) {
+      text <- deparse(expressions[[k]], width.cutoff = 500L, nlines = 1L)
+      labels[[k]] <- if (nchar(text) > 100L) paste0(substr(text, 1L, 100L), "...") else text
+    }
+  }
+  labels
+}
+
+bind <- function(name, values, expressions, level) {
+  values <- lapply(values, unbuffered)
+  vectors <- vapply(values, function(x) length(dim(x)) != 2L, NA)
+  labels <- names(expressions) %or% character(length(values))
+  labels[vectors] <- argument_labels(expressions, level)[vectors]
+  names(values) <- labels
+  if (!all_operands(Filter(Negate(is.null), values))) {
+    return(call_with(checked_on_host, c(name, values, deparse.level = 0)))
+  }
+  # The dimension that all the arguments share, and the one along which they are joined.
+  shared <- if (name == "cbind") 1L else 2L
+  along <- 3L - shared
+  size <- shared_extent(values, vectors, shared)
+  if (size == 0) {
+    return(call_with(empty_result, c(function(...) get(name, baseenv())(..., deparse.level = 0), values)))
+  }
+  counts <- vapply(values, function(x) if (is.matrix(x)) dim(x)[[along]] else as.integer(length(x) > 0L), 0L)
+  extents <- c(size, sum(as.double(counts)))[c(shared, along)]
+  dimnames <- list(shared_labels(values, vectors, shared, size), joined_labels(values, vectors, along, counts))
+  attributes <- list(dim = as_dim(extents), dimnames = labels_or_null(dimnames[c(shared, along)]))
+  present <- !vapply(values, is.null, NA)
+  .Call(C_stacked, values[present], as.double(size) * counts[present], if (name == "cbind") 1 else size, attributes)
+}
+
+shared_extent <- function(values, vectors, shared) {
+  what <- c("rows", "columns")[[shared]]
+  sizes <- vapply(values, function(x) if (is.matrix(x)) dim(x)[[shared]] else length(x), 0)
+  size <- if (all(vectors)) max(sizes) else sizes[!vectors][[1L]]
+  for (k in which(!vectors & sizes != size)) {
+    stop_cuarray("shape", "number of ", what, " of matrices must match (see arg ", k, "): ", size, " and ", sizes[[k]])
+  }
+  uneven <- which(vectors & sizes > 0 & size > 0 & size %% sizes != 0)
+  if (length(uneven) > 0L) {
+    warning("number of ", what, " of result is not a multiple of vector length (arg ", uneven[[1L]], ")", call. = FALSE)
+  }
+  size
+}
+
+# Those of the first matrix that has any, or else the names of the first vector of full length.
+shared_labels <- function(values, vectors, shared, size) {
+  candidates <- c(
+    lapply(values[!vectors], function(x) dimnames(x)[[shared]]),
+    lapply(values[vectors & lengths(values) == size], names)
+  )
+  Find(Negate(is.null), candidates)
+}
+
+joined_labels <- function(values, vectors, along, counts) {
+  labels <- lapply(seq_along(values), function(k) {
+    if (!vectors[[k]]) dimnames(values[[k]])[[along]] else if (counts[[k]] > 0L && nzchar(names(values)[[k]])) names(values)[[k]]
+  })
+  if (any(lengths(labels) > 0L)) {
+    unlist(Map(function(given, count) given %or% character(count), labels, counts), use.names = FALSE)
+  }
+}

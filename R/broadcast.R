@@ -1,0 +1,117 @@
+#' @include classes.R
+NULL
+
+# `values` laid along the margins of an array, and repeated along its other dimensions.
+spread <- function(values, extents, margins, attributes = list(dim = extents)) {
+  along <- c(margins, seq_along(extents)[-margins])
+  # Values that do not fill the margins evenly run on into the other dimensions.
+  if (length(values) > 0L && prod(extents[margins]) %% length(values) == 0) {
+    along <- margins
+  }
+  strides <- numeric(length(extents))
+  strides[along] <- strides_of(extents[along])
+  .Call(C_strided, .Call(C_recycled, values, prod(extents[along]), NULL), 0, extents, strides, attributes)
+}
+
+# Base R's pmin() and pmax() would take an array apart, so ours stand in for them.
+device_function <- function(f) {
+  if (identical(f, base::pmin)) pmin else if (identical(f, base::pmax)) pmax else f
+}
+
+sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+  FUN <- device_function(match.fun(FUN))
+  x <- unbuffered(x)
+  STATS <- unbuffered(STATS)
+  if (!is_operand(x) || !is_operand(STATS)) {
+    return(checked_on_host("sweep", x, MARGIN, STATS, FUN, check.margin, ...))
+  }
+  # Base R checks the margins. It would spread STATS only if this function asked for it.
+  with_class("shape", base::sweep(x, MARGIN, STATS, function(...) NULL, check.margin))
+  margins <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else MARGIN
+  if (!is.numeric(margins) || length(margins) == 0L || anyDuplicated(margins) || !all(margins %in% seq_along(dim(x)))) {
+    stop_cuarray("shape", "'MARGIN' ", describe_value(MARGIN), " does not match 'x' of ", describe_shape(x))
+  }
+  if (length(STATS) == 1L && !is_array(STATS)) {
+    STATS <- cast(STATS, scalar_type_beside(STATS, x), NULL)
+  }
+  FUN(x, spread(STATS, unname(dim(x)), margins), ...)
+}
+
+# The type that a plain number takes in an operation with x.
+scalar_type_beside <- function(value, x) {
+  single <- gpu_type(x) %in% c("float", "cfloat")
+  if (single && is.double(value)) "float" else if (single && is.complex(value)) "cfloat" else typeof(value)
+}
+
+#' @exportMethod sweep
+setMethod("sweep", "gpuOperand", sweep_method)
+setMethod("sweep", c(x = "ANY", STATS = "gpuOperand"), sweep_method)
+setMethod("sweep", c(x = "gpuOperand", STATS = "gpuOperand"), sweep_method)
+
+outer_method <- function(X, Y, FUN = "*", ...) {
+  multiplies <- identical(FUN, "*")
+  f <- device_function(match.fun(FUN))
+  X <- unbuffered(X)
+  Y <- unbuffered(Y)
+  if (!is_operand(X) || !is_operand(Y)) {
+    return(checked_on_host("outer", X, Y, if (multiplies) FUN else f, ...))
+  }
+  if (multiplies && ...length() > 0L) {
+    stop_cuarray("argument", "using ... with FUN = \"*\" is an error")
+  }
+  extents <- as_dim(c(dim(X) %or% length(X), dim(Y) %or% length(Y)))
+  sizes <- c(length(X), length(Y))
+  rows <- spread(X, sizes, 1L, NULL)
+  columns <- spread(Y, sizes, 2L, NULL)
+  # R's default is a matrix product, which gives doubles.
+  result <- if (multiplies) rows * (if (is.integer(Y) || is.logical(Y)) columns * 1 else columns) else f(rows, columns, ...)
+  labels_of <- function(x) if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
+  blank <- function(x) vector("list", max(length(dim(x)), 1L))
+  with_class("shape", dim(result) <- extents)
+  if (!is.null(labels_of(X)) || !is.null(labels_of(Y))) {
+    dimnames(result) <- c(labels_of(X) %or% blank(X), labels_of(Y) %or% blank(Y))
+  }
+  result
+}
+
+#' @exportMethod outer %o%
+set_pair_method("outer", outer_method)
+set_pair_method("%o%", function(X, Y) outer(X, Y))
+
+#' @export
+scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
+  if (!is_operand(x) || is.complex(x)) {
+    return(checked_on_host("scale", x, center, scale))
+  }
+  x <- as_column_matrix(x)
+  center <- column_statistic(center, "center", x, colMeans(x, na.rm = TRUE))
+  if (!is.null(center)) {
+    x <- x - spread(center, dim(x), 2L)
+  }
+  scale <- column_statistic(scale, "scale", x, {
+    norms <- reduce_columns(x, "norm", TRUE)
+    norms / cast(sqrt(pmax(colSums(!is.na(x)) - 1, 1)), gpu_type(norms))
+  })
+  if (!is.null(scale)) {
+    x <- x / spread(scale, dim(x), 2L)
+  }
+  used <- Filter(Negate(is.null), list("scaled:center" = center, "scaled:scale" = scale))
+  reshaped(x, c(plain_attributes(x), used))
+}
+
+# What a `center` or `scale` argument asks for: `computed` if it is TRUE, NULL if it is FALSE.
+column_statistic <- function(given, name, x, computed) {
+  given <- unbuffered(given)
+  if (is.logical(given)) {
+    return(if (check_flag(given, name)) computed)
+  }
+  if (!is_operand(given)) {
+    given <- with_class("argument", as.numeric(given))
+  }
+  if (length(given) != ncol(x)) {
+    stop_cuarray(
+      "shape", "length of '", name, "' must equal the number of columns of 'x': ", length(given), " and ", ncol(x)
+    )
+  }
+  given
+}

@@ -1,0 +1,66 @@
+#' @include classes.R
+NULL
+
+# A test up to this long is always searched for TRUE and FALSE, to give R's type when it has neither.
+short_test <- 16L
+
+#' @exportMethod ifelse
+setMethod("ifelse", "gpuOperand", function(test, yes, no) {
+  test <- unbuffered(test)
+  if (!is_operand(test)) {
+    return(checked_on_host("ifelse", test, yes, no))
+  }
+  test <- cast(test, "logical")
+  # R's result has the type of the branches that are taken, and it evaluates no other.
+  if (length(test) <= short_test || typeof(yes <- unbuffered(yes)) != typeof(no <- unbuffered(no))) {
+    yes <- if (any(test, na.rm = TRUE)) unbuffered(yes) else NA
+    no <- if (all(test, na.rm = TRUE)) NA else unbuffered(no)
+  }
+  if (!is_operand(yes) || !is_operand(no)) {
+    return(checked_on_host("ifelse", test, yes, no))
+  }
+  .Call(C_choose, test, yes, no, plain_attributes(test))
+})
+
+#' Parallel maxima and minima
+#'
+#' [base::pmax()] and [base::pmin()], run on the device if any argument is there. They mask base
+#' R's functions, which are not generic, and pass plain data on to them.
+#'
+#' @param ... Vectors, matrices or arrays, on the host or the device.
+#' @param na.rm Whether missing values are left out.
+#' @return What the base function gives, on the device if any argument is.
+#' @examples
+#' pmax(0, as_gpu(c(-1, 2, NA)))
+#' @export
+pmax <- function(..., na.rm = FALSE) {
+  if (.Call(C_any_on_device, list(...))) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
+}
+
+#' @rdname pmax
+#' @export
+pmin <- function(..., na.rm = FALSE) {
+  if (.Call(C_any_on_device, list(...))) parallel_extreme("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
+}
+
+parallel_extreme <- function(name, values, na.rm) {
+  values <- lapply(values, unbuffered)
+  na.rm <- check_flag(na.rm, "na.rm")
+  if (!all_operands(values)) {
+    return(call_with(checked_on_host, c(name, values, na.rm = na.rm)))
+  }
+  if (any(vapply(values, is.complex, NA))) {
+    stop_cuarray("argument", "invalid input type: '", name, "' is not defined for complex values")
+  }
+  sizes <- lengths(values)
+  if (any(sizes == 0L)) {
+    return(call_with(empty_result, c(get(name, baseenv()), unname(values))))
+  }
+  size <- max(sizes)
+  if (any(size %% sizes != 0)) {
+    warning("an argument will be fractionally recycled", call. = FALSE)
+  }
+  first <- values[[1L]]
+  attributes <- if (length(first) == size) plain_attributes(first) else other_attributes(first)
+  .Call(C_map_many, if (na.rm) paste0(name, ".na.rm") else name, values, size, attributes)
+}

@@ -1,0 +1,43 @@
+#' The classes of arrays on the device
+#'
+#' A `gpuArray` is a logical, integer, double or complex vector, matrix or array whose values are
+#' on the device. It has R's value semantics, and `dim`, `names` and `dimnames` are ordinary
+#' attributes. Code that knows nothing of cuarray can read it: the values are then downloaded.
+#'
+#' A `gpuBuffer` is a mutable matrix that all its copies share; see [creategpu()]. It inherits from
+#' `GPUvector`. A `gpuOperand` is either kind.
+#'
+#' @name gpuArray-class
+#' @aliases gpuArray gpuBuffer gpuBuffer-class GPUvector-class gpuOperand-class
+#' @exportClass gpuArray gpuBuffer GPUvector gpuOperand
+#' @examples
+#' x <- as_gpu(matrix(1:6, 2))
+#' is(x, "gpuArray")
+#' dim(x)
+NULL
+
+# The class has no slots, because base functions copy attributes onto new vectors.
+setClass("gpuArray", representation("VIRTUAL"))
+setClass("GPUvector", representation("VIRTUAL"))
+setClass("gpuBuffer", contains = "GPUvector", slots = c(ptr = "externalptr", m = "numeric", n = "numeric"))
+setClassUnion("gpuOperand", c("gpuArray", "gpuBuffer"))
+
+# Sets a method for a device operand in either of a function's first two arguments.
+set_pair_method <- function(name, definition, where = topenv(parent.frame())) {
+  sides <- list(c("gpuOperand", "ANY"), c("ANY", "gpuOperand"), c("gpuOperand", "gpuOperand"))
+  for (signature in sides) {
+    setMethod(name, signature, definition, where = where)
+  }
+}
+
+is_array <- function(x) inherits(x, "gpuArray")
+
+is_buffer <- function(x) isS4(x) && inherits(x, "gpuBuffer")
+
+# Whether the engine takes x as it is: numbers with no class but gpuArray.
+is_operand <- function(x) .Call(C_is_operand, x)
+
+all_operands <- function(values) all(vapply(values, is_operand, NA))
+
+# A buffer stands for its contents at this moment.
+unbuffered <- function(x) if (is_buffer(x)) buffer_contents(x) else x

@@ -1,0 +1,55 @@
+#' @include classes.R
+NULL
+
+base_packages <- c("base", "graphics", "grDevices", "methods", "splines", "stats", "tools", "utils")
+
+# A conversion is an explicit download, unless one of R's own functions made it for its own use.
+# `frame` is the number of the method's frame.
+converted <- function(x, name, frame = sys.parent()) {
+  caller <- sys.frame(sys.parents()[[frame]])
+  applied <- identical(sys.call(frame)[[1L]], quote(FUN)) || exists("FUN", caller, inherits = FALSE)
+  if (environmentName(topenv(caller)) %in% base_packages && !applied) to_host(x, name) else as_host(x)
+}
+
+#' @export
+as.vector.gpuArray <- function(x, mode = "any") as.vector(converted(x, "as.vector"), mode)
+
+#' @export
+as.logical.gpuArray <- function(x, ...) as.logical(converted(x, "as.logical"), ...)
+
+#' @export
+as.integer.gpuArray <- function(x, ...) as.integer(converted(x, "as.integer"), ...)
+
+#' @export
+as.double.gpuArray <- function(x, ...) as.double(converted(x, "as.double"), ...)
+
+#' @export
+as.complex.gpuArray <- function(x, ...) as.complex(converted(x, "as.complex"), ...)
+
+#' @export
+as.character.gpuArray <- function(x, ...) as.character(converted(x, "as.character"), ...)
+
+#' @export
+as.matrix.gpuArray <- function(x, ...) as.matrix(converted(x, "as.matrix"), ...)
+
+#' @export
+as.array.gpuArray <- function(x, ...) as.array(converted(x, "as.array"), ...)
+
+#' @export
+as.list.gpuArray <- function(x, ...) as.list(converted(x, "as.list"), ...)
+
+#' @export
+as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
+  name <- deparse1(substitute(x))
+  x <- converted(x, "as.data.frame")
+  frame <- as.data.frame(x, row.names = row.names, optional = optional, ...)
+  if (length(dim(x)) < 2L && identical(names(frame), "x")) {
+    names(frame) <- name
+  }
+  frame
+}
+
+for (to in c("logical", "integer", "numeric", "complex", "character", "vector", "matrix", "array")) {
+  setAs("gpuOperand", to, eval(bquote(function(from) as(as_host(from), .(to)))))
+}
+rm(to)

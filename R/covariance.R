@@ -1,0 +1,138 @@
+#' @include classes.R
+NULL
+
+missing_value_rules <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+
+# The columns of a matrix about their means, and whether each has a missing value.
+centred_columns <- function(x) {
+  means <- reduce_columns(x, "mean")
+  list(values = x - spread(means, dim(x), 2L), undefined = is.na(means))
+}
+
+# The same scaled to unit length. A column that does not vary has no correlations.
+unit_columns <- function(x) {
+  columns <- centred_columns(x)
+  norms <- reduce_columns(columns$values, "norm")
+  list(values = columns$values / spread(norms, dim(x), 2L), undefined = columns$undefined | (!is.na(norms) & norms == 0))
+}
+
+pearson <- function(x, y, correlation) {
+  prepare <- if (correlation) unit_columns else centred_columns
+  left <- prepare(x)
+  right <- if (is.null(y)) left else prepare(y)
+  result <- if (ncol(x) == 1L && ncol(right$values) == 1L) {
+    .Call(C_reduce_middle, reshaped(left$values) * reshaped(right$values), "sum", FALSE, c(1, nrow(x), 1), NULL)
+  } else {
+    reshaped(crossprod(left$values, right$values))
+  }
+  result <- if (correlation) pmin(pmax(result, -1), 1) else result / (nrow(x) - 1)
+  extents <- c(ncol(x), ncol(right$values))
+  undefined <- spread(left$undefined, extents, 1L, NULL) | spread(right$undefined, extents, 2L, NULL) | nrow(x) < 2L
+  labels <- labels_or_null(list(colnames(x), colnames(right$values)))
+  result <- .Call(C_choose, undefined, NA, result, list(dim = extents, dimnames = labels))
+  if (correlation && is.null(y) && nrow(x) >= 2L) {
+    diag(result) <- 1
+  }
+  result
+}
+
+# Which rows to use: TRUE for all, a mask, or NULL where each pair of columns has its own.
+usable_rows <- function(x, y, use) {
+  if (use == "everything" || !(anyNA(x) || anyNA(y))) {
+    return(TRUE)
+  }
+  if (use == "all.obs") {
+    stop_cuarray("argument", "missing observations in cov/cor")
+  }
+  if (use == "pairwise.complete.obs") {
+    return(NULL)
+  }
+  complete <- reshaped(rowSums(is.na(x)) + (if (is.null(y)) 0 else rowSums(is.na(y))) == 0)
+  if (use == "complete.obs" && !any(complete)) {
+    stop_cuarray("argument", "no complete element pairs")
+  }
+  complete
+}
+
+# Pearson's covariance or correlation, or NULL for a case that is left to the host.
+covariance <- function(x, y, use, correlation) {
+  numeric <- function(v) is_operand(v) && !is.complex(v) && length(v) > 0L && length(dim(v)) <= 2L
+  if (!numeric(x) || !(is.null(y) || numeric(y))) {
+    return(NULL)
+  }
+  rule <- missing_value_rules[pmatch(use, missing_value_rules)]
+  if (length(rule) != 1L || is.na(rule)) {
+    stop_cuarray("argument", "invalid 'use' argument: ", describe_value(use))
+  }
+  if (!is.null(y) && NROW(x) != NROW(y)) {
+    stop_cuarray("shape", "incompatible dimensions: ", describe_shape(x), " and ", describe_shape(y))
+  }
+  scalar <- !is.matrix(x) && !is.matrix(y)
+  as_columns <- function(v) if (!is.null(v)) reshaped(v, list(dim = c(NROW(v), NCOL(v)), dimnames = if (is.matrix(v)) list(NULL, colnames(v))))
+  x <- as_columns(x)
+  y <- as_columns(y)
+  rows <- usable_rows(x, y, rule)
+  # Pairwise correlation also differs in giving NA on the diagonal of a constant column.
+  if (is.null(rows)) {
+    return(NULL)
+  }
+  if (is_array(rows)) {
+    x <- x[rows, , drop = FALSE]
+    y <- y[rows, , drop = FALSE]
+  }
+  result <- pearson(x, y %or% (if (rule == "pairwise.complete.obs" && correlation) x), correlation)
+  if (scalar) result[[1L]] else result
+}
+
+frame_as_matrix <- function(x) if (is.data.frame(x)) as.matrix(x) else unbuffered(x)
+
+association <- function(name, x, y, use, method) {
+  method <- with_class("argument", match.arg(method, c("pearson", "kendall", "spearman")))
+  x <- frame_as_matrix(x)
+  y <- frame_as_matrix(y)
+  if (is.null(y) && !is.matrix(x)) {
+    stop_cuarray("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
+  }
+  result <- if (method == "pearson") covariance(x, y, use, name == "cor")
+  result %or% checked_on_host(name, x, y, use, method)
+}
+
+#' @exportMethod cor cov var sd
+set_pair_method("cor", function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  association("cor", x, y, use, method)
+})
+
+set_pair_method("cov", function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  association("cov", x, y, use, method)
+})
+
+# Two passes, with no copy of the values that are present.
+vector_variance <- function(x, na.rm) {
+  x <- cast(x, "double", NULL)
+  count <- if (na.rm) sum(!is.na(x)) else length(x)
+  centre <- reduce_whole(x, "mean", na.rm)
+  if (count < 2L || !is.finite(centre)) {
+    return(if (count < 2L || (!na.rm && anyNA(x))) NA_real_ else NaN)
+  }
+  reduce_whole((x - centre)^2, "sum", na.rm) / (count - 1)
+}
+
+is_real_operand <- function(x) is_operand(x) && !is.complex(x)
+
+set_pair_method("var", function(x, y = NULL, na.rm = FALSE, use) {
+  x <- frame_as_matrix(x)
+  y <- frame_as_matrix(y)
+  if (missing(use)) {
+    na.rm <- check_flag(na.rm, "na.rm")
+    if (is.null(y) && !is.matrix(x) && is_real_operand(x)) {
+      return(vector_variance(x, na.rm))
+    }
+    use <- if (na.rm) "na.or.complete" else "everything"
+  }
+  covariance(x, y, use, FALSE) %or% checked_on_host("var", x, y, use = use)
+})
+
+setMethod("sd", "gpuOperand", function(x, na.rm = FALSE) {
+  x <- unbuffered(x)
+  if (is_real_operand(x)) sqrt(vector_variance(x, check_flag(na.rm, "na.rm"))) else checked_on_host("sd", x, na.rm)
+})

@@ -1,0 +1,53 @@
+#' Run ordinary R code on the GPU
+#'
+#' Wrap the data in [as_gpu()], run the R code that you already have, and fetch the result with
+#' [as_host()]. [cuarray-methods] lists what runs on the device. Everything else works through the
+#' host, which [gpu_profile()] shows. [cuarray-differences] lists where results differ from R's.
+#'
+#' @section Options:
+#' `cuarray.fallback` says what an implicit download does: `"allow"` (the default), `"warn"`, or
+#' `"error"`. A download is implicit unless it comes from [as_host()], [gathergpu()], an `as.*`
+#' conversion in your own code, printing, saving, or reading up to four elements.
+#'
+#' @section Environment variables:
+#' These are read once, when the first array is made.
+#' \describe{
+#' \item{`CUARRAY_BACKEND`}{`auto` (the default), `cuda` (an error if there is no GPU) or `cpu`.}
+#' \item{`CUARRAY_THREADS`}{Threads for the CPU back end and for transfers. The default is
+#' OpenMP's.}
+#' \item{`CUARRAY_MEMORY_LIMIT`}{The most bytes that arrays may hold, on either back end.}
+#' \item{`CUARRAY_CACHE_DIR`}{Where compiled kernels are kept, up to about 256 MiB. The default is
+#' `tools::R_user_dir("cuarray", "cache")`.}
+#' }
+#'
+#' @section Conditions:
+#' Every error inherits `cuarray_error`, and one of `cuarray_argument_error`,
+#' `cuarray_shape_error`, `cuarray_memory_error`, `cuarray_numerical_error`,
+#' `cuarray_compile_error`, `cuarray_device_error` and `cuarray_fallback_error`. Existing arrays
+#' stay usable afterwards. The warning of `cuarray.fallback = "warn"` has the class
+#' `cuarray_fallback_warning`.
+#'
+#' @import methods
+#' @importFrom Rcpp sourceCpp
+#' @importFrom stats cor cov sd var
+#' @useDynLib cuarray, .registration = TRUE, .fixes = "C_"
+"_PACKAGE"
+
+# What the package remembers between calls.
+state <- new.env(parent = emptyenv())
+
+utils::globalVariables(".Generic")
+
+.onLoad <- function(libname, pkgname) {
+  register_host_methods()
+  register_buffer_methods()
+  setHook(packageEvent("Matrix", "onLoad"), function(...) register_matrix_methods())
+  if (isNamespaceLoaded("Matrix")) {
+    register_matrix_methods()
+  }
+}
+
+# Whatever cuarray masks gives base R's results for plain data, so there is nothing to announce.
+.onAttach <- function(libname, pkgname) {
+  assign(".conflicts.OK", TRUE, envir = as.environment(paste0("package:", pkgname)))
+}

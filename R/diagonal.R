@@ -1,0 +1,61 @@
+#' @include classes.R
+NULL
+
+# The run of positions on the diagonal of a matrix.
+diagonal_run <- function(extents) list(c(min(extents), 1, extents[[1L]] + 1))
+
+extract_diagonal <- function(x, with_names) {
+  on_diagonal <- seq_len(min(dim(x)))
+  labels <- rownames(x)[on_diagonal]
+  named <- with_names && length(labels) > 0L && identical(labels, colnames(x)[on_diagonal])
+  .Call(C_extracted, x, diagonal_run(dim(x)), length(x), list(names = if (named) labels))
+}
+
+#' @exportMethod diag
+setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
+  x <- unbuffered(x)
+  sized <- !missing(nrow) || !missing(ncol)
+  if (!is_operand(x)) {
+    arguments <- c(list(x), if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
+    return(call_with(checked_on_host, c("diag", arguments, if (!missing(names)) list(names = names))))
+  }
+  if (is.matrix(x)) {
+    if (sized) {
+      stop_cuarray("argument", "'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
+    }
+    return(extract_diagonal(x, check_flag(names, "names")))
+  }
+  if (length(dim(x)) > 1L) {
+    stop_cuarray("shape", "'x' is an array, but not one-dimensional.")
+  }
+  if (length(x) == 1L && !sized && missing(names)) {
+    return(diag(reshaped(1), Re(x[[1L]]) + 0))
+  }
+  rows <- if (missing(nrow)) length(x) else check_sizes(nrow, "nrow", 1L)
+  extents <- as_dim(c(rows, if (missing(ncol)) rows else check_sizes(ncol, "ncol", 1L)))
+  if (length(x) == 0L && min(extents) > 0L) {
+    stop_cuarray("argument", "'x' must have positive length")
+  }
+  named <- check_flag(names, "names") && !is.null(base::names(x)) && all(extents == length(x))
+  attributes <- list(dim = extents, dimnames = if (named) list(base::names(x), base::names(x)))
+  zeros <- .Call(C_recycled, cast(0, gpu_type(x)), prod(extents), attributes)
+  .Call(C_replaced, zeros, diagonal_run(extents), length(zeros), x)
+})
+
+#' @exportMethod diag<-
+setMethod("diag<-", "gpuOperand", function(x, value) {
+  if (is_buffer(x)) {
+    return(overwrite_buffer(x, `diag<-`(buffer_contents(x), value)))
+  }
+  value <- unbuffered(value)
+  if (!is_operand(x) || !is_operand(value)) {
+    return(checked_on_host("diag<-", x, value))
+  }
+  if (!is.matrix(x)) {
+    stop_cuarray("shape", "only matrix diagonals can be replaced")
+  }
+  if (length(value) != 1L && length(value) != min(dim(x))) {
+    stop_cuarray("shape", "replacement diagonal has wrong length: ", length(value), " for a matrix of ", describe_shape(x))
+  }
+  if (length(x) == 0L) x else .Call(C_replaced, x, diagonal_run(dim(x)), length(x), value)
+})

@@ -1,0 +1,84 @@
+# Implicit downloads, and what options(cuarray.fallback) makes of them.
+
+fallback_policy <- function() {
+  policy <- getOption("cuarray.fallback", "allow")
+  if (!is.character(policy) || length(policy) != 1L || !policy %in% c("allow", "warn", "error")) {
+    stop_cuarray(
+      "argument", "option 'cuarray.fallback' must be \"allow\", \"warn\" or \"error\", not ", describe_value(policy)
+    )
+  }
+  policy
+}
+
+# Raises the error, or gives the warning for the caller to raise, or NULL.
+judge_download <- function(count, cause) {
+  policy <- fallback_policy()
+  if (policy == "allow" || count <= .Call(C_few_elements)) {
+    return(NULL)
+  }
+  message <- paste0(
+    "implicit download of ", describe_count(count), " elements for ", cause,
+    ", which runs on the host; call as_host() first, or see option 'cuarray.fallback'"
+  )
+  if (policy == "error") {
+    stop_cuarray("fallback", message)
+  }
+  warningCondition(message, class = "cuarray_fallback_warning")
+}
+
+# as_host() for a function that has no device method.
+to_host <- function(x, name) {
+  map_arrays(x, function(array) {
+    if (.Call(C_is_resident, array)) {
+      verdict <- judge_download(length(array), paste0("`", name, "`"))
+      if (!is.null(verdict)) {
+        warning(verdict)
+      }
+    }
+    download(array)
+  })
+}
+
+# Downloads the arguments and dispatches again. The call that R records holds no data.
+on_host <- function(.name, ..., .function = get(.name, asNamespace("stats"))) {
+  call_with(.function, lapply(list(...), to_host, .name))
+}
+
+call_with <- function(f, arguments) do.call(function(...) f(...), arguments, quote = TRUE)
+
+# The same for a function that has a device method, whose errors are therefore ours.
+checked_on_host <- function(.name, ...) with_class("argument", on_host(.name, ...))
+
+# Called inside an ALTREP method, before host code first reads an array. A warning's handlers
+# must not run there, so it is raised when the function that is reading returns.
+before_host_access <- function(count) {
+  verdict <- judge_download(count, paste0("`", running_call(), "`"))
+  if (is.null(verdict)) {
+    return(NULL)
+  }
+  state$warnings <- c(state$warnings, list(verdict))
+  on_return(sys.nframe() - 1L, as.call(list(raise_pending_warnings)))
+  if (!"cuarray" %in% getTaskCallbackNames()) {
+    addTaskCallback(function(...) raise_pending_warnings(), name = "cuarray")
+  }
+}
+
+raise_pending_warnings <- function() {
+  pending <- state$warnings
+  state$warnings <- NULL
+  lapply(pending, warning)
+  FALSE
+}
+
+# Called when host code takes a writable pointer, which it may use until its caller returns.
+watch_borrower <- function(running) {
+  on_return(sys.nframe() - 1L, as.call(list(end_loan, running)))
+}
+
+end_loan <- function(running) .Call(C_end_loan, running)
+
+on_return <- function(frame, code) {
+  if (frame > 0L) {
+    do.call(base::on.exit, list(code, TRUE), envir = sys.frame(frame))
+  }
+}

@@ -1,0 +1,79 @@
+#' @include classes.R
+NULL
+
+# The class attribute hides the implicit class, so these generics would miss their methods for
+# matrices, arrays and numbers, or their defaults would be slow or wrong for an object.
+host_generics <- list(
+  base = c(
+    "all.equal", "anyDuplicated", "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "by", "cut",
+    "determinant", "diff", "duplicated", "isSymmetric", "merge", "mtfrm", "qr", "rowsum", "seq",
+    "solve", "split", "summary", "unique", "xtfrm"
+  ),
+  graphics = c("boxplot", "hist"),
+  grDevices = "as.raster",
+  stats = c("aggregate", "as.dist", "as.ts", "median", "na.exclude", "na.omit", "quantile"),
+  utils = c("edit", "relist")
+)
+
+register_host_methods <- function() {
+  for (package in names(host_generics)) {
+    for (name in host_generics[[package]]) {
+      register_host_method(name, asNamespace(package))
+    }
+  }
+}
+
+# The other arguments stay unevaluated, and labels made with substitute() keep the caller's name.
+register_host_method <- function(name, home) {
+  force(name)
+  force(home)
+  method <- function(...) {
+    call <- as.call(c(as.name(name), as.list(substitute(list(...)))[-1L]))
+    call_on_host_data(call, list(...), home, name)
+  }
+  registerS3method(name, "gpuArray", method, home)
+  registerS3method(name, "gpuBuffer", method, home)
+}
+
+# Evaluates `call` with the given values, arrays downloaded. A value that was passed as a variable
+# is passed under that name again.
+call_on_host_data <- function(call, values, home, name) {
+  scope <- new.env(parent = home)
+  for (k in seq_along(values)) {
+    written <- call[[k + 1L]]
+    variable <- if (is.name(written) && !startsWith(as.character(written), "..")) written else as.name(paste0("x", k, "_"))
+    assign(as.character(variable), to_host(values[[k]], name), envir = scope)
+    call[[k + 1L]] <- variable
+  }
+  eval(call, scope)
+}
+
+#' @export
+subset.gpuArray <- function(x, ...) {
+  if (!is.matrix(x)) {
+    return(NextMethod())
+  }
+  # subset.matrix() evaluates `select` in its caller's frame, and needs only `[`.
+  call <- match.call()
+  call[[1L]] <- base::subset.matrix
+  call$x <- as.call(list(function() x))
+  eval(call, parent.frame())
+}
+
+#' @importFrom utils head
+#' @export
+head.gpuArray <- function(x, ...) if (is.array(x)) utils::head.matrix(x, ...) else NextMethod()
+
+#' @importFrom utils tail
+#' @export
+tail.gpuArray <- function(x, ...) if (is.array(x)) utils::tail.matrix(x, ...) else NextMethod()
+
+# rank() would compare an object's elements one pair at a time.
+#' @exportMethod rank
+setMethod("rank", "gpuOperand", function(x, na.last, ties.method) {
+  base::rank(to_host(x, "rank"), na.last, ties.method)
+})
+
+# I() warns when it adds its class to an S4 object.
+#' @exportMethod I
+setMethod("I", "gpuOperand", function(x) base::I(to_host(x, "I")))

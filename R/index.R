@@ -1,0 +1,93 @@
+# `[` and `[[`.
+
+#' @export
+`[.gpuArray` <- function(x, ..., drop = TRUE) {
+  subscripts <- .Call(C_subscripts_in, environment(), ...length())
+  if (!is_operand(x)) {
+    return(subscript_on_host("[", x, subscripts, drop = drop))
+  }
+  drop <- !isFALSE(as.logical(drop)[1L])
+  if (length(subscripts) > 1L) {
+    subset_array(x, subscripts, drop)
+  } else if (length(subscripts) == 0L || is_missing_subscript(subscripts, 1L)) {
+    x
+  } else {
+    subset_vector(x, subscripts, drop)
+  }
+}
+
+# The subscripts may hold R's marker for a missing argument, which call_with() cannot pass.
+subscript_on_host <- function(name, x, subscripts, ...) {
+  for (k in seq_along(subscripts)) {
+    if (!is_missing_subscript(subscripts, k)) {
+      subscripts[[k]] <- call("quote", to_host(subscripts[[k]], name))
+    }
+  }
+  rest <- lapply(list(...), function(value) call("quote", to_host(value, name)))
+  x <- to_host(x, name)
+  with_class("argument", eval(as.call(c(as.name(name), quote(x), subscripts, rest))))
+}
+
+check_rank <- function(subscripts, x, message) {
+  if (length(subscripts) != length(dim(x))) {
+    stop_cuarray("shape", message, ": ", length(subscripts), " subscripts for an array of ", describe_shape(x))
+  }
+}
+
+subset_vector <- function(x, subscripts, drop) {
+  pick <- vector_pick(subscripts, x)
+  labels <- picked_labels(pick, names(x))
+  if (length(dim(x)) == 1L && (pick[[1L]] > 1L || !drop)) {
+    dimnames <- if (!is.null(dimnames(x))) `names<-`(list(labels), names(dimnames(x)))
+    attributes <- list(dim = `names<-`(as_dim(pick[[1L]]), names(dim(x))), dimnames = dimnames)
+  } else {
+    attributes <- list(names = labels)
+  }
+  .Call(C_extracted, x, list(pick), length(x), attributes)
+}
+
+subset_array <- function(x, subscripts, drop) {
+  check_rank(subscripts, x, "incorrect number of dimensions")
+  picks <- array_picks(subscripts, x)
+  extents <- dim(x)
+  labels <- dimnames(x)
+  for (k in seq_along(picks)) {
+    extents[[k]] <- as.integer(picks[[k]][[1L]])
+    if (!is.null(labels)) {
+      labels[k] <- list(picked_labels(picks[[k]], labels[[k]]))
+    }
+  }
+  attributes <- if (drop && any(extents == 1L)) dropped_shape(extents, labels) else list(dim = extents, dimnames = labels)
+  .Call(C_extracted, x, picks, dim(x), attributes)
+}
+
+# The attributes that are left once extents of 1 have gone.
+dropped_shape <- function(extents, labels) {
+  kept <- extents != 1L
+  if (sum(kept) > 1L) {
+    return(list(dim = extents[kept], dimnames = if (any(lengths(labels[kept]) > 0L)) labels[kept]))
+  }
+  # A single element keeps a name only if just one dimension offers one.
+  offered <- if (any(kept)) labels[kept] else labels[lengths(labels) > 0L]
+  list(names = if (length(offered) == 1L) offered[[1L]])
+}
+
+#' @export
+`[[.gpuArray` <- function(x, ..., exact = TRUE) {
+  subscripts <- .Call(C_subscripts_in, environment(), ...length())
+  if (!is_operand(x)) {
+    return(subscript_on_host("[[", x, subscripts, exact = exact))
+  }
+  position <- element_position(x, subscripts, exact)
+  if (is.na(position)) vector(typeof(x), 0L)[1L] else .Call(C_element, x, position)
+}
+
+element_position <- function(x, subscripts, exact = TRUE) {
+  if (length(subscripts) == 1L && !is_missing_subscript(subscripts, 1L)) {
+    i <- subscripts[[1L]]
+    if (is.numeric(i) && !is.object(i) && isTRUE(i >= 1) && i <= length(x)) {
+      return(trunc(i))
+    }
+  }
+  subscript_on_host("[[", stand_in(x), subscripts, exact = exact)
+}

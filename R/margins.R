@@ -1,0 +1,50 @@
+#' @include classes.R
+NULL
+
+reduce_columns <- function(x, name, na.rm = FALSE) {
+  .Call(C_reduce_middle, x, name, na.rm, c(1, dim(x)), list(names = colnames(x)))
+}
+
+# Reduces over the first `dims` dimensions (`by_column`), or over the others.
+reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
+  x <- unbuffered(x)
+  if (!is_operand(x)) {
+    return(checked_on_host(generic, x, na.rm, dims))
+  }
+  extents <- dim(x)
+  if (length(extents) < 2L) {
+    stop_cuarray("shape", "'x' must be an array of at least two dimensions, not of ", describe_shape(x))
+  }
+  if (!is.numeric(dims) || !isTRUE(dims >= 1L) || dims > length(extents) - 1L) {
+    stop_cuarray("argument", "invalid 'dims': ", describe_value(dims))
+  }
+  na.rm <- check_flag(na.rm, "na.rm")
+  leading <- seq_len(dims)
+  kept <- if (by_column) -leading else leading
+  sizes <- c(prod(extents[leading]), prod(extents[-leading]))
+  attributes <- if (length(extents[kept]) > 1L) {
+    list(dim = extents[kept], dimnames = labels_or_null(dimnames(x)[kept]))
+  } else {
+    list(names = dimnames(x)[kept][[1L]])
+  }
+  reduce <- function(x) .Call(C_reduce_middle, x, name, na.rm, if (by_column) c(1, sizes) else c(sizes, 1), attributes)
+  # R treats the two parts of complex numbers apart, which shows when NAs are removed.
+  if (is.complex(x)) reduce(Re(x)) + 1i * reduce(Im(x)) else reduce(x)
+}
+
+# Dimnames as `dimnames<-` keeps them.
+labels_or_null <- function(labels) if (any(lengths(labels) > 0L) || !is.null(names(labels))) labels
+
+#' @exportMethod colSums colMeans rowSums rowMeans
+setMethod("colSums", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
+  reduce_margin("colSums", "sum", TRUE, x, na.rm, dims)
+})
+setMethod("colMeans", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
+  reduce_margin("colMeans", "mean", TRUE, x, na.rm, dims)
+})
+setMethod("rowSums", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
+  reduce_margin("rowSums", "sum", FALSE, x, na.rm, dims)
+})
+setMethod("rowMeans", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
+  reduce_margin("rowMeans", "mean", FALSE, x, na.rm, dims)
+})

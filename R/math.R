@@ -1,0 +1,78 @@
+#' @include classes.R
+NULL
+
+cumulative_functions <- c("cumsum", "cumprod", "cummax", "cummin")
+
+#' @export
+Math.gpuArray <- function(x, ...) {
+  name <- .Generic
+  if (!is_operand(x) || name %in% cumulative_functions) {
+    return(checked_on_host(name, x, ...))
+  }
+  if (name %in% c("round", "signif")) {
+    return(round_on_device(name, x, ...))
+  }
+  if (name == "log" && ...length() > 0L) {
+    return(log_on_device(x, ...))
+  }
+  result <- .Call(C_map_one, name, x, TRUE)
+  if (is.double(x) || is.complex(x)) result else typed_as_in_base(result, name, specimen(x))
+}
+
+# R's versions differ on which functions keep integers as integers.
+typed_as_in_base <- function(result, name, ...) {
+  type <- typeof(suppressWarnings(get(name, baseenv())(...)))
+  if (type == "integer") cast(result, type) else result
+}
+
+round_on_device <- function(name, x, digits = if (name == "round") 0 else 6, ...) {
+  result <- map_pair(name, x, digits)
+  if (is.double(x) || is.complex(x) || !is_array(result)) {
+    return(result)
+  }
+  typed_as_in_base(result, name, specimen(x), if (length(digits) == 1L && !is_gpu(digits)) digits else c(1, -1))
+}
+
+log_on_device <- function(x, base) {
+  if (missing(base)) log(x) else map_pair("logb", x, base)
+}
+
+# A function of two operands, recycled without a warning. The longer one gives the attributes.
+map_pair <- function(name, a, b) {
+  a <- unbuffered(a)
+  b <- unbuffered(b)
+  if (!is_operand(a) || !is_operand(b)) {
+    with_class("argument", get(name, baseenv())(specimen(a), specimen(b)))
+    return(checked_on_host(name, a, b))
+  }
+  if (length(a) == 0L || length(b) == 0L) {
+    return(empty_result(get(name, baseenv()), a, b))
+  }
+  longer <- if (length(a) >= length(b)) a else b
+  .Call(C_map_many, name, list(a, b), length(longer), plain_attributes(longer))
+}
+
+#' @exportMethod atan2
+set_pair_method("atan2", function(y, x) map_pair("atan2", y, x))
+
+#' @export
+Complex.gpuArray <- function(z) {
+  if (is_operand(z)) .Call(C_map_one, .Generic, z, TRUE) else on_host(.Generic, z)
+}
+
+test_elements <- function(name, x) if (is_operand(x)) .Call(C_map_one, name, x, FALSE) else on_host(name, x)
+
+#' @export
+is.na.gpuArray <- function(x) test_elements("is.na", x)
+
+#' @export
+is.nan.gpuArray <- function(x) test_elements("is.nan", x)
+
+#' @export
+is.finite.gpuArray <- function(x) test_elements("is.finite", x)
+
+#' @export
+is.infinite.gpuArray <- function(x) test_elements("is.infinite", x)
+
+#' @export
+anyNA.gpuArray <- function(x, recursive = FALSE) any(is.na(x))

@@ -1,0 +1,66 @@
+#' @include classes.R
+NULL
+
+# Everything that the engine's routine for operators does not take.
+other_operator <- function(name, e1, e2) {
+  operator <- get(name, baseenv())
+  if (is_buffer(e1) || is_buffer(e2)) {
+    return(operator(unbuffered(e1), unbuffered(e2)))
+  }
+  plain <- function(x) is.null(x) || is_operand(x)
+  if (plain(e1) && plain(e2)) {
+    return(empty_result(operator, e1, e2))
+  }
+  foreign <- function(x) is.object(x) && !is_gpu(x)
+  if (foreign(e1) || foreign(e2)) {
+    return(on_host(name, e1, e2))
+  }
+  # Text can be compared but not added: find out before anything is downloaded.
+  with_class("argument", suppressWarnings(operator(specimen(e1), specimen(e2))))
+  checked_on_host(name, e1, e2)
+}
+
+# With an empty operand no value is read, so base R can work on blanks.
+empty_result <- function(f, ...) {
+  values <- list(...)
+  with_class("argument", call_with(f, lapply(values, function(x) vector(typeof(specimen(x %or% NA)), 0L))))
+  blanks <- lapply(values, function(x) {
+    if (!is_array(x)) x else `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x))
+  })
+  result <- with_class("shape", call_with(f, blanks))
+  types <- vapply(Filter(is_array, values), gpu_type, "")
+  single <- any(types %in% c("float", "cfloat")) && !any(types %in% c("double", "complex"))
+  type <- if (single) switch(typeof(result), double = "float", complex = "cfloat", typeof(result)) else typeof(result)
+  cast(.Call(C_recycled, as.vector(NA, typeof(result)), 0, NULL), type, attributes(result))
+}
+
+`%or%` <- function(x, otherwise) if (is.null(x)) otherwise else x
+
+operator_method <- function(e1, e2) {
+  result <- .Call(C_binary_operator, .Generic, e1, e2)
+  if (is.null(result)) other_operator(.Generic, e1, e2) else result
+}
+
+#' @exportMethod Arith Compare Logic
+set_pair_method("Arith", operator_method)
+set_pair_method("Compare", operator_method)
+set_pair_method("Logic", operator_method)
+
+setMethod("Arith", c("gpuOperand", "missing"), function(e1, e2) {
+  e1 <- unbuffered(e1)
+  if (!is_operand(e1) || !.Generic %in% c("+", "-")) {
+    return(checked_on_host(.Generic, e1))
+  }
+  if (.Generic == "-") {
+    .Call(C_map_one, "negate", e1, !is.logical(e1))
+  } else if (is.logical(e1)) {
+    cast(e1, "integer", shape_attributes(e1))
+  } else {
+    e1
+  }
+})
+
+#' @export
+`!.gpuArray` <- function(x) {
+  if (is_operand(x)) .Call(C_map_one, "!", x, is.logical(x)) else on_host("!", x)
+}

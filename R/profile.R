@@ -1,0 +1,89 @@
+#' See what an expression does on the device
+#'
+#' Runs an expression and lists its transfers, kernels, compilations and garbage collections. The
+#' expression's value is computed too, if it is still lazy. Each event is waited for, so the
+#' expression runs a little slower than it otherwise would.
+#'
+#' @param expr Any R expression.
+#' @return A data frame with a row for each event, in order:
+#'   \describe{
+#'   \item{`event`}{`"upload"`, `"download"`, `"kernel"`, `"compile"`, `"collection"`, or `"labels"`
+#'   where positions were fetched to pick names.}
+#'   \item{`bytes`}{The bytes transferred, or written by the kernel.}
+#'   \item{`time`}{Seconds.}
+#'   \item{`call`}{The call in your code that caused it. Recorded operations are computed by the
+#'   first call that needs their values.}
+#'   }
+#' @seealso [gpu_stats()], and option `cuarray.fallback` in [cuarray-package].
+#' @examples
+#' x <- as_gpu(faithful$eruptions)
+#' gpu_profile({
+#'   z <- (x - mean(x)) / sd(x)
+#'   besselI(abs(z), 1)
+#' })
+#' @export
+gpu_profile <- function(expr) {
+  outer_scope <- state$profiled_scope
+  state$profiled_scope <- parent.frame()
+  nested <- .Call(C_set_profiling, TRUE)
+  earlier <- length(.Call(C_logged_events)$event)
+  finish <- function() {
+    state$profiled_scope <- outer_scope
+    .Call(C_set_profiling, nested)
+    as.data.frame(.Call(C_logged_events))
+  }
+  on.exit(finish())
+  state$profiled_call <- abbreviate_call(substitute(expr))
+  gpu_eval(expr)
+  on.exit()
+  events <- finish()
+  events <- events[seq_len(nrow(events)) > earlier, ]
+  row.names(events) <- NULL
+  events
+}
+
+# Called by the engine before it does anything, while a profile runs.
+note_cause <- function() .Call(C_set_cause, running_call())
+
+abbreviate_call <- function(call) {
+  if (is.call(call) && is.name(call[[1L]])) {
+    call[[1L]] <- as.name(sub("[.]gpu(Array|Buffer)$", "", as.character(call[[1L]])))
+  }
+  lines <- deparse(call, width.cutoff = 200L, nlines = 2L)
+  text <- paste(trimws(lines), collapse = " ")
+  if (nchar(text) > 80L) paste0(substr(text, 1L, 77L), "...") else text
+}
+
+# A frame is the user's if no package owns it, or if it is within the scope being profiled.
+is_users_frame <- function(frame) {
+  home <- topenv(frame)
+  while (!identical(frame, home) && !identical(frame, emptyenv())) {
+    if (identical(frame, state$profiled_scope)) {
+      return(TRUE)
+    }
+    frame <- parent.env(frame)
+  }
+  !isNamespace(home)
+}
+
+# The innermost call that the user's code made into a package.
+running_call <- function() {
+  frames <- sys.frames()
+  parents <- sys.parents()
+  for (k in rev(seq_along(frames))) {
+    code <- sys.function(k)
+    from_user <- parents[[k]] == 0L || is_users_frame(frames[[parents[[k]]]])
+    if (from_user && !is_users_frame(frames[[k]])) {
+      if (identical(code, gpu_profile)) {
+        return(state$profiled_call)
+      }
+      call <- sys.call(k)
+      generic <- get0(".Generic", frames[[k]], inherits = FALSE)
+      if (is.character(generic) && is.name(call[[1L]])) {
+        call[[1L]] <- as.name(generic)
+      }
+      return(abbreviate_call(call))
+    }
+  }
+  "top-level code"
+}

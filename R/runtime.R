@@ -1,0 +1,103 @@
+#' The back end and its counters
+#'
+#' `gpu_info()` says which back end runs, and why. It starts the back end if nothing has yet.
+#' `gpu_stats()` gives running totals, which mean the same on both back ends. `gpu_trim()` collects
+#' garbage and hands the memory that no array holds back to the system.
+#'
+#' @return `gpu_info()` gives a list: `backend` (`"cuda"` or `"cpu"`), `reason`, `cuda_built`,
+#'   `devices` (a data frame of `name`, `capability` and `memory` in bytes; the first is in use),
+#'   `threads`, `memory_limit` in bytes, and `cache_dir`.
+#'
+#'   `gpu_stats()` gives a list of numbers:
+#'   \describe{
+#'   \item{`uploads`, `downloads`, `bytes_uploaded`, `bytes_downloaded`}{Transfers of array data.
+#'   A single number that goes into a kernel, or comes out of a reduction, is not one. Nor are the
+#'   positions fetched to pick names, which [gpu_profile()] lists.}
+#'   \item{`launches`}{Kernels and matrix products.}
+#'   \item{`compiles`}{Kernels prepared because no cache had them.}
+#'   \item{`collections`}{Times that cuarray ran R's garbage collector.}
+#'   \item{`bytes_live`, `bytes_peak`, `bytes_allocated`}{Memory that arrays hold now (with those
+#'   that R has yet to collect), the most that they have held, and all that they have taken.}
+#'   \item{`bytes_host`}{Memory in the host copies made for implicit downloads.}
+#'   }
+#'
+#'   `gpu_trim()` gives `NULL`, invisibly.
+#' @seealso [cuarray-package] for the settings.
+#' @examples
+#' gpu_info()
+#'
+#' x <- as_gpu(rnorm(1000))
+#' before <- gpu_stats()$launches
+#' sum(exp(-x^2 / 2))
+#' gpu_stats()$launches - before
+#'
+#' gpu_trim()
+#' @export
+gpu_info <- function() {
+  info <- .Call(C_describe_backend)
+  info$devices <- as.data.frame(info$devices)
+  more <- list(reason = state$reason, cuda_built = .Call(C_cuda_built), cache_dir = state$cache_dir)
+  structure(c(info, more), class = "gpu_info")
+}
+
+#' @rdname gpu_info
+#' @export
+gpu_stats <- function() as.list(.Call(C_totals))
+
+#' @rdname gpu_info
+#' @export
+gpu_trim <- function() invisible(.Call(C_trim))
+
+#' @export
+print.gpu_info <- function(x, ...) {
+  gibibytes <- function(bytes) sprintf("%.1f GiB", bytes / 2^30)
+  capability <- ifelse(nzchar(x$devices$capability), paste0(", compute capability ", x$devices$capability), "")
+  writeLines(c(
+    paste0("cuarray back end: ", x$backend, " (", x$reason, ")"),
+    paste0("device: ", x$devices$name, capability, ", ", gibibytes(x$devices$memory)),
+    paste0("memory limit: ", gibibytes(x$memory_limit)),
+    paste0("host threads: ", x$threads)
+  ))
+  invisible(x)
+}
+
+# A positive number from the environment, or 0 if the variable is not set.
+number_setting <- function(name, most) {
+  text <- Sys.getenv(name)
+  if (!nzchar(text)) {
+    return(0)
+  }
+  value <- suppressWarnings(as.numeric(text))
+  if (is.na(value) || value < 1) {
+    stop_cuarray("argument", name, " must be a positive number, not \"", text, "\"")
+  }
+  floor(min(value, most))
+}
+
+text_setting <- function(name, default) if (nzchar(Sys.getenv(name))) Sys.getenv(name) else default
+
+# Called by the engine when it is first used.
+start_backend <- function() {
+  wanted <- text_setting("CUARRAY_BACKEND", "auto")
+  if (!wanted %in% c("auto", "cuda", "cpu")) {
+    stop_cuarray("argument", "CUARRAY_BACKEND must be auto, cuda or cpu, not \"", wanted, "\"")
+  }
+  state$cache_dir <- path.expand(text_setting("CUARRAY_CACHE_DIR", tools::R_user_dir("cuarray", "cache")))
+  .Call(
+    C_configure, number_setting("CUARRAY_THREADS", 1024), number_setting("CUARRAY_MEMORY_LIMIT", 2^62),
+    system.file("kernels", package = "cuarray"), state$cache_dir, is.na(Im(as.complex(NA_integer_)))
+  )
+  if (wanted != "auto") {
+    state$reason <- paste("CUARRAY_BACKEND is", wanted)
+    return(.Call(C_start, wanted))
+  }
+  state$reason <- "a GPU was found"
+  tryCatch(.Call(C_start, "cuda"), cuarray_error = function(error) {
+    state$reason <- conditionMessage(error)
+    .Call(C_start, "cpu")
+    message("cuarray is using its CPU back end: ", state$reason)
+  })
+}
+
+# Called by the engine when arrays hold more memory than R can know.
+collect_garbage <- function(full) gc(verbose = FALSE, full = full)

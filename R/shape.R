@@ -1,0 +1,89 @@
+#' @include classes.R
+NULL
+
+strides_of <- function(extents) cumprod(c(1, extents))[seq_along(extents)]
+
+#' @export
+t.gpuArray <- function(x) {
+  if (!is_operand(x)) {
+    return(checked_on_host("t", x))
+  }
+  if (length(dim(x)) > 2L) {
+    stop_cuarray("shape", "argument is not a matrix: it is ", describe_shape(x))
+  }
+  extents <- if (is.matrix(x)) dim(x) else as_dim(c(length(x), 1L))
+  labels <- if (is.matrix(x)) dimnames(x) else if (!is.null(names(x))) c(dimnames(x) %or% list(names(x)), list(NULL))
+  attributes <- c(list(dim = rev(extents), dimnames = rev(labels)), other_attributes(x))
+  .Call(C_strided, x, 0, rev(extents), c(extents[[1L]], 1), attributes)
+}
+
+#' @export
+aperm.gpuArray <- function(a, perm = NULL, resize = TRUE, ...) {
+  if (!is_operand(a)) {
+    return(checked_on_host("aperm", a, perm, resize))
+  }
+  extents <- dim(a)
+  if (is.null(extents)) {
+    stop_cuarray("shape", "invalid first argument, must be an array")
+  }
+  order <- if (length(perm) == 0L) {
+    rev(seq_along(extents))
+  } else if (is.character(perm)) {
+    match(perm, names(dimnames(a)))
+  } else {
+    with_class("argument", as.integer(perm))
+  }
+  if (!identical(sort(order, na.last = TRUE), seq_along(extents))) {
+    stop_cuarray("argument", "invalid 'perm' argument for an array of ", describe_shape(a), ": ", describe_value(perm))
+  }
+  attributes <- if (check_flag(resize, "resize")) {
+    list(dim = extents[order], dimnames = dimnames(a)[order])
+  } else {
+    list(dim = extents)
+  }
+  .Call(C_strided, a, 0, extents[order], strides_of(extents)[order], attributes)
+}
+
+#' @export
+rep.gpuArray <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
+  if (!is_operand(x)) {
+    return(checked_on_host("rep", x, times = times, length.out = length.out, each = each))
+  }
+  each <- first_count(each, "each") %or% 1
+  size <- first_count(length.out, "length.out")
+  if (is.null(size)) {
+    times <- check_sizes(if (is.logical(times)) times + 0 else times, "times")
+    if (length(times) != 1L && length(times) != length(x) * each && length(x) > 0L) {
+      stop_cuarray("argument", "invalid 'times' argument: it has length ", length(times), ", and 'x' ", length(x))
+    }
+  } else if (each == 0 && size > 0 && length(x) > 0L) {
+    stop_cuarray("argument", "invalid 'each' argument: 0")
+  }
+  repeated <- .Call(C_strided, x, 0, c(each, length(x)), c(0, 1), NULL)
+  if (is.null(size) && length(times) > 1L && length(x) > 0L) {
+    repeated <- repeat_each(repeated, times)
+  } else {
+    repeated <- .Call(C_recycled, repeated, size %or% (length(repeated) * times[1L]), NULL)
+  }
+  labels <- if (!is.null(names(x))) {
+    if (is.null(size)) rep(names(x), times = times, each = each) else rep(names(x), length.out = size, each = each)
+  }
+  reshaped(repeated, list(names = if (length(x) > 0L || is.null(labels)) labels else character(length(repeated))))
+}
+
+repeat_each <- function(x, times) {
+  if (all(times == times[[1L]])) {
+    .Call(C_strided, x, 0, c(times[[1L]], length(x)), c(0, 1), NULL)
+  } else {
+    x[with_class("memory", rep.int(seq_along(times), times))]
+  }
+}
+
+# rep() reads only the first element of `each` and `length.out`, and takes NA as absent.
+first_count <- function(value, name) {
+  if (length(value) != 1L) {
+    warning("first element used of '", name, "' argument", call. = FALSE)
+  }
+  value <- as_host(value[1L])
+  if (length(value) == 0L || is.na(value)) NULL else check_sizes(if (is.logical(value)) value + 0 else value, name)
+}

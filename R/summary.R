@@ -1,0 +1,78 @@
+#' @include classes.R
+NULL
+
+reduce_whole <- function(x, name, na.rm = FALSE) .Call(C_reduce_whole, x, name, na.rm)
+
+# Each array is reduced to a plain value or two, and base R combines those with the rest.
+#' @export
+Summary.gpuArray <- function(..., na.rm = FALSE) {
+  name <- .Generic
+  na.rm <- check_flag(na.rm, "na.rm")
+  if (...length() == 1L && name %in% c("sum", "prod") && is_operand(..1)) {
+    return(summarise(..1, name, na.rm))
+  }
+  values <- lapply(list(...), unbuffered)
+  finite <- name == "range" && isTRUE(values[["finite"]])
+  reduced <- lapply(values, function(x) {
+    if (!is_gpu(x)) {
+      return(to_host(x, name))
+    }
+    if (finite) summarise(.Call(C_choose, is.finite(x), x, NA, NULL), name, TRUE) else summarise(x, name, na.rm)
+  })
+  if (name %in% c("sum", "prod") && na.rm) {
+    # A NaN that an array's own arithmetic made must not be removed.
+    plain <- !vapply(values, is_gpu, NA)
+    reduced[plain] <- lapply(reduced[plain], function(x) with_class("argument", get(name, baseenv())(x, na.rm = TRUE)))
+    na.rm <- FALSE
+  }
+  with_class("argument", call_with(get(name, baseenv()), c(reduced, na.rm = na.rm)))
+}
+
+summarise <- function(x, name, na.rm) {
+  integral <- is.integer(x) || is.logical(x)
+  switch(name,
+    sum = {
+      total <- reduce_whole(x, "sum", na.rm)
+      if (integral && !isTRUE(abs(total) > .Machine$integer.max)) as.integer(total) else total
+    },
+    prod = reduce_whole(x, "prod", na.rm),
+    range = c(summarise(x, "min", na.rm), summarise(x, "max", na.rm)),
+    min = ,
+    max = {
+      extreme <- reduce_whole(x, name, na.rm)
+      no_values <- identical(extreme, if (name == "min") Inf else -Inf) && all(is.na(x))
+      as.vector(extreme[!no_values], if (integral) "integer" else "double")
+    },
+    # The value keeps x's type, so that base R warns of the coercion as it would for x.
+    as.vector(reduce_whole(cast(x, "logical", NULL), name, na.rm), typeof(x))[length(x) > 0L]
+  )
+}
+
+#' @export
+mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (is_operand(x) && is.numeric(trim) && isTRUE(trim == 0)) {
+    reduce_whole(x, "mean", isTRUE(na.rm))
+  } else {
+    checked_on_host("mean", x, trim = trim, na.rm = na.rm, ...)
+  }
+}
+
+which_extreme <- function(name, x) {
+  x <- unbuffered(x)
+  if (!is_operand(x) || is.complex(x)) {
+    return(checked_on_host(name, x))
+  }
+  position <- reduce_whole(x, name)
+  if (position == 0) {
+    return(integer())
+  }
+  if (position <= .Machine$integer.max) {
+    position <- as.integer(position)
+  }
+  names(position) <- names(x)[position]
+  position
+}
+
+#' @exportMethod which.max which.min
+setMethod("which.max", "gpuOperand", function(x) which_extreme("which.max", x))
+setMethod("which.min", "gpuOperand", function(x) which_extreme("which.min", x))

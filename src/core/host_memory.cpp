@@ -1,0 +1,60 @@
+#include "core/host_memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <string_view>
+
+#include "core/runtime.h"
+
+namespace cuarray {
+namespace {
+
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+std::size_t pieces_of(std::size_t bytes) { return (bytes + kHugePage - 1) / kHugePage; }
+
+}  // namespace
+
+void* allocate_host(std::size_t bytes) {
+  void* data = std::malloc(std::max<std::size_t>(bytes, 1));
+  if (data != nullptr) {
+    prefer_huge_pages(data, bytes);
+  }
+  return data;
+}
+
+void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(kHugePage, kHugePage, data, bytes) != nullptr) {
+    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
+  const std::size_t pieces = pieces_of(bytes);
+#pragma omp parallel for num_threads(thread_count()) if (pieces > 1)
+  for (std::size_t piece = 0; piece < pieces; ++piece) {
+    const std::size_t start = piece * kHugePage;
+    std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
+                std::min(kHugePage, bytes - start));
+  }
+}
+
+std::uint64_t fingerprint(const void* data, std::size_t bytes) {
+  const std::string_view all(static_cast<const char*>(data), bytes);
+  const std::size_t pieces = pieces_of(bytes);
+  std::uint64_t digest = 0;
+#pragma omp parallel for num_threads(thread_count()) if (pieces > 1) reduction(+ : digest)
+  for (std::size_t piece = 0; piece < pieces; ++piece) {
+    // The odd weight makes the digest depend on the order of the pieces.
+    digest += (2 * piece + 1) * std::hash<std::string_view>{}(all.substr(piece * kHugePage, kHugePage));
+  }
+  return digest;
+}
+
+}  // namespace cuarray

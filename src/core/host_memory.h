@@ -1,0 +1,20 @@
+// Large blocks of host memory: taking them, and going over them with several threads.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cuarray {
+
+// Gives null if there is no room. The block is released with std::free().
+void* allocate_host(std::size_t bytes);
+
+// Asks for huge pages, which take most of the cost out of touching fresh memory.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
+void copy_in_parallel(void* to, const void* from, std::size_t bytes);
+
+// A 64-bit digest, for telling whether a block has been written to.
+std::uint64_t fingerprint(const void* data, std::size_t bytes);
+
+}  // namespace cuarray

@@ -1,0 +1,62 @@
+// Counts the back end's memory, which R's collector cannot see, and decides when to collect.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "core/dtype.h"
+
+namespace cuarray {
+
+class Storage {
+ public:
+  // Collects and trims as needed, and throws a memory fault if there is still no room.
+  explicit Storage(std::size_t bytes);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  [[nodiscard]] void* data() const { return data_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  void* data_;
+  std::size_t bytes_;
+};
+
+using StoragePtr = std::shared_ptr<Storage>;
+
+inline StoragePtr allocate(DType type, Length length) {
+  return std::make_shared<Storage>(length * element_bytes(type));
+}
+
+struct MemoryUse {
+  std::size_t live = 0;
+  std::size_t peak = 0;
+  std::size_t ever_allocated = 0;
+  // Host copies of arrays. They are not R's either, so they count towards collections.
+  std::size_t host = 0;
+};
+
+MemoryUse& memory_use();
+std::size_t memory_capacity();
+
+// The function that runs R's collector.
+void set_collector(void (*collector)(bool full));
+
+// While one of these exists the collector is not run.
+class CollectorPause {
+ public:
+  CollectorPause();
+  CollectorPause(const CollectorPause&) = delete;
+  CollectorPause& operator=(const CollectorPause&) = delete;
+  ~CollectorPause();
+};
+
+// Catches up on memory that was taken while the collector was paused.
+void collect_if_due();
+
+// Collects everything and hands free memory back to the system.
+void trim_memory();
+
+}  // namespace cuarray

@@ -1,0 +1,100 @@
+#include "cpu/backend.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include "core/host_memory.h"
+#include "core/statistics.h"
+#include "cpu/blas.h"
+#include "cpu/executable.h"
+
+namespace cuarray::cpu {
+namespace {
+
+template <class Position>
+void write_nonzero(const int* mask, Length length, void* out) {
+  auto* next = static_cast<Position*>(out);
+  for (Length k = 0; k < length; ++k) {
+    if (mask[k] != 0) {
+      *next++ = static_cast<Position>(k + 1);
+    }
+  }
+}
+
+class CpuBackend final : public Backend {
+ public:
+  [[nodiscard]] const char* name() const override { return "cpu"; }
+  [[nodiscard]] std::vector<DeviceInfo> devices() const override {
+    return {{"CPU", "", static_cast<double>(capacity_)}};
+  }
+  [[nodiscard]] std::size_t capacity() const override { return capacity_; }
+
+  void* allocate(std::size_t bytes) override {
+    const auto fits = [bytes](const Spare& spare) { return spare.bytes == bytes; };
+    const auto found = std::find_if(spares_.begin(), spares_.end(), fits);
+    return found == spares_.end() ? allocate_host(bytes) : std::exchange(*found, {}).data;
+  }
+
+  // A few large blocks are kept, because touching fresh pages costs more than most kernels.
+  void release(void* data, std::size_t bytes) noexcept override {
+    if (bytes >= kSmallestSpare && bytes <= capacity_ / 16) {
+      oldest_ = (oldest_ + 1) % spares_.size();
+      data = std::exchange(spares_[oldest_], {data, bytes}).data;
+    }
+    std::free(data);
+  }
+
+  void reserve(std::size_t /*bytes*/) override {}
+
+  void trim() override {
+    for (Spare& spare : spares_) {
+      std::free(std::exchange(spare, {}).data);
+    }
+  }
+
+  void* scratch() override {
+    scratch_.resize(kScratchBytes / sizeof(Scalar));
+    return scratch_.data();
+  }
+  void* mailbox() override { return &mailbox_; }
+
+  void upload(void* to, const void* from, std::size_t bytes) override { copy_in_parallel(to, from, bytes); }
+  void download(void* to, const void* from, std::size_t bytes) override { copy_in_parallel(to, from, bytes); }
+  void wait() override {}
+
+  std::unique_ptr<Executable> compile(const Kernel& kernel) override {
+    std::unique_ptr<Executable> executable;
+    record(Event::compile, 0, [&] { executable = make_executable(kernel); });
+    return executable;
+  }
+
+  void find_nonzero(const int* mask, Length length, void* out) override {
+    (position_type(length) == DType::integer ? write_nonzero<int> : write_nonzero<double>)(mask, length, out);
+  }
+
+  void multiply(const MatrixProduct& product) override { cpu::multiply(product); }
+
+ private:
+  static constexpr std::size_t kSmallestSpare = std::size_t{1} << 20;
+
+  struct Spare {
+    void* data = nullptr;
+    std::size_t bytes = 0;
+  };
+
+  std::size_t capacity_ = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  std::array<Spare, 4> spares_;
+  std::size_t oldest_ = 0;
+  std::vector<Scalar> scratch_;
+  Scalar mailbox_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> start() { return std::make_unique<CpuBackend>(); }
+
+}  // namespace cuarray::cpu

@@ -1,0 +1,12 @@
+// The back end that is always built: host memory, OpenMP threads and R's BLAS.
+#pragma once
+
+#include <memory>
+
+#include "core/backend.h"
+
+namespace cuarray::cpu {
+
+std::unique_ptr<Backend> start();
+
+}  // namespace cuarray::cpu

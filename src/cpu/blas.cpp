@@ -1,0 +1,101 @@
+#include "cpu/blas.h"
+
+#define USE_FC_LEN_T
+#include <Rconfig.h>
+#include <R_ext/BLAS.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/error.h"
+#include "core/runtime.h"
+
+namespace cuarray::cpu {
+namespace {
+
+int blas_size(Length size) {
+  if (size > scalar::kMaxInt) {
+    throw Error(Fault::shape, "R's BLAS cannot multiply a matrix with a dimension above 2^31 - 1");
+  }
+  return static_cast<int>(size);
+}
+
+template <class T>
+void mirror_upper_triangle(T* matrix, Length order) {
+  constexpr Length kTile = 32;
+#pragma omp parallel for schedule(dynamic) num_threads(thread_count()) if (order > 8 * kTile)
+  for (Length left = 0; left < order; left += kTile) {
+    for (Length row = left + 1; row < order; ++row) {
+      for (Length column = left; column < std::min(row, left + kTile); ++column) {
+        matrix[row + column * order] = matrix[column + row * order];
+      }
+    }
+  }
+}
+
+void multiply_doubles(const MatrixProduct& product) {
+  const char* left_form = product.left.transposed ? "T" : "N";
+  const char* right_form = product.right.transposed ? "T" : "N";
+  const int rows = blas_size(product.rows);
+  const int depth = blas_size(product.depth);
+  const int columns = blas_size(product.columns);
+  const int left_leading = blas_size(product.left.leading);
+  const int right_leading = blas_size(product.right.leading);
+  const auto general = [&](auto gemm, auto one, auto zero) {
+    using T = decltype(one);
+    auto* out = static_cast<T*>(product.out);
+    gemm(left_form, right_form, &rows, &columns, &depth, &one, static_cast<const T*>(product.left.data), &left_leading,
+         static_cast<const T*>(product.right.data), &right_leading, &zero, out, &rows FCONE FCONE);
+    if (product.symmetric) {
+      mirror_upper_triangle(out, rows);
+    }
+  };
+  if (is_complex(product.type)) {
+    general(F77_NAME(zgemm), scalar::same_bits<Rcomplex>(scalar::Complex{1, 0}), Rcomplex{});
+  } else if (product.symmetric) {
+    const double one = 1;
+    const double zero = 0;
+    auto* out = static_cast<double*>(product.out);
+    F77_NAME(dsyrk)("U", left_form, &rows, &depth, &one, static_cast<const double*>(product.left.data), &left_leading,
+                    &zero, out, &rows FCONE FCONE);
+    mirror_upper_triangle(out, rows);
+  } else {
+    general(F77_NAME(dgemm), 1.0, 0.0);
+  }
+}
+
+// R's BLAS has no single precision, so floats are multiplied as doubles.
+template <class Single>
+void multiply_singles(const MatrixProduct& product) {
+  using Double = decltype(scalar::widen(Single{}));
+  const auto widened = [](const MatrixOperand& operand, Length rows, Length columns) {
+    const auto* data = static_cast<const Single*>(operand.data);
+    const Length span = operand.transposed ? operand.leading * (rows - 1) + columns : operand.leading * (columns - 1) + rows;
+    std::vector<Double> values(span);
+    std::transform(data, data + span, values.begin(), [](Single x) { return scalar::widen(x); });
+    return values;
+  };
+  const std::vector<Double> left = widened(product.left, product.rows, product.depth);
+  const std::vector<Double> right = widened(product.right, product.depth, product.columns);
+  std::vector<Double> out(product.rows * product.columns);
+  MatrixProduct wide = product;
+  wide.left.data = left.data();
+  wide.right.data = right.data();
+  wide.out = out.data();
+  multiply_doubles(wide);
+  std::transform(out.begin(), out.end(), static_cast<Single*>(product.out), [](Double x) { return scalar::narrow(x); });
+}
+
+}  // namespace
+
+void multiply(const MatrixProduct& product) {
+  if (product.type == DType::float32) {
+    multiply_singles<float>(product);
+  } else if (product.type == DType::cfloat) {
+    multiply_singles<scalar::CFloat>(product);
+  } else {
+    multiply_doubles(product);
+  }
+}
+
+}  // namespace cuarray::cpu

@@ -1,0 +1,65 @@
+#include "cpu/interpreter.h"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+namespace cuarray::cpu {
+
+Interpreter::Interpreter(const Kernel& kernel, const std::vector<Step>& steps)
+    : kernel_(&kernel),
+      steps_(&steps),
+      capacity_(std::clamp<Length>(kernel.count, 1, kBlockLength)),
+      space_(kernel.code.size() * capacity_),
+      contents_(kernel.code.size()) {
+  for (std::size_t index = 0; index < kernel.code.size(); ++index) {
+    contents_[index] = &space_[index * capacity_];
+    if (kernel.code[index].code == Code::argument) {
+      execute(index, capacity_);
+    }
+  }
+}
+
+void Interpreter::execute(std::size_t index, Length count) {
+  const Instruction& step = kernel_->code[index];
+  const auto read = [this](Register from) { return from == kNoRegister ? nullptr : contents_[from]; };
+  const void* b = step.takes_argument() ? &kernel_->arguments[step.b] : read(step.b);
+  (*steps_)[index]({&space_[index * capacity_], read(step.a), b, read(step.c), count});
+}
+
+void Interpreter::run(Length first, Length count) {
+  auto* positions = static_cast<Length*>(static_cast<void*>(space_.data()));
+  std::iota(positions, positions + count, first);
+  for (std::size_t index = 1; index < kernel_->code.size(); ++index) {
+    const Instruction& step = kernel_->code[index];
+    if (step.code == Code::load && step.a == 0) {
+      contents_[index] = kernel_->arguments[step.b].as<const char*>() + first * element_bytes(step.type);
+    } else if (step.code != Code::argument) {
+      execute(index, count);
+    }
+  }
+}
+
+void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares, int threads,
+                    const std::function<void(Interpreter&, Length)>& work) {
+  // The registers are allocated here because nothing may throw inside a parallel region.
+  const auto team = static_cast<int>(std::clamp<Length>(shares, 1, threads));
+  std::vector<Interpreter> interpreters;
+  interpreters.reserve(team);
+  for (int member = 0; member < team; ++member) {
+    interpreters.emplace_back(kernel, steps);
+  }
+  // Shares go out in runs, so that threads seldom touch the same fresh page.
+  const Length run = std::clamp<Length>(shares / (Length{8} * team), 1, 32);
+  std::atomic<Length> next{0};
+#pragma omp parallel for num_threads(team) if (team > 1)
+  for (int member = 0; member < team; ++member) {
+    for (Length first = next.fetch_add(run); first < shares; first = next.fetch_add(run)) {
+      for (Length share = first; share < std::min(first + run, shares); ++share) {
+        work(interpreters[member], share);
+      }
+    }
+  }
+}
+
+}  // namespace cuarray::cpu

@@ -1,0 +1,43 @@
+// Runs a kernel's code on blocks of elements that fit the processor's cache.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/kernel.h"
+#include "cpu/steps.h"
+
+namespace cuarray::cpu {
+
+constexpr Length kBlockLength = 512;
+// The elements in one thread's share of work.
+constexpr Length kShareLength = Length{1} << 16;
+
+// One thread's registers.
+class Interpreter {
+ public:
+  Interpreter(const Kernel& kernel, const std::vector<Step>& steps);
+
+  // Computes positions first, ..., first + count - 1, at most kBlockLength of them.
+  void run(Length first, Length count);
+
+  template <class T>
+  [[nodiscard]] const T* values() const { return static_cast<const T*>(contents_[kernel_->value]); }
+  [[nodiscard]] const Length* targets() const { return static_cast<const Length*>(contents_[kernel_->target]); }
+
+ private:
+  void execute(std::size_t index, Length count);
+
+  const Kernel* kernel_;
+  const std::vector<Step>* steps_;
+  Length capacity_;
+  std::vector<scalar::Complex> space_;
+  // Where each register's values are: in `space_`, or in an array that is read in order.
+  std::vector<const void*> contents_;
+};
+
+// Calls work(interpreter, share) for each share, on up to `threads` threads.
+void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares, int threads,
+                    const std::function<void(Interpreter&, Length)>& work);
+
+}  // namespace cuarray::cpu

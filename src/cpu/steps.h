@@ -1,0 +1,24 @@
+// The CPU's form of each instruction: a loop over one block of elements.
+#pragma once
+
+#include "core/kernel.h"
+
+namespace cuarray::cpu {
+
+struct Block {
+  void* out;
+  const void* a;
+  // A register, or the Scalar of an instruction that takes an argument.
+  const void* b;
+  const void* c;
+  Length count;
+};
+
+using Step = void (*)(const Block& block);
+
+// The loop for instruction `index`. Position has none.
+Step step_for(const Kernel& kernel, std::size_t index);
+
+inline std::size_t register_bytes(DType type) { return type == DType::index ? sizeof(Length) : element_bytes(type); }
+
+}  // namespace cuarray::cpu

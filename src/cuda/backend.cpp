@@ -1,0 +1,138 @@
+#include "cuda/backend.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "core/fork.h"
+#include "cuda/blas.h"
+#include "cuda/compact.h"
+#include "cuda/compiler.h"
+#include "cuda/executable.h"
+#include "cuda/source.h"
+#include "cuda/status.h"
+#include "cuda/transfer.h"
+
+namespace cuarray::cuda {
+namespace {
+
+// Left to the driver, and to the code and workspaces of the vendor's libraries.
+constexpr std::size_t kLibraryBytes = std::size_t{1} << 30;
+
+cudaDeviceProp properties_of(int ordinal) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "describing a device");
+  return properties;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend() {
+    check(cudaGetDeviceCount(&device_count_), "looking for a GPU");
+    const cudaDeviceProp properties = properties_of(0);
+    device_.capability = 10 * properties.major + properties.minor;
+    device_.multiprocessors = properties.multiProcessorCount;
+    capacity_ = properties.totalGlobalMem - std::min(kLibraryBytes, properties.totalGlobalMem / 4);
+    check(cudaStreamCreateWithFlags(&device_.stream, cudaStreamNonBlocking), "starting the GPU");
+
+    // A pool of our own, so that keeping its memory changes nothing for other CUDA code.
+    cudaMemPoolProps pool{};
+    pool.allocType = cudaMemAllocationTypePinned;
+    pool.location.type = cudaMemLocationTypeDevice;
+    check(cudaMemPoolCreate(&pool_, &pool), "creating the memory pool");
+    std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep), "creating the memory pool");
+
+    check(cudaMalloc(&device_.partial_states, Device::kStateBytes), "reserving scratch memory");
+    check(cudaMalloc(&scratch_, kScratchBytes), "reserving scratch memory");
+    check(cudaHostAlloc(&mailbox_, sizeof(Scalar), cudaHostAllocMapped), "reserving scratch memory");
+  }
+
+  [[nodiscard]] const char* name() const override { return "cuda"; }
+
+  [[nodiscard]] std::vector<DeviceInfo> devices() const override {
+    std::vector<DeviceInfo> found;
+    for (int ordinal = 0; ordinal < device_count_; ++ordinal) {
+      const cudaDeviceProp properties = properties_of(ordinal);
+      found.push_back({properties.name, std::to_string(properties.major) + "." + std::to_string(properties.minor),
+                       static_cast<double>(properties.totalGlobalMem)});
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::size_t capacity() const override { return capacity_; }
+
+  void* allocate(std::size_t bytes) override {
+    void* data = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool_, device().stream);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      return nullptr;
+    }
+    check(status, "allocating memory");
+    return data;
+  }
+
+  void release(void* data, std::size_t /*bytes*/) noexcept override {
+    if (!in_forked_child()) {
+      cudaFreeAsync(data, device_.stream);
+    }
+  }
+
+  void reserve(std::size_t bytes) override {
+    if (pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent) < bytes) {
+      if (void* data = allocate(bytes)) {
+        release(data, bytes);
+      }
+    }
+  }
+
+  void trim() override {
+    wait();
+    check(cudaMemPoolTrimTo(pool_, 0), "trimming the memory pool");
+  }
+
+  void* scratch() override { return scratch_; }
+  void* mailbox() override { return mailbox_; }
+
+  void upload(void* to, const void* from, std::size_t bytes) override { transfers_.upload(to, from, bytes, device().stream); }
+  void download(void* to, const void* from, std::size_t bytes) override { transfers_.download(to, from, bytes, device().stream); }
+  void wait() override { check(cudaStreamSynchronize(device().stream), "computing"); }
+
+  std::unique_ptr<Executable> compile(const Kernel& kernel) override { return make_executable(kernel, device()); }
+  void find_nonzero(const int* mask, Length length, void* out) override { cuda::find_nonzero(mask, length, out, device()); }
+  void multiply(const MatrixProduct& product) override { cuda::multiply(product, device()); }
+
+ private:
+  [[nodiscard]] const Device& device() const {
+    require_own_process();
+    return device_;
+  }
+
+  [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
+    require_own_process();
+    std::uint64_t bytes = 0;
+    check(cudaMemPoolGetAttribute(pool_, which, &bytes), "reading the memory pool");
+    return bytes;
+  }
+
+  Device device_;
+  int device_count_ = 0;
+  std::size_t capacity_ = 0;
+  cudaMemPool_t pool_ = nullptr;
+  void* scratch_ = nullptr;
+  void* mailbox_ = nullptr;
+  Transfers transfers_;
+};
+
+}  // namespace
+
+bool is_built() { return true; }
+
+std::unique_ptr<Backend> start() { return std::make_unique<CudaBackend>(); }
+
+void compile_only(const Kernel& kernel, int capability) {
+  compile_source(generate_source(kernel), capability);
+}
+
+}  // namespace cuarray::cuda

@@ -1,0 +1,19 @@
+// The CUDA back end. A build without the CUDA Toolkit links absent.cpp in its place.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/backend.h"
+
+namespace cuarray::cuda {
+
+bool is_built();
+
+// Throws a device fault that says why, if there is no usable GPU.
+std::unique_ptr<Backend> start();
+
+// Compiles a kernel for a compute capability without running it.
+void compile_only(const Kernel& kernel, int capability);
+
+}  // namespace cuarray::cuda

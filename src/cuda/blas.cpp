@@ -1,0 +1,71 @@
+#include "cuda/blas.h"
+
+#include <cublas_v2.h>
+
+#include <string>
+
+#include "core/error.h"
+#include "cuda/mirror.h"
+
+namespace cuarray::cuda {
+namespace {
+
+// syrk does half the work of gemm, but fills the card only from about this order.
+constexpr Length kSmallestSyrkOrder = 2048;
+
+void check(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? Fault::memory : Fault::device,
+                std::string("cuBLAS failed: ") + cublasGetStatusString(status));
+  }
+}
+
+cublasHandle_t handle_for(const Device& device) {
+  static cublasHandle_t handle = nullptr;
+  if (handle == nullptr) {
+    check(cublasCreate(&handle));
+    check(cublasSetStream(handle, device.stream));
+  }
+  return handle;
+}
+
+cublasOperation_t form_of(const MatrixOperand& operand) { return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+template <class T, class Gemm, class Syrk>
+void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gemm gemm, Syrk syrk) {
+  const T zero{};
+  const auto* left = static_cast<const T*>(product.left.data);
+  auto* out = static_cast<T*>(product.out);
+  if (product.symmetric && product.rows >= kSmallestSyrkOrder) {
+    check(syrk(handle, CUBLAS_FILL_MODE_UPPER, form_of(product.left), product.rows, product.depth, &one, left,
+               product.left.leading, &zero, out, product.rows));
+  } else {
+    check(gemm(handle, form_of(product.left), form_of(product.right), product.rows, product.columns, product.depth, &one,
+               left, product.left.leading, static_cast<const T*>(product.right.data), product.right.leading, &zero, out,
+               product.rows));
+  }
+}
+
+}  // namespace
+
+void multiply(const MatrixProduct& product, const Device& device) {
+  cublasHandle_t handle = handle_for(device);
+  switch (product.type) {
+    case DType::float32:
+      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
+      break;
+    case DType::cfloat:
+      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
+      break;
+    case DType::complex:
+      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
+      break;
+    default:
+      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
+  }
+  if (product.symmetric && product.rows > 1) {
+    mirror_upper_triangle(product.out, product.type, product.rows, device.stream);
+  }
+}
+
+}  // namespace cuarray::cuda

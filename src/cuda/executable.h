@@ -1,0 +1,13 @@
+// Loads a generated kernel, and chooses its grid at each launch.
+#pragma once
+
+#include <memory>
+
+#include "core/backend.h"
+#include "cuda/device.h"
+
+namespace cuarray::cuda {
+
+std::unique_ptr<Executable> make_executable(const Kernel& kernel, const Device& device);
+
+}  // namespace cuarray::cuda

@@ -1,0 +1,177 @@
+#include "cuda/source.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "grids.h"
+
+namespace cuarray::cuda {
+namespace {
+
+const char* c_type(DType type) {
+  constexpr std::array kNames{"int", "int", "float", "double", "CFloat", "Complex", "Index"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+std::string argument_type(const Instruction& step) {
+  if (step.code == Code::load) {
+    return std::string("const ") + c_type(step.type) + "*";
+  }
+  return step.code == Code::quotient ? "Divisor" : c_type(step.type);
+}
+
+std::string name_of(const Kernel& kernel, Register index) {
+  const Instruction& step = kernel.code[index];
+  if (step.code == Code::argument) {
+    return "in.a" + std::to_string(step.b);
+  }
+  return step.code == Code::position ? "positions[u]" : "r" + std::to_string(index) + "[u]";
+}
+
+std::string expression(const Kernel& kernel, const Instruction& step) {
+  const auto read = [&](Register index) { return index == kNoRegister ? "" : name_of(kernel, index); };
+  const std::string a = read(step.a);
+  const std::string b = step.takes_argument() ? "in.a" + std::to_string(step.b) : read(step.b);
+  const std::string c = read(step.c);
+  const std::string type = c_type(step.type);
+  switch (step.code) {
+    case Code::load:
+      return b + "[" + a + "]";
+    case Code::apply:
+      return std::string("stored(apply<op_") + info(step.op).identifier + ">(" + a + ", " + b + "))";
+    case Code::convert:
+      return "convert<" + type + ">(" + a + ")";
+    case Code::select:
+      return step.type == DType::index ? a + " ? " + b + " : " + c : "select(" + a + ", " + b + ", " + c + ")";
+    case Code::quotient:
+      return "quotient(" + a + ", " + b + ")";
+    case Code::multiply_add:
+      return a + " * " + b + " + " + c;
+    case Code::within:
+      return "static_cast<Unsigned>(" + a + ") < static_cast<Unsigned>(" + b + ")";
+    case Code::to_offset:
+      return "to_offset<Index>(" + a + ", " + b + ")";
+    default:
+      return "static_cast<" + type + ">(" + a + " + 1)";
+  }
+}
+
+// Marks the loads and all that they need. Issuing those first keeps many reads in flight.
+std::vector<bool> needed_for_loads(const Kernel& kernel) {
+  std::vector<bool> early(kernel.code.size());
+  for (std::size_t index = kernel.code.size(); index-- > 0;) {
+    const Instruction& step = kernel.code[index];
+    early[index] = early[index] || step.code == Code::load;
+    for (const Register operand : {step.a, step.takes_argument() ? kNoRegister : step.b, step.c}) {
+      if (early[index] && operand != kNoRegister) {
+        early[operand] = true;
+      }
+    }
+  }
+  return early;
+}
+
+void write_body(std::ostream& out, const Kernel& kernel) {
+  out << "struct Body {\n"
+      << "  using Index = " << (kernel.wide ? "long long" : "int") << ";\n"
+      << "  using Unsigned = unsigned" << (kernel.wide ? " long long" : "") << ";\n"
+      << "  using Value = " << c_type(kernel.value_type()) << ";\n"
+      << "  static constexpr int kUnroll = " << unroll_for(kernel) << ";\n"
+      << "  struct Arguments {\n";
+  for (const Instruction& step : kernel.code) {
+    if (step.takes_argument()) {
+      out << "    alignas(8) " << argument_type(step) << " a" << step.b << ";\n";
+    }
+  }
+  out << "    alignas(8) int end;\n  };\n"
+      << "  static __forceinline__ void run(const Arguments& in, const Index* positions, Value* values, Index* targets) {\n";
+  const std::vector<bool> early = needed_for_loads(kernel);
+  for (const bool phase : {true, false}) {
+    for (std::size_t index = 0; index < kernel.code.size(); ++index) {
+      const Instruction& step = kernel.code[index];
+      if (early[index] == phase && step.code != Code::argument && step.code != Code::position) {
+        out << "    " << c_type(step.type) << " r" << index << "[kUnroll]; EACH r" << index
+            << "[u] = " << expression(kernel, step) << ";\n";
+      }
+    }
+  }
+  out << "    EACH values[u] = " << name_of(kernel, kernel.value) << ";\n";
+  if (kernel.target != kNoRegister) {
+    out << "    EACH targets[u] = " << name_of(kernel, kernel.target) << ";\n";
+  }
+  out << "  }\n};\n";
+}
+
+std::string template_call(const Kernel& kernel) {
+  switch (kernel.task) {
+    case Task::store:
+      return "write_elements<Write::in_order, Body>";
+    case Task::store_tiles:
+      return "write_tiles<Body>";
+    case Task::scatter:
+      return "write_elements<Write::scattered, Body>";
+    case Task::scatter_largest:
+      return "write_elements<Write::largest, Body>";
+    default:
+      return std::string("fold_elements<") + info(kernel.reduction.reducer).identifier + ", Body>";
+  }
+}
+
+// The operations up to trunc in the table are a few instructions each, unless they are complex.
+bool is_long(const Instruction& step) {
+  return step.code == Code::apply && (is_complex(step.type) || step.op > Op::trunc);
+}
+
+}  // namespace
+
+int unroll_for(const Kernel& kernel) {
+  if (kernel.task == Task::store_tiles) {
+    return grid::kTileSpan;
+  }
+  std::size_t loaded = 0;
+  for (const Instruction& step : kernel.code) {
+    loaded += step.code == Code::load ? element_bytes(step.type) : 0;
+  }
+  const auto long_steps = std::count_if(kernel.code.begin(), kernel.code.end(), is_long);
+  if (long_steps > 4 || loaded > 96) {
+    return 1;
+  }
+  // The memory bus is full once each thread has some 32 bytes in flight.
+  return loaded > 4 || long_steps > 0 ? 4 : 8;
+}
+
+std::string generate_source(const Kernel& kernel) {
+  const bool reduces = kernel.task == Task::reduce;
+  const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  out << "#include \"indices.h\"\n#include \"operations.h\"\n#include \"templates.cuh\"\n"
+      << (reduces ? "#include \"reducers.h\"\n" : "")
+      << "#define EACH _Pragma(\"unroll\") for (int u = 0; u < kUnroll; ++u)\n"
+      << "namespace cuarray::scalar {\nusing namespace grid;\n";
+  write_body(out, kernel);
+  out << entry << "first_pass(const Body::Arguments in, const " << (reduces ? "Fold" : "Elements") << " work) {\n  "
+      << template_call(kernel) << "(in, work);\n}\n";
+  if (reduces) {
+    out << entry << "second_pass(const Fold work) {\n  fold_states<" << info(kernel.reduction.reducer).identifier
+        << ">(work);\n}\n";
+  }
+  out << "}\n";
+  return out.str();
+}
+
+std::vector<std::uint64_t> pack_arguments(const Kernel& kernel) {
+  std::vector<std::uint64_t> words;
+  words.reserve(2 * kernel.arguments.size() + 1);
+  for (const Instruction& step : kernel.code) {
+    if (step.takes_argument()) {
+      const auto value = kernel.arguments[step.b].as<std::array<std::uint64_t, 2>>();
+      const bool two_words = step.code == Code::quotient || (step.code == Code::argument && step.type == DType::complex);
+      words.insert(words.end(), value.begin(), value.begin() + (two_words ? 2 : 1));
+    }
+  }
+  words.push_back(0);
+  return words;
+}
+
+}  // namespace cuarray::cuda

@@ -1,0 +1,21 @@
+// Writes a kernel as CUDA source. Only its structure goes into the text, never a user's values.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/kernel.h"
+
+namespace cuarray::cuda {
+
+// Defines `first_pass`, and for a reduction also `second_pass`.
+std::string generate_source(const Kernel& kernel);
+
+// How many elements a thread computes at a time.
+int unroll_for(const Kernel& kernel);
+
+// The bytes of the generated Arguments structure.
+std::vector<std::uint64_t> pack_arguments(const Kernel& kernel);
+
+}  // namespace cuarray::cuda

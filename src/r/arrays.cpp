@@ -1,0 +1,95 @@
+// Routines that make arrays, convert them and bring them back.
+#include <string>
+
+#include "core/error.h"
+#include "core/evaluate.h"
+#include "core/graph.h"
+#include "core/runtime.h"
+#include "core/transfer.h"
+#include "r/host_access.h"
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+namespace {
+
+CUARRAY_EXPORT_PLAIN(is_operand);
+
+bool is_resident(SEXP x) { return find_own_vector(x) != nullptr; }
+CUARRAY_EXPORT_PLAIN(is_resident);
+
+bool any_on_device(SEXP list) {
+  for (R_xlen_t k = 0; k < XLENGTH(list); ++k) {
+    SEXP x = VECTOR_ELT(list, k);
+    if (Rf_inherits(x, "gpuArray") != FALSE || Rf_inherits(x, "gpuBuffer") != FALSE) {
+      return true;
+    }
+  }
+  return false;
+}
+CUARRAY_EXPORT_PLAIN(any_on_device);
+
+double few_elements() { return kFewElements; }
+CUARRAY_EXPORT_PLAIN(few_elements);
+
+std::string type_of(SEXP x) { return type_name(operand_type(x)); }
+CUARRAY_EXPORT_PLAIN(type_of);
+
+SEXP to_device(SEXP x, const std::string& type) {
+  const NodePtr values = convert(resident(x), type_named(type));
+  if (!is_resident(x)) {
+    // Lets go of the uploaded values if they were of a wider type.
+    force(values);
+  }
+  return dressed_array(values, [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, x); });
+}
+CUARRAY_EXPORT(to_device);
+
+SEXP cast(SEXP x, const std::string& type, SEXP attributes) {
+  return new_array(convert(operand(x), type_named(type)), attributes);
+}
+CUARRAY_EXPORT(cast);
+
+SEXP with_attributes(SEXP x, SEXP attributes) { return new_array(operand(x), attributes); }
+CUARRAY_EXPORT(with_attributes);
+
+SEXP counting(double length) { return new_array(sequence(checked_length(length)), R_NilValue); }
+CUARRAY_EXPORT(counting);
+
+// A new array may stay lazy, but one that could never be stored is refused at once.
+void require_storable(SEXP x) {
+  const auto bytes = static_cast<double>(operand(x)->bytes());
+  const auto capacity = static_cast<double>(backend().capacity());
+  if (bytes > capacity) {
+    throw Error(Fault::memory, "cannot make an array of " + describe_bytes(bytes) + ": the " + backend().name() +
+                                   " back end has " + describe_bytes(capacity));
+  }
+}
+CUARRAY_EXPORT(require_storable);
+
+// A plain vector with x's values and its attributes other than the class.
+SEXP to_host(SEXP x, bool for_labels) {
+  // The device computes while R finds the memory.
+  const NodePtr values = ready_for_download(resident(x));
+  const Rcpp::Shield<SEXP> out(with_r([&] {
+    SEXP vector = PROTECT(Rf_allocVector(TYPEOF(x), XLENGTH(x)));
+    SHALLOW_DUPLICATE_ATTRIB(vector, x);
+    vector = without_class(vector);
+    UNPROTECT(1);
+    return vector;
+  }));
+  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)), for_labels ? Event::labels : Event::download);
+  return out;
+}
+CUARRAY_EXPORT(to_host);
+
+void evaluate(SEXP x) {
+  if (is_resident(x)) {
+    force(resident(x));
+  }
+  backend().wait();
+}
+CUARRAY_EXPORT(evaluate);
+
+}  // namespace
+}  // namespace cuarray::r

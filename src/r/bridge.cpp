@@ -1,0 +1,103 @@
+#include "r/bridge.h"
+
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+#include <new>
+#include <vector>
+
+#include "core/error.h"
+#include "core/pool.h"
+#include "core/runtime.h"
+#include "core/statistics.h"
+#include "r/altrep.h"
+
+namespace cuarray::r {
+namespace {
+
+std::vector<R_CallMethodDef>& routines() {
+  static std::vector<R_CallMethodDef> table;
+  return table;
+}
+
+SEXP evaluate_in_package(SEXP call) {
+  PROTECT(call);
+  SEXP name = PROTECT(Rf_mkString("cuarray"));
+  SEXP value = Rf_eval(call, R_FindNamespace(name));
+  UNPROTECT(2);
+  return value;
+}
+
+}  // namespace
+
+SEXP call_package(const char* name, SEXP argument) {
+  return with_r([&] {
+    PROTECT(argument == nullptr ? R_NilValue : argument);
+    SEXP function = Rf_install(name);
+    SEXP value = evaluate_in_package(argument == nullptr ? Rf_lang1(function) : Rf_lang2(function, argument));
+    UNPROTECT(1);
+    return value;
+  });
+}
+
+void warn(const char* message) {
+  with_r([&] {
+    Rf_warningcall(R_NilValue, "%s", message);
+    return R_NilValue;
+  });
+}
+
+void Failure::take_current() noexcept {
+  static std::string message;
+  try {
+    throw;
+  } catch (const Rcpp::LongjumpException& jump) {
+    jump_ = jump.token;
+  } catch (const Error& error) {
+    kind_ = fault_name(error.fault());
+    message = error.what();
+  } catch (const std::bad_alloc&) {
+    kind_ = "memory";
+    message = "the host is out of memory";
+  } catch (const Rcpp::not_compatible& error) {
+    kind_ = "argument";
+    message = error.what();
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  message_ = message.c_str();
+}
+
+void Failure::raise() const {
+  if (jump_ != nullptr) {
+    Rcpp::internal::resumeJump(jump_);
+  }
+  SEXP kind = PROTECT(Rf_mkString(kind_));
+  SEXP message = PROTECT(Rf_mkString(message_));
+  evaluate_in_package(Rf_lang3(Rf_install("stop_cuarray"), kind, message));
+  Rf_error("%s", message_);
+}
+
+void enter_engine() {
+  if (!has_backend()) {
+    call_package("start_backend");
+  }
+  if (profile().active) {
+    call_package("note_cause");
+  }
+  collect_if_due();
+}
+
+bool add_routine(const char* name, void* function, int arity) noexcept {
+  routines().push_back({name, reinterpret_cast<DL_FUNC>(function), arity});
+  return true;
+}
+
+}  // namespace cuarray::r
+
+extern "C" attribute_visible void R_init_cuarray(DllInfo* dll) {
+  cuarray::r::add_routine(nullptr, nullptr, 0);
+  R_registerRoutines(dll, nullptr, cuarray::r::routines().data(), nullptr, nullptr);
+  R_useDynamicSymbols(dll, FALSE);
+  cuarray::r::register_array_classes(dll);
+}

@@ -1,0 +1,52 @@
+// Routines for element-wise functions.
+#include <string>
+
+#include "core/graph.h"
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+namespace {
+
+// The result has all of x's attributes, or only its shape and names.
+SEXP map_one(SEXP name, SEXP x, bool keeps_all) {
+  return dressed_array(operate(op_named(CHAR(STRING_ELT(name, 0))), operand(x)), [&](SEXP result) {
+    if (keeps_all) {
+      SHALLOW_DUPLICATE_ATTRIB(result, x);
+    } else {
+      copy_shape(x, result);
+    }
+  });
+}
+CUARRAY_EXPORT(map_one);
+
+// Folds an operation of two operands over a list, each recycled to `length`.
+SEXP map_many(const std::string& name, SEXP list, Length length, SEXP attributes) {
+  const Op op = op_named(name);
+  NodePtr result;
+  for (const NodePtr& node : operands(elements_of(list))) {
+    result = result ? operate(op, result, recycle(node, length)) : recycle(node, length);
+  }
+  return new_array(result, attributes);
+}
+CUARRAY_EXPORT(map_many);
+
+SEXP choose(SEXP test, SEXP yes, SEXP no, SEXP attributes) {
+  const NodePtr mask = operand(test);
+  const std::vector<NodePtr> nodes = operands({yes, no});
+  return new_array(select(mask, recycle(nodes[0], mask->length), recycle(nodes[1], mask->length)), attributes);
+}
+CUARRAY_EXPORT(choose);
+
+// The number of operands of each operation in the table, by name.
+Rcpp::IntegerVector operations() {
+  Rcpp::IntegerVector counts;
+  for (const OpInfo& about : operation_table()) {
+    counts.push_back(about.operands, about.name);
+  }
+  return counts;
+}
+CUARRAY_EXPORT_PLAIN(operations);
+
+}  // namespace
+}  // namespace cuarray::r

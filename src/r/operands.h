@@ -1,0 +1,26 @@
+// R values as nodes.
+#pragma once
+
+#include <vector>
+
+#include "core/node.h"
+#include "r/bridge.h"
+
+namespace cuarray::r {
+
+// Whether x is a logical, integer, double or complex vector with no class but gpuArray.
+bool is_operand(SEXP x);
+
+DType operand_type(SEXP x);
+
+// The values of x. Host data is uploaded, except that one number becomes a kernel argument.
+NodePtr operand(SEXP x);
+// Host data is uploaded whatever its length.
+NodePtr resident(SEXP x);
+
+// Several operands of one operation. A plain R scalar takes the precision of float arrays.
+std::vector<NodePtr> operands(const std::vector<SEXP>& values);
+
+std::vector<SEXP> elements_of(SEXP list);
+
+}  // namespace cuarray::r

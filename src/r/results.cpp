@@ -1,0 +1,80 @@
+#include "r/results.h"
+
+#include <string>
+
+#include "core/error.h"
+
+namespace cuarray::r {
+namespace {
+
+constexpr std::size_t kLargestLazyBytes = std::size_t{1} << 40;
+
+SEXP array_class() {
+  static SEXP name = nullptr;
+  if (name == nullptr) {
+    SEXP made = PROTECT(Rf_mkString("gpuArray"));
+    Rf_setAttrib(made, R_PackageSymbol, PROTECT(Rf_mkString("cuarray")));
+    R_PreserveObject(made);
+    MARK_NOT_MUTABLE(made);
+    UNPROTECT(2);
+    name = made;
+  }
+  return name;
+}
+
+}  // namespace
+
+void require_possible(const Node& node) {
+  if (node.bytes() > kLargestLazyBytes) {
+    throw Error(Fault::memory, "cannot make an array of " + std::to_string(node.length) + " elements (" +
+                                   describe_bytes(static_cast<double>(node.bytes())) + "): the limit is 1 TiB");
+  }
+}
+
+SEXP with_array_class(SEXP fresh) {
+  Rf_classgets(fresh, array_class());
+  return Rf_asS4(fresh, TRUE, 0);
+}
+
+SEXP without_class(SEXP fresh) {
+  Rf_setAttrib(fresh, R_ClassSymbol, R_NilValue);
+  return Rf_asS4(fresh, FALSE, 0);
+}
+
+void copy_shape(SEXP from, SEXP to) {
+  SEXP dim = Rf_getAttrib(from, R_DimSymbol);
+  if (dim == R_NilValue) {
+    Rf_setAttrib(to, R_NamesSymbol, Rf_getAttrib(from, R_NamesSymbol));
+  } else {
+    Rf_setAttrib(to, R_DimSymbol, dim);
+    Rf_setAttrib(to, R_DimNamesSymbol, Rf_getAttrib(from, R_DimNamesSymbol));
+  }
+}
+
+SEXP new_array(const NodePtr& node, SEXP attributes) {
+  return dressed_array(node, [&](SEXP x) {
+    SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
+    for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
+      if (VECTOR_ELT(attributes, k) != R_NilValue) {
+        Rf_setAttrib(x, Rf_installTrChar(STRING_ELT(names, k)), VECTOR_ELT(attributes, k));
+      }
+    }
+  });
+}
+
+SEXP plain_scalar(const Scalar& value, DType type) {
+  return with_r([&] {
+    switch (vector_type(type)) {
+      case LGLSXP:
+        return Rf_ScalarLogical(value.as<int>());
+      case INTSXP:
+        return Rf_ScalarInteger(value.as<int>());
+      case REALSXP:
+        return Rf_ScalarReal(value.as<double>());
+      default:
+        return Rf_ScalarComplex(value.as<Rcomplex>());
+    }
+  });
+}
+
+}  // namespace cuarray::r

@@ -1,0 +1,36 @@
+// Nodes and scalars as R values.
+#pragma once
+
+#include "core/node.h"
+#include "r/altrep.h"
+#include "r/bridge.h"
+
+namespace cuarray::r {
+
+// Refuses an array too large to be of use even if it is never stored.
+void require_possible(const Node& node);
+
+// These may raise an R error.
+SEXP with_array_class(SEXP fresh);
+SEXP without_class(SEXP fresh);
+void copy_shape(SEXP from, SEXP to);
+
+// A gpuArray, whose other attributes `dress` sets. It may raise an R error.
+template <class Dress>
+SEXP dressed_array(const NodePtr& node, Dress dress) {
+  require_possible(*node);
+  return with_r([&] {
+    SEXP x = PROTECT(new_vector(node));
+    dress(x);
+    x = with_array_class(x);
+    UNPROTECT(1);
+    return x;
+  });
+}
+
+// A gpuArray with the attributes in a named list. Those that are NULL are left out.
+SEXP new_array(const NodePtr& node, SEXP attributes);
+
+SEXP plain_scalar(const Scalar& value, DType type);
+
+}  // namespace cuarray::r

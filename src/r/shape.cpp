@@ -1,0 +1,35 @@
+// Routines that rearrange and join arrays.
+#include "core/bind.h"
+#include "core/graph.h"
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+namespace {
+
+SEXP strided(SEXP x, Length offset, const std::vector<double>& extents, const std::vector<double>& strides, SEXP attributes) {
+  std::vector<Axis> axes;
+  for (std::size_t k = 0; k < extents.size(); ++k) {
+    axes.push_back({checked_length(extents[k]), static_cast<Length>(strides.at(k))});
+  }
+  return new_array(view(operand(x), offset, axes), attributes);
+}
+CUARRAY_EXPORT(strided);
+
+SEXP recycled(SEXP x, double length, SEXP attributes) { return new_array(recycle(operand(x), checked_length(length)), attributes); }
+CUARRAY_EXPORT(recycled);
+
+// Stacks the pieces, each first recycled to its length.
+SEXP stacked(SEXP list, const std::vector<double>& lengths, Length columns, SEXP attributes) {
+  std::vector<NodePtr> pieces = operands(elements_of(list));
+  DType type = DType::logical;
+  for (std::size_t k = 0; k < pieces.size(); ++k) {
+    type = promote(type, pieces[k]->type);
+    pieces[k] = recycle(pieces[k], checked_length(lengths.at(k)));
+  }
+  return new_array(stack(pieces, type, columns), attributes);
+}
+CUARRAY_EXPORT(stacked);
+
+}  // namespace
+}  // namespace cuarray::r

@@ -1,0 +1,4 @@
+library(testthat)
+library(cuarray)
+
+test_check("cuarray")
