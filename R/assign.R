@@ -3,11 +3,11 @@
 #' @export
 `[<-.gpuArray` <- function(x, ..., value) {
   subscripts <- .Call(C_subscripts_in, environment(), ...length())
-  value <- unbuffered(value) %or% logical()
-  if (!is_operand(x) || !is_operand(value)) {
+  value <- unbuffered(value)
+  if (!is_operand(x) || !is_operand(value %or% NA)) {
     subscript_on_host("[<-", x, subscripts, value = value)
   } else if (length(subscripts) > 1L) {
-    assign_array(x, subscripts, value)
+    assign_array(x, subscripts, value %or% logical())
   } else {
     assign_vector(x, if (length(subscripts) == 0L) alist(, )[1L] else subscripts, value) # nolint
   }
@@ -41,6 +41,10 @@ assign_array <- function(x, subscripts, value) {
 }
 
 assign_vector <- function(x, subscripts, value) {
+  if (length(x) == 0L && length(value) == 0L && typeof(value) == typeof(x)) {
+    return(x)
+  }
+  value <- value %or% logical()
   pick <- runs_of(subscripts, length(x))[[1L]]
   if (is.null(pick)) {
     i <- unbuffered(subscripts[[1L]])

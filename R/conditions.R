@@ -26,7 +26,7 @@ describe_shape <- function(x) {
   if (is.null(dim(x))) paste("length", describe_count(length(x))) else paste(dim(x), collapse = " x ")
 }
 
-describe_count <- function(count) format(count, scientific = FALSE)
+describe_count <- function(count) format(count, scientific = FALSE, trim = TRUE)
 
 check_flag <- function(value, name) {
   flag <- if (length(value) == 1L && is.atomic(value)) as.logical(value) else NA

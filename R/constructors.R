@@ -102,15 +102,11 @@ sequence_of_length <- function(from = NULL, to = NULL, by = NULL, length.out) {
   }
   type <- typeof(do.call(seq_by_base, c(given, length.out = typed_like(3, length.out))))
   if (is.null(from) && !is.null(to)) {
-    values <- if (is.null(by)) {
-      progression(to - (count - 1), 1, count, "double")
-    } else {
-      to - rev(progression(0, by, count, "double"))
-    }
+    values <- if (is.null(by)) progression(to - (count - 1), 1, count, "double") else to - rev(progression(0, by, count, "double"))
   } else {
     values <- progression(if (is.null(from)) 1 else from, step, count, "double")
   }
-  if (both_ends) {
+  if (!is.null(to)) {
     values[count] <- to
   }
   reach <- max(abs(c(from, to, if (is.null(to)) sum(from, step * (count - 1)), if (is.null(from)) sum(to, -step * (count - 1)))))

@@ -3,16 +3,29 @@ NULL
 
 base_packages <- c("base", "graphics", "grDevices", "methods", "splines", "stats", "tools", "utils")
 
+# The number of the frame that asked for the conversion whose method has this frame.
+conversion_caller <- function(frame) {
+  parents <- sys.parents()
+  caller <- parents[[frame]]
+  if (caller > 0L && identical(sys.function(caller), base::as.vector)) parents[[caller]] else caller
+}
+
 # A conversion is an explicit download, unless one of R's own functions made it for its own use.
-# `frame` is the number of the method's frame.
+# One that was handed to lapply() or its kin is still the user's.
 converted <- function(x, name, frame = sys.parent()) {
-  caller <- sys.frame(sys.parents()[[frame]])
-  applied <- identical(sys.call(frame)[[1L]], quote(FUN)) || exists("FUN", caller, inherits = FALSE)
+  number <- conversion_caller(frame)
+  caller <- sys.frame(number)
+  applied <- exists("FUN", caller, inherits = FALSE) && identical(caller$FUN, get(name, baseenv()))
   if (environmentName(topenv(caller)) %in% base_packages && !applied) to_host(x, name) else as_host(x)
 }
 
 #' @export
-as.vector.gpuArray <- function(x, mode = "any") as.vector(converted(x, "as.vector"), mode)
+as.vector.gpuArray <- function(x, mode = "any") {
+  if (is.matrix(x) && isNamespaceLoaded("Matrix")) {
+    restart_matrix_constructor(conversion_caller(sys.nframe()), x)
+  }
+  as.vector(converted(x, "as.vector"), mode)
+}
 
 #' @export
 as.logical.gpuArray <- function(x, ...) as.logical(converted(x, "as.logical"), ...)

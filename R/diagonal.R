@@ -11,6 +11,12 @@ extract_diagonal <- function(x, with_names) {
   .Call(C_extracted, x, diagonal_run(dim(x)), length(x), list(names = if (named) labels))
 }
 
+# That depends on R's version.
+base_diag_keeps_names <- function(x, names) {
+  pair <- if (is.array(x)) array(1:2, 2L, list(c("a", "b"))) else c(a = 1L, b = 2L)
+  length(x) > 0L && !is.null(dimnames(base::diag(pair, names = names)))
+}
+
 #' @exportMethod diag
 setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
   x <- unbuffered(x)
@@ -36,7 +42,7 @@ setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
   if (length(x) == 0L && min(extents) > 0L) {
     stop_cuarray("argument", "'x' must have positive length")
   }
-  named <- check_flag(names, "names") && !is.null(base::names(x)) && all(extents == length(x))
+  named <- !is.null(base::names(x)) && all(extents == length(x)) && base_diag_keeps_names(x, names)
   attributes <- list(dim = extents, dimnames = if (named) list(base::names(x), base::names(x)))
   zeros <- .Call(C_recycled, cast(0, gpu_type(x)), prod(extents), attributes)
   .Call(C_replaced, zeros, diagonal_run(extents), length(zeros), x)

@@ -69,7 +69,7 @@ dropped_shape <- function(extents, labels) {
   }
   # A single element keeps a name only if just one dimension offers one.
   offered <- if (any(kept)) labels[kept] else labels[lengths(labels) > 0L]
-  list(names = if (length(offered) == 1L) offered[[1L]])
+  list(names = if (length(offered) == 1L && length(offered[[1L]]) > 0L) offered[[1L]])
 }
 
 #' @export

@@ -7,22 +7,38 @@ register_matrix_methods <- function() {
   setPackageName("cuarray", where)
   for (name in c("Arith", "Compare", "Logic", "%*%", "crossprod", "tcrossprod", "solve", "kronecker", "cbind2", "rbind2")) {
     generic <- getGeneric(name, where = home)
-    method <- matrix_method(formals(generic))
+    method <- matrix_method(formals(generic), home)
     for (class in c("Matrix", "sparseVector")) {
       other <- getClass(class, where = home)@className
       setMethod(generic, list(other, "gpuOperand"), method, where = where)
       setMethod(generic, list("gpuOperand", other), method, where = where)
     }
   }
+  for (class in c("Matrix", "denseMatrix", "sparseMatrix", "CsparseMatrix", "RsparseMatrix", "TsparseMatrix", "generalMatrix")) {
+    convert <- eval(bquote(function(from) as(as_host(from), .(class))))
+    setAs("gpuOperand", getClass(class, where = home)@className, convert, where = where)
+  }
 }
 
 # A method with the generic's own arguments, which downloads the first two and dispatches again.
-matrix_method <- function(arguments) {
+matrix_method <- function(arguments, home) {
   operands <- lapply(names(arguments)[1:2], as.name)
   body <- bquote({
     .(operands[[1L]]) <- to_host(.(operands[[1L]]), .Generic)
     .(operands[[2L]]) <- to_host(.(operands[[2L]]), .Generic)
     callGeneric()
   })
-  as.function(c(arguments, body), envir = topenv())
+  as.function(c(arguments, body), envir = list2env(list(to_host = to_host), parent = home))
+}
+
+# Matrix() is not generic, and takes any S4 object that it does not know for a vector. If it is
+# the caller, it is made to return what it gives for the plain matrix.
+restart_matrix_constructor <- function(caller, x) {
+  if (caller > 0L && identical(sys.function(caller), Matrix::Matrix)) {
+    frame <- sys.frame(caller)
+    given <- Filter(function(name) !eval(call("missing", as.name(name)), frame), names(formals(Matrix::Matrix)))
+    arguments <- mget(given, frame)
+    arguments$data <- to_host(x, "Matrix")
+    do.call(return, list(call_with(Matrix::Matrix, arguments)), envir = frame)
+  }
 }

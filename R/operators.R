@@ -23,7 +23,7 @@ other_operator <- function(name, e1, e2) {
 # With an empty operand no value is read, so base R can work on blanks.
 empty_result <- function(f, ...) {
   values <- list(...)
-  with_class("argument", call_with(f, lapply(values, function(x) vector(typeof(specimen(x %or% NA)), 0L))))
+  with_class("argument", call_with(f, lapply(values, function(x) as.vector(1L, typeof(x %or% NA)))))
   blanks <- lapply(values, function(x) {
     if (!is_array(x)) x else `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x))
   })

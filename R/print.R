@@ -3,7 +3,7 @@ NULL
 
 array_heading <- function(x, class = "gpuArray") {
   shape <- paste(describe_count(dim(x) %or% length(x)), collapse = " x ")
-  paste0("<", class, ": ", gsub(" +", " ", shape), ", ", gpu_type(x), ", on ", .Call(C_describe_backend)$backend, ">")
+  paste0("<", class, ": ", shape, ", ", gpu_type(x), ", on ", .Call(C_describe_backend)$backend, ">")
 }
 
 # The leading elements, rows or slices of x, at most `limit` elements if that is possible.
@@ -55,7 +55,7 @@ str.gpuArray <- function(object, ..., give.attr = TRUE, indent.str = " ") {
   first <- as_host(reshaped(object)[seq_len(min(length(object), 100L))])
   line <- utils::capture.output(str(first, ...))[[1L]]
   extents <- dim(object) %or% length(object)
-  ranges <- paste(ifelse(extents > 0, paste0("1:", trimws(describe_count(extents))), "0 "), collapse = ", ")
+  ranges <- paste(paste0(ifelse(extents > 1, "1:", ""), describe_count(extents), ifelse(extents == 0, " ", "")), collapse = ", ")
   if (is.array(object) || length(object) > length(first)) {
     line <- sub("^( [a-z]+) ?(\\[1:[0-9]+\\] |\\(0\\) )?", paste0("\\1 [", ranges, "] "), line)
   }

@@ -1,35 +1,32 @@
 #' @include classes.R
 NULL
 
-# The shape of x %*% y, crossprod(x, y) or tcrossprod(x, y) when an operand is not a matrix. R's
-# rules for that vary with its version, and depend only on which extents are 0, 1 or equal. So base
-# R is asked about tiny operands that agree in those respects.
-vector_product_shape <- function(name, x, y) {
-  x_extents <- if (is.matrix(x)) dim(x) else length(x)
-  y_extents <- if (is.matrix(y)) dim(y) else length(y)
-  known <- unique(c(0, 1, x_extents, y_extents))
-  tiny <- function(extents) {
-    extents <- match(extents, known) - 1L
-    if (length(extents) == 2L) matrix(0, extents[[1L]], extents[[2L]]) else numeric(extents)
+# The dim and dimnames of a product. R's rules for vectors and labels vary with its version, and
+# depend only on which extents are 0, 1 or equal. So base R is asked about tiny operands that agree
+# in those respects, whose labels say where the real ones are.
+product_shape_by_base <- function(name, x, y) {
+  extents_of <- function(v) if (is.matrix(v)) dim(v) else length(v)
+  labels_of <- function(v) if (length(dim(v)) <= 2L) dimnames(v)
+  known <- unique(c(0, 1, extents_of(x), extents_of(y)))
+  tiny <- function(v, first_label) {
+    extents <- match(extents_of(v), known) - 1L
+    labels <- labels_of(v)
+    for (k in which(lengths(labels) > 0L)) {
+      labels[[k]] <- rep(as.character(first_label + k), extents[[k]])
+    }
+    if (is.matrix(v) || !is.null(labels)) array(0, extents, labels) else numeric(extents)
   }
   product <- withCallingHandlers(
-    get(name, baseenv())(tiny(x_extents), tiny(y_extents)),
-    error = function(error) refuse_product(x, y)
+    get(name, baseenv())(tiny(x, 0L), tiny(y, length(labels_of(x)))),
+    error = function(error) {
+      stop_cuarray("shape", "non-conformable arguments: ", describe_shape(x), " and ", describe_shape(y))
+    }
   )
-  known[dim(product) + 1L]
-}
-
-refuse_product <- function(x, y) {
-  stop_cuarray("shape", "non-conformable arguments: ", describe_shape(x), " and ", describe_shape(y))
-}
-
-# The dimnames, as a list of one, that an operand gives to one dimension of the product.
-product_labels <- function(x, dimension, extent, depth) {
-  if (is.matrix(x)) {
-    dimnames(x)[dimension]
-  } else if (length(dim(x)) == 1L && depth == 1 && extent == length(x)) {
-    dimnames(x)
+  labels <- dimnames(product)
+  for (k in which(lengths(labels) > 0L)) {
+    labels[[k]] <- c(labels_of(x), labels_of(y))[[as.integer(labels[[k]][[1L]])]]
   }
+  list(dim = as_dim(known[dim(product) + 1L]), dimnames = labels)
 }
 
 matrix_product <- function(name, x, y) {
@@ -44,20 +41,17 @@ matrix_product <- function(name, x, y) {
   # The dimension of each operand that the result keeps.
   x_kept <- if (name == "crossprod") 2L else 1L
   y_kept <- if (name == "tcrossprod") 1L else 2L
-  if (is.matrix(x) && is.matrix(y)) {
-    if (dim(x)[[3L - x_kept]] != dim(y)[[3L - y_kept]]) {
-      refuse_product(x, y)
-    }
-    extents <- c(dim(x)[[x_kept]], dim(y)[[y_kept]])
+  bare <- function(v) is.matrix(v) && is.null(dimnames(v))
+  shape <- if (bare(x) && bare(y) && dim(x)[[3L - x_kept]] == dim(y)[[3L - y_kept]]) {
+    list(dim = c(dim(x)[[x_kept]], dim(y)[[y_kept]]))
   } else {
-    extents <- as_dim(vector_product_shape(name, x, y))
+    product_shape_by_base(name, x, y)
   }
+  extents <- shape$dim
   depth <- if (all(extents > 0L)) length(x) / extents[[1L]] else 0
-  labels <- list(product_labels(x, x_kept, extents[[1L]], depth), product_labels(y, y_kept, extents[[2L]], depth))
-  dimnames <- if (!is.null(dimnames(x)) || !is.null(dimnames(y))) c(labels[[1L]] %or% list(NULL), labels[[2L]] %or% list(NULL))
   x_form <- if (x_kept == 1L) c(extents[[1L]], depth, 0) else c(depth, extents[[1L]], 1)
   y_form <- if (y_kept == 2L) c(depth, extents[[2L]], 0) else c(extents[[2L]], depth, 1)
-  .Call(C_product, x, x_form, y, y_form, list(dim = extents, dimnames = dimnames))
+  .Call(C_product, x, x_form, y, y_form, shape)
 }
 
 #' @exportMethod %*% crossprod tcrossprod

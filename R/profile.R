@@ -45,7 +45,21 @@ gpu_profile <- function(expr) {
 # Called by the engine before it does anything, while a profile runs.
 note_cause <- function() .Call(C_set_cause, running_call())
 
+# R puts values in place of the arguments of some calls. Showing an array would download it.
+without_data <- function(code) {
+  if (missing(code)) {
+    quote(expr = ) # nolint
+  } else if (is.call(code)) {
+    as.call(lapply(code, without_data))
+  } else if (is.object(code) || (typeof(code) != "pairlist" && length(code) > 1L)) {
+    as.name(class(code)[[1L]])
+  } else {
+    code
+  }
+}
+
 abbreviate_call <- function(call) {
+  call <- without_data(call)
   if (is.call(call) && is.name(call[[1L]])) {
     call[[1L]] <- as.name(sub("[.]gpu(Array|Buffer)$", "", as.character(call[[1L]])))
   }

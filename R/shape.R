@@ -51,19 +51,22 @@ rep.gpuArray <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   }
   each <- first_count(each, "each") %or% 1
   size <- first_count(length.out, "length.out")
+  if (length(x) == 0L && (is.null(size) || size == 0)) {
+    return(x)
+  }
   if (is.null(size)) {
     times <- check_sizes(if (is.logical(times)) times + 0 else times, "times")
-    if (length(times) != 1L && length(times) != length(x) * each && length(x) > 0L) {
+    if (length(times) != 1L && length(times) != length(x) * each) {
       stop_cuarray("argument", "invalid 'times' argument: it has length ", length(times), ", and 'x' ", length(x))
     }
   } else if (each == 0 && size > 0 && length(x) > 0L) {
     stop_cuarray("argument", "invalid 'each' argument: 0")
   }
   repeated <- .Call(C_strided, x, 0, c(each, length(x)), c(0, 1), NULL)
-  if (is.null(size) && length(times) > 1L && length(x) > 0L) {
+  if (is.null(size) && length(times) > 1L) {
     repeated <- repeat_each(repeated, times)
   } else {
-    repeated <- .Call(C_recycled, repeated, size %or% (length(repeated) * times[1L]), NULL)
+    repeated <- .Call(C_recycled, repeated, size %or% (length(repeated) * sum(times)), NULL)
   }
   labels <- if (!is.null(names(x))) {
     if (is.null(size)) rep(names(x), times = times, each = each) else rep(names(x), length.out = size, each = each)

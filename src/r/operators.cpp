@@ -59,7 +59,8 @@ void require_conformable(const Side& a, const Side& b, Length length) {
 
 void copy_attributes(const Side& a, const Side& b, bool keeps_others, SEXP result) {
   const bool shaped = a.is_array() || b.is_array();
-  SEXP labels = shaped ? R_DimNamesSymbol : R_NamesSymbol;
+  // R drops names beside an array of one element too, though that gives no shape.
+  SEXP labels = Rf_isArray(a.value) != FALSE || Rf_isArray(b.value) != FALSE ? R_DimNamesSymbol : R_NamesSymbol;
   if (shaped) {
     Rf_setAttrib(result, R_DimSymbol, a.is_array() ? a.dim : b.dim);
   }

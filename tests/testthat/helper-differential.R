@@ -83,8 +83,9 @@ disagreement <- function(code, data, moved = names(data), on_device = TRUE, ...,
 expect_like_base <- function(code, data, ..., scope = parent.frame()) {
   for (each in if (is.language(code) && !is.expression(code)) list(code) else code) {
     problem <- disagreement(each, data, ..., scope = scope)
-    shown <- vapply(data[intersect(names(data), all.names(each))], function(x) strtrim(deparse1(x), 150L), "")
-    testthat::expect(is.null(problem), paste0("`", deparse1(each), "`: ", problem, "\n", paste(names(shown), "=", shown, collapse = "\n")))
+    used <- if (!is.null(problem)) data[intersect(names(data), all.names(each))]
+    shown <- vapply(used, function(x) paste(deparse(x, nlines = 3L), collapse = ""), "")
+    testthat::expect(is.null(problem), c(paste0("`", deparse1(each), "`: ", problem), paste(names(shown), "=", shown)))
   }
 }
 

@@ -6,9 +6,11 @@ test_that("maths functions follow R on special and ordinary reals", {
   for (name in c(math_functions, getGroupMembers("Complex"), "is.na", "is.nan", "is.finite", "is.infinite")) {
     # R's trigamma() overflows to NaN where the value is infinite.
     x <- if (name == "trigamma") doubles[!doubles %in% 1e-300] else doubles
+    # Beside a pole R's own reflection formula has lost digits.
+    tolerance <- if (name == "trigamma") 1e-11 else 1e-12
     near_zeros <- name %in% c("lgamma", "digamma", "cospi", "sinpi", "tanpi")
     for (values in list(x, special_values$integer, special_values$logical)) {
-      expect_like_base(call(name, quote(x)), list(x = values), tolerance = 1e-12, absolute = near_zeros)
+      expect_like_base(call(name, quote(x)), list(x = values), tolerance = tolerance, absolute = near_zeros)
     }
   }
 })

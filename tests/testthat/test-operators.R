@@ -56,7 +56,8 @@ test_that("recycling, shapes and attributes follow R", {
 
 test_that("unary operators follow R", {
   for (x in c(special_values, assorted_shapes(), list(structure(c(a = TRUE, b = NA), unit = "kg")))) {
-    expect_like_base(expression(-x, +x, !x), list(x = x))
+    # R's `!` gives an array of one dimension its names twice over.
+    expect_like_base(c(expression(-x, +x), if (length(dim(x)) == 1L) quote(c(!x)) else quote(!x)), list(x = x))
   }
 })
 

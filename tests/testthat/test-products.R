@@ -2,6 +2,8 @@ products <- expression(x %*% y, crossprod(x, y), tcrossprod(x, y))
 
 test_that("shapes and dimnames of products follow R", {
   shapes <- c(assorted_shapes(), list(c(1, 2), matrix(c(1, 2, 3), 1, dimnames = list("r", NULL)), matrix(c(1, 2, 3), 3), matrix(0, 3, 0)))
+  # R multiplies an array of three dimensions as a vector, but then fails on its dimnames.
+  shapes$cube <- unname(shapes$cube)
   for (x in shapes) {
     for (y in shapes) {
       expect_like_base(products, list(x = x, y = y))

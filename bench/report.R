@@ -1,0 +1,23 @@
+# Writes the table of times and ratios. It fails if a result was wrong.
+# Usage: Rscript bench/report.R TARGETS.tsv R.tsv [PEERS.tsv]
+tables <- lapply(commandArgs(trailingOnly = TRUE), read.delim)
+rows <- Reduce(function(a, b) merge(a, b, by = "workload", sort = FALSE), tables)
+peers <- intersect(c("cupy", "torch", "jax"), names(rows))
+
+number <- function(x) ifelse(is.na(x), "", trimws(formatC(signif(x, 3), digits = 3, format = "fg")))
+columns <- c(list(workload = rows$workload), lapply(rows[c("cuarray", peers, "base_r")], number))
+if (length(peers) > 0L) {
+  ratio <- do.call(pmin, c(rows[peers], na.rm = TRUE)) / rows$cuarray
+  columns$ratio <- paste0(sprintf("%.2f", ratio), ifelse(ratio < rows$target_ratio, " (missed)", ""))
+  columns$target <- rows$target_ratio
+}
+columns$first_call <- number(rows$first_ms)
+columns$error <- sprintf("%.0e", rows$error)
+
+lines <- c(
+  paste(sub("base_r", "base R", sub("_call", " call", names(columns))), collapse = " | "),
+  paste(c("---", rep("--:", length(columns) - 1L)), collapse = " | "),
+  do.call(paste, c(columns, sep = " | "))
+)
+writeLines(paste("|", lines, "|"))
+stopifnot("a result differs from its reference" = all(rows$error < 1e-10))

@@ -1,0 +1,62 @@
+# Times cuarray and base R, and checks one against the other.
+# Usage: Rscript bench/time-r.R OUT.tsv [PREFIX...]
+library(cuarray)
+
+arguments <- commandArgs(trailingOnly = TRUE)
+here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
+source(file.path(here, "workloads.R"))
+
+timed <- function(run) {
+  start <- Sys.time()
+  result <- gpu_eval(run())
+  list(result = result, ms = 1000 * as.double(Sys.time() - start, units = "secs"))
+}
+
+# Slow workloads are repeated less, by the same rule as the peers'.
+median_ms <- function(run) {
+  first <- timed(run)$ms
+  more <- if (first > 1500) 0L else if (first > 100) 2L else 10L
+  median(c(first, vapply(seq_len(more), function(k) timed(run)$ms, 0)))
+}
+
+# The largest difference, relative to the largest expected value.
+relative_error <- function(actual, expected) {
+  stopifnot(identical(attributes(actual), attributes(expected)))
+  max(abs(actual - expected)) / max(abs(expected))
+}
+
+measure <- function(name, workload, inputs) {
+  plain <- inputs[names(formals(workload$run))]
+  data <- if (isTRUE(workload$on_host)) plain else lapply(plain, as_gpu)
+  call_on <- function(f, values) function() do.call(function(...) f(...), values)
+  run <- call_on(workload$run, data)
+  first <- timed(run)
+  ms <- median_ms(run)
+  actual <- as_host(if (is.null(workload$part)) first$result else workload$part(first$result))
+  base <- if (is.null(workload$reference)) {
+    timed(call_on(if (is.null(workload$plain)) workload$run else workload$plain, plain))
+  } else {
+    list(result = call_on(workload$reference, plain)(), ms = NA)
+  }
+  steps <- if (is.null(workload$steps)) 1 else workload$steps
+  row <- data.frame(
+    workload = name, first_ms = first$ms, cuarray = ms / steps, base_r = base$ms / steps, error = relative_error(actual, base$result)
+  )
+  message(sprintf("%-18s %10.4g ms, error %.1g", name, row$cuarray, row$error))
+  row
+}
+
+wanted <- function(name) length(arguments) == 1L || any(startsWith(name, arguments[-1L]))
+
+set.seed(1)
+print(gpu_info())
+rows <- list()
+for (group in groups) {
+  names <- Filter(wanted, names(group$workloads))
+  inputs <- if (length(names) > 0L) group$inputs()
+  for (name in names) {
+    rows[[name]] <- measure(name, group$workloads[[name]], inputs)
+    gpu_trim()
+  }
+}
+write.table(do.call(rbind, rows), arguments[[1L]], sep = "\t", quote = FALSE, row.names = FALSE)

@@ -1,0 +1,179 @@
+"""Time CuPy, PyTorch and JAX on the workloads of workloads.R, in double precision.
+
+Usage: python3 bench/time_peers.py OUT.tsv [PREFIX...]
+"""
+
+import os
+import statistics
+import sys
+import time
+from typing import Any, Callable, Dict, Iterator, List, Tuple
+
+import cupy
+import jax
+import numpy
+import torch
+
+# JAX would otherwise take most of the card from the other two at its first use.
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+jax.config.update("jax_enable_x64", True)
+
+Array = Any
+Runs = Dict[str, Callable[[], Any]]
+Workload = Tuple[str, Callable[[], Runs]]
+
+MODULES = {"cupy": cupy, "torch": torch, "jax": jax.numpy}
+SHARE = {"cupy": lambda x: x, "torch": torch.from_dlpack, "jax": jax.numpy.from_dlpack}
+UPLOAD = {
+    "cupy": cupy.asarray,
+    "torch": lambda x: torch.from_numpy(x).cuda(),
+    "jax": jax.device_put,
+}
+DOWNLOAD = {"cupy": cupy.asnumpy, "torch": lambda x: x.cpu(), "jax": numpy.asarray}
+SMALL_STEPS = 1000
+
+
+def normal(*shape: int) -> Array:
+    return cupy.random.standard_normal(shape)
+
+
+def bound(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+    return lambda: function(*arguments)
+
+
+def compiled(peer: str, formula: Callable[..., Array]) -> Callable[..., Array]:
+    """The formula with its module filled in, and jitted for JAX."""
+
+    def run(*arrays: Array) -> Array:
+        return formula(MODULES[peer], *arrays)
+
+    return jax.jit(run) if peer == "jax" else run
+
+
+def on_device(formula: Callable[..., Array], *inputs: Array) -> Runs:
+    return {peer: bound(compiled(peer, formula), *map(SHARE[peer], inputs)) for peer in MODULES}
+
+
+def uploads() -> Runs:
+    host = numpy.random.random(2**27)
+    return {peer: bound(UPLOAD[peer], host) for peer in MODULES}
+
+
+def downloads() -> Runs:
+    # JAX keeps the host copy of an array, so it cannot be timed twice.
+    data = normal(2**27)
+    return {peer: bound(DOWNLOAD[peer], SHARE[peer](data)) for peer in ("cupy", "torch")}
+
+
+def small_steps() -> Runs:
+    def loop(step: Callable[[], Array]) -> List[float]:
+        return [float(step()) for _ in range(SMALL_STEPS)]
+
+    steps = on_device(lambda m, s: m.sum(s * 0.5 + 1), normal(1000))
+    return {peer: bound(loop, step) for peer, step in steps.items()}
+
+
+def network(module: Any, genes: Array) -> Array:
+    adjacency = module.abs(module.corrcoef(genes)) ** 6
+    if module is jax.numpy:
+        adjacency = module.fill_diagonal(adjacency, 0, inplace=False)
+    elif module is torch:
+        adjacency.fill_diagonal_(0)
+    else:
+        module.fill_diagonal(adjacency, 0)
+    degree = adjacency.sum(0)
+    lesser = module.minimum(degree[:, None], degree[None, :])
+    return (adjacency @ adjacency + adjacency) / (lesser + 1 - adjacency)
+
+
+def networks() -> Runs:
+    genes = numpy.random.standard_normal((12625, 128))
+
+    def whole_job(peer: str, compute: Callable[[Array], Array]) -> Array:
+        return DOWNLOAD[peer](compute(UPLOAD[peer](genes)))
+
+    return {peer: bound(whole_job, peer, compiled(peer, network)) for peer in MODULES}
+
+
+def heat_step(module: Any, grid: Array) -> Array:
+    centre = grid[1:-1, 1:-1]
+    around = grid[2:, 1:-1] + grid[:-2, 1:-1] + grid[1:-1, 2:] + grid[1:-1, :-2]
+    inner = centre + 0.1 * (around - 4 * centre)
+    if module is jax.numpy:
+        return grid.at[1:-1, 1:-1].set(inner)
+    grid[1:-1, 1:-1] = inner
+    return grid
+
+
+def heat() -> Runs:
+    def iterate(step: Callable[[Array], Array], grid: Array) -> Array:
+        for _ in range(2000):
+            grid = step(grid)
+        return grid
+
+    return {
+        peer: bound(iterate, compiled(peer, heat_step), SHARE[peer](cupy.random.rand(4096, 4096)))
+        for peer in MODULES
+    }
+
+
+def density(module: Any, x: Array) -> Array:
+    return module.exp(-0.5 * ((x - 0.3) / 1.7) ** 2) / 4.26
+
+
+def log_likelihood(module: Any, x: Array, y: Array) -> Array:
+    return module.sum(y * x - module.log1p(module.exp(x)))
+
+
+def workloads() -> Iterator[Workload]:
+    yield "up_1GiB", uploads
+    yield "down_1GiB", downloads
+    yield "density_1e8", lambda: on_device(density, normal(10**8))
+    yield "loglik_1e8", lambda: on_device(log_likelihood, normal(10**8), (normal(10**8) > 0) * 1.0)
+    yield "small_step_1e3", small_steps
+    yield "sum_1e8", lambda: on_device(lambda m, x: x.sum(), normal(10**8))
+    yield "margin0_sums_1e4", lambda: on_device(lambda m, x: x.sum(0), normal(10**4, 10**4))
+    yield "margin1_sums_1e4", lambda: on_device(lambda m, x: x.sum(1), normal(10**4, 10**4))
+    yield "matmul_8192", lambda: on_device(
+        lambda m, a, b: a @ b, normal(8192, 8192), normal(8192, 8192)
+    )
+    yield "crossprod_8192", lambda: on_device(lambda m, a: a.T @ a, normal(8192, 8192))
+    yield "crossprod_1e6x200", lambda: on_device(lambda m, x: x.T @ x, normal(10**6, 200))
+    yield "cor_1e4x1e4", lambda: on_device(lambda m, x: m.corrcoef(x), normal(10**4, 10**4))
+    yield "network_12625", networks
+    yield "heat_2000it_4096", heat
+
+
+def elapsed_ms(peer: str, run: Callable[[], Any]) -> float:
+    cupy.cuda.Device().synchronize()
+    start = time.perf_counter()
+    result = run()
+    if peer == "jax":
+        jax.block_until_ready(result)
+    cupy.cuda.Device().synchronize()
+    return 1000 * (time.perf_counter() - start)
+
+
+def median_ms(peer: str, run: Callable[[], Any]) -> float:
+    """After one warm-up. Slow workloads are repeated less."""
+    elapsed_ms(peer, run)
+    first = elapsed_ms(peer, run)
+    more = 0 if first > 1500 else 2 if first > 100 else 10
+    return statistics.median([first] + [elapsed_ms(peer, run) for _ in range(more)])
+
+
+def main(path: str, prefixes: Tuple[str, ...]) -> None:
+    with open(path, "w", encoding="utf-8") as table:
+        print("workload", *MODULES, sep="\t", file=table)
+        for name, prepare in workloads():
+            if prefixes and not name.startswith(prefixes):
+                continue
+            steps = SMALL_STEPS if name == "small_step_1e3" else 1
+            times = {peer: median_ms(peer, run) / steps for peer, run in prepare().items()}
+            print(name, *(times.get(peer, "NA") for peer in MODULES), sep="\t", file=table)
+            cupy.get_default_memory_pool().free_all_blocks()
+            torch.cuda.empty_cache()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], tuple(sys.argv[2:]))

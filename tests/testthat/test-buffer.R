@@ -1,0 +1,56 @@
+test_that("creategpu() and gathergpu() behave as RCUDA's", {
+  a <- creategpu(matrix(1:6, 2, dimnames = list(c("a", "b"), NULL)))
+  expect_s4_class(a, "gpuBuffer")
+  expect_true(inherits(a, "GPUvector"))
+  expect_true(is_gpu(a))
+  expect_identical(list(a$m, a$n, dim(a), length(a), typeof(a$ptr)), list(6L, 1L, c(6L, 1L), 6L, "externalptr"))
+  expect_identical(gathergpu(a), as.double(1:6))
+  expect_identical(dim(creategpu(1:6, nrow = 2)), c(6L, 1L))
+  expect_identical(as_host(creategpu(c(TRUE, NA), 1, 2)), matrix(c(1, NA), 1))
+  expect_identical(gathergpu(as_gpu(matrix(1:4, 2))), c(1, 2, 3, 4))
+  expect_identical(gathergpu(creategpu(numeric())), numeric())
+  expect_error(creategpu(1:6, 2, 2), "6 elements cannot be 2 x 2", class = "cuarray_shape_error")
+  expect_error(creategpu(1:6, 1:2, 3), "'nrow'", class = "cuarray_argument_error")
+  expect_error(creategpu("a"), "'input'", class = "cuarray_argument_error")
+  expect_error(gathergpu(1), "'input'", class = "cuarray_argument_error")
+})
+
+test_that("a buffer is an operand wherever an array is", {
+  m <- matrix(c(4, 1, 2, 8, 5, 7, 3, 9, 6), 3)
+  b <- creategpu(m, 3, 3)
+  code <- expression(
+    b + 1, 2 / b, b * b, -b, !b, b > m, b & TRUE, exp(b), round(b / 3, 1), log(b, 2), Re(b), is.na(b), sum(b), range(b, 0), mean(b),
+    which.max(b), colSums(b), rowMeans(b), t(b), aperm(b), b %*% b, m %*% b, crossprod(b), tcrossprod(m, b), cor(b), var(b), sd(b),
+    ifelse(b > 4, b, 0), pmin(b, 5), pmax(2, b), atan2(b, 2), sweep(b, 1, 1:3), scale(b), outer(b, 1:2), diag(b), c(b, 1), cbind(b, 1),
+    rbind(0, b), rep(b, 2), rev(b), b[2], b[2, ], b[, -1, drop = FALSE], b[[4]], b[b > 4], head(b, 2), xor(b, 0), drop(b), nrow(b)
+  )
+  for (each in code) {
+    expect_identical(counted("downloads", result <- eval(each)), 0, label = deparse1(each))
+    expect_null(difference(as_host(result), eval(each, list(b = m)), 1e-14), label = deparse1(each))
+  }
+  expect_identical(list(as.matrix(b), as.vector(b), as.numeric(b)), list(m, c(m), c(m)))
+  expect_identical(solve(b), solve(m))
+})
+
+test_that("a write shows in every copy, and in no earlier result", {
+  a <- creategpu(1:4, 2, 2)
+  alias <- a
+  earlier <- a * 10
+  a[2, 1] <- 0
+  a[[4]] <- 9
+  expect_identical(gathergpu(alias), c(1, 0, 3, 9))
+  expect_identical(gathergpu(earlier), c(10, 20, 30, 40))
+  expect_error(a[5] <- 1, "cannot grow", class = "cuarray_argument_error")
+  expect_error(a[1] <- 1i, "holds doubles", class = "cuarray_argument_error")
+  expect_identical(gathergpu(a), c(1, 0, 3, 9))
+})
+
+test_that("assigning to m and n reshapes one copy, checked at its next use", {
+  a <- creategpu(1:6)
+  b <- a
+  b$m <- 2
+  expect_error(b + 1, "6 elements cannot be 2 x 1", class = "cuarray_shape_error")
+  b$n <- 3
+  expect_identical(as_host(b), matrix(as.double(1:6), 2))
+  expect_identical(dim(a), c(6L, 1L))
+})

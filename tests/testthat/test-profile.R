@@ -1,0 +1,35 @@
+test_that("a profile lists each event with its bytes, time and call", {
+  data <- runif(1000)
+  events <- gpu_profile({
+    x <- as_gpu(data)
+    total <- sum(x * 2)
+    besselI(x, 1)
+    as_host(x + 1)
+  })
+  expect_named(events, c("event", "bytes", "time", "call"))
+  expect_true(all(events$time >= 0))
+  events <- events[!events$event %in% c("compile", "collection"), ]
+  expect_identical(events$event, c("upload", "kernel", "download", "kernel", "download"))
+  expect_identical(events$bytes, c(8000, 8, 8000, 8000, 8000))
+  expect_identical(events$call[-2L], c("as_gpu(data)", "besselI(x, 1)", "as_host(x + 1)", "as_host(x + 1)"))
+  expect_match(events$call[[2L]], "^sum\\(")
+})
+
+test_that("calls inside the user's functions are named, and a lazy value is computed", {
+  x <- as_gpu(matrix(runif(20), 5))
+  inner <- function(m) crossprod(m)
+  events <- gpu_profile(inner(x) * 2)
+  expect_identical(events$call[events$event == "kernel"], c("crossprod(m)", "inner(x) * 2"))
+})
+
+test_that("a new kernel shows as a compilation", {
+  events <- in_new_process(quote(gpu_profile(as_gpu(1:3) + 1L)$event), c(CUARRAY_CACHE_DIR = withr::local_tempdir()))
+  expect_identical(events, c("upload", "compile", "kernel"))
+})
+
+test_that("profiles nest, may be empty, and end with an error", {
+  expect_identical(nrow(gpu_profile(1 + 1)), 0L)
+  expect_error(gpu_profile(stop(length(as_gpu(1:3)))), "3")
+  outer <- gpu_profile(inner <- gpu_profile(as_gpu(1:3)))
+  expect_identical(c(inner$event, outer$event), c("upload", "upload"))
+})
