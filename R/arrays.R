@@ -54,8 +54,10 @@ gpu_type <- function(x) {
 #' @rdname as_gpu
 #' @export
 gpu_eval <- function(x) {
-  if (is_gpu(x)) {
-    .Call(C_evaluate, unbuffered(x))
+  if (is.atomic(x)) {
+    .Call(C_evaluate, x)
+  } else if (is_buffer(x)) {
+    gpu_eval(buffer_contents(x))
   } else if (is.list(x)) {
     lapply(unclass(x), gpu_eval)
   }

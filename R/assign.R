@@ -2,7 +2,11 @@
 
 #' @export
 `[<-.gpuArray` <- function(x, ..., value) {
-  subscripts <- .Call(C_subscripts_in, environment(), ...length())
+  result <- .Call(C_quick_replace, x, environment(), ...length(), value)
+  if (is.list(result)) assign_any(x, result, value) else result
+}
+
+assign_any <- function(x, subscripts, value) {
   value <- unbuffered(value)
   if (!is_operand(x) || !is_operand(value %or% NA)) {
     subscript_on_host("[<-", x, subscripts, value = value)

@@ -42,3 +42,14 @@ stand_in <- function(x) {
 specimen <- function(x) {
   if (is_array(x) && is.atomic(x)) as.vector(1L, typeof(x)) else x
 }
+
+# R sets these attributes itself, without touching the values. The methods only class its errors.
+
+#' @export
+`dim<-.gpuArray` <- function(x, value) with_class("shape", NextMethod())
+
+#' @export
+`dimnames<-.gpuArray` <- function(x, value) with_class("shape", NextMethod())
+
+#' @export
+`names<-.gpuArray` <- function(x, value) with_class("shape", NextMethod())

@@ -2,7 +2,18 @@
 
 #' @export
 `[.gpuArray` <- function(x, ..., drop = TRUE) {
-  subscripts <- .Call(C_subscripts_in, environment(), ...length())
+  result <- .Call(C_quick_extract, x, environment(), ...length(), drop)
+  if (!is.list(result)) {
+    return(result)
+  }
+  # Other packages reach base R's rank(), which would go on to compare an object pair by pair.
+  if (sys.parent() > 0L && identical(sys.function(sys.parent()), base::rank)) {
+    return(subscript_on_host("[", x, result))
+  }
+  subset_any(x, result, drop)
+}
+
+subset_any <- function(x, subscripts, drop) {
   if (!is_operand(x)) {
     return(subscript_on_host("[", x, subscripts, drop = drop))
   }

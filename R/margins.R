@@ -1,12 +1,15 @@
 #' @include classes.R
 NULL
 
-reduce_columns <- function(x, name, na.rm = FALSE) {
-  .Call(C_reduce_middle, x, name, na.rm, c(1, dim(x)), list(names = colnames(x)))
-}
+# Reduces each column of a real matrix.
+reduce_columns <- function(x, name, na.rm = FALSE) .Call(C_quick_margin, x, name, 2L, na.rm)
 
 # Reduces over the first `dims` dimensions (`by_column`), or over the others.
 reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
+  quick <- if (identical(dims, 1)) .Call(C_quick_margin, x, name, 1L + by_column, na.rm)
+  if (!is.null(quick)) {
+    return(quick)
+  }
   x <- unbuffered(x)
   if (!is_operand(x)) {
     return(checked_on_host(generic, x, na.rm, dims))

@@ -46,6 +46,14 @@ set_pair_method("Arith", operator_method)
 set_pair_method("Compare", operator_method)
 set_pair_method("Logic", operator_method)
 
+# Makes R look operators' methods up in its own table, as it does after setMethod() at the prompt.
+# That halves the cost of an operation. Loading a namespace undoes it, so it waits for first use.
+use_quick_dispatch <- function() {
+  for (name in c(getGroupMembers("Arith"), getGroupMembers("Compare"), getGroupMembers("Logic"))) {
+    setPrimitiveMethods(name, get(name, baseenv()), "reset", getGeneric(name), NULL)
+  }
+}
+
 setMethod("Arith", c("gpuOperand", "missing"), function(e1, e2) {
   e1 <- unbuffered(e1)
   if (!is_operand(e1) || !.Generic %in% c("+", "-")) {

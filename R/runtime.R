@@ -18,7 +18,8 @@
 #'   \item{`collections`}{Times that cuarray ran R's garbage collector.}
 #'   \item{`bytes_live`, `bytes_peak`, `bytes_allocated`}{Memory that arrays hold now (with those
 #'   that R has yet to collect), the most that they have held, and all that they have taken.}
-#'   \item{`bytes_host`}{Memory in the host copies made for implicit downloads.}
+#'   \item{`bytes_host`}{Host memory that `gc()` does not report: the copies made for implicit
+#'   downloads, and results of [as_host()] from 64 MiB up.}
 #'   }
 #'
 #'   `gpu_trim()` gives `NULL`, invisibly.
@@ -87,6 +88,7 @@ start_backend <- function() {
     C_configure, number_setting("CUARRAY_THREADS", 1024), number_setting("CUARRAY_MEMORY_LIMIT", 2^62),
     system.file("kernels", package = "cuarray"), state$cache_dir, is.na(Im(as.complex(NA_integer_)))
   )
+  use_quick_dispatch()
   if (wanted != "auto") {
     state$reason <- paste("CUARRAY_BACKEND is", wanted)
     return(.Call(C_start, wanted))

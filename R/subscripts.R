@@ -28,7 +28,7 @@ picked_labels <- function(pick, labels) {
   labels[if (is_array(positions)) .Call(C_to_host, positions, TRUE) else positions]
 }
 
-runs_of <- function(subscripts, extents) .Call(C_as_runs, subscripts, extents, seq_len(2L))
+runs_of <- function(subscripts, extents) .Call(C_as_runs, subscripts, extents)
 
 # One pick for each dimension of x.
 array_picks <- function(subscripts, x) {

@@ -3,15 +3,18 @@ NULL
 
 reduce_whole <- function(x, name, na.rm = FALSE) .Call(C_reduce_whole, x, name, na.rm)
 
-# Each array is reduced to a plain value or two, and base R combines those with the rest.
 #' @export
 Summary.gpuArray <- function(..., na.rm = FALSE) {
-  name <- .Generic
-  na.rm <- check_flag(na.rm, "na.rm")
-  if (...length() == 1L && name %in% c("sum", "prod") && is_operand(..1)) {
-    return(summarise(..1, name, na.rm))
+  quick <- if (.Generic == "sum") .Call(C_quick_sum, list(...), na.rm)
+  if (is.null(quick)) summarise_all(.Generic, list(...), check_flag(na.rm, "na.rm")) else quick
+}
+
+# Each array is reduced to a plain value or two, and base R combines those with the rest.
+summarise_all <- function(name, values, na.rm) {
+  if (length(values) == 1L && name %in% c("sum", "prod") && is_operand(values[[1L]])) {
+    return(summarise(values[[1L]], name, na.rm))
   }
-  values <- lapply(list(...), unbuffered)
+  values <- lapply(values, unbuffered)
   finite <- name == "range" && isTRUE(values[["finite"]])
   reduced <- lapply(values, function(x) {
     if (!is_gpu(x)) {

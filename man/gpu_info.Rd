@@ -27,7 +27,8 @@ positions fetched to pick names, which \code{\link[=gpu_profile]{gpu_profile()}}
 \item{\code{collections}}{Times that cuarray ran R's garbage collector.}
 \item{\code{bytes_live}, \code{bytes_peak}, \code{bytes_allocated}}{Memory that arrays hold now (with those
 that R has yet to collect), the most that they have held, and all that they have taken.}
-\item{\code{bytes_host}}{Memory in the host copies made for implicit downloads.}
+\item{\code{bytes_host}}{Host memory that \code{gc()} does not report: the copies made for implicit
+downloads, and results of \code{\link[=as_host]{as_host()}} from 64 MiB up.}
 }
 
 \code{gpu_trim()} gives \code{NULL}, invisibly.

@@ -4,6 +4,7 @@
 
 #include "arithmetic.h"
 #include "complex_math.h"
+#include "exponential.h"
 #include "rounding.h"
 #include "special.h"
 #include "values.h"
@@ -51,13 +52,13 @@
   X(round, "round", 2, none, round_to_decimals(widen(a), widen(b)), complex_round(a, b.re)) \
   X(signif, "signif", 2, none, round_to_significant(widen(a), widen(b)), complex_signif(a, b.re)) \
   X(sqrt, "sqrt", 1, none, sqrt(a), unless_na(a, complex_sqrt(a))) \
-  X(exp, "exp", 1, none, exp(a), unless_na(a, complex_exp(a))) \
+  X(exp, "exp", 1, none, exponential(a), unless_na(a, complex_exp(a))) \
   X(expm1, "expm1", 1, none, expm1(a), none) \
   X(log, "log", 1, none, log(a), unless_na(a, complex_log(a))) \
   X(log_base, "logb", 2, none, logarithm(widen(a), widen(b)), complex_log(a) / complex_log(b)) \
   X(log2, "log2", 1, none, log2(a), complex_log(a) / complex_log({2, 0})) \
   X(log10, "log10", 1, none, log10(a), complex_log(a) / complex_log({10, 0})) \
-  X(log1p, "log1p", 1, none, log1p(a), none) \
+  X(log1p, "log1p", 1, none, log_one_plus(a), none) \
   X(cos, "cos", 1, none, cos(a), unless_na(a, complex_cosh(times_i(a)))) \
   X(sin, "sin", 1, none, sin(a), unless_na(a, over_i(complex_sinh(times_i(a))))) \
   X(tan, "tan", 1, none, tan(a), unless_na(a, over_i(complex_tanh(times_i(a))))) \
@@ -82,8 +83,7 @@
   X(imaginary_part, "Im", 1, none, 0.0, a.im) \
   X(modulus, "Mod", 1, none, fabs(a), modulus(a)) \
   X(argument, "Arg", 1, none, is_missing(a) ? widen(a) : (a < 0 ? kPi : 0), argument(a)) \
-  X(conjugate, "Conj", 1, none, a, (Complex{a.re, -a.im})) \
-  X(complex, "complex", 2, none, (Complex{widen(a), widen(b)}), none)
+  X(conjugate, "Conj", 1, none, a, (Complex{a.re, -a.im}))
 // clang-format on
 
 namespace cuarray::scalar {

@@ -1,6 +1,7 @@
 #include "core/host_memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -18,6 +19,8 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 std::size_t pieces_of(std::size_t bytes) { return (bytes + kHugePage - 1) / kHugePage; }
 
 }  // namespace
+
+std::size_t physical_memory() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
 
 void* allocate_host(std::size_t bytes) {
   void* data = std::malloc(std::max<std::size_t>(bytes, 1));

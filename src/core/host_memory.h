@@ -6,6 +6,8 @@
 
 namespace cuarray {
 
+std::size_t physical_memory();
+
 // Gives null if there is no room. The block is released with std::free().
 void* allocate_host(std::size_t bytes);
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/host_memory.h"
 #include "core/runtime.h"
 #include "core/statistics.h"
 
@@ -14,6 +15,8 @@ namespace {
 constexpr double kTimeShare = 0.04;
 // Garbage below this is never worth a collection.
 constexpr std::size_t kSmallestHeadroom = std::size_t{32} << 20;
+// Downloading this much takes several times as long as a minor collection.
+constexpr std::size_t kHostHeadroom = std::size_t{128} << 20;
 // When the pool grows, it grows by this many requests, so that most allocations neither grow it
 // nor collect.
 constexpr std::size_t kRequestsOfHeadroom = 8;
@@ -25,8 +28,10 @@ std::size_t watermark = kSmallestHeadroom;
 std::size_t held_after_full = 0;
 double next_minor_time = 0;
 double next_full_time = 0;
+std::size_t host_after_minor = 0;
+std::size_t host_after_full = 0;
 
-std::size_t held() { return memory_use().live + memory_use().host; }
+std::size_t held() { return memory_use().live; }
 
 void collect(bool full) {
   if (pauses > 0 || run_collector == nullptr) {
@@ -136,7 +141,27 @@ CollectorPause::CollectorPause() { ++pauses; }
 
 CollectorPause::~CollectorPause() { --pauses; }
 
-void collect_if_due() { make_way(0); }
+void make_way_on_host(std::size_t bytes) {
+  const std::size_t& host = memory_use().host;
+  host_after_minor = std::min(host_after_minor, host);
+  host_after_full = std::min(host_after_full, host);
+  if (pauses > 0 || host + bytes < host_after_minor + kHostHeadroom) {
+    return;
+  }
+  if (host > 0) {
+    collect(false);
+  }
+  if (host > 2 * host_after_full + std::min(physical_memory() / 16, memory_capacity())) {
+    collect(true);
+    host_after_full = host;
+  }
+  host_after_minor = host + bytes;
+}
+
+void collect_if_due() {
+  make_way(0);
+  make_way_on_host(0);
+}
 
 void trim_memory() {
   collect(true);

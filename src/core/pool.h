@@ -34,7 +34,7 @@ struct MemoryUse {
   std::size_t live = 0;
   std::size_t peak = 0;
   std::size_t ever_allocated = 0;
-  // Host copies of arrays. They are not R's either, so they count towards collections.
+  // Downloaded values in memory that is not R's either.
   std::size_t host = 0;
 };
 
@@ -52,6 +52,9 @@ class CollectorPause {
   CollectorPause& operator=(const CollectorPause&) = delete;
   ~CollectorPause();
 };
+
+// Collects, if dead downloads may have piled up, before the host gives `bytes` more.
+void make_way_on_host(std::size_t bytes);
 
 // Catches up on memory that was taken while the collector was paused.
 void collect_if_due();

@@ -1,7 +1,5 @@
 #include "cpu/backend.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
@@ -86,7 +84,7 @@ class CpuBackend final : public Backend {
     std::size_t bytes = 0;
   };
 
-  std::size_t capacity_ = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  std::size_t capacity_ = physical_memory();
   std::array<Spare, 4> spares_;
   std::size_t oldest_ = 0;
   std::vector<Scalar> scratch_;

@@ -128,6 +128,7 @@ int unroll_for(const Kernel& kernel) {
   if (kernel.task == Task::store_tiles) {
     return grid::kTileSpan;
   }
+  if (const char* u = getenv("X_UNROLL")) return atoi(u); //TMP
   std::size_t loaded = 0;
   for (const Instruction& step : kernel.code) {
     loaded += step.code == Code::load ? element_bytes(step.type) : 0;
@@ -136,13 +137,16 @@ int unroll_for(const Kernel& kernel) {
   if (long_steps > 4 || loaded > 96) {
     return 1;
   }
-  // The memory bus is full once each thread has some 32 bytes in flight.
+  // More elements keep more reads in flight, but take registers and so leave room for fewer threads.
+  if (kernel.task == Task::reduce) {
+    return long_steps > 0 ? 2 : (loaded > 8 ? 4 : 8);
+  }
   return loaded > 4 || long_steps > 0 ? 4 : 8;
 }
 
 std::string generate_source(const Kernel& kernel) {
   const bool reduces = kernel.task == Task::reduce;
-  const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
+  const std::string entry = std::string("extern \"C\" __global__ void __launch_bounds__(kBlockThreads") + (getenv("X_MIN") ? getenv("X_MIN") : "") + ") ";
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out << "#include \"indices.h\"\n#include \"operations.h\"\n#include \"templates.cuh\"\n"

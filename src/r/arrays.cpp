@@ -6,8 +6,9 @@
 #include "core/graph.h"
 #include "core/runtime.h"
 #include "core/transfer.h"
-#include "r/host_access.h"
 #include "r/operands.h"
+#include "r/host_access.h"
+#include "r/plain_vector.h"
 #include "r/results.h"
 
 namespace cuarray::r {
@@ -71,13 +72,11 @@ CUARRAY_EXPORT(require_storable);
 SEXP to_host(SEXP x, bool for_labels) {
   // The device computes while R finds the memory.
   const NodePtr values = ready_for_download(resident(x));
-  const Rcpp::Shield<SEXP> out(with_r([&] {
-    SEXP vector = PROTECT(Rf_allocVector(TYPEOF(x), XLENGTH(x)));
-    SHALLOW_DUPLICATE_ATTRIB(vector, x);
-    vector = without_class(vector);
-    UNPROTECT(1);
-    return vector;
-  }));
+  const Rcpp::Shield<SEXP> out(new_plain_vector(values->type, values->length));
+  with_r([&] {
+    SHALLOW_DUPLICATE_ATTRIB(out, x);
+    return without_class(out);
+  });
   download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)), for_labels ? Event::labels : Event::download);
   return out;
 }
@@ -85,11 +84,12 @@ CUARRAY_EXPORT(to_host);
 
 void evaluate(SEXP x) {
   if (is_resident(x)) {
+    enter_engine();
     force(resident(x));
+    backend().wait();
   }
-  backend().wait();
 }
-CUARRAY_EXPORT(evaluate);
+CUARRAY_EXPORT_PLAIN(evaluate);
 
 }  // namespace
 }  // namespace cuarray::r

@@ -16,14 +16,47 @@ SEXP reduce_whole(SEXP x, const std::string& name, bool skip_missing) {
 }
 CUARRAY_EXPORT(reduce_whole);
 
-// Reduces the middle one of three extents. Floats give floats.
-SEXP reduce_middle(SEXP x, const std::string& name, bool skip_missing, const std::vector<double>& extents, SEXP attributes) {
+// Floats give floats.
+NodePtr reduce_in_own_precision(SEXP x, const Reduction& reduction) {
   const NodePtr values = operand(x);
-  const NodePtr result = reduce(values, {reducer_named(name), skip_missing, checked_length(extents.at(0)),
-                                         checked_length(extents.at(1)), checked_length(extents.at(2))});
-  return new_array(is_single(values->type) ? convert(result, single_precision(result->type)) : result, attributes);
+  const NodePtr result = reduce(values, reduction);
+  return is_single(values->type) ? convert(result, single_precision(result->type)) : result;
+}
+
+// Reduces the middle one of three extents.
+SEXP reduce_middle(SEXP x, const std::string& name, bool skip_missing, const std::vector<double>& extents, SEXP attributes) {
+  const Reduction reduction{reducer_named(name), skip_missing, checked_length(extents.at(0)), checked_length(extents.at(1)), checked_length(extents.at(2))};
+  return new_array(reduce_in_own_precision(x, reduction), attributes);
 }
 CUARRAY_EXPORT(reduce_middle);
+
+bool is_flag(SEXP x) { return TYPEOF(x) == LGLSXP && XLENGTH(x) == 1 && LOGICAL_ELT(x, 0) != NA_LOGICAL; }
+
+// The commonest reductions skip R code. These two routines give NULL for any other.
+
+SEXP quick_sum(SEXP arguments, SEXP skip_missing) {
+  SEXP x = VECTOR_ELT(arguments, 0);
+  const bool quick = XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) && is_flag(skip_missing);
+  return quick ? reduce_whole(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
+}
+CUARRAY_EXPORT(quick_sum);
+
+// Reduces each row (margin 1) or column (margin 2) of a real matrix.
+SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing) {
+  if (!is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_isMatrix(x) == FALSE || !is_flag(skip_missing)) {
+    return R_NilValue;
+  }
+  Reduction reduction{reducer_named(name), LOGICAL_ELT(skip_missing, 0) != 0, 1, Rf_nrows(x), Rf_ncols(x)};
+  if (margin == 1) {
+    reduction.inner = std::exchange(reduction.length, std::exchange(reduction.outer, 1));
+  }
+  return dressed_array(reduce_in_own_precision(x, reduction), [&](SEXP result) {
+    if (SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol); labels != R_NilValue) {
+      Rf_setAttrib(result, R_NamesSymbol, VECTOR_ELT(labels, margin - 1));
+    }
+  });
+}
+CUARRAY_EXPORT(quick_margin);
 
 SEXP element(SEXP x, Length position) {
   const NodePtr values = operand(x);

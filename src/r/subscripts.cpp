@@ -1,12 +1,12 @@
-// Routines that read the subscripts of a call, and recognise those that are regular runs.
+#include "r/subscripts.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <optional>
-#include <string>
 
 #include "r/altrep.h"
-#include "r/bridge.h"
 
 namespace cuarray::r {
 namespace {
@@ -17,35 +17,30 @@ struct Run {
   double by;
 };
 
-// The values in a frame's `...`, with R's marker in place of those that are missing.
-SEXP subscripts_in(SEXP frame, int count) {
+// The ALTREP class of from:(from + 1), or NULL if R does not keep that compact.
+SEXP class_of_range(double from) {
   return with_r([&] {
-    SEXP values = PROTECT(Rf_allocVector(VECSXP, count));
-    for (int k = 0; k < count; ++k) {
-      std::array<char, 16> name{};
-      std::snprintf(name.data(), name.size(), "..%d", k + 1);
-      SEXP symbol = Rf_install(name.data());
-      SEXP test = PROTECT(Rf_lang2(Rf_install("missing"), symbol));
-      SET_VECTOR_ELT(values, k, Rf_asLogical(Rf_eval(test, frame)) == TRUE ? R_MissingArg : Rf_eval(symbol, frame));
-      UNPROTECT(1);
-    }
-    UNPROTECT(1);
-    return values;
+    SEXP first = PROTECT(Rf_ScalarReal(from));
+    SEXP last = PROTECT(Rf_ScalarReal(from + 1));
+    SEXP range = Rf_eval(PROTECT(Rf_lang3(Rf_install(":"), first, last)), R_BaseEnv);
+    UNPROTECT(3);
+    return ALTREP(range) != 0 ? ALTREP_CLASS(range) : R_NilValue;
   });
 }
-CUARRAY_EXPORT_PLAIN(subscripts_in);
 
-// Whether x is a:b as R holds it before anything expands it. `example` is another such vector.
-bool is_compact(SEXP x, SEXP example) {
-  return ALTREP(x) != 0 && ALTREP(example) != 0 && ALTREP_CLASS(x) == ALTREP_CLASS(example) && DATAPTR_OR_NULL(x) == nullptr;
+// Whether x is a:b as R holds it before anything expands it. Its elements need no look then.
+bool is_compact(SEXP x) {
+  static SEXP of_integers = class_of_range(1);
+  static SEXP of_doubles = class_of_range(0x1p32);
+  return ALTREP(x) != 0 && (ALTREP_CLASS(x) == of_integers || ALTREP_CLASS(x) == of_doubles) && DATAPTR_OR_NULL(x) == nullptr;
 }
 
-std::optional<Run> progression(SEXP x, SEXP example) {
+std::optional<Run> progression(SEXP x) {
   const bool numeric = TYPEOF(x) == INTSXP || TYPEOF(x) == REALSXP;
   if (!numeric || Rf_isObject(x) != FALSE || XLENGTH(x) == 0 || find_own_vector(x) != nullptr) {
     return std::nullopt;
   }
-  const bool compact = is_compact(x, example);
+  const bool compact = is_compact(x);
   const void* data = DATAPTR_OR_NULL(x);
   const auto at = [&](R_xlen_t k) {
     if (TYPEOF(x) == INTSXP) {
@@ -62,11 +57,11 @@ std::optional<Run> progression(SEXP x, SEXP example) {
   return run;
 }
 
-std::optional<Run> run_of(SEXP subscript, double extent, SEXP example) {
+std::optional<Run> run_of(SEXP subscript, double extent) {
   if (subscript == R_MissingArg) {
     return Run{extent, 1, 1};
   }
-  const std::optional<Run> run = progression(subscript, example);
+  const std::optional<Run> run = progression(subscript);
   if (!run || !std::isfinite(run->from + run->by) || run->by == 0) {
     return std::nullopt;
   }
@@ -84,22 +79,54 @@ std::optional<Run> run_of(SEXP subscript, double extent, SEXP example) {
 }
 
 // For each subscript c(count, from, by) if it is a run within its extent, and otherwise NULL.
-SEXP as_runs(SEXP subscripts, const std::vector<double>& extents, SEXP example) {
-  return with_r([&] {
-    SEXP runs = PROTECT(Rf_allocVector(VECSXP, XLENGTH(subscripts)));
-    for (R_xlen_t k = 0; k < XLENGTH(subscripts); ++k) {
-      if (const std::optional<Run> run = run_of(VECTOR_ELT(subscripts, k), extents[k], example)) {
-        double* fields = REAL(SET_VECTOR_ELT(runs, k, Rf_allocVector(REALSXP, 3)));
-        fields[0] = run->count;
-        fields[1] = run->from;
-        fields[2] = run->count > 1 ? run->by : 1;
-      }
+Rcpp::List as_runs(SEXP subscripts, const std::vector<double>& extents) {
+  Rcpp::List runs(XLENGTH(subscripts));
+  for (R_xlen_t k = 0; k < runs.size(); ++k) {
+    if (const std::optional<Run> run = run_of(VECTOR_ELT(subscripts, k), extents.at(k))) {
+      runs[k] = Rcpp::NumericVector{run->count, run->from, run->by};
     }
-    UNPROTECT(1);
-    return runs;
-  });
+  }
+  return runs;
 }
 CUARRAY_EXPORT_PLAIN(as_runs);
+CUARRAY_EXPORT_PLAIN(subscripts_in);
 
 }  // namespace
+
+SEXP subscripts_in(SEXP frame, int count) {
+  return with_r([&] {
+    static SEXP missing = Rf_install("missing");
+    SEXP values = PROTECT(Rf_allocVector(VECSXP, count));
+    for (int k = 0; k < count; ++k) {
+      std::array<char, 16> name{'.', '.'};
+      std::to_chars(&name[2], &name.back(), k + 1);
+      SEXP symbol = Rf_install(name.data());
+      SEXP test = PROTECT(Rf_lang2(missing, symbol));
+      SET_VECTOR_ELT(values, k, Rf_asLogical(Rf_eval(test, frame)) == TRUE ? R_MissingArg : Rf_eval(symbol, frame));
+      UNPROTECT(1);
+    }
+    UNPROTECT(1);
+    return values;
+  });
+}
+
+std::optional<Selection> regular_selection(SEXP x, SEXP subscripts) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const R_xlen_t count = XLENGTH(subscripts);
+  // A lone subscript that is a matrix may hold coordinates.
+  if (count == 1 ? Rf_isMatrix(VECTOR_ELT(subscripts, 0)) != FALSE : count == 0 || count != Rf_length(dim)) {
+    return std::nullopt;
+  }
+  Selection selection;
+  for (R_xlen_t k = 0; k < count; ++k) {
+    const Length extent = count == 1 ? XLENGTH(x) : INTEGER_ELT(dim, k);
+    const std::optional<Run> run = run_of(VECTOR_ELT(subscripts, k), static_cast<double>(extent));
+    if (!run) {
+      return std::nullopt;
+    }
+    selection.push_back({extent, static_cast<Length>(run->count), static_cast<Length>(run->from) - 1, static_cast<Length>(run->by), nullptr});
+  }
+  return selection;
+}
+
 }  // namespace cuarray::r

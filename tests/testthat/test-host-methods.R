@@ -48,6 +48,12 @@ test_that("modelling and other base code give R's values", {
   ))
 })
 
+test_that("rank tests do not compare elements one launch at a time", {
+  data <- host_data()
+  expect_lt(counted("launches", result <- wilcox.test(as_gpu(data$x), as_gpu(data$y))), 50)
+  expect_identical(result$p.value, wilcox.test(data$x, data$y)$p.value)
+})
+
 test_that("the few functions that insist on is.vector() give an error, not a wrong value", {
   x <- as_gpu(c(1, 1, 2, 3, 5))
   for (code in expression(rle(x), embed(x, 2), toeplitz(x), stack(list(a = x)))) {
@@ -95,7 +101,7 @@ test_that("arrays work beside the Matrix package, attached before or after", {
       others <- list(Matrix(m, sparse = TRUE), Matrix(m, sparse = FALSE), Diagonal(3, 2))
       list(
         lapply(others, function(a) run(c(mixed, own), a, as_gpu(m))), lapply(others, function(a) run(c(mixed, own), a, m)),
-        sum(gpu_profile(lapply(own, eval, list(g = as_gpu(m))))$event == "download")
+        sum(gpu_profile(lapply(own, eval, list(g = as_gpu(m)), globalenv()))$event == "download")
       )
     }))
     expect_equal(result[[1L]], result[[2L]], tolerance = 1e-14)

@@ -15,6 +15,15 @@ test_that("maths functions follow R on special and ordinary reals", {
   }
 })
 
+test_that("exp and log1p are good to the last places over their whole range", {
+  set.seed(33)
+  sizes <- 10^runif(1e5, -320, 308)
+  x <- c(runif(2e5, -1, 2), runif(1e5, -708, 710), sizes, -sizes, -1 + 2^-(1:53), sqrt(2) - 1 + (-5:5) * 1e-7, sqrt(0.5) - 1 + (-5:5) * 1e-7)
+  expect_like_base(quote(log1p(x)), list(x = x), tolerance = 3 * 2^-52)
+  expect_like_base(quote(exp(x)), list(x = x[x > -708 | x < -746]), tolerance = 2 * 2^-52)
+  expect_like_base(quote(1 / log1p(x)), list(x = c(0, -0)))
+})
+
 test_that("maths functions follow R on complex values, branch cuts included", {
   set.seed(3)
   x <- c(special_values$complex, random_values(200, "complex") * 3, 40i, 40, 1e-9 + 1e-9i)

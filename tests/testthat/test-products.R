@@ -60,6 +60,17 @@ test_that("crossprod is exactly symmetric on both sides of the switch to syrk", 
   }
 })
 
+test_that("a symmetric product is right beyond the switch to panels", {
+  skip_on_cran()
+  set.seed(32)
+  x <- random_array(c(3, 8300))
+  probe <- rnorm(8300)
+  for (product in list(crossprod(as_gpu(x)), tcrossprod(as_gpu(t(x))))) {
+    expect_true(all(product == t(product)))
+    expect_null(difference(as_host(product %*% probe), crossprod(x, x %*% probe), 1e-10, absolute = TRUE))
+  }
+})
+
 test_that("bad operands are refused by name", {
   x <- as_gpu(matrix(1:6, 2))
   expect_error(x %*% x, "non-conformable arguments: 2 x 3 and 2 x 3", class = "cuarray_shape_error")

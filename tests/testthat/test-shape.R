@@ -2,7 +2,7 @@ test_that("t, aperm, drop, rev and dim<- follow R", {
   for (x in assorted_shapes()) {
     expect_like_base(expression(
       t(x), t(t(x)), aperm(x), aperm(x, resize = FALSE), aperm(x, c(2, 3, 1)), aperm(x, c(1, 1)), drop(x), rev(x),
-      `dim<-`(x, c(1, length(x))), `dim<-`(x, NULL), unname(x), head(x, 2), tail(x, 2), tail(x, -1)
+      `dim<-`(x, c(1, length(x))), `dim<-`(x, NULL), `dim<-`(x, c(5, 5)), `names<-`(x, 1:4), `dimnames<-`(x, list(1:2, NULL)), unname(x), head(x, 2), tail(x, 2), tail(x, -1)
     ), list(x = x))
   }
   cube <- array(1:24, 2:4, list(p = c("a", "b"), q = NULL, r = NULL))

@@ -1,0 +1,12 @@
+// The ordinary R vectors that as_host() returns.
+#pragma once
+
+#include "core/dtype.h"
+#include "r/bridge.h"
+
+namespace cuarray::r {
+
+// Its elements are not set.
+SEXP new_plain_vector(DType type, Length length);
+
+}  // namespace cuarray::r
