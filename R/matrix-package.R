@@ -8,7 +8,7 @@ register_matrix_methods <- function() {
   for (name in c("Arith", "Compare", "Logic", "%*%", "crossprod", "tcrossprod", "solve", "kronecker", "cbind2", "rbind2")) {
     generic <- getGeneric(name, where = home)
     method <- matrix_method(formals(generic), home)
-    for (class in c("Matrix", "sparseVector")) {
+    for (class in union(c("Matrix", "sparseVector"), classes_beside_any(c(name, unlist(generic@group)), home))) {
       other <- getClass(class, where = home)@className
       setMethod(generic, list(other, "gpuOperand"), method, where = where)
       setMethod(generic, list("gpuOperand", other), method, where = where)
@@ -18,6 +18,13 @@ register_matrix_methods <- function() {
     convert <- eval(bquote(function(from) as(as_host(from), .(class))))
     setAs("gpuOperand", getClass(class, where = home)@className, convert, where = where)
   }
+}
+
+# The classes that Matrix pairs with "ANY" in these generics. Only an exact signature beats those.
+classes_beside_any <- function(generics, home) {
+  signatures <- unlist(lapply(generics, function(name) findMethods(getGeneric(name, where = home))@signatures), FALSE)
+  paired <- unique(unlist(lapply(signatures, function(pair) if ("ANY" %in% pair[1:2]) pair[1:2])))
+  intersect(paired, names(getClass("Matrix", where = home)@subclasses))
 }
 
 # A method with the generic's own arguments, which downloads the first two and dispatches again.

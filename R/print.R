@@ -23,7 +23,7 @@ leading_part <- function(x, limit) {
 print_values <- function(x, ..., max = NULL) {
   limit <- max %or% getOption("max.print", 99999L)
   shown <- if (length(x) > limit) leading_part(x, limit) else x
-  print(as_host(shown), ..., max = base::max(length(shown), 1L))
+  print(as_host(shown), ..., max = base::max(length(shown), limit))
   if (length(shown) < length(x)) {
     cat(" [ reached getOption(\"max.print\") -- omitted", describe_count(length(x) - length(shown)), "entries ]\n")
   }

@@ -13,6 +13,9 @@ namespace {
 
 using grid::kBlockThreads;
 
+// Many outputs get enough lanes to fill the card this often, so that the last wave is short.
+constexpr Length kWavesOfOutputs = 32;
+
 // The largest power of two, up to a block, that is at most `wanted`.
 int lanes_up_to(Length wanted) {
   int lanes = 1;
@@ -67,10 +70,10 @@ class LoadedKernel final : public Executable {
     const Reduction& shape = kernel.reduction;
     const Length outputs = shape.outputs();
     const Length rounds = shape.length / unroll_;
-    const Length lanes_to_fill = std::max<Length>((getenv("X_LANES") ? atoi(getenv("X_LANES")) : 32) * resident_threads_ / outputs, grid::kWarpThreads);
+    const Length lanes_to_fill = std::max<Length>(kWavesOfOutputs * resident_threads_ / outputs, grid::kWarpThreads);
     const int lanes = shape.inner == 1 ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
     const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
-    const Length parts = std::max<Length>(std::min({(getenv("X_WAVES") ? atoi(getenv("X_WAVES")) : 1) * resident_threads_ / lanes / outputs, rounds / lanes / 4, room / outputs}), 1);
+    const Length parts = std::max<Length>(std::min({resident_threads_ / lanes / outputs, rounds / lanes / 4, room / outputs}), 1);
     grid::Fold work{kernel.out, device_.partial_states, shape.inner, shape.length, outputs, shape.length,
                     static_cast<int>(parts), lanes, shape.skip_missing ? 1 : 0};
     start(first_pass_, blocks_for(work), {arguments, &work});

@@ -128,7 +128,6 @@ int unroll_for(const Kernel& kernel) {
   if (kernel.task == Task::store_tiles) {
     return grid::kTileSpan;
   }
-  if (const char* u = getenv("X_UNROLL")) return atoi(u); //TMP
   std::size_t loaded = 0;
   for (const Instruction& step : kernel.code) {
     loaded += step.code == Code::load ? element_bytes(step.type) : 0;
@@ -146,7 +145,7 @@ int unroll_for(const Kernel& kernel) {
 
 std::string generate_source(const Kernel& kernel) {
   const bool reduces = kernel.task == Task::reduce;
-  const std::string entry = std::string("extern \"C\" __global__ void __launch_bounds__(kBlockThreads") + (getenv("X_MIN") ? getenv("X_MIN") : "") + ") ";
+  const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out << "#include \"indices.h\"\n#include \"operations.h\"\n#include \"templates.cuh\"\n"

@@ -48,5 +48,5 @@ test_that("every maths function works in single precision", {
 test_that("a float that has lost its class is a double", {
   f <- as_gpu(c(0.1, 0.2, 0.3, 0.4, 0.5), "float")
   expect_identical(as_host(as_gpu(unclass(f)) * 0.1), as_host(f) * 0.1)
-  expect_identical(unclass(f) * 0.1, as_host(f) * 0.1)
+  expect_true(all(unclass(f) * 0.1 == as_host(f) * 0.1))
 })

@@ -23,7 +23,10 @@ test_that("summaries follow R for every type, with and without missing values", 
 test_that("infinities, NaN and NA are told apart", {
   for (x in list(c(1, NaN), c(NaN, NA, 1), c(NA, NaN), c(Inf, 1), c(Inf, -Inf), c(-Inf, NaN, -Inf), Inf, c(0, Inf), c(2, NA, Inf))) {
     for (r in c(FALSE, TRUE)) {
-      expect_like_base(summaries[-2L], list(x = x, r = r), moved = "x")
+      # Which of NA and NaN a sum of both gives differs between builds of R.
+      mixed <- any(is.nan(x)) && any(is.na(x) & !is.nan(x))
+      expect_like_base(summaries[c(1L, 8L)], list(x = x, r = r), moved = "x", nan_is_na = mixed)
+      expect_like_base(summaries[3:7], list(x = x, r = r), moved = "x")
       expect_like_base(expression(prod(x, na.rm = r), sum(x, 1, na.rm = r)), list(x = x, r = r), moved = "x", nan_is_na = TRUE)
     }
     expect_like_base(expression(which.max(x), which.min(x), range(x, finite = TRUE)), list(x = x))

@@ -1,0 +1,89 @@
+#' What runs on the device
+#'
+#' These base R functions take arrays on the device, with base R's arguments, and download nothing.
+#' Plain operands beside them are uploaded. All other R code works too, through the host.
+#'
+#' @section Recorded, and fused into one kernel:
+#' * Operators: all of `Arith`, `Compare` and `Logic`, `!` and `xor`.
+#' * Functions: all of `Math` but the cumulative ones, `round`, `signif`, all of `Complex`,
+#'   `atan2`, `is.na`, `is.nan`, `is.finite`, `is.infinite`, `ifelse`, [pmin()] and [pmax()].
+#' * Shapes: `t`, `aperm`, `dim<-`, `drop`, `rep`, `rev`, `head`, `tail`, `diag`, `diag<-`, `sweep`,
+#'   `outer` and `%o%`.
+#' * Indexing: `[` and `[<-`, with every kind of subscript, from the host or the device.
+#'
+#' Some of these compute at once where they must: a device subscript is checked and a mask is
+#' counted, a write to scattered positions is made, and `ifelse` looks at its test if its two
+#' branches differ in type.
+#'
+#' @section Computed at once, fused with what was recorded:
+#' * Giving plain R values: all of `Summary`, `mean`, `anyNA`, `which.max`, `which.min`, `[[`, and
+#'   `var`, `sd`, `cov` and `cor` of vectors.
+#' * Giving arrays: `rowSums`, `colSums`, `rowMeans`, `colMeans`, `scale`, `c`, `cbind`, `rbind`,
+#'   `[[<-`, `%*%`, `crossprod`, `tcrossprod`, and `var`, `cov` and `cor` of matrices.
+#'
+#' @section Through the host:
+#' * `cumsum` and its kin, `mean` with `trim`, `cor` and `cov` by ranks or with pairwise missing
+#'   values, and every function not named above.
+#' * Any call with an operand of another class or type, such as a date, a data frame or text.
+#' * `c`, `ifelse`, `[<-` and the `Summary` functions when their first argument is plain, because R
+#'   dispatches on that alone. Write `max(x, 0)`, not `max(0, x)`.
+#' * Calls from other packages to the functions above that base R does not make generic, such as
+#'   `colSums` and `crossprod`, unless that package imports cuarray's methods.
+#'
+#' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.
+#' @name cuarray-methods
+#' @evalRd method_aliases()
+#' @examples
+#' x <- as_gpu(as.matrix(mtcars))
+#' x[x[, "cyl"] == 6, c("mpg", "wt")]
+#' colMeans(scale(x)^2)
+NULL
+
+#' Where cuarray differs from base R
+#'
+#' Results have base R's values, types and attributes, with these exceptions. Where R's versions
+#' differ, cuarray follows the one that is running.
+#'
+#' @section Values:
+#' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit. Sums, products of matrices, maths
+#'   functions and complex arithmetic agree to rounding. A sum does not vary from run to run, but
+#'   its last digit can differ between back ends and cards.
+#' * Where NA and NaN meet in one operation, the result is one or the other, as in R on different
+#'   platforms. Complex functions of infinite arguments can differ in which parts are NaN.
+#' * `%%` can differ where R warns of a complete loss of accuracy.
+#' * `ifelse()` on more than 16 elements that are all NA has the type of its branches, where R's is
+#'   logical. On more than 16 elements it also evaluates both branches.
+#'
+#' @section Warnings:
+#' There are none that depend on values. The NaN of `log(-1)`, the NA of an integer overflow and the
+#' NA of a constant column's correlation are there all the same.
+#'
+#' @section The class:
+#' * `class(x)` is `"gpuArray"`, so `is.vector(x)` and `inherits(x, "matrix")` are `FALSE`. The few
+#'   functions that insist on them, such as `rle`, `embed`, `toeplitz` and `stack`, give an error
+#'   and need [as_host()]. `is.numeric(x)` and `is.matrix(x)` are as for plain data.
+#' * `identical()` and `all.equal()` see the class, unless the array is `all.equal()`'s first
+#'   argument. `unclass(x)` leaves R's S4 flag set; use `as_host(x)`.
+#' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions give plain host data. To
+#'   change the type on the device use `as_gpu(x, type)`, and to drop the shape use `c(x)`.
+#' * Base functions that copy attributes can give host data with the class. That is a valid array,
+#'   and so is one read by `readRDS()`. It is uploaded at each use, until `as_gpu()` makes it
+#'   resident.
+#'
+#' @section Limits:
+#' An array that is only recorded may be larger than the device's memory, up to 1 TiB. Running out
+#' of memory is then reported by the call that computes it. CUDA cannot be used in a process forked
+#' after it started, as under `parallel::mclapply()`; that gives an error.
+#'
+#' @name cuarray-differences
+NULL
+
+# The aliases by which R's help finds each S4 method.
+method_aliases <- function() {
+  home <- topenv()
+  topics <- lapply(getGenerics(home)@.Data, function(name) {
+    signatures <- findMethods(name, where = home)@signatures
+    paste0(name, ",", vapply(signatures, paste, "", collapse = ","), "-method")
+  })
+  paste0("\\alias{", gsub("%", "\\%", sort(unlist(topics), method = "radix"), fixed = TRUE), "}")
+}
