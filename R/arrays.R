@@ -66,19 +66,27 @@ gpu_eval <- function(x) {
 
 numeric_data <- function(x, name) {
   if (is.data.frame(x)) {
-    numeric <- vapply(x, function(column) {
-      is.numeric(column) || is_operand(if (inherits(column, "AsIs")) unclass(column) else column)
-    }, NA)
+    numeric <- vapply(
+      x,
+      function(column) {
+        is.numeric(column) || is_operand(if (inherits(column, "AsIs")) unclass(column) else column)
+      },
+      NA
+    )
     # is.numeric() alone would let through 64-bit integers, which are stored as doubles.
     numeric <- numeric & !vapply(x, inherits, NA, "integer64")
     if (!all(numeric)) {
-      stop_cuarray("argument", "'", name, "' has columns that are not numeric: ", toString(names(x)[!numeric], 200L))
+      stop_cuarray(
+        "argument", "'", name, "' has columns that are not numeric: ",
+        toString(names(x)[!numeric], 200L)
+      )
     }
     x <- as.matrix(to_host(x, "as_gpu"))
   }
   if (!is_operand(x)) {
     stop_cuarray(
-      "argument", "'", name, "' must be a logical, integer, double or complex vector or array, not ",
+      "argument", "'", name,
+      "' must be a logical, integer, double or complex vector or array, not ",
       if (is.object(x) && !is_array(x)) describe_value(x) else paste0("of type \"", typeof(x), "\"")
     )
   }
@@ -90,7 +98,10 @@ check_type <- function(type, x) {
     return(.Call(C_type_of, x))
   }
   if (!is.character(type) || length(type) != 1L || !type %in% element_types) {
-    stop_cuarray("argument", "'type' must be one of ", toString(dQuote(element_types, FALSE)), ", not ", describe_value(type))
+    stop_cuarray(
+      "argument", "'type' must be one of ", toString(dQuote(element_types, FALSE)), ", not ",
+      describe_value(type)
+    )
   }
   if (is.complex(x) && type %in% c("integer", "double", "float")) {
     stop_cuarray("argument", "'type' \"", type, "\" would lose the imaginary parts: use Re() first")

@@ -13,7 +13,7 @@ assign_any <- function(x, subscripts, value) {
   } else if (length(subscripts) > 1L) {
     assign_array(x, subscripts, value %or% logical())
   } else {
-    assign_vector(x, if (length(subscripts) == 0L) alist(, )[1L] else subscripts, value) # nolint
+    assign_vector(x, if (length(subscripts) == 0L) alist(,)[1L] else subscripts, value) # nolint
   }
 }
 
@@ -30,7 +30,10 @@ check_replacement <- function(count, has_na, value) {
 uneven_replacement <- "number of items to replace is not a multiple of replacement length"
 
 assign_array <- function(x, subscripts, value) {
-  check_rank(subscripts, x, paste0("incorrect number of subscripts", if (length(subscripts) == 2L) " on matrix"))
+  check_rank(
+    subscripts, x,
+    paste0("incorrect number of subscripts", if (length(subscripts) == 2L) " on matrix")
+  )
   picks <- array_picks(subscripts, x)
   count <- 1
   has_na <- FALSE
@@ -39,7 +42,10 @@ assign_array <- function(x, subscripts, value) {
     has_na <- has_na || pick_has_na(pick)
   }
   if (!check_replacement(count, has_na, value)) {
-    stop_cuarray("shape", uneven_replacement, ": ", describe_count(count), " and ", describe_count(length(value)))
+    stop_cuarray(
+      "shape", uneven_replacement, ": ", describe_count(count), " and ",
+      describe_count(length(value))
+    )
   }
   .Call(C_replaced, x, picks, dim(x), value)
 }
@@ -99,7 +105,10 @@ lengthened <- function(x, size, new_names = NULL) {
     c(names(x) %or% character(length(x)), new_names %or% character(size - length(x)))
   }
   padding <- cast(vector(typeof(x), 0L)[1L], gpu_type(x))
-  .Call(C_stacked, list(x, padding), c(length(x), size - length(x)), 1, c(list(names = labels), other_attributes(x)))
+  .Call(
+    C_stacked, list(x, padding), c(length(x), size - length(x)), 1,
+    c(list(names = labels), other_attributes(x))
+  )
 }
 
 # A name that x lacks adds an element. An empty or missing name matches nothing, not even itself.
@@ -122,9 +131,20 @@ assign_by_name <- function(x, i, value) {
     return(subscript_on_host("[[<-", x, subscripts, value = value))
   }
   if (length(value) != 1L) {
-    stop_cuarray("shape", if (length(value) == 0L) "replacement has length zero" else "more elements supplied than there are to replace")
+    stop_cuarray(
+      "shape",
+      if (length(value) == 0L) {
+        "replacement has length zero"
+      } else {
+        "more elements supplied than there are to replace"
+      }
+    )
   }
-  if (length(subscripts) == 1L && !is_missing_subscript(subscripts, 1L) && length(subscripts[[1L]]) == 1L) {
+  if (
+    length(subscripts) == 1L &&
+      !is_missing_subscript(subscripts, 1L) &&
+      length(subscripts[[1L]]) == 1L
+  ) {
     i <- as_host(subscripts[[1L]])
     if (is.character(i) || (is.numeric(i) && is.finite(i) && i >= 1)) {
       return(assign_vector(x, list(as.vector(i)), value))

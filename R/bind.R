@@ -7,8 +7,11 @@ c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
   if (!all_operands(values)) {
     return(checked_on_host("c", ..., recursive = recursive, use.names = use.names))
   }
-  named <- use.names && (!is.null(names(values)) || !all(vapply(lapply(values, names), is.null, NA)))
-  labels <- if (named) names(call_with(c, lapply(values, function(x) `names<-`(raw(length(x)), names(x)))))
+  named <- use.names &&
+    (!is.null(names(values)) || !all(vapply(lapply(values, names), is.null, NA)))
+  labels <- if (named) {
+    names(call_with(c, lapply(values, function(x) `names<-`(raw(length(x)), names(x)))))
+  }
   .Call(C_stacked, values, lengths(values), 1, list(names = labels))
 }
 
@@ -25,7 +28,8 @@ rbind.gpuArray <- function(..., deparse.level = 1) {
 # Some versions of R keep the argument in the generic's frame, and do not pass it to the method.
 given_deparse_level <- function(passed) {
   generic <- sys.parent() - 1L
-  called <- generic > 0L && (identical(sys.function(generic), base::cbind) || identical(sys.function(generic), base::rbind))
+  called <- generic > 0L &&
+    (identical(sys.function(generic), base::cbind) || identical(sys.function(generic), base::rbind))
   if (called) sys.frame(generic)$deparse.level else passed
 }
 
@@ -57,14 +61,23 @@ bind <- function(name, values, expressions, level) {
   along <- 3L - shared
   size <- shared_extent(values, vectors, shared)
   if (size == 0) {
-    return(call_with(empty_result, c(function(...) get(name, baseenv())(..., deparse.level = 0), values)))
+    return(call_with(
+      empty_result, c(function(...) get(name, baseenv())(..., deparse.level = 0), values)
+    ))
   }
-  counts <- vapply(values, function(x) if (is.matrix(x)) dim(x)[[along]] else as.integer(length(x) > 0L), 0L)
+  counts <- vapply(
+    values, function(x) if (is.matrix(x)) dim(x)[[along]] else as.integer(length(x) > 0L), 0L
+  )
   extents <- c(size, sum(as.double(counts)))[c(shared, along)]
-  dimnames <- list(shared_labels(values, vectors, shared, size), joined_labels(values, vectors, along, counts))
+  dimnames <- list(
+    shared_labels(values, vectors, shared, size), joined_labels(values, vectors, along, counts)
+  )
   attributes <- list(dim = as_dim(extents), dimnames = labels_or_null(dimnames[c(shared, along)]))
   present <- !vapply(values, is.null, NA)
-  .Call(C_stacked, values[present], as.double(size) * counts[present], if (name == "cbind") 1 else size, attributes)
+  .Call(
+    C_stacked, values[present], as.double(size) * counts[present], if (name == "cbind") 1 else size,
+    attributes
+  )
 }
 
 shared_extent <- function(values, vectors, shared) {
@@ -72,11 +85,17 @@ shared_extent <- function(values, vectors, shared) {
   sizes <- vapply(values, function(x) if (is.matrix(x)) dim(x)[[shared]] else length(x), 0)
   size <- if (all(vectors)) max(sizes) else sizes[!vectors][[1L]]
   for (k in which(!vectors & sizes != size)) {
-    stop_cuarray("shape", "number of ", what, " of matrices must match (see arg ", k, "): ", size, " and ", sizes[[k]])
+    stop_cuarray(
+      "shape", "number of ", what, " of matrices must match (see arg ", k, "): ", size, " and ",
+      sizes[[k]]
+    )
   }
   uneven <- which(vectors & sizes > 0 & size > 0 & size %% sizes != 0)
   if (length(uneven) > 0L) {
-    warning("number of ", what, " of result is not a multiple of vector length (arg ", uneven[[1L]], ")", call. = FALSE)
+    warning(
+      "number of ", what, " of result is not a multiple of vector length (arg ", uneven[[1L]], ")",
+      call. = FALSE
+    )
   }
   size
 }
@@ -92,9 +111,15 @@ shared_labels <- function(values, vectors, shared, size) {
 
 joined_labels <- function(values, vectors, along, counts) {
   labels <- lapply(seq_along(values), function(k) {
-    if (!vectors[[k]]) dimnames(values[[k]])[[along]] else if (counts[[k]] > 0L && nzchar(names(values)[[k]])) names(values)[[k]]
+    if (!vectors[[k]]) {
+      dimnames(values[[k]])[[along]]
+    } else if (counts[[k]] > 0L && nzchar(names(values)[[k]])) {
+      names(values)[[k]]
+    }
   })
   if (any(lengths(labels) > 0L)) {
-    unlist(Map(function(given, count) given %or% character(count), labels, counts), use.names = FALSE)
+    unlist(
+      Map(function(given, count) given %or% character(count), labels, counts), use.names = FALSE
+    )
   }
 }

@@ -10,12 +10,21 @@ spread <- function(values, extents, margins, attributes = list(dim = extents)) {
   }
   strides <- numeric(length(extents))
   strides[along] <- strides_of(extents[along])
-  .Call(C_strided, .Call(C_recycled, values, prod(extents[along]), NULL), 0, extents, strides, attributes)
+  .Call(
+    C_strided, .Call(C_recycled, values, prod(extents[along]), NULL), 0, extents, strides,
+    attributes
+  )
 }
 
 # Base R's pmin() and pmax() would take an array apart, so ours stand in for them.
 device_function <- function(f) {
-  if (identical(f, base::pmin)) pmin else if (identical(f, base::pmax)) pmax else f
+  if (identical(f, base::pmin)) {
+    pmin
+  } else if (identical(f, base::pmax)) {
+    pmax
+  } else {
+    f
+  }
 }
 
 sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
@@ -28,8 +37,15 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   # Base R checks the margins. It would spread STATS only if this function asked for it.
   with_class("shape", base::sweep(x, MARGIN, STATS, function(...) NULL, check.margin))
   margins <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else MARGIN
-  if (!is.numeric(margins) || length(margins) == 0L || anyDuplicated(margins) || !all(margins %in% seq_along(dim(x)))) {
-    stop_cuarray("shape", "'MARGIN' ", describe_value(MARGIN), " does not match 'x' of ", describe_shape(x))
+  if (
+    !is.numeric(margins) ||
+      length(margins) == 0L ||
+      anyDuplicated(margins) ||
+      !all(margins %in% seq_along(dim(x)))
+  ) {
+    stop_cuarray(
+      "shape", "'MARGIN' ", describe_value(MARGIN), " does not match 'x' of ", describe_shape(x)
+    )
   }
   if (length(STATS) == 1L && !is_array(STATS)) {
     STATS <- cast(STATS, scalar_type_beside(STATS, x), NULL)
@@ -40,7 +56,13 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
 # The type that a plain number takes in an operation with x.
 scalar_type_beside <- function(value, x) {
   single <- gpu_type(x) %in% c("float", "cfloat")
-  if (single && is.double(value)) "float" else if (single && is.complex(value)) "cfloat" else typeof(value)
+  if (single && is.double(value)) {
+    "float"
+  } else if (single && is.complex(value)) {
+    "cfloat"
+  } else {
+    typeof(value)
+  }
 }
 
 #' @exportMethod sweep
@@ -64,8 +86,18 @@ outer_method <- function(X, Y, FUN = "*", ...) {
   rows <- spread(X, sizes, 1L, NULL)
   columns <- spread(Y, sizes, 2L, NULL)
   # R's default is a matrix product, which gives doubles.
-  result <- if (multiplies) rows * (if (is.integer(Y) || is.logical(Y)) columns * 1 else columns) else f(rows, columns, ...)
-  labels_of <- function(x) if (is.array(x)) dimnames(x) else if (!is.null(names(x))) list(names(x))
+  result <- if (multiplies) {
+    rows * (if (is.integer(Y) || is.logical(Y)) columns * 1 else columns)
+  } else {
+    f(rows, columns, ...)
+  }
+  labels_of <- function(x) {
+    if (is.array(x)) {
+      dimnames(x)
+    } else if (!is.null(names(x))) {
+      list(names(x))
+    }
+  }
   blank <- function(x) vector("list", max(length(dim(x)), 1L))
   with_class("shape", dim(result) <- extents)
   if (!is.null(labels_of(X)) || !is.null(labels_of(Y))) {
@@ -110,7 +142,8 @@ column_statistic <- function(given, name, x, computed) {
   }
   if (length(given) != ncol(x)) {
     stop_cuarray(
-      "shape", "length of '", name, "' must equal the number of columns of 'x': ", length(given), " and ", ncol(x)
+      "shape", "length of '", name, "' must equal the number of columns of 'x': ", length(given),
+      " and ", ncol(x)
     )
   }
   given

@@ -32,14 +32,19 @@ creategpu <- function(input, nrow = NULL, ncol = NULL) {
   check_buffer_shape(extents, length(input))
   extents <- as_dim(extents)
   contents <- reshaped(as_gpu(input, "double"))
-  new("gpuBuffer", ptr = .Call(C_new_cell, list(buffer_format, contents)), m = extents[[1L]], n = extents[[2L]])
+  new(
+    "gpuBuffer", ptr = .Call(C_new_cell, list(buffer_format, contents)), m = extents[[1L]],
+    n = extents[[2L]]
+  )
 }
 
 #' @rdname creategpu
 #' @export
 gathergpu <- function(input) {
   if (!is_gpu(input)) {
-    stop_cuarray("argument", "'input' must be a gpuBuffer or a gpuArray, not ", describe_value(input))
+    stop_cuarray(
+      "argument", "'input' must be a gpuBuffer or a gpuArray, not ", describe_value(input)
+    )
   }
   input <- unbuffered(input)
   download(if (is.complex(input)) reshaped(input) else cast(input, "double", NULL))
@@ -47,14 +52,22 @@ gathergpu <- function(input) {
 
 check_buffer_shape <- function(extents, size) {
   if (prod(extents) != size) {
-    stop_cuarray("shape", "a buffer of ", describe_count(size), " elements cannot be ", paste(extents, collapse = " x "))
+    stop_cuarray(
+      "shape", "a buffer of ", describe_count(size), " elements cannot be ",
+      paste(extents, collapse = " x ")
+    )
   }
 }
 
 # The cell holds list(format, values). That is also how a buffer is saved.
 buffer_contents <- function(x) {
   cell <- .Call(C_read_cell, x@ptr)
-  if (!is.list(cell) || length(cell) < 2L || !identical(cell[[1L]], buffer_format) || !is_operand(cell[[2L]])) {
+  if (
+    !is.list(cell) ||
+      length(cell) < 2L ||
+      !identical(cell[[1L]], buffer_format) ||
+      !is_operand(cell[[2L]])
+  ) {
     stop_cuarray("argument", "the gpuBuffer is damaged, or was saved by a newer cuarray")
   }
   values <- cell[[2L]]
@@ -68,7 +81,9 @@ buffer_contents <- function(x) {
 
 overwrite_buffer <- function(x, values) {
   if (!is_gpu(values) || is.complex(values)) {
-    stop_cuarray("argument", "a gpuBuffer holds doubles, not values of type \"", typeof(values), "\"")
+    stop_cuarray(
+      "argument", "a gpuBuffer holds doubles, not values of type \"", typeof(values), "\""
+    )
   }
   if (length(values) != length(x)) {
     stop_cuarray("argument", "subscript out of bounds: a gpuBuffer cannot grow")
@@ -87,7 +102,8 @@ length.gpuBuffer <- function(x) prod(dim(x))
 `$.gpuBuffer` <- function(x, name) if (name %in% c("ptr", "m", "n")) slot(x, name)
 
 #' @export
-`$<-.gpuBuffer` <- function(x, name, value) { # nolint: object_name_linter.
+`$<-.gpuBuffer` <- function(x, name, value) {
+  # nolint: object_name_linter.
   if (!name %in% c("m", "n")) {
     stop_cuarray("argument", "only 'm' and 'n' of a gpuBuffer can be set, not '", name, "'")
   }
@@ -111,10 +127,14 @@ length.gpuBuffer <- function(x) prod(dim(x))
 `[[.gpuBuffer` <- function(x, ...) buffer_contents(x)[[...]]
 
 #' @export
-`[<-.gpuBuffer` <- function(x, ..., value) overwrite_buffer(x, `[<-`(buffer_contents(x), ..., value = value))
+`[<-.gpuBuffer` <- function(x, ..., value) {
+  overwrite_buffer(x, `[<-`(buffer_contents(x), ..., value = value))
+}
 
 #' @export
-`[[<-.gpuBuffer` <- function(x, ..., value) overwrite_buffer(x, `[[<-`(buffer_contents(x), ..., value = value))
+`[[<-.gpuBuffer` <- function(x, ..., value) {
+  overwrite_buffer(x, `[[<-`(buffer_contents(x), ..., value = value))
+}
 
 #' @export
 print.gpuBuffer <- function(x, ...) {
@@ -128,12 +148,14 @@ setMethod("drop", "gpuBuffer", function(x) drop(buffer_contents(x)))
 
 # S3 generics that read a buffer as the array that it holds.
 register_buffer_methods <- function() {
-  on_contents <- function(...) call_with(get(.Generic, asNamespace("utils")), lapply(list(...), unbuffered))
+  on_contents <- function(...) {
+    call_with(get(.Generic, asNamespace("utils")), lapply(list(...), unbuffered))
+  }
   generics <- c(
     "!", "Complex", "Math", "Summary", "anyNA", "aperm", "as.array", "as.character", "as.complex",
-    "as.data.frame", "as.double", "as.integer", "as.list", "as.logical", "as.matrix", "as.vector", "c", "format", "head",
-    "is.array", "is.finite", "is.infinite", "is.matrix", "is.na", "is.nan", "is.numeric", "mean", "rep", "rev", "scale",
-    "sort", "str", "t", "tail"
+    "as.data.frame", "as.double", "as.integer", "as.list", "as.logical", "as.matrix", "as.vector",
+    "c", "format", "head", "is.array", "is.finite", "is.infinite", "is.matrix", "is.na", "is.nan",
+    "is.numeric", "mean", "rep", "rev", "scale", "sort", "str", "t", "tail"
   )
   for (name in generics) {
     registerS3method(name, "gpuBuffer", on_contents, asNamespace("utils"))

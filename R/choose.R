@@ -12,7 +12,9 @@ setMethod("ifelse", "gpuOperand", function(test, yes, no) {
   }
   test <- cast(test, "logical")
   # R's result has the type of the branches that are taken, and it evaluates no other.
-  if (length(test) <= short_test || typeof(yes <- unbuffered(yes)) != typeof(no <- unbuffered(no))) {
+  if (
+    length(test) <= short_test || typeof(yes <- unbuffered(yes)) != typeof(no <- unbuffered(no))
+  ) {
     yes <- if (any(test, na.rm = TRUE)) unbuffered(yes) else NA
     no <- if (all(test, na.rm = TRUE)) NA else unbuffered(no)
   }
@@ -34,13 +36,21 @@ setMethod("ifelse", "gpuOperand", function(test, yes, no) {
 #' pmax(0, as_gpu(c(-1, 2, NA)))
 #' @export
 pmax <- function(..., na.rm = FALSE) {
-  if (.Call(C_any_on_device, list(...))) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
+  if (.Call(C_any_on_device, list(...))) {
+    parallel_extreme("pmax", list(...), na.rm)
+  } else {
+    base::pmax(..., na.rm = na.rm)
+  }
 }
 
 #' @rdname pmax
 #' @export
 pmin <- function(..., na.rm = FALSE) {
-  if (.Call(C_any_on_device, list(...))) parallel_extreme("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
+  if (.Call(C_any_on_device, list(...))) {
+    parallel_extreme("pmin", list(...), na.rm)
+  } else {
+    base::pmin(..., na.rm = na.rm)
+  }
 }
 
 parallel_extreme <- function(name, values, na.rm) {

@@ -19,7 +19,9 @@ NULL
 # The class has no slots, because base functions copy attributes onto new vectors.
 setClass("gpuArray", representation("VIRTUAL"))
 setClass("GPUvector", representation("VIRTUAL"))
-setClass("gpuBuffer", contains = "GPUvector", slots = c(ptr = "externalptr", m = "numeric", n = "numeric"))
+setClass(
+  "gpuBuffer", contains = "GPUvector", slots = c(ptr = "externalptr", m = "numeric", n = "numeric")
+)
 setClassUnion("gpuOperand", c("gpuArray", "gpuBuffer"))
 
 # Sets a method for a device operand in either of a function's first two arguments.

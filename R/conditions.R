@@ -23,7 +23,11 @@ describe_value <- function(x) {
 }
 
 describe_shape <- function(x) {
-  if (is.null(dim(x))) paste("length", describe_count(length(x))) else paste(dim(x), collapse = " x ")
+  if (is.null(dim(x))) {
+    paste("length", describe_count(length(x)))
+  } else {
+    paste(dim(x), collapse = " x ")
+  }
 }
 
 describe_count <- function(count) format(count, scientific = FALSE, trim = TRUE)
@@ -49,8 +53,8 @@ check_sizes <- function(value, name, count = length(value)) {
 as_dim <- function(extents) {
   if (any(extents > .Machine$integer.max)) {
     stop_cuarray(
-      "memory", "cannot make an array with dimensions ", paste(describe_count(extents), collapse = " x "),
-      ": R's limit for each is 2^31 - 1"
+      "memory", "cannot make an array with dimensions ",
+      paste(describe_count(extents), collapse = " x "), ": R's limit for each is 2^31 - 1"
     )
   }
   storage.mode(extents) <- "integer"

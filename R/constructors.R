@@ -52,7 +52,12 @@ storable <- function(x) {
 
 check_sequence_argument <- function(value, name) {
   value <- as_host(value)
-  if (!(is.numeric(value) || is.logical(value)) || is.object(value) || length(value) != 1L || !is.finite(value)) {
+  if (
+    !(is.numeric(value) || is.logical(value)) ||
+      is.object(value) ||
+      length(value) != 1L ||
+      !is.finite(value)
+  ) {
     stop_cuarray("argument", "'", name, "' must be a finite number, not ", describe_value(value))
   }
   as.vector(value)
@@ -78,7 +83,11 @@ sequence_to_limit <- function(from = 1, to = 1, by = NULL) {
     return(progression(from, if (span < 0) -1 else 1, count, if (whole) "integer" else "double"))
   }
   steps <- span / by
-  if (!is.finite(steps) || steps < 3 || abs(span) < 100 * .Machine$double.eps * max(abs(to), abs(from))) {
+  if (
+    !is.finite(steps) ||
+      steps < 3 ||
+      abs(span) < 100 * .Machine$double.eps * max(abs(to), abs(from))
+  ) {
     return(as_gpu(seq_by_base(from, to, by)))
   }
   type <- typeof(seq_by_base(from, typed_like(from + 2 * by, to), by))
@@ -96,19 +105,32 @@ sequence_of_length <- function(from = NULL, to = NULL, by = NULL, length.out) {
     return(as_gpu(do.call(seq_by_base, c(given, length.out = length.out))))
   }
   both_ends <- !is.null(from) && !is.null(to)
-  step <- if (both_ends) (as.double(to) - from) / (count - 1) else if (is.null(by)) 1 else by
+  step <- if (both_ends) {
+    (as.double(to) - from) / (count - 1)
+  } else if (is.null(by)) {
+    1
+  } else {
+    by
+  }
   if (both_ends) {
     given$to <- if (step == trunc(step)) typed_like(from + 2 * step, to) else from + 0.5
   }
   type <- typeof(do.call(seq_by_base, c(given, length.out = typed_like(3, length.out))))
   if (is.null(from) && !is.null(to)) {
-    values <- if (is.null(by)) progression(to - (count - 1), 1, count, "double") else to - rev(progression(0, by, count, "double"))
+    values <- if (is.null(by)) {
+      progression(to - (count - 1), 1, count, "double")
+    } else {
+      to - rev(progression(0, by, count, "double"))
+    }
   } else {
     values <- progression(if (is.null(from)) 1 else from, step, count, "double")
   }
   if (!is.null(to)) {
     values[count] <- to
   }
-  reach <- max(abs(c(from, to, if (is.null(to)) sum(from, step * (count - 1)), if (is.null(from)) sum(to, -step * (count - 1)))))
+  reach <- max(abs(c(
+    from, to, if (is.null(to)) sum(from, step * (count - 1)),
+    if (is.null(from)) sum(to, -step * (count - 1))
+  )))
   cast(values, if (reach > .Machine$integer.max) "double" else type)
 }

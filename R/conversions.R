@@ -16,7 +16,11 @@ converted <- function(x, name, frame = sys.parent()) {
   number <- conversion_caller(frame)
   caller <- sys.frame(number)
   applied <- exists("FUN", caller, inherits = FALSE) && identical(caller$FUN, get(name, baseenv()))
-  if (environmentName(topenv(caller)) %in% base_packages && !applied) to_host(x, name) else as_host(x)
+  if (environmentName(topenv(caller)) %in% base_packages && !applied) {
+    to_host(x, name)
+  } else {
+    as_host(x)
+  }
 }
 
 #' @export
@@ -62,7 +66,9 @@ as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
   frame
 }
 
-for (to in c("logical", "integer", "numeric", "complex", "character", "vector", "matrix", "array")) {
+for (to in c(
+  "logical", "integer", "numeric", "complex", "character", "vector", "matrix", "array"
+)) {
   setAs("gpuOperand", to, eval(bquote(function(from) as(as_host(from), .(to)))))
 }
 rm(to)

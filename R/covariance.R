@@ -1,7 +1,9 @@
 #' @include classes.R
 NULL
 
-missing_value_rules <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+missing_value_rules <- c(
+  "all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete"
+)
 
 # The columns of a matrix about their means, and whether each has a missing value.
 centred_columns <- function(x) {
@@ -13,7 +15,10 @@ centred_columns <- function(x) {
 unit_columns <- function(x) {
   columns <- centred_columns(x)
   norms <- reduce_columns(columns$values, "norm")
-  list(values = columns$values / spread(norms, dim(x), 2L), undefined = columns$undefined | (!is.na(norms) & norms == 0))
+  list(
+    values = columns$values / spread(norms, dim(x), 2L),
+    undefined = columns$undefined | (!is.na(norms) & norms == 0)
+  )
 }
 
 pearson <- function(x, y, correlation) {
@@ -21,13 +26,18 @@ pearson <- function(x, y, correlation) {
   left <- prepare(x)
   right <- if (is.null(y)) left else prepare(y)
   result <- if (ncol(x) == 1L && ncol(right$values) == 1L) {
-    .Call(C_reduce_middle, reshaped(left$values) * reshaped(right$values), "sum", FALSE, c(1, nrow(x), 1), NULL)
+    .Call(
+      C_reduce_middle, reshaped(left$values) * reshaped(right$values), "sum", FALSE,
+      c(1, nrow(x), 1), NULL
+    )
   } else {
     reshaped(crossprod(left$values, right$values))
   }
   result <- if (correlation) pmin(pmax(result, -1), 1) else result / (nrow(x) - 1)
   extents <- c(ncol(x), ncol(right$values))
-  undefined <- spread(left$undefined, extents, 1L, NULL) | spread(right$undefined, extents, 2L, NULL) | nrow(x) < 2L
+  undefined <- spread(left$undefined, extents, 1L, NULL) |
+    spread(right$undefined, extents, 2L, NULL) |
+    nrow(x) < 2L
   labels <- labels_or_null(list(colnames(x), colnames(right$values)))
   result <- .Call(C_choose, undefined, NA, result, list(dim = extents, dimnames = labels))
   if (correlation && is.null(y) && nrow(x) >= 2L) {
@@ -65,10 +75,18 @@ covariance <- function(x, y, use, correlation) {
     stop_cuarray("argument", "invalid 'use' argument: ", describe_value(use))
   }
   if (!is.null(y) && NROW(x) != NROW(y)) {
-    stop_cuarray("shape", "incompatible dimensions: ", describe_shape(x), " and ", describe_shape(y))
+    stop_cuarray(
+      "shape", "incompatible dimensions: ", describe_shape(x), " and ", describe_shape(y)
+    )
   }
   scalar <- !is.matrix(x) && !is.matrix(y)
-  as_columns <- function(v) if (!is.null(v)) reshaped(v, list(dim = c(NROW(v), NCOL(v)), dimnames = if (is.matrix(v)) list(NULL, colnames(v))))
+  as_columns <- function(v) {
+    if (!is.null(v)) {
+      reshaped(
+        v, list(dim = c(NROW(v), NCOL(v)), dimnames = if (is.matrix(v)) list(NULL, colnames(v)))
+      )
+    }
+  }
   x <- as_columns(x)
   y <- as_columns(y)
   rows <- usable_rows(x, y, rule)
@@ -98,13 +116,19 @@ association <- function(name, x, y, use, method) {
 }
 
 #' @exportMethod cor cov var sd
-set_pair_method("cor", function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-  association("cor", x, y, use, method)
-})
+set_pair_method(
+  "cor",
+  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+    association("cor", x, y, use, method)
+  }
+)
 
-set_pair_method("cov", function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-  association("cov", x, y, use, method)
-})
+set_pair_method(
+  "cov",
+  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+    association("cov", x, y, use, method)
+  }
+)
 
 # Two passes, with no copy of the values that are present.
 vector_variance <- function(x, na.rm) {
@@ -134,5 +158,9 @@ set_pair_method("var", function(x, y = NULL, na.rm = FALSE, use) {
 
 setMethod("sd", "gpuOperand", function(x, na.rm = FALSE) {
   x <- unbuffered(x)
-  if (is_real_operand(x)) sqrt(vector_variance(x, check_flag(na.rm, "na.rm"))) else checked_on_host("sd", x, na.rm)
+  if (is_real_operand(x)) {
+    sqrt(vector_variance(x, check_flag(na.rm, "na.rm")))
+  } else {
+    checked_on_host("sd", x, na.rm)
+  }
 })

@@ -22,8 +22,12 @@ setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
   x <- unbuffered(x)
   sized <- !missing(nrow) || !missing(ncol)
   if (!is_operand(x)) {
-    arguments <- c(list(x), if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-    return(call_with(checked_on_host, c("diag", arguments, if (!missing(names)) list(names = names))))
+    arguments <- c(
+      list(x), if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol)
+    )
+    return(call_with(
+      checked_on_host, c("diag", arguments, if (!missing(names)) list(names = names))
+    ))
   }
   if (is.matrix(x)) {
     if (sized) {
@@ -61,7 +65,10 @@ setMethod("diag<-", "gpuOperand", function(x, value) {
     stop_cuarray("shape", "only matrix diagonals can be replaced")
   }
   if (length(value) != 1L && length(value) != min(dim(x))) {
-    stop_cuarray("shape", "replacement diagonal has wrong length: ", length(value), " for a matrix of ", describe_shape(x))
+    stop_cuarray(
+      "shape", "replacement diagonal has wrong length: ", length(value), " for a matrix of ",
+      describe_shape(x)
+    )
   }
   if (length(x) == 0L) x else .Call(C_replaced, x, diagonal_run(dim(x)), length(x), value)
 })

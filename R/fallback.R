@@ -4,7 +4,8 @@ fallback_policy <- function() {
   policy <- getOption("cuarray.fallback", "allow")
   if (!is.character(policy) || length(policy) != 1L || !policy %in% c("allow", "warn", "error")) {
     stop_cuarray(
-      "argument", "option 'cuarray.fallback' must be \"allow\", \"warn\" or \"error\", not ", describe_value(policy)
+      "argument", "option 'cuarray.fallback' must be \"allow\", \"warn\" or \"error\", not ",
+      describe_value(policy)
     )
   }
   policy

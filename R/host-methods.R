@@ -41,7 +41,11 @@ call_on_host_data <- function(call, values, home, name) {
   scope <- new.env(parent = home)
   for (k in seq_along(values)) {
     written <- call[[k + 1L]]
-    variable <- if (is.name(written) && !startsWith(as.character(written), "..")) written else as.name(paste0("x", k, "_"))
+    variable <- if (is.name(written) && !startsWith(as.character(written), "..")) {
+      written
+    } else {
+      as.name(paste0("x", k, "_"))
+    }
     assign(as.character(variable), to_host(values[[k]], name), envir = scope)
     call[[k + 1L]] <- variable
   }

@@ -41,7 +41,9 @@ subscript_on_host <- function(name, x, subscripts, ...) {
 
 check_rank <- function(subscripts, x, message) {
   if (length(subscripts) != length(dim(x))) {
-    stop_cuarray("shape", message, ": ", length(subscripts), " subscripts for an array of ", describe_shape(x))
+    stop_cuarray(
+      "shape", message, ": ", length(subscripts), " subscripts for an array of ", describe_shape(x)
+    )
   }
 }
 
@@ -68,7 +70,11 @@ subset_array <- function(x, subscripts, drop) {
       labels[k] <- list(picked_labels(picks[[k]], labels[[k]]))
     }
   }
-  attributes <- if (drop && any(extents == 1L)) dropped_shape(extents, labels) else list(dim = extents, dimnames = labels)
+  attributes <- if (drop && any(extents == 1L)) {
+    dropped_shape(extents, labels)
+  } else {
+    list(dim = extents, dimnames = labels)
+  }
   .Call(C_extracted, x, picks, dim(x), attributes)
 }
 

@@ -16,7 +16,9 @@ reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
   }
   extents <- dim(x)
   if (length(extents) < 2L) {
-    stop_cuarray("shape", "'x' must be an array of at least two dimensions, not of ", describe_shape(x))
+    stop_cuarray(
+      "shape", "'x' must be an array of at least two dimensions, not of ", describe_shape(x)
+    )
   }
   if (!is.numeric(dims) || !isTRUE(dims >= 1L) || dims > length(extents) - 1L) {
     stop_cuarray("argument", "invalid 'dims': ", describe_value(dims))
@@ -30,7 +32,9 @@ reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
   } else {
     list(names = dimnames(x)[kept][[1L]])
   }
-  reduce <- function(x) .Call(C_reduce_middle, x, name, na.rm, if (by_column) c(1, sizes) else c(sizes, 1), attributes)
+  reduce <- function(x) {
+    .Call(C_reduce_middle, x, name, na.rm, if (by_column) c(1, sizes) else c(sizes, 1), attributes)
+  }
   # R treats the two parts of complex numbers apart, which shows when NAs are removed.
   if (is.complex(x)) reduce(Re(x)) + 1i * reduce(Im(x)) else reduce(x)
 }

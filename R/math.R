@@ -30,7 +30,9 @@ round_on_device <- function(name, x, digits = if (name == "round") 0 else 6, ...
   if (is.double(x) || is.complex(x) || !is_array(result)) {
     return(result)
   }
-  typed_as_in_base(result, name, specimen(x), if (length(digits) == 1L && !is_gpu(digits)) digits else c(1, -1))
+  typed_as_in_base(
+    result, name, specimen(x), if (length(digits) == 1L && !is_gpu(digits)) digits else c(1, -1)
+  )
 }
 
 log_on_device <- function(x, base) {
@@ -60,7 +62,9 @@ Complex.gpuArray <- function(z) {
   if (is_operand(z)) .Call(C_map_one, .Generic, z, TRUE) else on_host(.Generic, z)
 }
 
-test_elements <- function(name, x) if (is_operand(x)) .Call(C_map_one, name, x, FALSE) else on_host(name, x)
+test_elements <- function(name, x) {
+  if (is_operand(x)) .Call(C_map_one, name, x, FALSE) else on_host(name, x)
+}
 
 #' @export
 is.na.gpuArray <- function(x) test_elements("is.na", x)

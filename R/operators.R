@@ -30,7 +30,11 @@ empty_result <- function(f, ...) {
   result <- with_class("shape", call_with(f, blanks))
   types <- vapply(Filter(is_array, values), gpu_type, "")
   single <- any(types %in% c("float", "cfloat")) && !any(types %in% c("double", "complex"))
-  type <- if (single) switch(typeof(result), double = "float", complex = "cfloat", typeof(result)) else typeof(result)
+  type <- if (single) {
+    switch(typeof(result), double = "float", complex = "cfloat", typeof(result))
+  } else {
+    typeof(result)
+  }
   cast(.Call(C_recycled, as.vector(NA, typeof(result)), 0, NULL), type, attributes(result))
 }
 

@@ -3,7 +3,9 @@ NULL
 
 array_heading <- function(x, class = "gpuArray") {
   shape <- paste(describe_count(dim(x) %or% length(x)), collapse = " x ")
-  paste0("<", class, ": ", shape, ", ", gpu_type(x), ", on ", .Call(C_describe_backend)$backend, ">")
+  paste0(
+    "<", class, ": ", shape, ", ", gpu_type(x), ", on ", .Call(C_describe_backend)$backend, ">"
+  )
 }
 
 # The leading elements, rows or slices of x, at most `limit` elements if that is possible.
@@ -25,7 +27,10 @@ print_values <- function(x, ..., max = NULL) {
   shown <- if (length(x) > limit) leading_part(x, limit) else x
   print(as_host(shown), ..., max = base::max(length(shown), limit))
   if (length(shown) < length(x)) {
-    cat(" [ reached getOption(\"max.print\") -- omitted", describe_count(length(x) - length(shown)), "entries ]\n")
+    cat(
+      " [ reached getOption(\"max.print\") -- omitted", describe_count(length(x) - length(shown)),
+      "entries ]\n"
+    )
   }
 }
 
@@ -55,11 +60,17 @@ str.gpuArray <- function(object, ..., give.attr = TRUE, indent.str = " ") {
   first <- as_host(reshaped(object)[seq_len(min(length(object), 100L))])
   line <- utils::capture.output(str(first, ...))[[1L]]
   extents <- dim(object) %or% length(object)
-  ranges <- paste(paste0(ifelse(extents > 1, "1:", ""), describe_count(extents), ifelse(extents == 0, " ", "")), collapse = ", ")
+  ranges <- paste(
+    paste0(ifelse(extents > 1, "1:", ""), describe_count(extents), ifelse(extents == 0, " ", "")),
+    collapse = ", "
+  )
   if (is.array(object) || length(object) > length(first)) {
     line <- sub("^( [a-z]+) ?(\\[1:[0-9]+\\] |\\(0\\) )?", paste0("\\1 [", ranges, "] "), line)
   }
-  cat(" gpuArray (", gpu_type(object), ", ", .Call(C_describe_backend)$backend, ")", line, "\n", sep = "")
+  cat(
+    " gpuArray (", gpu_type(object), ", ", .Call(C_describe_backend)$backend, ")", line, "\n",
+    sep = ""
+  )
   attributes <- if (give.attr) plain_attributes(object)
   for (name in setdiff(names(attributes), "dim")) {
     cat(indent.str, "- attr(*, \"", name, "\")=", sep = "")

@@ -19,7 +19,9 @@ product_shape_by_base <- function(name, x, y) {
   product <- withCallingHandlers(
     get(name, baseenv())(tiny(x, 0L), tiny(y, length(labels_of(x)))),
     error = function(error) {
-      stop_cuarray("shape", "non-conformable arguments: ", describe_shape(x), " and ", describe_shape(y))
+      stop_cuarray(
+        "shape", "non-conformable arguments: ", describe_shape(x), " and ", describe_shape(y)
+      )
     }
   )
   labels <- dimnames(product)

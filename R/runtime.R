@@ -52,12 +52,13 @@ gpu_trim <- function() invisible(.Call(C_trim))
 #' @export
 print.gpu_info <- function(x, ...) {
   gibibytes <- function(bytes) sprintf("%.1f GiB", bytes / 2^30)
-  capability <- ifelse(nzchar(x$devices$capability), paste0(", compute capability ", x$devices$capability), "")
+  capability <- ifelse(
+    nzchar(x$devices$capability), paste0(", compute capability ", x$devices$capability), ""
+  )
   writeLines(c(
     paste0("cuarray back end: ", x$backend, " (", x$reason, ")"),
     paste0("device: ", x$devices$name, capability, ", ", gibibytes(x$devices$memory)),
-    paste0("memory limit: ", gibibytes(x$memory_limit)),
-    paste0("host threads: ", x$threads)
+    paste0("memory limit: ", gibibytes(x$memory_limit)), paste0("host threads: ", x$threads)
   ))
   invisible(x)
 }
@@ -83,10 +84,13 @@ start_backend <- function() {
   if (!wanted %in% c("auto", "cuda", "cpu")) {
     stop_cuarray("argument", "CUARRAY_BACKEND must be auto, cuda or cpu, not \"", wanted, "\"")
   }
-  state$cache_dir <- path.expand(text_setting("CUARRAY_CACHE_DIR", tools::R_user_dir("cuarray", "cache")))
+  state$cache_dir <- path.expand(text_setting(
+    "CUARRAY_CACHE_DIR", tools::R_user_dir("cuarray", "cache")
+  ))
   .Call(
-    C_configure, number_setting("CUARRAY_THREADS", 1024), number_setting("CUARRAY_MEMORY_LIMIT", 2^62),
-    system.file("kernels", package = "cuarray"), state$cache_dir, is.na(Im(as.complex(NA_integer_)))
+    C_configure, number_setting("CUARRAY_THREADS", 1024),
+    number_setting("CUARRAY_MEMORY_LIMIT", 2^62), system.file("kernels", package = "cuarray"),
+    state$cache_dir, is.na(Im(as.complex(NA_integer_)))
   )
   use_quick_dispatch()
   if (wanted != "auto") {

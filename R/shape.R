@@ -12,7 +12,11 @@ t.gpuArray <- function(x) {
     stop_cuarray("shape", "argument is not a matrix: it is ", describe_shape(x))
   }
   extents <- if (is.matrix(x)) dim(x) else as_dim(c(length(x), 1L))
-  labels <- if (is.matrix(x)) dimnames(x) else if (!is.null(names(x))) c(dimnames(x) %or% list(names(x)), list(NULL))
+  labels <- if (is.matrix(x)) {
+    dimnames(x)
+  } else if (!is.null(names(x))) {
+    c(dimnames(x) %or% list(names(x)), list(NULL))
+  }
   attributes <- c(list(dim = rev(extents), dimnames = rev(labels)), other_attributes(x))
   .Call(C_strided, x, 0, rev(extents), c(extents[[1L]], 1), attributes)
 }
@@ -34,7 +38,10 @@ aperm.gpuArray <- function(a, perm = NULL, resize = TRUE, ...) {
     with_class("argument", as.integer(perm))
   }
   if (!identical(sort(order, na.last = TRUE), seq_along(extents))) {
-    stop_cuarray("argument", "invalid 'perm' argument for an array of ", describe_shape(a), ": ", describe_value(perm))
+    stop_cuarray(
+      "argument", "invalid 'perm' argument for an array of ", describe_shape(a), ": ",
+      describe_value(perm)
+    )
   }
   attributes <- if (check_flag(resize, "resize")) {
     list(dim = extents[order], dimnames = dimnames(a)[order])
@@ -57,7 +64,10 @@ rep.gpuArray <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (is.null(size)) {
     times <- check_sizes(if (is.logical(times)) times + 0 else times, "times")
     if (length(times) != 1L && length(times) != length(x) * each) {
-      stop_cuarray("argument", "invalid 'times' argument: it has length ", length(times), ", and 'x' ", length(x))
+      stop_cuarray(
+        "argument", "invalid 'times' argument: it has length ", length(times), ", and 'x' ",
+        length(x)
+      )
     }
   } else if (each == 0 && size > 0 && length(x) > 0L) {
     stop_cuarray("argument", "invalid 'each' argument: 0")
@@ -69,9 +79,16 @@ rep.gpuArray <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
     repeated <- .Call(C_recycled, repeated, size %or% (length(repeated) * sum(times)), NULL)
   }
   labels <- if (!is.null(names(x))) {
-    if (is.null(size)) rep(names(x), times = times, each = each) else rep(names(x), length.out = size, each = each)
+    if (is.null(size)) {
+      rep(names(x), times = times, each = each)
+    } else {
+      rep(names(x), length.out = size, each = each)
+    }
   }
-  reshaped(repeated, list(names = if (length(x) > 0L || is.null(labels)) labels else character(length(repeated))))
+  reshaped(
+    repeated,
+    list(names = if (length(x) > 0L || is.null(labels)) labels else character(length(repeated)))
+  )
 }
 
 repeat_each <- function(x, times) {
@@ -88,5 +105,9 @@ first_count <- function(value, name) {
     warning("first element used of '", name, "' argument", call. = FALSE)
   }
   value <- as_host(value[1L])
-  if (length(value) == 0L || is.na(value)) NULL else check_sizes(if (is.logical(value)) value + 0 else value, name)
+  if (length(value) == 0L || is.na(value)) {
+    NULL
+  } else {
+    check_sizes(if (is.logical(value)) value + 0 else value, name)
+  }
 }

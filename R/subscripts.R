@@ -43,7 +43,8 @@ array_picks <- function(subscripts, x) {
 # The pick of a lone subscript, which may pass the end of x.
 vector_pick <- function(subscripts, x) {
   if (is_missing_subscript(subscripts, 1L) || !is_matrix_subscript(subscripts[[1L]], x)) {
-    runs_of(subscripts, length(x))[[1L]] %or% resolve_subscript(subscripts[[1L]], length(x), names(x), FALSE)
+    runs_of(subscripts, length(x))[[1L]] %or%
+      resolve_subscript(subscripts[[1L]], length(x), names(x), FALSE)
   } else {
     matrix_pick(subscripts[[1L]], x)
   }
@@ -59,7 +60,12 @@ resolve_subscript <- function(i, extent, labels, in_array) {
   if (is_buffer(i)) {
     i <- reshaped(buffer_contents(i))
   }
-  if (extent > long_extent && is_operand(i) && !is_array(i) && (is.logical(i) || (is.numeric(i) && any(i < 0, na.rm = TRUE)))) {
+  if (
+    extent > long_extent &&
+      is_operand(i) &&
+      !is_array(i) &&
+      (is.logical(i) || (is.numeric(i) && any(i < 0, na.rm = TRUE)))
+  ) {
     i <- reshaped(i)
   }
   if (!is_gpu(i)) {
@@ -68,27 +74,39 @@ resolve_subscript <- function(i, extent, labels, in_array) {
   if (is.complex(i)) {
     stop_cuarray("argument", "invalid subscript type 'complex'")
   }
-  if (is.logical(i)) mask_pick(reshaped(i), extent, in_array) else number_pick(reshaped(i), extent, in_array)
+  if (is.logical(i)) {
+    mask_pick(reshaped(i), extent, in_array)
+  } else {
+    number_pick(reshaped(i), extent, in_array)
+  }
 }
 
 positions_by_base <- function(i, extent, labels, in_array) {
   positions <- seq_len(extent)
   if (in_array) {
-    attributes(positions) <- list(dim = c(extent, 1L), dimnames = if (is.character(i)) list(labels, NULL))
+    attributes(positions) <- list(
+      dim = c(extent, 1L), dimnames = if (is.character(i)) list(labels, NULL)
+    )
   } else if (is.character(i)) {
     names(positions) <- labels
   }
   withCallingHandlers(
     as.vector(if (in_array) positions[i, 1L] else positions[i]),
     error = function(error) {
-      stop_cuarray("argument", conditionMessage(error), ": ", describe_value(i), " for an extent of ", describe_count(extent))
+      stop_cuarray(
+        "argument", conditionMessage(error), ": ", describe_value(i), " for an extent of ",
+        describe_count(extent)
+      )
     }
   )
 }
 
 mask_pick <- function(mask, extent, in_array) {
   if (length(mask) > extent && in_array) {
-    stop_cuarray("argument", "(subscript) logical subscript too long: ", length(mask), " for an extent of ", extent)
+    stop_cuarray(
+      "argument", "(subscript) logical subscript too long: ", length(mask), " for an extent of ",
+      extent
+    )
   }
   if (length(mask) > 0L && length(mask) < extent) {
     mask <- .Call(C_recycled, mask, extent, NULL)
@@ -96,7 +114,9 @@ mask_pick <- function(mask, extent, in_array) {
   positions <- .Call(C_which_nonzero, mask)
   has_na <- anyNA(mask)
   if (has_na) {
-    chosen <- .Call(C_extracted, mask, list(listed_pick(positions, FALSE, FALSE)), length(mask), NULL)
+    chosen <- .Call(
+      C_extracted, mask, list(listed_pick(positions, FALSE, FALSE)), length(mask), NULL
+    )
     positions <- .Call(C_choose, chosen, positions, positions, NULL)
   }
   listed_pick(positions, FALSE, has_na)
@@ -120,11 +140,17 @@ number_pick <- function(i, extent, in_array) {
       positions_by_base(c(-1, if (has_na) NA else 1), 1L, NULL, in_array)
     }
     if (highest > extent) {
-      stop_cuarray("argument", "subscript out of bounds: ", describe_count(highest), " for an extent of ", extent)
+      stop_cuarray(
+        "argument", "subscript out of bounds: ", describe_count(highest), " for an extent of ",
+        extent
+      )
     }
   }
   if (lowest < 0) {
-    kept <- .Call(C_replaced, .Call(C_recycled, TRUE, extent, NULL), list(listed_pick(-i, FALSE, FALSE)), extent, FALSE)
+    kept <- .Call(
+      C_replaced, .Call(C_recycled, TRUE, extent, NULL), list(listed_pick(-i, FALSE, FALSE)),
+      extent, FALSE
+    )
     return(listed_pick(.Call(C_which_nonzero, kept), FALSE, FALSE))
   }
   listed_pick(if (lowest == 0) i[is.na(i) | i != 0] else i, TRUE, has_na)
@@ -143,7 +169,9 @@ matrix_pick <- function(i, x) {
       stop_cuarray("argument", "negative values are not allowed in a matrix subscript")
     }
     if (reduce_whole(column, "max", TRUE) > dim(x)[[k]]) {
-      stop_cuarray("argument", "subscript out of bounds: column ", k, " passes an extent of ", dim(x)[[k]])
+      stop_cuarray(
+        "argument", "subscript out of bounds: column ", k, " passes an extent of ", dim(x)[[k]]
+      )
     }
     dropped <- positions == 0 | (column == 0 & !is.na(positions))
     positions <- .Call(C_choose, dropped, 0, positions + (column - 1) * strides[[k]], NULL)

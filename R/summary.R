@@ -20,12 +20,18 @@ summarise_all <- function(name, values, na.rm) {
     if (!is_gpu(x)) {
       return(to_host(x, name))
     }
-    if (finite) summarise(.Call(C_choose, is.finite(x), x, NA, NULL), name, TRUE) else summarise(x, name, na.rm)
+    if (finite) {
+      summarise(.Call(C_choose, is.finite(x), x, NA, NULL), name, TRUE)
+    } else {
+      summarise(x, name, na.rm)
+    }
   })
   if (name %in% c("sum", "prod") && na.rm) {
     # A NaN that an array's own arithmetic made must not be removed.
     plain <- !vapply(values, is_gpu, NA)
-    reduced[plain] <- lapply(reduced[plain], function(x) with_class("argument", get(name, baseenv())(x, na.rm = TRUE)))
+    reduced[plain] <- lapply(reduced[plain], function(x) {
+      with_class("argument", get(name, baseenv())(x, na.rm = TRUE))
+    })
     na.rm <- FALSE
   }
   with_class("argument", call_with(get(name, baseenv()), c(reduced, na.rm = na.rm)))
@@ -33,7 +39,8 @@ summarise_all <- function(name, values, na.rm) {
 
 summarise <- function(x, name, na.rm) {
   integral <- is.integer(x) || is.logical(x)
-  switch(name,
+  switch(
+    name,
     sum = {
       total <- reduce_whole(x, "sum", na.rm)
       if (integral && !isTRUE(abs(total) > .Machine$integer.max)) as.integer(total) else total

@@ -8,7 +8,9 @@ number <- function(x) ifelse(is.na(x), "", trimws(formatC(signif(x, 3), digits =
 columns <- c(list(workload = rows$workload), lapply(rows[c("cuarray", peers, "base_r")], number))
 if (length(peers) > 0L) {
   ratio <- do.call(pmin, c(rows[peers], na.rm = TRUE)) / rows$cuarray
-  columns$ratio <- paste0(sprintf("%.2f", ratio), ifelse(ratio < rows$target_ratio, " (missed)", ""))
+  columns$ratio <- paste0(
+    sprintf("%.2f", ratio), ifelse(ratio < rows$target_ratio, " (missed)", "")
+  )
   columns$target <- rows$target_ratio
 }
 columns$first_call <- number(rows$first_ms)

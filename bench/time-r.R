@@ -15,7 +15,13 @@ timed <- function(run) {
 # Slow workloads are repeated less, by the same rule as the peers'.
 median_ms <- function(run) {
   first <- timed(run)$ms
-  more <- if (first > 1500) 0L else if (first > 100) 2L else 10L
+  more <- if (first > 1500) {
+    0L
+  } else if (first > 100) {
+    2L
+  } else {
+    10L
+  }
   median(c(first, vapply(seq_len(more), function(k) timed(run)$ms, 0)))
 }
 
@@ -40,7 +46,8 @@ measure <- function(name, workload, inputs) {
   }
   steps <- if (is.null(workload$steps)) 1 else workload$steps
   row <- data.frame(
-    workload = name, first_ms = first$ms, cuarray = ms / steps, base_r = base$ms / steps, error = relative_error(actual, base$result)
+    workload = name, first_ms = first$ms, cuarray = ms / steps, base_r = base$ms / steps,
+    error = relative_error(actual, base$result)
   )
   message(sprintf("%-18s %10.4g ms, error %.1g", name, row$cuarray, row$error))
   row

@@ -35,7 +35,9 @@ groups <- list(
   list(
     inputs = function() list(host = runif(2^27)),
     workloads = list(
-      up_1GiB = list(run = function(host) as_gpu(host), on_host = TRUE, reference = function(host) host),
+      up_1GiB = list(run = function(host) as_gpu(host), on_host = TRUE, reference = function(host) {
+        host
+      }),
       down_1GiB = list(run = function(host) as_host(host), reference = function(host) host)
     )
   ),
@@ -48,7 +50,9 @@ groups <- list(
       density_1e8 = list(run = function(x) exp(-0.5 * ((x - 0.3) / 1.7)^2) / 4.26),
       loglik_1e8 = list(run = function(x, y) sum(y * x - log1p(exp(x)))),
       small_step_1e3 = list(steps = 1000, run = function(s) {
-        for (step in 1:1000) total <- sum(s * 0.5 + 1)
+        for (step in 1:1000) {
+          total <- sum(s * 0.5 + 1)
+        }
         total
       }),
       sum_1e8 = list(run = function(x) sum(x)),
@@ -70,23 +74,39 @@ groups <- list(
   ),
   list(
     inputs = function() list(g = normal_matrix(1e4, 1e4)),
-    workloads = list(cor_1e4x1e4 = list(
-      run = function(g) cor(g),
-      part = function(result) result[some_columns(result), some_columns(result)],
-      reference = function(g) cor(g[, some_columns(g)])
-    ))
+    workloads = list(
+      cor_1e4x1e4 = list(
+        run = function(g) cor(g),
+        part = function(result) result[some_columns(result), some_columns(result)],
+        reference = function(g) cor(g[, some_columns(g)])
+      )
+    )
   ),
   list(
-    inputs = function() list(x = if (nzchar(Sys.getenv("CUARRAY_BENCH_GENES"))) readRDS(Sys.getenv("CUARRAY_BENCH_GENES")) else normal_matrix(128, 12625)),
-    workloads = list(network_12625 = list(run = function(x) as_host(network(as_gpu(x))), on_host = TRUE, plain = network))
+    inputs = function() {
+      list(
+        x = if (nzchar(Sys.getenv("CUARRAY_BENCH_GENES"))) {
+          readRDS(Sys.getenv("CUARRAY_BENCH_GENES"))
+        } else {
+          normal_matrix(128, 12625)
+        }
+      )
+    },
+    workloads = list(
+      network_12625 = list(
+        run = function(x) as_host(network(as_gpu(x))), on_host = TRUE, plain = network
+      )
+    )
   ),
   list(
     inputs = function() list(u = matrix(runif(4096^2), 4096)),
-    workloads = list(heat_2000it_4096 = list(
-      run = function(u) diffuse(u, 2000),
-      # Heat from 400 cells away has no effect that a double can show, so a corner stands alone.
-      part = function(result) result[1:20, 1:20],
-      reference = function(u) diffuse(u[1:420, 1:420], 2000)[1:20, 1:20]
-    ))
+    workloads = list(
+      heat_2000it_4096 = list(
+        run = function(u) diffuse(u, 2000),
+        # Heat from 400 cells away has no effect that a double can show, so a corner stands alone.
+        part = function(result) result[1:20, 1:20],
+        reference = function(u) diffuse(u[1:420, 1:420], 2000)[1:20, 1:20]
+      )
+    )
   )
 )

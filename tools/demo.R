@@ -31,10 +31,13 @@ again <- seconds(result <- as_host(network(as_gpu(x))))
 downloads <- gpu_stats()$downloads - downloads
 base <- seconds(expected <- network(x))
 
-same_form <- identical(attributes(result), attributes(expected)) && identical(is.na(result), is.na(expected))
+same_form <- identical(attributes(result), attributes(expected)) &&
+  identical(is.na(result), is.na(expected))
 difference <- max(abs(result - expected), 0, na.rm = TRUE)
 agrees <- same_form && difference < 1e-10
 cat(sprintf("agrees with base R: %s (largest difference %.1e)\n", agrees, difference))
 cat(sprintf("base R:  %.3f s\n", base))
-cat(sprintf("cuarray: %.3f s with transfers (%d download; first call %.3f s)\n", again, downloads, first))
+cat(sprintf(
+  "cuarray: %.3f s with transfers (%d download; first call %.3f s)\n", again, downloads, first
+))
 quit(status = as.integer(!agrees))

@@ -5,20 +5,33 @@
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1L]]
 files <- grep(pattern, list.files("tests/testthat", "^test-", full.names = TRUE), value = TRUE)
 jobs <- as.integer(Sys.getenv("CUARRAY_TEST_JOBS", parallel::detectCores()))
-Sys.setenv(NOT_CRAN = "true", CUARRAY_CACHE_DIR = Sys.getenv("CUARRAY_CACHE_DIR", tempfile("kernels")))
+Sys.setenv(
+  NOT_CRAN = "true", CUARRAY_CACHE_DIR = Sys.getenv("CUARRAY_CACHE_DIR", tempfile("kernels"))
+)
 
 # Runs in a forked child. The parent never starts a back end, so each child starts its own.
 run_file <- function(file) {
   library(cuarray)
   started <- Sys.time()
-  tests <- testthat::test_file(file, reporter = "silent", package = "cuarray", load_package = "installed")
+  tests <- testthat::test_file(
+    file, reporter = "silent", package = "cuarray", load_package = "installed"
+  )
   results <- unlist(lapply(tests, `[[`, "results"), recursive = FALSE)
   kinds <- sub("expectation_", "", vapply(results, function(result) class(result)[[1L]], ""))
-  notes <- vapply(results[kinds != "success"], function(result) {
-    paste0("  ", class(result)[[1L]], " in \"", result$test, "\": ", conditionMessage(result))
-  }, "")
+  notes <- vapply(
+    results[kinds != "success"],
+    function(result) {
+      paste0("  ", class(result)[[1L]], " in \"", result$test, "\": ", conditionMessage(result))
+    },
+    ""
+  )
   seconds <- as.double(Sys.time() - started, units = "secs")
-  writeLines(c(sprintf("%-22s %5d checks %5.0f s on %s", basename(file), length(kinds), seconds, gpu_info()$backend), strtrim(head(notes, 8L), 1000L)))
+  writeLines(c(
+    sprintf(
+      "%-22s %5d checks %5.0f s on %s", basename(file), length(kinds), seconds, gpu_info()$backend
+    ),
+    strtrim(head(notes, 8L), 1000L)
+  ))
   kinds
 }
 
@@ -29,5 +42,7 @@ for (k in which(crashed)) {
 }
 kinds <- unlist(outcomes[!crashed])
 failed <- sum(crashed) + sum(!kinds %in% c("success", "skip"))
-cat(sprintf("%d passed, %d failed, %d skipped\n", sum(kinds == "success"), failed, sum(kinds == "skip")))
+cat(sprintf(
+  "%d passed, %d failed, %d skipped\n", sum(kinds == "success"), failed, sum(kinds == "skip")
+))
 quit(status = as.integer(failed > 0L || length(kinds) == 0L))

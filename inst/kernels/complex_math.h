@@ -15,7 +15,9 @@ inline bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.
 inline bool is_infinite(Complex z) { return isinf(z.re) || isinf(z.im); }
 inline bool is_finite(Complex z) { return isfinite(z.re) && isfinite(z.im); }
 inline bool is_na(Complex z) { return is_na(z.re) || is_na(z.im); }
-inline double modulus(Complex z) { return is_infinite(z) || !is_missing(z) ? hypot(z.re, z.im) : z.re + z.im; }
+inline double modulus(Complex z) {
+  return is_infinite(z) || !is_missing(z) ? hypot(z.re, z.im) : z.re + z.im;
+}
 inline double argument(Complex z) { return is_missing(z) ? z.re + z.im : atan2(z.im, z.re); }
 inline Complex times_i(Complex z) { return {-z.im, z.re}; }
 inline Complex over_i(Complex z) { return {z.im, -z.re}; }
@@ -76,7 +78,9 @@ inline Complex complex_sqrt(Complex z) {
 }
 
 // a * b, where an exact zero stays zero even if the other factor overflowed.
-inline double zero_wins(double a, double b) { return a == 0 || b == 0 ? copysign(0.0, a) * copysign(1.0, b) : a * b; }
+inline double zero_wins(double a, double b) {
+  return a == 0 || b == 0 ? copysign(0.0, a) * copysign(1.0, b) : a * b;
+}
 
 inline Complex complex_exp(Complex z) {
   const double size = exp(z.re);
@@ -88,7 +92,8 @@ inline Complex complex_log(Complex z) {
   const double larger = fmax(fabs(z.re), fabs(z.im));
   const double smaller = fmin(fabs(z.re), fabs(z.im));
   const bool near_one = size > 0.7 && size < 1.5;
-  return {near_one ? 0.5 * log1p((larger - 1) * (larger + 1) + smaller * smaller) : log(size), argument(z)};
+  return {near_one ? 0.5 * log1p((larger - 1) * (larger + 1) + smaller * smaller) : log(size),
+          argument(z)};
 }
 
 inline Complex complex_power(Complex z, Complex y) {
@@ -147,7 +152,8 @@ inline Complex complex_asin(Complex z) {
   }
   const Complex left = complex_sqrt({1 - z.re, -z.im});
   const Complex right = complex_sqrt({1 + z.re, z.im});
-  return {atan2(z.re, left.re * right.re - left.im * right.im), asinh(left.re * right.im - left.im * right.re)};
+  return {atan2(z.re, left.re * right.re - left.im * right.im),
+          asinh(left.re * right.im - left.im * right.re)};
 }
 
 inline Complex complex_acos(Complex z) {

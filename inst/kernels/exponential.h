@@ -10,17 +10,34 @@
 namespace cuarray::scalar {
 
 template <class T>
-inline T exponential(T x) { return exp(x); }
+inline T exponential(T x) {
+  return exp(x);
+}
 
 template <class T>
-inline T log_one_plus(T x) { return log1p(x); }
+inline T log_one_plus(T x) {
+  return log1p(x);
+}
 
 #ifdef __CUDACC_RTC__
 // An instruction can take an operand straight from constant memory.
 __constant__ double kLogTwo[] = {0.6931471805599453, 2.3190468138462996e-17, 1.4426950408889634};
-__constant__ double kExpSeries[] = {1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880,
-                                    1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1};
-__constant__ double kAtanhSeries[] = {2.0 / 21, 2.0 / 19, 2.0 / 17, 2.0 / 15, 2.0 / 13, 2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3};
+__constant__ double kExpSeries[] = {1.0 / 6227020800,
+                                    1.0 / 479001600,
+                                    1.0 / 39916800,
+                                    1.0 / 3628800,
+                                    1.0 / 362880,
+                                    1.0 / 40320,
+                                    1.0 / 5040,
+                                    1.0 / 720,
+                                    1.0 / 120,
+                                    1.0 / 24,
+                                    1.0 / 6,
+                                    0.5,
+                                    1,
+                                    1};
+__constant__ double kAtanhSeries[] = {2.0 / 21, 2.0 / 19, 2.0 / 17, 2.0 / 15, 2.0 / 13,
+                                      2.0 / 11, 2.0 / 9,  2.0 / 7,  2.0 / 5,  2.0 / 3};
 
 template <int Terms>
 inline double polynomial(const double (&highest_first)[Terms], double x) {

@@ -35,7 +35,8 @@ inline Divisor make_divisor(long long divisor) {
 }
 
 inline long long quotient(long long dividend, Divisor by) {
-  const Wide high = (static_cast<Wide>(static_cast<unsigned long long>(dividend)) * by.multiplier) >> 64;
+  const Wide high =
+      (static_cast<Wide>(static_cast<unsigned long long>(dividend)) * by.multiplier) >> 64;
   return static_cast<long long>((static_cast<unsigned long long>(high) + dividend) >> by.shift);
 }
 #endif

@@ -89,11 +89,11 @@
 namespace cuarray::scalar {
 
 // The forms are templates so that a kernel pays to compile only those that it uses.
-#define CUARRAY_FORM(name, expression)                             \
-  template <class T>                                               \
-  static auto name([[maybe_unused]] T a, [[maybe_unused]] T b) {   \
-    [[maybe_unused]] const Undefined none{};                       \
-    return (expression);                                           \
+#define CUARRAY_FORM(name, expression)                           \
+  template <class T>                                             \
+  static auto name([[maybe_unused]] T a, [[maybe_unused]] T b) { \
+    [[maybe_unused]] const Undefined none{};                     \
+    return (expression);                                         \
   }
 #define CUARRAY_DEFINE(id, name, arity, of_integers, of_reals, of_complex) \
   struct op_##id {                                                         \
@@ -110,25 +110,39 @@ inline Undefined narrow(Undefined x) { return x; }
 
 // A GPU's float arithmetic turns every NaN into the same one, so NA is put back by hand.
 template <class Result>
-inline auto as_single(Result result, float /*a*/, float /*b*/) { return narrow(result); }
+inline auto as_single(Result result, float /*a*/, float /*b*/) {
+  return narrow(result);
+}
 inline float as_single(float result, float a, float b) {
   return is_missing(result) && (is_na(a) || is_na(b)) ? na<float>() : result;
 }
 
 // An operation of one operand is given that operand twice.
 template <class Op>
-inline auto apply(int a, int b) { return Op::integer(a, b); }
+inline auto apply(int a, int b) {
+  return Op::integer(a, b);
+}
 template <class Op>
-inline auto apply(double a, double b) { return Op::real(a, b); }
+inline auto apply(double a, double b) {
+  return Op::real(a, b);
+}
 template <class Op>
-inline auto apply(float a, float b) { return as_single(Op::real(a, b), a, b); }
+inline auto apply(float a, float b) {
+  return as_single(Op::real(a, b), a, b);
+}
 template <class Op>
-inline auto apply(Complex a, Complex b) { return Op::complex(a, b); }
+inline auto apply(Complex a, Complex b) {
+  return Op::complex(a, b);
+}
 template <class Op>
-inline auto apply(CFloat a, CFloat b) { return narrow(Op::complex(widen(a), widen(b))); }
+inline auto apply(CFloat a, CFloat b) {
+  return narrow(Op::complex(widen(a), widen(b)));
+}
 
 template <class T>
-inline T stored(T x) { return x; }
+inline T stored(T x) {
+  return x;
+}
 inline int stored(Logical x) { return x.value; }
 
 }  // namespace cuarray::scalar

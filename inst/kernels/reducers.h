@@ -7,19 +7,19 @@
 #include "values.h"
 
 // X(state, name in R)
-#define CUARRAY_REDUCERS(X)        \
-  X(Sum, "sum")                    \
-  X(Mean, "mean")                  \
-  X(Product, "prod")               \
-  X(Norm, "norm")                  \
-  X(Minimum, "min")                \
-  X(Maximum, "max")                \
-  X(WhichMinimum, "which.min")     \
-  X(WhichMaximum, "which.max")     \
-  X(Any, "any")                    \
-  X(All, "all")                    \
-  X(ComplexSum, "complex sum")     \
-  X(ComplexMean, "complex mean")   \
+#define CUARRAY_REDUCERS(X)      \
+  X(Sum, "sum")                  \
+  X(Mean, "mean")                \
+  X(Product, "prod")             \
+  X(Norm, "norm")                \
+  X(Minimum, "min")              \
+  X(Maximum, "max")              \
+  X(WhichMinimum, "which.min")   \
+  X(WhichMaximum, "which.max")   \
+  X(Any, "any")                  \
+  X(All, "all")                  \
+  X(ComplexSum, "complex sum")   \
+  X(ComplexMean, "complex mean") \
   X(ComplexProduct, "complex prod")
 
 namespace cuarray::scalar {
@@ -29,7 +29,9 @@ constexpr double kHuge = 0x1p900;
 constexpr double kShrink = 0x1p-128;
 
 // Among missing values NA outranks NaN, so the result does not depend on their order.
-inline double add_keeping_na(double a, double b) { return is_na(a) || is_na(b) ? na<double>() : a + b; }
+inline double add_keeping_na(double a, double b) {
+  return is_na(a) || is_na(b) ? na<double>() : a + b;
+}
 
 // A sum with the rounding errors of its additions (Knuth's two-sum).
 struct Compensated {
@@ -79,7 +81,9 @@ struct Sum {
 };
 
 struct Mean : Sum {
-  [[nodiscard]] double result(long long count) const { return divided_by(static_cast<double>(count - skipped)); }
+  [[nodiscard]] double result(long long count) const {
+    return divided_by(static_cast<double>(count - skipped));
+  }
 };
 
 template <class Part>
@@ -97,7 +101,9 @@ struct ByParts {
     re.merge(other.re);
     im.merge(other.im);
   }
-  [[nodiscard]] Complex result(long long count) const { return {re.result(count), im.result(count)}; }
+  [[nodiscard]] Complex result(long long count) const {
+    return {re.result(count), im.result(count)};
+  }
 };
 using ComplexSum = ByParts<Sum>;
 using ComplexMean = ByParts<Mean>;
@@ -105,7 +111,9 @@ using ComplexMean = ByParts<Mean>;
 inline double magnitude(double x) { return fabs(x); }
 inline double magnitude(Complex z) { return fmax(fabs(z.re), fabs(z.im)); }
 inline double scaled(double x, int exponent) { return ldexp(x, exponent); }
-inline Complex scaled(Complex z, int exponent) { return {ldexp(z.re, exponent), ldexp(z.im, exponent)}; }
+inline Complex scaled(Complex z, int exponent) {
+  return {ldexp(z.re, exponent), ldexp(z.im, exponent)};
+}
 
 // A product with its binary exponent kept apart, so that no partial product overflows.
 template <class T>
@@ -172,7 +180,9 @@ struct Norm {
 
 // Sign is 1 for the largest value and -1 for the smallest.
 template <int Sign>
-inline bool beats(double a, double b) { return Sign > 0 ? a > b : a < b; }
+inline bool beats(double a, double b) {
+  return Sign > 0 ? a > b : a < b;
+}
 
 template <int Sign>
 struct Extreme {

@@ -108,7 +108,8 @@ __device__ void merge_lanes(State& state, int lanes) {
 // Gives a thread its output, part and lane, lets `visit` fill its state, and writes the result.
 template <class State, class Index, class Visit>
 __device__ void fold_with(const Fold& work, Visit visit) {
-  const Index group = static_cast<Index>(blockIdx.x) * (kBlockThreads / work.lanes) + threadIdx.x / work.lanes;
+  const Index group =
+      static_cast<Index>(blockIdx.x) * (kBlockThreads / work.lanes) + threadIdx.x / work.lanes;
   const Index lane = threadIdx.x % work.lanes;
   const Index output = group % static_cast<Index>(work.outputs);
   const Index part = group / static_cast<Index>(work.outputs);

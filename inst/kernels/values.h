@@ -54,15 +54,25 @@ inline double not_a_number() { return same_bits<double>(0x7ff8000000000000ULL); 
 template <class T>
 T na();
 template <>
-inline int na<int>() { return kNaInt; }
+inline int na<int>() {
+  return kNaInt;
+}
 template <>
-inline double na<double>() { return same_bits<double>(0x7ff8000000000000ULL | kNaPayload); }
+inline double na<double>() {
+  return same_bits<double>(0x7ff8000000000000ULL | kNaPayload);
+}
 template <>
-inline float na<float>() { return same_bits<float>(0x7fc00000U | kNaPayload); }
+inline float na<float>() {
+  return same_bits<float>(0x7fc00000U | kNaPayload);
+}
 template <>
-inline Complex na<Complex>() { return {na<double>(), na<double>()}; }
+inline Complex na<Complex>() {
+  return {na<double>(), na<double>()};
+}
 template <>
-inline CFloat na<CFloat>() { return {na<float>(), na<float>()}; }
+inline CFloat na<CFloat>() {
+  return {na<float>(), na<float>()};
+}
 
 // R's is.na(): NA or NaN.
 inline bool is_missing(int x) { return x == kNaInt; }
@@ -74,7 +84,9 @@ inline bool is_missing(Complex x) { return is_missing(x.re) || is_missing(x.im);
 inline bool is_na(double x) {
   return is_missing(x) && static_cast<unsigned>(same_bits<unsigned long long>(x)) == kNaPayload;
 }
-inline bool is_na(float x) { return (same_bits<unsigned>(x) & 0x7fbfffffU) == (0x7f800000U | kNaPayload); }
+inline bool is_na(float x) {
+  return (same_bits<unsigned>(x) & 0x7fbfffffU) == (0x7f800000U | kNaPayload);
+}
 
 inline double widen(int x) { return is_missing(x) ? na<double>() : x; }
 inline double widen(double x) { return x; }
@@ -85,7 +97,9 @@ inline Complex widen(CFloat x) { return {widen(x.re), widen(x.im)}; }
 inline float narrow(double x) { return is_na(x) ? na<float>() : static_cast<float>(x); }
 inline CFloat narrow(Complex x) { return {narrow(x.re), narrow(x.im)}; }
 
-inline void convert_wide(double x, int& to) { to = fabs(x) < 2147483648.0 ? static_cast<int>(x) : kNaInt; }
+inline void convert_wide(double x, int& to) {
+  to = fabs(x) < 2147483648.0 ? static_cast<int>(x) : kNaInt;
+}
 inline void convert_wide(double x, double& to) { to = x; }
 inline void convert_wide(double x, float& to) { to = narrow(x); }
 inline void convert_wide(double x, Complex& to) { to = {x, 0}; }
@@ -93,7 +107,9 @@ inline void convert_wide(double x, CFloat& to) { to = {narrow(x), 0}; }
 inline void convert_wide(Complex x, Complex& to) { to = x; }
 inline void convert_wide(Complex x, CFloat& to) { to = narrow(x); }
 template <class Real>
-inline void convert_wide(Complex x, Real& to) { convert_wide(is_missing(x) ? na<double>() : x.re, to); }
+inline void convert_wide(Complex x, Real& to) {
+  convert_wide(is_missing(x) ? na<double>() : x.re, to);
+}
 
 // R's as.integer(), as.double() and as.complex(), and their single-precision kin.
 template <class To, class From>

@@ -21,7 +21,8 @@ NodePtr last_occurrences(const Subscript& subscript) {
   const NodePtr latest = constant(DType::float64, 0, subscript.extent);
   scatter(order, subscript.positions, force(latest), subscript.extent, Task::scatter_largest);
   const NodePtr is_last = operate(Op::equal, gather(latest, subscript.positions), order);
-  return select(is_last, subscript.positions, constant(subscript.positions->type, scalar::na<double>(), subscript.count));
+  return select(is_last, subscript.positions,
+                constant(subscript.positions->type, scalar::na<double>(), subscript.count));
 }
 
 // The block that a selection covers, or nothing if it is not a rising run in every dimension.
@@ -29,7 +30,8 @@ std::vector<Span> as_block(const Selection& selection) {
   const Subscript& first = selection[0];
   if (selection.size() == 1 && !first.positions && first.step > 1) {
     // Every step-th element is one row of a matrix with that many rows.
-    return {{first.step, first.start % first.step, 1}, {first.extent, first.start / first.step, first.count}};
+    return {{first.step, first.start % first.step, 1},
+            {first.extent, first.start / first.step, first.count}};
   }
   std::vector<Span> spans;
   for (const Subscript& subscript : selection) {

@@ -19,11 +19,15 @@ constexpr int kFusionsBeforeStoring = 2;
 
 bool is_leaf(const Node& node) { return !node.inputs[0] || node.kind == Kind::patch; }
 
-int own_steps(const Node& node) { return 1 + static_cast<int>(node.axes.size() + 2 * node.spans.size()); }
+int own_steps(const Node& node) {
+  return 1 + static_cast<int>(node.axes.size() + 2 * node.spans.size());
+}
 
 // Whether a node reads that input at positions other than its own.
 bool moves_input(const Node& node, std::size_t input) {
-  return node.kind == Kind::overlay ? input == 1 : input == 0 && (node.kind == Kind::view || node.kind == Kind::gather);
+  return node.kind == Kind::overlay
+             ? input == 1
+             : input == 0 && (node.kind == Kind::view || node.kind == Kind::gather);
 }
 
 // Counts a graph exactly: a node that several others share is counted once for each place at
@@ -35,7 +39,8 @@ class Survey {
     if (std::find(seen_.begin(), seen_.end(), key) != seen_.end()) {
       return;
     }
-    const bool held_already = std::any_of(seen_.begin(), seen_.end(), [&](const auto& other) { return other.first == &node; });
+    const bool held_already = std::any_of(seen_.begin(), seen_.end(),
+                                          [&](const auto& other) { return other.first == &node; });
     seen_.push_back(key);
     if (is_leaf(node)) {
       steps += 1;
@@ -78,7 +83,8 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
     return;
   }
   seen.push_back(node.get());
-  const bool worth_storing = node->computes && node->bytes_held > 0 && node->bytes() <= memory_capacity() / 8;
+  const bool worth_storing =
+      node->computes && node->bytes_held > 0 && node->bytes() <= memory_capacity() / 8;
   if (worth_storing && node->times_fused >= kFusionsBeforeStoring) {
     node->times_fused = 0;
     if (force_if_room(node)) {
@@ -99,7 +105,8 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
 
 NodePtr bounded(NodePtr node) {
   node->steps = own_steps(*node);
-  node->computes = node->kind == Kind::apply || node->kind == Kind::select || node->kind == Kind::overlay;
+  node->computes =
+      node->kind == Kind::apply || node->kind == Kind::select || node->kind == Kind::overlay;
   for (const NodePtr& input : node->inputs) {
     if (input) {
       node->steps += input->steps;
@@ -111,8 +118,11 @@ NodePtr bounded(NodePtr node) {
     measure_exactly(*node);
   }
   while (node->steps > kMostSteps) {
-    const auto steps_of = [](const NodePtr& input) { return input && !is_leaf(*input) ? input->steps : 0; };
-    const NodePtr largest = *std::max_element(node->inputs.begin(), node->inputs.end(),
+    const auto steps_of = [](const NodePtr& input) {
+      return input && !is_leaf(*input) ? input->steps : 0;
+    };
+    const NodePtr largest = *std::max_element(
+        node->inputs.begin(), node->inputs.end(),
         [&](const NodePtr& a, const NodePtr& b) { return steps_of(a) < steps_of(b); });
     if (steps_of(largest) == 0) {
       break;

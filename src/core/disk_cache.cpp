@@ -18,7 +18,9 @@ constexpr const char* kExtension = ".cuarray-kernel";
 // Listing the directory costs too much to do after every write.
 constexpr int kWritesPerEviction = 32;
 
-std::string digest(const std::string& text) { return std::to_string(fingerprint(text.data(), text.size())); }
+std::string digest(const std::string& text) {
+  return std::to_string(fingerprint(text.data(), text.size()));
+}
 
 }  // namespace
 
@@ -28,7 +30,9 @@ std::string read_file(const fs::path& path) {
   return contents.str();
 }
 
-fs::path DiskCache::path_for(const std::string& key) const { return directory_ / (digest(key) + kExtension); }
+fs::path DiskCache::path_for(const std::string& key) const {
+  return directory_ / (digest(key) + kExtension);
+}
 
 // An entry is the whole key, the value's digest, a newline and the value.
 std::string DiskCache::find(const std::string& key) const {
@@ -50,7 +54,8 @@ void DiskCache::keep(const std::string& key, const std::string& value) const {
   std::error_code failure;
   fs::create_directories(directory_, failure);
   // Renaming is atomic, so another process sees the whole entry or none.
-  const fs::path draft = directory_ / ("draft-" + std::to_string(std::random_device{}()) + kExtension);
+  const fs::path draft =
+      directory_ / ("draft-" + std::to_string(std::random_device{}()) + kExtension);
   std::ofstream(draft, std::ios::binary) << key << digest(value) << '\n' << value;
   fs::rename(draft, path_for(key), failure);
   fs::remove(draft, failure);
@@ -65,7 +70,8 @@ void DiskCache::evict_least_used() const {
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
   std::uintmax_t total = 0;
   std::error_code failure;
-  for (fs::directory_iterator file(directory_, failure); !failure && file != fs::directory_iterator(); file.increment(failure)) {
+  for (fs::directory_iterator file(directory_, failure);
+       !failure && file != fs::directory_iterator(); file.increment(failure)) {
     std::error_code vanished;
     const std::uintmax_t bytes = file->file_size(vanished);
     if (!vanished && file->path().extension() == kExtension) {

@@ -35,7 +35,9 @@ DType promote(DType a, DType b);
 DType double_precision(DType type);
 DType single_precision(DType type);
 // The type of 1-based positions up to `length`.
-inline DType position_type(Length length) { return length <= scalar::kMaxInt ? DType::integer : DType::float64; }
+inline DType position_type(Length length) {
+  return length <= scalar::kMaxInt ? DType::integer : DType::float64;
+}
 
 // Calls `visit` with a value of the C++ type in which an array's elements are stored.
 template <class Visit>
@@ -64,7 +66,9 @@ class Scalar {
     std::memcpy(words_.data(), &value, sizeof(T));
   }
   template <class T>
-  [[nodiscard]] T as() const { return scalar::same_bits<T>(words_); }
+  [[nodiscard]] T as() const {
+    return scalar::same_bits<T>(words_);
+  }
 
  private:
   std::array<std::uint64_t, 2> words_{};

@@ -19,6 +19,7 @@ void store(const NodePtr& values, void* out);
 
 // Writes values to the 1-based positions of `out`, which neither graph may read. A position that
 // is NA or out of range is skipped; others are distinct, unless the largest value is to be kept.
-void scatter(const NodePtr& values, const NodePtr& positions, void* out, Length length, Task task = Task::scatter);
+void scatter(const NodePtr& values, const NodePtr& positions, void* out, Length length,
+             Task task = Task::scatter);
 
 }  // namespace cuarray

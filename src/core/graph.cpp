@@ -67,7 +67,9 @@ NodePtr constant(DType type, double value, Length length) {
   return constant(type, converted, length);
 }
 
-NodePtr sequence(Length length) { return std::make_shared<Node>(Kind::sequence, position_type(length), length); }
+NodePtr sequence(Length length) {
+  return std::make_shared<Node>(Kind::sequence, position_type(length), length);
+}
 
 void set_integer_na_fills_complex(bool fills) { integer_na_fills_complex = fills; }
 
@@ -90,7 +92,8 @@ NodePtr convert(const NodePtr& x, DType type) {
     converted = bounded(make_node(Kind::convert, type, x->length, x));
   }
   if (integer_na_fills_complex && is_integral(x->type) && is_complex(type)) {
-    return select(operate(Op::is_na, x), constant(type, scalar::na<double>(), x->length), converted);
+    return select(operate(Op::is_na, x), constant(type, scalar::na<double>(), x->length),
+                  converted);
   }
   return converted;
 }
@@ -104,14 +107,16 @@ NodePtr operate(Op op, const NodePtr& a, const NodePtr& b) {
   }
   const std::optional<DType> result = about.result(operands);
   if (!result) {
-    throw Error(Fault::argument, std::string("'") + about.name + "' is not defined for complex values");
+    throw Error(Fault::argument,
+                std::string("'") + about.name + "' is not defined for complex values");
   }
   // Logical and integer values are stored alike.
   const auto brought = [operands](const NodePtr& x) {
     return is_integral(x->type) && is_integral(operands) ? x : convert(x, operands);
   };
   const NodePtr first = brought(a);
-  NodePtr node = make_node(Kind::apply, *result, a->length, first, about.operands == 2 ? brought(b) : nullptr);
+  NodePtr node =
+      make_node(Kind::apply, *result, a->length, first, about.operands == 2 ? brought(b) : nullptr);
   node->op = op;
   return bounded(std::move(node));
 }
@@ -120,8 +125,8 @@ NodePtr select(const NodePtr& test, const NodePtr& yes, const NodePtr& no) {
   require_same_length(test, yes);
   require_same_length(test, no);
   const DType type = promote(yes->type, no->type);
-  return bounded(make_node(Kind::select, type, test->length, convert(test, DType::logical), convert(yes, type),
-                           convert(no, type)));
+  return bounded(make_node(Kind::select, type, test->length, convert(test, DType::logical),
+                           convert(yes, type), convert(no, type)));
 }
 
 NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Length length) {
@@ -162,7 +167,8 @@ NodePtr gather(const NodePtr& x, const NodePtr& positions) {
     return constant(x->type, scalar::na<double>(), positions->length);
   }
   prepare_to_be_read(x, positions->length);
-  const NodePtr usable = is_integral(positions->type) ? positions : convert(positions, DType::float64);
+  const NodePtr usable =
+      is_integral(positions->type) ? positions : convert(positions, DType::float64);
   return bounded(make_node(Kind::gather, x->type, positions->length, x, usable));
 }
 

@@ -20,7 +20,9 @@ std::size_t pieces_of(std::size_t bytes) { return (bytes + kHugePage - 1) / kHug
 
 }  // namespace
 
-std::size_t physical_memory() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
+std::size_t physical_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
 
 void* allocate_host(std::size_t bytes) {
   void* data = std::malloc(std::max<std::size_t>(bytes, 1));
@@ -55,7 +57,8 @@ std::uint64_t fingerprint(const void* data, std::size_t bytes) {
 #pragma omp parallel for num_threads(thread_count()) if (pieces > 1) reduction(+ : digest)
   for (std::size_t piece = 0; piece < pieces; ++piece) {
     // The odd weight makes the digest depend on the order of the pieces.
-    digest += (2 * piece + 1) * std::hash<std::string_view>{}(all.substr(piece * kHugePage, kHugePage));
+    digest +=
+        (2 * piece + 1) * std::hash<std::string_view>{}(all.substr(piece * kHugePage, kHugePage));
   }
   return digest;
 }

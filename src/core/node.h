@@ -44,7 +44,8 @@ struct Span {
 };
 
 struct Node {
-  Node(Kind node_kind, DType node_type, Length node_length) : kind(node_kind), type(node_type), length(node_length) {}
+  Node(Kind node_kind, DType node_type, Length node_length)
+      : kind(node_kind), type(node_type), length(node_length) {}
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node();

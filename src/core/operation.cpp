@@ -25,9 +25,12 @@ constexpr std::optional<DType> result_of() {
 
 template <class Form>
 constexpr OpInfo describe(const char* identifier, const char* name, int operands) {
-  return {identifier, name, operands,
+  return {identifier,
+          name,
+          operands,
           {result_of<Form, int>(), result_of<Form, int>(), result_of<Form, float>(),
-           result_of<Form, double>(), result_of<Form, scalar::CFloat>(), result_of<Form, scalar::Complex>()}};
+           result_of<Form, double>(), result_of<Form, scalar::CFloat>(),
+           result_of<Form, scalar::Complex>()}};
 }
 
 template <class Id, class Table>

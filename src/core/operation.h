@@ -39,7 +39,9 @@ const std::vector<OpInfo>& operation_table();
 const std::vector<ReducerInfo>& reducer_table();
 
 inline const OpInfo& info(Op op) { return operation_table()[static_cast<std::size_t>(op)]; }
-inline const ReducerInfo& info(Reducer reducer) { return reducer_table()[static_cast<std::size_t>(reducer)]; }
+inline const ReducerInfo& info(Reducer reducer) {
+  return reducer_table()[static_cast<std::size_t>(reducer)];
+}
 
 Op op_named(std::string_view name);
 Reducer reducer_named(std::string_view name);

@@ -62,7 +62,9 @@ class Planner {
     return static_cast<Register>(kernel_.arguments.size() - 1);
   }
 
-  Register argument(DType type, Scalar value) { return emit({Code::argument, type, kNoRegister, slot(value)}); }
+  Register argument(DType type, Scalar value) {
+    return emit({Code::argument, type, kNoRegister, slot(value)});
+  }
 
   Register offset(Length value) { return argument(DType::index, Scalar(value)); }
 
@@ -70,10 +72,14 @@ class Planner {
     return emit({Code::multiply_add, DType::index, a, offset(b), c});
   }
 
-  Register within(Register at, Length length) { return emit({Code::within, DType::logical, at, offset(length)}); }
+  Register within(Register at, Length length) {
+    return emit({Code::within, DType::logical, at, offset(length)});
+  }
 
   // `at` if `inside` holds, and otherwise an offset that is safe to read.
-  Register clamped(Register inside, Register at) { return emit({Code::select, DType::index, inside, at, offset(0)}); }
+  Register clamped(Register inside, Register at) {
+    return emit({Code::select, DType::index, inside, at, offset(0)});
+  }
 
   void note_length(Length length) { kernel_.wide = kernel_.wide || length > kLongestNarrow; }
 
@@ -91,7 +97,8 @@ class Planner {
     std::vector<Register> coordinates;
     Register rest = at;
     for (const Length extent : extents) {
-      const Register above = emit({Code::quotient, DType::index, rest, slot(Scalar(scalar::make_divisor(extent)))});
+      const Register above =
+          emit({Code::quotient, DType::index, rest, slot(Scalar(scalar::make_divisor(extent)))});
       coordinates.push_back(multiply_add(above, -extent, rest));
       rest = above;
     }
@@ -102,8 +109,9 @@ class Planner {
 
   void consider_tiles(const Node& view) {
     const std::vector<Axis>& axes = view.axes;
-    if (kernel_.task == Task::store && axes.size() >= 2 && std::llabs(axes[0].stride) >= kSmallestTiled &&
-        std::llabs(axes[1].stride) == 1 && std::min(axes[0].extent, axes[1].extent) >= kSmallestTiled &&
+    if (kernel_.task == Task::store && axes.size() >= 2 &&
+        std::llabs(axes[0].stride) >= kSmallestTiled && std::llabs(axes[1].stride) == 1 &&
+        std::min(axes[0].extent, axes[1].extent) >= kSmallestTiled &&
         view.length % axes[0].extent == 0) {
       kernel_.task = Task::store_tiles;
       kernel_.rows = axes[0].extent;
@@ -128,7 +136,8 @@ class Planner {
     const Register from = emit({Code::to_offset, DType::index, position, offset(source.length)});
     const Register inside = within(from, source.length);
     const Register found = value_at(source, clamped(inside, from));
-    const Scalar na = with_element_type(gather.type, [](auto element) { return Scalar(scalar::na<decltype(element)>()); });
+    const Scalar na = with_element_type(
+        gather.type, [](auto element) { return Scalar(scalar::na<decltype(element)>()); });
     return emit({Code::select, gather.type, inside, found, argument(gather.type, na)});
   }
 
@@ -165,7 +174,8 @@ class Planner {
         return emit({Code::to_position, node.type, at});
       case Kind::apply: {
         const Register a = input(0);
-        return emit({Code::apply, node.type, a, node.inputs[1] ? input(1) : a, kNoRegister, node.op});
+        return emit(
+            {Code::apply, node.type, a, node.inputs[1] ? input(1) : a, kNoRegister, node.op});
       }
       case Kind::convert:
         return emit({Code::convert, node.type, input(0)});
@@ -180,7 +190,8 @@ class Planner {
       case Kind::patch:
         break;
     }
-    throw Error(Fault::compile, "an array was written to while a kernel that reads it was being planned");
+    throw Error(Fault::compile,
+                "an array was written to while a kernel that reads it was being planned");
   }
 
   Register value_at(const Node& node, Register at) {

@@ -57,13 +57,15 @@ void make_way(std::size_t bytes) {
     collect(false);
     // A minor collection leaves behind whatever died after surviving an earlier one.
     const bool disappointing = held() + bytes > watermark && held() > before / 2;
-    if (disappointing && held() > held_after_full + memory_capacity() / 8 && seconds_now() >= next_full_time) {
+    if (disappointing && held() > held_after_full + memory_capacity() / 8 &&
+        seconds_now() >= next_full_time) {
       collect(true);
     }
   }
   held_after_full = std::min(held_after_full, held());
   if (held() + bytes > watermark) {
-    const std::size_t wanted = std::max({kRequestsOfHeadroom * bytes, held() / 4, kSmallestHeadroom});
+    const std::size_t wanted =
+        std::max({kRequestsOfHeadroom * bytes, held() / 4, kSmallestHeadroom});
     const std::size_t headroom = std::min(wanted, memory_capacity() / 8);
     watermark = held() + bytes + headroom;
     if (!crowded) {
@@ -78,11 +80,12 @@ void* try_allocate(std::size_t bytes) {
 
 [[noreturn]] void refuse(std::size_t bytes) {
   const bool limited = memory_capacity() == settings().memory_limit;
-  throw Error(Fault::memory,
-              "cannot allocate " + describe_bytes(static_cast<double>(bytes)) + " on the " + backend().name() +
-                  " back end: arrays hold " + describe_bytes(static_cast<double>(memory_use().live)) + " of the " +
-                  describe_bytes(static_cast<double>(memory_capacity())) +
-                  (limited ? " that CUARRAY_MEMORY_LIMIT allows" : " available"));
+  throw Error(Fault::memory, "cannot allocate " + describe_bytes(static_cast<double>(bytes)) +
+                                 " on the " + backend().name() + " back end: arrays hold " +
+                                 describe_bytes(static_cast<double>(memory_use().live)) +
+                                 " of the " +
+                                 describe_bytes(static_cast<double>(memory_capacity())) +
+                                 (limited ? " that CUARRAY_MEMORY_LIMIT allows" : " available"));
 }
 
 void* allocate_bytes(std::size_t bytes) {
@@ -111,7 +114,8 @@ void* allocate_bytes(std::size_t bytes) {
 
 }  // namespace
 
-Storage::Storage(std::size_t bytes) : data_(bytes == 0 ? nullptr : allocate_bytes(bytes)), bytes_(bytes) {
+Storage::Storage(std::size_t bytes)
+    : data_(bytes == 0 ? nullptr : allocate_bytes(bytes)), bytes_(bytes) {
   MemoryUse& use = memory_use();
   use.live += bytes;
   use.ever_allocated += bytes;

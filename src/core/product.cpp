@@ -26,7 +26,8 @@ Layout layout_of(const Factor& factor) {
     const Axis down = node.axes.front();
     const Axis across = node.axes.back();
     const bool usable = source->is_stored() || source->length == node.length;
-    const bool same_shape = node.axes.size() == 2 && down.extent == factor.rows && across.extent == factor.columns;
+    const bool same_shape =
+        node.axes.size() == 2 && down.extent == factor.rows && across.extent == factor.columns;
     if (usable && node.axes.size() == 1 && down.stride == 1) {
       return {source, node.offset, factor.rows, factor.transposed};
     }
@@ -42,7 +43,8 @@ Layout layout_of(const Factor& factor) {
 
 MatrixOperand operand_of(const Layout& layout) {
   const auto* data = static_cast<const char*>(force(layout.source));
-  return {data + layout.offset * element_bytes(layout.source->type), layout.leading, layout.transposed};
+  return {data + layout.offset * element_bytes(layout.source->type), layout.leading,
+          layout.transposed};
 }
 
 }  // namespace
@@ -65,7 +67,8 @@ NodePtr multiply(const Factor& left, const Factor& right) {
   a.source = convert(a.source, type);
   b.source = shared ? a.source : convert(b.source, type);
   StoragePtr out = allocate(type, length);
-  const MatrixProduct product{type, operand_of(a), operand_of(b), rows, depth, columns, symmetric, out->data()};
+  const MatrixProduct product{type,  operand_of(a), operand_of(b), rows,
+                              depth, columns,       symmetric,     out->data()};
   record(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
   return stored(type, length, std::move(out));
 }

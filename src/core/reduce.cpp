@@ -13,7 +13,9 @@
 namespace cuarray {
 namespace {
 
-DType accumulated_type(const Node& x) { return is_complex(x.type) ? DType::complex : DType::float64; }
+DType accumulated_type(const Node& x) {
+  return is_complex(x.type) ? DType::complex : DType::float64;
+}
 
 Reducer complex_form(Reducer reducer) {
   switch (reducer) {
@@ -24,7 +26,8 @@ Reducer complex_form(Reducer reducer) {
     case Reducer::Product:
       return Reducer::ComplexProduct;
     default:
-      throw Error(Fault::argument, std::string("invalid 'type' (complex) of argument to ") + info(reducer).name);
+      throw Error(Fault::argument,
+                  std::string("invalid 'type' (complex) of argument to ") + info(reducer).name);
   }
 }
 
@@ -80,7 +83,8 @@ NodePtr nonzero_positions(const NodePtr& mask) {
   const DType type = position_type(mask->length);
   StoragePtr out = allocate(type, count);
   if (count > 0) {
-    record(Event::kernel, out->bytes(), [&] { backend().find_nonzero(flags, mask->length, out->data()); });
+    record(Event::kernel, out->bytes(),
+           [&] { backend().find_nonzero(flags, mask->length, out->data()); });
   }
   return stored(type, count, std::move(out));
 }

@@ -51,7 +51,8 @@ void launch(const Kernel& kernel) {
     executable = backend().compile(kernel);
   }
   const Length written = kernel.task == Task::reduce ? kernel.reduction.outputs() : kernel.count;
-  record(Event::kernel, written * element_bytes(kernel.value_type()), [&] { executable->launch(kernel); });
+  record(Event::kernel, written * element_bytes(kernel.value_type()),
+         [&] { executable->launch(kernel); });
 }
 
 int thread_count() {

@@ -31,8 +31,9 @@ Length selected_count(const Selection& selection) {
 }
 
 NodePtr extract(const NodePtr& x, const Selection& selection) {
-  const bool regular = std::none_of(selection.begin(), selection.end(),
-                                    [](const Subscript& subscript) { return subscript.positions != nullptr; });
+  const bool regular =
+      std::none_of(selection.begin(), selection.end(),
+                   [](const Subscript& subscript) { return subscript.positions != nullptr; });
   return regular ? view_of_runs(x, selection) : gather(x, selected_positions(selection));
 }
 
@@ -55,10 +56,13 @@ NodePtr selected_positions(const Selection& selection) {
   for (const Subscript& subscript : selection) {
     if (subscript.positions) {
       const Length after = count / before / subscript.count;
-      const NodePtr spread = view(subscript.positions, 0, {{before, 0}, {subscript.count, 1}, {after, 0}});
+      const NodePtr spread =
+          view(subscript.positions, 0, {{before, 0}, {subscript.count, 1}, {after, 0}});
       const NodePtr whole = convert(convert(spread, position_type(subscript.extent)), type);
       const NodePtr steps = operate(Op::subtract, whole, constant(type, 1, count));
-      positions = operate(Op::add, positions, operate(Op::multiply, steps, constant(type, static_cast<double>(stride), count)));
+      positions =
+          operate(Op::add, positions,
+                  operate(Op::multiply, steps, constant(type, static_cast<double>(stride), count)));
     }
     stride *= subscript.extent;
     before *= subscript.count;

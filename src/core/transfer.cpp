@@ -34,7 +34,8 @@ void download(const NodePtr& node, Length first, Length count, void* out, Event 
       return;
     }
     if (node->is_stored()) {
-      backend().download(out, static_cast<const char*>(node->storage->data()) + first * size, count * size);
+      backend().download(out, static_cast<const char*>(node->storage->data()) + first * size,
+                         count * size);
       return;
     }
     Kernel kernel = kernel_for(node);

@@ -13,6 +13,7 @@ NodePtr ready_for_download(const NodePtr& node);
 
 // Fetches elements first, ..., first + count - 1 as the node's own type. It needs no memory from
 // the pool: a lazy node is computed piece by piece.
-void download(const NodePtr& node, Length first, Length count, void* out, Event event = Event::download);
+void download(const NodePtr& node, Length first, Length count, void* out,
+              Event event = Event::download);
 
 }  // namespace cuarray

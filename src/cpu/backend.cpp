@@ -60,8 +60,12 @@ class CpuBackend final : public Backend {
   }
   void* mailbox() override { return &mailbox_; }
 
-  void upload(void* to, const void* from, std::size_t bytes) override { copy_in_parallel(to, from, bytes); }
-  void download(void* to, const void* from, std::size_t bytes) override { copy_in_parallel(to, from, bytes); }
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    copy_in_parallel(to, from, bytes);
+  }
+  void download(void* to, const void* from, std::size_t bytes) override {
+    copy_in_parallel(to, from, bytes);
+  }
   void wait() override {}
 
   std::unique_ptr<Executable> compile(const Kernel& kernel) override {
@@ -71,7 +75,8 @@ class CpuBackend final : public Backend {
   }
 
   void find_nonzero(const int* mask, Length length, void* out) override {
-    (position_type(length) == DType::integer ? write_nonzero<int> : write_nonzero<double>)(mask, length, out);
+    (position_type(length) == DType::integer ? write_nonzero<int>
+                                             : write_nonzero<double>)(mask, length, out);
   }
 
   void multiply(const MatrixProduct& product) override { cpu::multiply(product); }

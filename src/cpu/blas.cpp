@@ -1,8 +1,8 @@
 #include "cpu/blas.h"
 
 #define USE_FC_LEN_T
-#include <Rconfig.h>
 #include <R_ext/BLAS.h>
+#include <Rconfig.h>
 
 #include <algorithm>
 #include <vector>
@@ -44,7 +44,8 @@ void multiply_doubles(const MatrixProduct& product) {
   const auto general = [&](auto gemm, auto one, auto zero) {
     using T = decltype(one);
     auto* out = static_cast<T*>(product.out);
-    gemm(left_form, right_form, &rows, &columns, &depth, &one, static_cast<const T*>(product.left.data), &left_leading,
+    gemm(left_form, right_form, &rows, &columns, &depth, &one,
+         static_cast<const T*>(product.left.data), &left_leading,
          static_cast<const T*>(product.right.data), &right_leading, &zero, out, &rows FCONE FCONE);
     if (product.symmetric) {
       mirror_upper_triangle(out, rows);
@@ -56,8 +57,9 @@ void multiply_doubles(const MatrixProduct& product) {
     const double one = 1;
     const double zero = 0;
     auto* out = static_cast<double*>(product.out);
-    F77_NAME(dsyrk)("U", left_form, &rows, &depth, &one, static_cast<const double*>(product.left.data), &left_leading,
-                    &zero, out, &rows FCONE FCONE);
+    F77_NAME(dsyrk)
+    ("U", left_form, &rows, &depth, &one, static_cast<const double*>(product.left.data),
+     &left_leading, &zero, out, &rows FCONE FCONE);
     mirror_upper_triangle(out, rows);
   } else {
     general(F77_NAME(dgemm), 1.0, 0.0);
@@ -70,7 +72,8 @@ void multiply_singles(const MatrixProduct& product) {
   using Double = decltype(scalar::widen(Single{}));
   const auto widened = [](const MatrixOperand& operand, Length rows, Length columns) {
     const auto* data = static_cast<const Single*>(operand.data);
-    const Length span = operand.transposed ? operand.leading * (rows - 1) + columns : operand.leading * (columns - 1) + rows;
+    const Length span = operand.transposed ? operand.leading * (rows - 1) + columns
+                                           : operand.leading * (columns - 1) + rows;
     std::vector<Double> values(span);
     std::transform(data, data + span, values.begin(), [](Single x) { return scalar::widen(x); });
     return values;
@@ -83,7 +86,8 @@ void multiply_singles(const MatrixProduct& product) {
   wide.right.data = right.data();
   wide.out = out.data();
   multiply_doubles(wide);
-  std::transform(out.begin(), out.end(), static_cast<Single*>(product.out), [](Double x) { return scalar::narrow(x); });
+  std::transform(out.begin(), out.end(), static_cast<Single*>(product.out),
+                 [](Double x) { return scalar::narrow(x); });
 }
 
 }  // namespace

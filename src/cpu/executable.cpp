@@ -24,7 +24,8 @@ void write_block(const Kernel& kernel, const Interpreter& interpreter, Length st
       continue;
     }
     if constexpr (std::is_same_v<T, double>) {
-      out[target] = kernel.task == Task::scatter_largest ? std::max(out[target], values[k]) : values[k];
+      out[target] =
+          kernel.task == Task::scatter_largest ? std::max(out[target], values[k]) : values[k];
     } else {
       out[target] = values[k];
     }
@@ -44,7 +45,8 @@ class Loops final : public Executable {
       run_reduction(kernel, steps_);
       return;
     }
-    const auto write = with_element_type(kernel.value_type(), [](auto x) { return &write_block<decltype(x)>; });
+    const auto write =
+        with_element_type(kernel.value_type(), [](auto x) { return &write_block<decltype(x)>; });
     const int threads = kernel.task == Task::scatter_largest ? 1 : thread_count();
     const Length shares = (kernel.count + kShareLength - 1) / kShareLength;
     for_each_share(kernel, steps_, shares, threads, [&](Interpreter& interpreter, Length share) {
@@ -63,6 +65,8 @@ class Loops final : public Executable {
 
 }  // namespace
 
-std::unique_ptr<Executable> make_executable(const Kernel& kernel) { return std::make_unique<Loops>(kernel); }
+std::unique_ptr<Executable> make_executable(const Kernel& kernel) {
+  return std::make_unique<Loops>(kernel);
+}
 
 }  // namespace cuarray::cpu

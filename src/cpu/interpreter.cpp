@@ -22,7 +22,9 @@ Interpreter::Interpreter(const Kernel& kernel, const std::vector<Step>& steps)
 
 void Interpreter::execute(std::size_t index, Length count) {
   const Instruction& step = kernel_->code[index];
-  const auto read = [this](Register from) { return from == kNoRegister ? nullptr : contents_[from]; };
+  const auto read = [this](Register from) {
+    return from == kNoRegister ? nullptr : contents_[from];
+  };
   const void* b = step.takes_argument() ? &kernel_->arguments[step.b] : read(step.b);
   (*steps_)[index]({&space_[index * capacity_], read(step.a), b, read(step.c), count});
 }
@@ -33,15 +35,16 @@ void Interpreter::run(Length first, Length count) {
   for (std::size_t index = 1; index < kernel_->code.size(); ++index) {
     const Instruction& step = kernel_->code[index];
     if (step.code == Code::load && step.a == 0) {
-      contents_[index] = kernel_->arguments[step.b].as<const char*>() + first * element_bytes(step.type);
+      contents_[index] =
+          kernel_->arguments[step.b].as<const char*>() + first * element_bytes(step.type);
     } else if (step.code != Code::argument) {
       execute(index, count);
     }
   }
 }
 
-void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares, int threads,
-                    const std::function<void(Interpreter&, Length)>& work) {
+void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares,
+                    int threads, const std::function<void(Interpreter&, Length)>& work) {
   // The registers are allocated here because nothing may throw inside a parallel region.
   const auto team = static_cast<int>(std::clamp<Length>(shares, 1, threads));
   std::vector<Interpreter> interpreters;

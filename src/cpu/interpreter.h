@@ -22,8 +22,12 @@ class Interpreter {
   void run(Length first, Length count);
 
   template <class T>
-  [[nodiscard]] const T* values() const { return static_cast<const T*>(contents_[kernel_->value]); }
-  [[nodiscard]] const Length* targets() const { return static_cast<const Length*>(contents_[kernel_->target]); }
+  [[nodiscard]] const T* values() const {
+    return static_cast<const T*>(contents_[kernel_->value]);
+  }
+  [[nodiscard]] const Length* targets() const {
+    return static_cast<const Length*>(contents_[kernel_->target]);
+  }
 
  private:
   void execute(std::size_t index, Length count);
@@ -37,7 +41,7 @@ class Interpreter {
 };
 
 // Calls work(interpreter, share) for each share, on up to `threads` threads.
-void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares, int threads,
-                    const std::function<void(Interpreter&, Length)>& work);
+void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares,
+                    int threads, const std::function<void(Interpreter&, Length)>& work);
 
 }  // namespace cuarray::cpu

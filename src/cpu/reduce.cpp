@@ -16,7 +16,8 @@ struct Cut {
   explicit Cut(const Reduction& shape)
       : rows(std::min(shape.inner, kBlockLength)),
         tiles(divided_up(shape.inner, rows)),
-        steps(std::max({kShareLength / rows, divided_up(shape.length, tiles * shape.outer > 16 ? 1 : kMostParts)})),
+        steps(std::max({kShareLength / rows,
+                        divided_up(shape.length, tiles * shape.outer > 16 ? 1 : kMostParts)})),
         parts(std::max<Length>(divided_up(shape.length, steps), 1)),
         slabs(std::max<Length>(kBlockLength / shape.inner / std::max<Length>(shape.length, 1), 1)),
         groups(divided_up(shape.outer, slabs)) {}
@@ -74,36 +75,39 @@ void reduce_with(const Kernel& kernel, const std::vector<Step>& steps) {
   auto* out = static_cast<Value*>(kernel.out);
   std::vector<State> partial(cut.parts > 1 ? shape.outputs() * cut.parts : 0);
 
-  for_each_share(kernel, steps, cut.tiles * cut.parts * cut.groups, thread_count(), [&](Interpreter& interpreter, Length share) {
-    const Length top = share % cut.tiles * cut.rows;
-    const Length part = share / cut.tiles % cut.parts;
-    const Length slab = share / cut.tiles / cut.parts * cut.slabs;
-    const Length rows = std::min(cut.rows, shape.inner - top);
-    const Length slabs = std::min(cut.slabs, shape.outer - slab);
-    const Length first_step = part * cut.steps;
-    const Length step_count = std::min(cut.steps, shape.length - first_step);
+  for_each_share(kernel, steps, cut.tiles * cut.parts * cut.groups, thread_count(),
+                 [&](Interpreter& interpreter, Length share) {
+                   const Length top = share % cut.tiles * cut.rows;
+                   const Length part = share / cut.tiles % cut.parts;
+                   const Length slab = share / cut.tiles / cut.parts * cut.slabs;
+                   const Length rows = std::min(cut.rows, shape.inner - top);
+                   const Length slabs = std::min(cut.slabs, shape.outer - slab);
+                   const Length first_step = part * cut.steps;
+                   const Length step_count = std::min(cut.steps, shape.length - first_step);
 
-    std::array<State, kBlockLength> states{};
-    Accumulator<State> accumulator{states.data(), rows, first_step, first_step + step_count, shape.skip_missing};
-    const bool unbroken = rows == shape.inner;
-    const Length run_length = unbroken ? rows * step_count * slabs : rows;
-    for (Length run = 0; run < (unbroken ? 1 : step_count); ++run) {
-      const Length start = top + shape.inner * (first_step + run + shape.length * slab);
-      for (Length done = 0; done < run_length; done += kBlockLength) {
-        const Length count = std::min(kBlockLength, run_length - done);
-        interpreter.run(start + done, count);
-        accumulator.add(interpreter.values<Value>(), count);
-      }
-    }
-    for (Length k = 0; k < rows * slabs; ++k) {
-      const Length output = slab * shape.inner + top + k;
-      if (cut.parts > 1) {
-        partial[output * cut.parts + part] = states[k];
-      } else {
-        out[output] = states[k].result(shape.length);
-      }
-    }
-  });
+                   std::array<State, kBlockLength> states{};
+                   Accumulator<State> accumulator{states.data(), rows, first_step,
+                                                  first_step + step_count, shape.skip_missing};
+                   const bool unbroken = rows == shape.inner;
+                   const Length run_length = unbroken ? rows * step_count * slabs : rows;
+                   for (Length run = 0; run < (unbroken ? 1 : step_count); ++run) {
+                     const Length start =
+                         top + shape.inner * (first_step + run + shape.length * slab);
+                     for (Length done = 0; done < run_length; done += kBlockLength) {
+                       const Length count = std::min(kBlockLength, run_length - done);
+                       interpreter.run(start + done, count);
+                       accumulator.add(interpreter.values<Value>(), count);
+                     }
+                   }
+                   for (Length k = 0; k < rows * slabs; ++k) {
+                     const Length output = slab * shape.inner + top + k;
+                     if (cut.parts > 1) {
+                       partial[output * cut.parts + part] = states[k];
+                     } else {
+                       out[output] = states[k].result(shape.length);
+                     }
+                   }
+                 });
 
   for (Length output = 0; cut.parts > 1 && output < shape.outputs(); ++output) {
     State total;

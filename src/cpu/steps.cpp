@@ -9,7 +9,9 @@ namespace cuarray::cpu {
 namespace {
 
 template <class T>
-const T* in(const void* data) { return static_cast<const T*>(data); }
+const T* in(const void* data) {
+  return static_cast<const T*>(data);
+}
 
 template <class Out, class Element>
 void each(const Block& block, Element element) {
@@ -28,7 +30,9 @@ void broadcast(const Block& block) {
 
 template <class T>
 void load(const Block& block) {
-  each<T>(block, [array = in<Scalar>(block.b)->as<const T*>(), at = in<Length>(block.a)](Length k) { return array[at[k]]; });
+  each<T>(block, [array = in<Scalar>(block.b)->as<const T*>(), at = in<Length>(block.a)](Length k) {
+    return array[at[k]];
+  });
 }
 
 template <class Form, class T>
@@ -58,24 +62,26 @@ void select(const Block& block) {
 }
 
 void quotient(const Block& block) {
-  each<Length>(block, [a = in<Length>(block.a), by = in<Scalar>(block.b)->as<scalar::Divisor>()](Length k) {
-    return scalar::quotient(a[k], by);
-  });
+  each<Length>(block, [a = in<Length>(block.a), by = in<Scalar>(block.b)->as<scalar::Divisor>()](
+                          Length k) { return scalar::quotient(a[k], by); });
 }
 
 void multiply_add(const Block& block) {
-  each<Length>(block, [a = in<Length>(block.a), b = in<Length>(block.b), c = in<Length>(block.c)](Length k) {
-    return a[k] * b[k] + c[k];
-  });
+  each<Length>(block, [a = in<Length>(block.a), b = in<Length>(block.b),
+                       c = in<Length>(block.c)](Length k) { return a[k] * b[k] + c[k]; });
 }
 
 void within(const Block& block) {
-  each<int>(block, [a = in<Length>(block.a), b = in<Length>(block.b)](Length k) { return a[k] >= 0 && a[k] < b[k] ? 1 : 0; });
+  each<int>(block, [a = in<Length>(block.a), b = in<Length>(block.b)](Length k) {
+    return a[k] >= 0 && a[k] < b[k] ? 1 : 0;
+  });
 }
 
 template <class T>
 void to_offset(const Block& block) {
-  each<Length>(block, [a = in<T>(block.a), b = in<Length>(block.b)](Length k) { return scalar::to_offset(a[k], b[k]); });
+  each<Length>(block, [a = in<T>(block.a), b = in<Length>(block.b)](Length k) {
+    return scalar::to_offset(a[k], b[k]);
+  });
 }
 
 template <class T>
@@ -110,7 +116,8 @@ Step step_for(const Kernel& kernel, std::size_t index) {
       return with_element_type(operand, [&](auto x) { return operation<decltype(x)>(step.op); });
     case Code::convert:
       return with_element_type(step.type, [&](auto to) {
-        return with_element_type(operand, [](auto from) -> Step { return convert<decltype(to), decltype(from)>; });
+        return with_element_type(
+            operand, [](auto from) -> Step { return convert<decltype(to), decltype(from)>; });
       });
     case Code::select:
       return with_register_type(step.type, [](auto x) -> Step { return select<decltype(x)>; });

@@ -19,6 +19,8 @@ using Step = void (*)(const Block& block);
 // The loop for instruction `index`. Position has none.
 Step step_for(const Kernel& kernel, std::size_t index);
 
-inline std::size_t register_bytes(DType type) { return type == DType::index ? sizeof(Length) : element_bytes(type); }
+inline std::size_t register_bytes(DType type) {
+  return type == DType::index ? sizeof(Length) : element_bytes(type);
+}
 
 }  // namespace cuarray::cpu

@@ -4,7 +4,9 @@
 namespace cuarray::cuda {
 namespace {
 
-[[noreturn]] void refuse() { throw Error(Fault::device, "cuarray was built without the CUDA Toolkit"); }
+[[noreturn]] void refuse() {
+  throw Error(Fault::device, "cuarray was built without the CUDA Toolkit");
+}
 
 }  // namespace
 

@@ -41,11 +41,13 @@ class CudaBackend final : public Backend {
     pool.location.type = cudaMemLocationTypeDevice;
     check(cudaMemPoolCreate(&pool_, &pool), "creating the memory pool");
     std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep), "creating the memory pool");
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep),
+          "creating the memory pool");
 
     check(cudaMalloc(&device_.partial_states, Device::kStateBytes), "reserving scratch memory");
     check(cudaMalloc(&scratch_, kScratchBytes), "reserving scratch memory");
-    check(cudaHostAlloc(&mailbox_, sizeof(Scalar), cudaHostAllocMapped), "reserving scratch memory");
+    check(cudaHostAlloc(&mailbox_, sizeof(Scalar), cudaHostAllocMapped),
+          "reserving scratch memory");
   }
 
   [[nodiscard]] const char* name() const override { return "cuda"; }
@@ -54,7 +56,8 @@ class CudaBackend final : public Backend {
     std::vector<DeviceInfo> found;
     for (int ordinal = 0; ordinal < device_count_; ++ordinal) {
       const cudaDeviceProp properties = properties_of(ordinal);
-      found.push_back({properties.name, std::to_string(properties.major) + "." + std::to_string(properties.minor),
+      found.push_back({properties.name,
+                       std::to_string(properties.major) + "." + std::to_string(properties.minor),
                        static_cast<double>(properties.totalGlobalMem)});
     }
     return found;
@@ -80,7 +83,8 @@ class CudaBackend final : public Backend {
   }
 
   void reserve(std::size_t bytes) override {
-    if (pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent) < bytes) {
+    if (pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent) <
+        bytes) {
       if (void* data = allocate(bytes)) {
         release(data, bytes);
       }
@@ -95,12 +99,20 @@ class CudaBackend final : public Backend {
   void* scratch() override { return scratch_; }
   void* mailbox() override { return mailbox_; }
 
-  void upload(void* to, const void* from, std::size_t bytes) override { transfers_.upload(to, from, bytes, device().stream); }
-  void download(void* to, const void* from, std::size_t bytes) override { transfers_.download(to, from, bytes, device().stream); }
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    transfers_.upload(to, from, bytes, device().stream);
+  }
+  void download(void* to, const void* from, std::size_t bytes) override {
+    transfers_.download(to, from, bytes, device().stream);
+  }
   void wait() override { check(cudaStreamSynchronize(device().stream), "computing"); }
 
-  std::unique_ptr<Executable> compile(const Kernel& kernel) override { return make_executable(kernel, device()); }
-  void find_nonzero(const int* mask, Length length, void* out) override { cuda::find_nonzero(mask, length, out, device()); }
+  std::unique_ptr<Executable> compile(const Kernel& kernel) override {
+    return make_executable(kernel, device());
+  }
+  void find_nonzero(const int* mask, Length length, void* out) override {
+    cuda::find_nonzero(mask, length, out, device());
+  }
   void multiply(const MatrixProduct& product) override { cuda::multiply(product, device()); }
 
  private:

@@ -34,7 +34,9 @@ cublasHandle_t handle_for(const Device& device) {
   return handle;
 }
 
-cublasOperation_t form_of(const MatrixOperand& operand) { return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+cublasOperation_t form_of(const MatrixOperand& operand) {
+  return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
 
 template <class T, class Gemm, class Syrk>
 void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gemm gemm, Syrk syrk) {
@@ -44,14 +46,15 @@ void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gem
   auto* out = static_cast<T*>(product.out);
   const auto leading_rows_of = [&](Length rows, Length first_column, Length columns) {
     const T* panel = right + first_column * (product.right.transposed ? 1 : product.right.leading);
-    check(gemm(handle, form_of(product.left), form_of(product.right), rows, columns, product.depth, &one, left,
-               product.left.leading, panel, product.right.leading, &zero, out + first_column * product.rows, product.rows));
+    check(gemm(handle, form_of(product.left), form_of(product.right), rows, columns, product.depth,
+               &one, left, product.left.leading, panel, product.right.leading, &zero,
+               out + first_column * product.rows, product.rows));
   };
   if (!product.symmetric || product.rows < kSmallestSyrkOrder) {
     leading_rows_of(product.rows, 0, product.columns);
   } else if (product.rows <= kLargestSyrkOrder) {
-    check(syrk(handle, CUBLAS_FILL_MODE_UPPER, form_of(product.left), product.rows, product.depth, &one, left,
-               product.left.leading, &zero, out, product.rows));
+    check(syrk(handle, CUBLAS_FILL_MODE_UPPER, form_of(product.left), product.rows, product.depth,
+               &one, left, product.left.leading, &zero, out, product.rows));
   } else {
     for (Length first = 0; first < product.columns; first += kPanelColumns) {
       const Length columns = std::min(kPanelColumns, product.columns - first);

@@ -13,8 +13,10 @@ template <class Position>
 void select_positions(const int* mask, Length length, void* out, const Device& device) {
   std::size_t bytes = 0;
   const auto select = [&](void* workspace) {
-    check(cub::DeviceSelect::Flagged(workspace, bytes, thrust::counting_iterator<Length>(1), mask, static_cast<Position*>(out),
-                                     static_cast<Length*>(device.partial_states), length, device.stream),
+    check(cub::DeviceSelect::Flagged(workspace, bytes, thrust::counting_iterator<Length>(1), mask,
+                                     static_cast<Position*>(out),
+                                     static_cast<Length*>(device.partial_states), length,
+                                     device.stream),
           "finding positions");
   };
   select(nullptr);
@@ -25,7 +27,8 @@ void select_positions(const int* mask, Length length, void* out, const Device& d
 }  // namespace
 
 void find_nonzero(const int* mask, Length length, void* out, const Device& device) {
-  (position_type(length) == DType::integer ? select_positions<int> : select_positions<double>)(mask, length, out, device);
+  (position_type(length) == DType::integer ? select_positions<int>
+                                           : select_positions<double>)(mask, length, out, device);
 }
 
 }  // namespace cuarray::cuda

@@ -27,7 +27,8 @@ void check(nvrtcResult status) {
 // The headers are read once, so that reinstalling the package cannot change a running process.
 struct Headers {
   Headers() {
-    const std::set<std::filesystem::path> files{std::filesystem::directory_iterator(settings().kernel_directory), {}};
+    const std::set<std::filesystem::path> files{
+        std::filesystem::directory_iterator(settings().kernel_directory), {}};
     std::string all;
     for (const std::filesystem::path& file : files) {
       names.push_back(file.filename());
@@ -37,7 +38,8 @@ struct Headers {
     int major = 0;
     int minor = 0;
     check(nvrtcVersion(&major, &minor));
-    identity = std::to_string(major) + "." + std::to_string(minor) + " " + std::to_string(fingerprint(all.data(), all.size()));
+    identity = std::to_string(major) + "." + std::to_string(minor) + " " +
+               std::to_string(fingerprint(all.data(), all.size()));
   }
 
   std::vector<std::string> names;
@@ -47,7 +49,8 @@ struct Headers {
 
 std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
   std::vector<const char*> pointers(strings.size());
-  std::transform(strings.begin(), strings.end(), pointers.begin(), [](const std::string& text) { return text.c_str(); });
+  std::transform(strings.begin(), strings.end(), pointers.begin(),
+                 [](const std::string& text) { return text.c_str(); });
   return pointers;
 }
 
@@ -70,18 +73,24 @@ std::string output_of(nvrtcProgram program, GetSize get_size, Get get) {
   return bytes;
 }
 
-std::string run_nvrtc(const std::string& source, const Headers& headers, const std::vector<std::string>& options, bool native) {
+std::string run_nvrtc(const std::string& source, const Headers& headers,
+                      const std::vector<std::string>& options, bool native) {
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(headers.names.size()),
-                           c_strings(headers.texts).data(), c_strings(headers.names).data()));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
-  const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(options.size()), c_strings(options).data());
+  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu",
+                           static_cast<int>(headers.names.size()), c_strings(headers.texts).data(),
+                           c_strings(headers.names).data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
+                                                                            nvrtcDestroyProgram);
+  const nvrtcResult status =
+      nvrtcCompileProgram(program, static_cast<int>(options.size()), c_strings(options).data());
   if (status != NVRTC_SUCCESS) {
     const std::string log = output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
-    throw Error(Fault::compile, std::string("a generated kernel did not compile (") + nvrtcGetErrorString(status) +
-                                    "):\n" + log.substr(0, log.find('\0')) + "\n" + source);
+    throw Error(Fault::compile, std::string("a generated kernel did not compile (") +
+                                    nvrtcGetErrorString(status) + "):\n" +
+                                    log.substr(0, log.find('\0')) + "\n" + source);
   }
-  return native ? output_of(program, nvrtcGetCUBINSize, nvrtcGetCUBIN) : output_of(program, nvrtcGetPTXSize, nvrtcGetPTX);
+  return native ? output_of(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                : output_of(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
 }  // namespace
@@ -91,8 +100,9 @@ std::string compile_source(const std::string& source, int capability) {
   const int target = nearest_supported(capability);
   const bool native = target == capability;
   // Without contraction, + - * / and sqrt give R's results bit for bit.
-  const std::vector<std::string> options{"--std=c++17", "--fmad=false", "--device-as-default-execution-space",
-                                         (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(target)};
+  const std::vector<std::string> options{
+      "--std=c++17", "--fmad=false", "--device-as-default-execution-space",
+      (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(target)};
   std::string key = headers.identity;
   for (const std::string& option : options) {
     key += " " + option;

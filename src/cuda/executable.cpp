@@ -28,14 +28,18 @@ int lanes_up_to(Length wanted) {
 class LoadedKernel final : public Executable {
  public:
   LoadedKernel(const Kernel& kernel, const Device& device)
-      : device_(device), unroll_(unroll_for(kernel)), code_(compile_source(generate_source(kernel), device.capability)) {
+      : device_(device),
+        unroll_(unroll_for(kernel)),
+        code_(compile_source(generate_source(kernel), device.capability)) {
     cudaLibrary_t library = nullptr;
-    check(cudaLibraryLoadData(&library, code_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "loading a kernel");
+    check(cudaLibraryLoadData(&library, code_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+          "loading a kernel");
     check(cudaLibraryGetKernel(&first_pass_, library, "first_pass"), "loading a kernel");
     if (kernel.task == Task::reduce) {
       check(cudaLibraryGetKernel(&second_pass_, library, "second_pass"), "loading a kernel");
       int blocks = 0;
-      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, first_pass_, kBlockThreads, 0), "sizing a grid");
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, first_pass_, kBlockThreads, 0),
+            "sizing a grid");
       resident_threads_ = Length{blocks} * kBlockThreads * device.multiprocessors;
     }
   }
@@ -49,14 +53,16 @@ class LoadedKernel final : public Executable {
     }
     grid::Elements work{kernel.out, kernel.first, kernel.count, kernel.rows};
     const Length blocks = kernel.task == Task::store_tiles
-                              ? divided_up(kernel.rows, grid::kTileOrder) * divided_up(kernel.count / kernel.rows, grid::kTileOrder)
+                              ? divided_up(kernel.rows, grid::kTileOrder) *
+                                    divided_up(kernel.count / kernel.rows, grid::kTileOrder)
                               : divided_up(kernel.count, Length{kBlockThreads} * unroll_);
     start(first_pass_, blocks, {arguments.data(), &work});
   }
 
  private:
   void start(cudaKernel_t pass, Length blocks, std::array<void*, 2> parameters) const {
-    check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads), parameters.data(), 0, device_.stream),
+    check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads),
+                           parameters.data(), 0, device_.stream),
           "launching a kernel");
   }
 
@@ -70,12 +76,21 @@ class LoadedKernel final : public Executable {
     const Reduction& shape = kernel.reduction;
     const Length outputs = shape.outputs();
     const Length rounds = shape.length / unroll_;
-    const Length lanes_to_fill = std::max<Length>(kWavesOfOutputs * resident_threads_ / outputs, grid::kWarpThreads);
+    const Length lanes_to_fill =
+        std::max<Length>(kWavesOfOutputs * resident_threads_ / outputs, grid::kWarpThreads);
     const int lanes = shape.inner == 1 ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
     const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
-    const Length parts = std::max<Length>(std::min({resident_threads_ / lanes / outputs, rounds / lanes / 4, room / outputs}), 1);
-    grid::Fold work{kernel.out, device_.partial_states, shape.inner, shape.length, outputs, shape.length,
-                    static_cast<int>(parts), lanes, shape.skip_missing ? 1 : 0};
+    const Length parts = std::max<Length>(
+        std::min({resident_threads_ / lanes / outputs, rounds / lanes / 4, room / outputs}), 1);
+    grid::Fold work{kernel.out,
+                    device_.partial_states,
+                    shape.inner,
+                    shape.length,
+                    outputs,
+                    shape.length,
+                    static_cast<int>(parts),
+                    lanes,
+                    shape.skip_missing ? 1 : 0};
     start(first_pass_, blocks_for(work), {arguments, &work});
     if (parts > 1) {
       work.length = parts;

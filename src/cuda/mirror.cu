@@ -35,7 +35,8 @@ __global__ void mirror_tiles(T* matrix, Length order) {
 void mirror_upper_triangle(void* matrix, DType type, Length order, cudaStream_t stream) {
   const auto tiles = static_cast<unsigned>((order + kTile - 1) / kTile);
   with_element_type(type, [&](auto element) {
-    mirror_tiles<<<dim3(tiles, tiles), dim3(kTile, kThreadColumns), 0, stream>>>(static_cast<decltype(element)*>(matrix), order);
+    mirror_tiles<<<dim3(tiles, tiles), dim3(kTile, kThreadColumns), 0, stream>>>(
+        static_cast<decltype(element)*>(matrix), order);
   });
   check(cudaGetLastError(), "mirroring a triangle");
 }

@@ -29,7 +29,9 @@ std::string name_of(const Kernel& kernel, Register index) {
 }
 
 std::string expression(const Kernel& kernel, const Instruction& step) {
-  const auto read = [&](Register index) { return index == kNoRegister ? "" : name_of(kernel, index); };
+  const auto read = [&](Register index) {
+    return index == kNoRegister ? "" : name_of(kernel, index);
+  };
   const std::string a = read(step.a);
   const std::string b = step.takes_argument() ? "in.a" + std::to_string(step.b) : read(step.b);
   const std::string c = read(step.c);
@@ -38,11 +40,13 @@ std::string expression(const Kernel& kernel, const Instruction& step) {
     case Code::load:
       return b + "[" + a + "]";
     case Code::apply:
-      return std::string("stored(apply<op_") + info(step.op).identifier + ">(" + a + ", " + b + "))";
+      return std::string("stored(apply<op_") + info(step.op).identifier + ">(" + a + ", " + b +
+             "))";
     case Code::convert:
       return "convert<" + type + ">(" + a + ")";
     case Code::select:
-      return step.type == DType::index ? a + " ? " + b + " : " + c : "select(" + a + ", " + b + ", " + c + ")";
+      return step.type == DType::index ? a + " ? " + b + " : " + c
+                                       : "select(" + a + ", " + b + ", " + c + ")";
     case Code::quotient:
       return "quotient(" + a + ", " + b + ")";
     case Code::multiply_add:
@@ -84,7 +88,8 @@ void write_body(std::ostream& out, const Kernel& kernel) {
     }
   }
   out << "    alignas(8) int end;\n  };\n"
-      << "  static __forceinline__ void run(const Arguments& in, const Index* positions, Value* values, Index* targets) {\n";
+      << "  static __forceinline__ void run(const Arguments& in, const Index* positions, Value* "
+         "values, Index* targets) {\n";
   const std::vector<bool> early = needed_for_loads(kernel);
   for (const bool phase : {true, false}) {
     for (std::size_t index = 0; index < kernel.code.size(); ++index) {
@@ -136,7 +141,8 @@ int unroll_for(const Kernel& kernel) {
   if (long_steps > 4 || loaded > 96) {
     return 1;
   }
-  // More elements keep more reads in flight, but take registers and so leave room for fewer threads.
+  // More elements keep more reads in flight, but take registers and so leave room for fewer
+  // threads.
   if (kernel.task == Task::reduce) {
     return long_steps > 0 ? 2 : (loaded > 8 ? 4 : 8);
   }
@@ -153,11 +159,11 @@ std::string generate_source(const Kernel& kernel) {
       << "#define EACH _Pragma(\"unroll\") for (int u = 0; u < kUnroll; ++u)\n"
       << "namespace cuarray::scalar {\nusing namespace grid;\n";
   write_body(out, kernel);
-  out << entry << "first_pass(const Body::Arguments in, const " << (reduces ? "Fold" : "Elements") << " work) {\n  "
-      << template_call(kernel) << "(in, work);\n}\n";
+  out << entry << "first_pass(const Body::Arguments in, const " << (reduces ? "Fold" : "Elements")
+      << " work) {\n  " << template_call(kernel) << "(in, work);\n}\n";
   if (reduces) {
-    out << entry << "second_pass(const Fold work) {\n  fold_states<" << info(kernel.reduction.reducer).identifier
-        << ">(work);\n}\n";
+    out << entry << "second_pass(const Fold work) {\n  fold_states<"
+        << info(kernel.reduction.reducer).identifier << ">(work);\n}\n";
   }
   out << "}\n";
   return out.str();
@@ -169,7 +175,8 @@ std::vector<std::uint64_t> pack_arguments(const Kernel& kernel) {
   for (const Instruction& step : kernel.code) {
     if (step.takes_argument()) {
       const auto value = kernel.arguments[step.b].as<std::array<std::uint64_t, 2>>();
-      const bool two_words = step.code == Code::quotient || (step.code == Code::argument && step.type == DType::complex);
+      const bool two_words = step.code == Code::quotient ||
+                             (step.code == Code::argument && step.type == DType::complex);
       words.insert(words.end(), value.begin(), value.begin() + (two_words ? 2 : 1));
     }
   }

@@ -20,7 +20,9 @@ inline void check(cudaError_t status, const char* doing) {
 
 inline void require_own_process() {
   if (in_forked_child()) {
-    throw Error(Fault::device, "CUDA cannot be used in a forked process, as under mclapply(); use a socket cluster");
+    throw Error(
+        Fault::device,
+        "CUDA cannot be used in a forked process, as under mclapply(); use a socket cluster");
   }
 }
 

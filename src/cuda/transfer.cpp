@@ -48,7 +48,8 @@ Transfers::Lane open_lane() {
   check(cudaMallocHost(&pinned, 2 * kPieceBytes), "pinning a transfer buffer");
   for (std::size_t side = 0; side < 2; ++side) {
     lane.buffers.at(side) = static_cast<char*>(pinned) + side * kPieceBytes;
-    check(cudaStreamCreateWithFlags(&lane.streams.at(side), cudaStreamNonBlocking), "creating a stream");
+    check(cudaStreamCreateWithFlags(&lane.streams.at(side), cudaStreamNonBlocking),
+          "creating a stream");
   }
   return lane;
 }
@@ -57,7 +58,8 @@ Transfers::Lane open_lane() {
 
 template <class Copy>
 void Transfers::in_lanes(std::size_t bytes, cudaStream_t stream, Copy copy) {
-  const auto team = static_cast<int>(std::min<std::size_t>(std::min(thread_count(), kMostLanes), bytes / kPieceBytes));
+  const auto team = static_cast<int>(
+      std::min<std::size_t>(std::min(thread_count(), kMostLanes), bytes / kPieceBytes));
   while (static_cast<int>(lanes_.size()) < team) {
     lanes_.push_back(open_lane());
   }
@@ -81,8 +83,8 @@ void Transfers::upload(void* to, const void* from, std::size_t bytes, cudaStream
     for (auto piece = pieces.take(); piece.bytes > 0; piece = pieces.take(), side = 1 - side) {
       pieces.note(cudaStreamSynchronize(lane.streams[side]));
       std::memcpy(lane.buffers[side], static_cast<const char*>(from) + piece.start, piece.bytes);
-      pieces.note(cudaMemcpyAsync(static_cast<char*>(to) + piece.start, lane.buffers[side], piece.bytes,
-                                  cudaMemcpyHostToDevice, lane.streams[side]));
+      pieces.note(cudaMemcpyAsync(static_cast<char*>(to) + piece.start, lane.buffers[side],
+                                  piece.bytes, cudaMemcpyHostToDevice, lane.streams[side]));
     }
     for (cudaStream_t each : lane.streams) {
       pieces.note(cudaStreamSynchronize(each));
@@ -100,7 +102,8 @@ void Transfers::download(void* to, const void* from, std::size_t bytes, cudaStre
     const auto request = [&](std::size_t side) {
       const auto piece = pieces.take();
       if (piece.bytes > 0) {
-        pieces.note(cudaMemcpyAsync(lane.buffers[side], static_cast<const char*>(from) + piece.start, piece.bytes,
+        pieces.note(cudaMemcpyAsync(lane.buffers[side],
+                                    static_cast<const char*>(from) + piece.start, piece.bytes,
                                     cudaMemcpyDeviceToHost, lane.streams[side]));
       }
       return piece;

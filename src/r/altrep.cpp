@@ -112,7 +112,8 @@ SEXP find_own_vector(SEXP x) {
   }
   last_asked = nullptr;
   DATAPTR_OR_NULL(x);
-  const bool whole = last_asked != nullptr && TYPEOF(last_asked) == TYPEOF(x) && length_of(last_asked) == XLENGTH(x);
+  const bool whole = last_asked != nullptr && TYPEOF(last_asked) == TYPEOF(x) &&
+                     length_of(last_asked) == XLENGTH(x);
   return whole ? last_asked : nullptr;
 }
 

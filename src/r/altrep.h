@@ -14,7 +14,9 @@ SEXPTYPE vector_type(DType type);
 // A vector with no attributes. It may raise an R error, so call it through with_r().
 SEXP new_vector(const NodePtr& node);
 
-inline Array& array_of(SEXP own_vector) { return *static_cast<Array*>(R_ExternalPtrAddr(R_altrep_data1(own_vector))); }
+inline Array& array_of(SEXP own_vector) {
+  return *static_cast<Array*>(R_ExternalPtrAddr(R_altrep_data1(own_vector)));
+}
 
 // Our vector behind x, which R may have wrapped in an ALTREP of its own; or null if there is none.
 SEXP find_own_vector(SEXP x);

@@ -31,7 +31,9 @@ void Array::fetch_all() {
   }
   std::unique_ptr<void, decltype(&std::free)> copy(allocate_host(host_bytes()), std::free);
   if (!copy) {
-    throw Error(Fault::memory, "cannot allocate " + describe_bytes(static_cast<double>(host_bytes())) + " on the host");
+    throw Error(
+        Fault::memory,
+        "cannot allocate " + describe_bytes(static_cast<double>(host_bytes())) + " on the host");
   }
   download(ready_for_download(node_), 0, length_, copy.get());
   memory_use().host += host_bytes();
@@ -63,7 +65,9 @@ void Array::lend() {
   }
 }
 
-bool Array::host_changed() const { return lent_ && fingerprint(host(), host_bytes()) != fingerprint_; }
+bool Array::host_changed() const {
+  return lent_ && fingerprint(host(), host_bytes()) != fingerprint_;
+}
 
 void Array::synchronise() {
   const std::uint64_t now = lent_ ? fingerprint(host(), host_bytes()) : fingerprint_;

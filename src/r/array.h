@@ -12,7 +12,8 @@ namespace cuarray::r {
 
 class Array {
  public:
-  explicit Array(NodePtr node) : node_(std::move(node)), length_(node_->length), host_type_(double_precision(node_->type)) {}
+  explicit Array(NodePtr node)
+      : node_(std::move(node)), length_(node_->length), host_type_(double_precision(node_->type)) {}
   Array(const Array&) = delete;
   Array& operator=(const Array&) = delete;
   ~Array();

@@ -6,8 +6,8 @@
 #include "core/graph.h"
 #include "core/runtime.h"
 #include "core/transfer.h"
-#include "r/operands.h"
 #include "r/host_access.h"
+#include "r/operands.h"
 #include "r/plain_vector.h"
 #include "r/results.h"
 
@@ -62,8 +62,8 @@ void require_storable(SEXP x) {
   const auto bytes = static_cast<double>(operand(x)->bytes());
   const auto capacity = static_cast<double>(backend().capacity());
   if (bytes > capacity) {
-    throw Error(Fault::memory, "cannot make an array of " + describe_bytes(bytes) + ": the " + backend().name() +
-                                   " back end has " + describe_bytes(capacity));
+    throw Error(Fault::memory, "cannot make an array of " + describe_bytes(bytes) + ": the " +
+                                   backend().name() + " back end has " + describe_bytes(capacity));
   }
 }
 CUARRAY_EXPORT(require_storable);
@@ -77,7 +77,8 @@ SEXP to_host(SEXP x, bool for_labels) {
     SHALLOW_DUPLICATE_ATTRIB(out, x);
     return without_class(out);
   });
-  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)), for_labels ? Event::labels : Event::download);
+  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)),
+           for_labels ? Event::labels : Event::download);
   return out;
 }
 CUARRAY_EXPORT(to_host);

@@ -34,7 +34,8 @@ SEXP call_package(const char* name, SEXP argument) {
   return with_r([&] {
     PROTECT(argument == nullptr ? R_NilValue : argument);
     SEXP function = Rf_install(name);
-    SEXP value = evaluate_in_package(argument == nullptr ? Rf_lang1(function) : Rf_lang2(function, argument));
+    SEXP value = evaluate_in_package(argument == nullptr ? Rf_lang1(function)
+                                                         : Rf_lang2(function, argument));
     UNPROTECT(1);
     return value;
   });

@@ -16,7 +16,8 @@ namespace cuarray::r {
 // Runs code that may raise an R error. That code must not own objects with destructors.
 template <class Work>
 SEXP with_r(Work work) {
-  return Rcpp::unwindProtect([](void* data) -> SEXP { return (*static_cast<Work*>(data))(); }, &work);
+  return Rcpp::unwindProtect([](void* data) -> SEXP { return (*static_cast<Work*>(data))(); },
+                             &work);
 }
 
 // Calls one of the package's R functions.
@@ -88,9 +89,10 @@ bool add_routine(const char* name, void* function, int arity) noexcept;
 
 }  // namespace cuarray::r
 
-#define CUARRAY_ROUTINE(function, uses_engine)                                                        \
-  const bool registered_##function = add_routine(#function, reinterpret_cast<void*>(&Routine<function, uses_engine>::call), \
-                                                 Routine<function, uses_engine>::kArity)
+#define CUARRAY_ROUTINE(function, uses_engine)                                               \
+  const bool registered_##function =                                                         \
+      add_routine(#function, reinterpret_cast<void*>(&Routine<function, uses_engine>::call), \
+                  Routine<function, uses_engine>::kArity)
 // Makes a function callable from R as .Call(C_function, ...).
 #define CUARRAY_EXPORT(function) CUARRAY_ROUTINE(function, true)
 // The same for one that must not start the back end.

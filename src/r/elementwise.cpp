@@ -34,7 +34,8 @@ CUARRAY_EXPORT(map_many);
 SEXP choose(SEXP test, SEXP yes, SEXP no, SEXP attributes) {
   const NodePtr mask = operand(test);
   const std::vector<NodePtr> nodes = operands({yes, no});
-  return new_array(select(mask, recycle(nodes[0], mask->length), recycle(nodes[1], mask->length)), attributes);
+  return new_array(select(mask, recycle(nodes[0], mask->length), recycle(nodes[1], mask->length)),
+                   attributes);
 }
 CUARRAY_EXPORT(choose);
 

@@ -21,7 +21,9 @@ Length wanted_element = -1;
 bool on_main_thread() { return std::this_thread::get_id() == main_thread; }
 
 // The stack grows downwards, so a call that is still running has a higher address than ours.
-std::uintptr_t stack_position() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
+std::uintptr_t stack_position() {
+  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+}
 
 // data2 holds a flag that R clears when the call that borrowed the pointer returns.
 bool borrower_returned(SEXP x) {
@@ -43,7 +45,8 @@ void report_download(Array& array, Length elements) {
   const Exclusive engine;
   enter_engine();
   if (!array.download_reported && std::min(elements, array.length()) > kFewElements) {
-    call_package("before_host_access", with_r([&] { return Rf_ScalarReal(static_cast<double>(array.length())); }));
+    call_package("before_host_access",
+                 with_r([&] { return Rf_ScalarReal(static_cast<double>(array.length())); }));
     array.download_reported = true;
   }
 }
@@ -122,7 +125,8 @@ const void* host_element(SEXP own_vector, Length offset, std::size_t element_siz
   if (!on_main_thread()) {
     pointer_for_thread(array, false);
   } else {
-    const bool to_report = ++array.elements_read > kFewElements && array.length() > kFewElements && !array.download_reported;
+    const bool to_report = ++array.elements_read > kFewElements && array.length() > kFewElements &&
+                           !array.download_reported;
     if (to_report || array.in_block(offset) == nullptr) {
       // R turns its collector off in the data-pointer method alone, so only there can R code run
       // without harm to what our caller has left unprotected.
@@ -138,7 +142,8 @@ const NodePtr& current_values(SEXP own_vector) {
   Array& array = array_of(own_vector);
   if (array.is_lent()) {
     array.synchronise();
-    if (array.host_bytes() > kAlwaysCheckedBytes && (borrower_returned(own_vector) || stack_position() > array.borrower_stack)) {
+    if (array.host_bytes() > kAlwaysCheckedBytes &&
+        (borrower_returned(own_vector) || stack_position() > array.borrower_stack)) {
       array.revoke();
       array.borrower_stack = 0;
     }

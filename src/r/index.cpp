@@ -38,7 +38,8 @@ CUARRAY_EXPORT(extracted);
 SEXP with_replacement(SEXP x, const Selection& selection, SEXP value) {
   const std::vector<NodePtr> nodes = operands({x, value});
   const DType type = promote(nodes[0]->type, nodes[1]->type);
-  const NodePtr result = assign(convert(nodes[0], type), selection, recycle(convert(nodes[1], type), selected_count(selection)));
+  const NodePtr result = assign(convert(nodes[0], type), selection,
+                                recycle(convert(nodes[1], type), selected_count(selection)));
   return dressed_array(result, [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
 }
 
@@ -53,10 +54,12 @@ CUARRAY_EXPORT(replaced);
 SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
   const Rcpp::Shield<SEXP> subscripts(subscripts_in(frame, count));
   SEXP dim = Rf_getAttrib(x, R_DimSymbol);
-  const bool unnamed = Rf_getAttrib(x, count == 1 ? R_NamesSymbol : R_DimNamesSymbol) == R_NilValue &&
-                       Rf_length(dim) != 1 && Rf_getAttrib(dim, R_NamesSymbol) == R_NilValue;
+  const bool unnamed =
+      Rf_getAttrib(x, count == 1 ? R_NamesSymbol : R_DimNamesSymbol) == R_NilValue &&
+      Rf_length(dim) != 1 && Rf_getAttrib(dim, R_NamesSymbol) == R_NilValue;
   const bool whole = count == 1 && VECTOR_ELT(subscripts, 0) == R_MissingArg;
-  const std::optional<Selection> selection = is_operand(x) && unnamed && !whole ? regular_selection(x, subscripts) : std::nullopt;
+  const std::optional<Selection> selection =
+      is_operand(x) && unnamed && !whole ? regular_selection(x, subscripts) : std::nullopt;
   if (!selection) {
     return subscripts;
   }

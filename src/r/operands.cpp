@@ -28,7 +28,8 @@ DType host_type(SEXP x) {
     case CPLXSXP:
       return DType::complex;
     default:
-      throw Error(Fault::argument, std::string("a vector of type '") + Rf_type2char(TYPEOF(x)) + "' is not numeric");
+      throw Error(Fault::argument,
+                  std::string("a vector of type '") + Rf_type2char(TYPEOF(x)) + "' is not numeric");
   }
 }
 
@@ -74,7 +75,12 @@ NodePtr operand(SEXP x) {
     return resident(x);
   }
   const void* data = host_data(x);
-  return constant(type, with_element_type(type, [data](auto element) { return Scalar(*static_cast<const decltype(element)*>(data)); }), 1);
+  return constant(type,
+                  with_element_type(type,
+                                    [data](auto element) {
+                                      return Scalar(*static_cast<const decltype(element)*>(data));
+                                    }),
+                  1);
 }
 
 std::vector<NodePtr> operands(const std::vector<SEXP>& values) {

@@ -12,7 +12,8 @@ namespace cuarray::r {
 namespace {
 
 struct Side {
-  explicit Side(SEXP operand) : value(operand), length(XLENGTH(operand)), dim(Rf_getAttrib(operand, R_DimSymbol)) {}
+  explicit Side(SEXP operand)
+      : value(operand), length(XLENGTH(operand)), dim(Rf_getAttrib(operand, R_DimSymbol)) {}
 
   [[nodiscard]] bool is_array() const { return dim != R_NilValue; }
   [[nodiscard]] std::string shape() const {
@@ -29,7 +30,8 @@ struct Side {
 };
 
 bool same_shape(SEXP a, SEXP b) {
-  return LENGTH(a) == LENGTH(b) && std::equal(INTEGER_RO(a), INTEGER_RO(a) + LENGTH(a), INTEGER_RO(b));
+  return LENGTH(a) == LENGTH(b) &&
+         std::equal(INTEGER_RO(a), INTEGER_RO(a) + LENGTH(a), INTEGER_RO(b));
 }
 
 // In arithmetic an array of one element is recycled as a number.
@@ -51,7 +53,8 @@ void require_conformable(const Side& a, const Side& b, Length length) {
   }
   for (const Side* side : {&a, &b}) {
     if (side->is_array() && side->length != length) {
-      throw Error(Fault::shape, "dims [product " + std::to_string(side->length) + "] do not match the length of object [" +
+      throw Error(Fault::shape, "dims [product " + std::to_string(side->length) +
+                                    "] do not match the length of object [" +
                                     std::to_string(length) + "]");
     }
   }
@@ -60,7 +63,8 @@ void require_conformable(const Side& a, const Side& b, Length length) {
 void copy_attributes(const Side& a, const Side& b, bool keeps_others, SEXP result) {
   const bool shaped = a.is_array() || b.is_array();
   // R drops names beside an array of one element too, though that gives no shape.
-  SEXP labels = Rf_isArray(a.value) != FALSE || Rf_isArray(b.value) != FALSE ? R_DimNamesSymbol : R_NamesSymbol;
+  SEXP labels = Rf_isArray(a.value) != FALSE || Rf_isArray(b.value) != FALSE ? R_DimNamesSymbol
+                                                                             : R_NamesSymbol;
   if (shaped) {
     Rf_setAttrib(result, R_DimSymbol, a.is_array() ? a.dim : b.dim);
   }
@@ -85,9 +89,12 @@ SEXP binary_operator(SEXP name, SEXP first, SEXP second) {
   }
   const Op op = op_named(CHAR(STRING_ELT(name, 0)));
   const bool arithmetic = op < Op::equal;
-  if (!info(op).result(DType::complex) && op != Op::both && op != Op::either && (TYPEOF(first) == CPLXSXP || TYPEOF(second) == CPLXSXP)) {
-    throw Error(Fault::argument, std::string(arithmetic ? "unimplemented complex operation" : "invalid comparison with complex values") +
-                                     ": '" + info(op).name + "'");
+  if (!info(op).result(DType::complex) && op != Op::both && op != Op::either &&
+      (TYPEOF(first) == CPLXSXP || TYPEOF(second) == CPLXSXP)) {
+    throw Error(Fault::argument,
+                std::string(arithmetic ? "unimplemented complex operation"
+                                       : "invalid comparison with complex values") +
+                    ": '" + info(op).name + "'");
   }
   Side a(first);
   Side b(second);

@@ -12,7 +12,8 @@ namespace {
 
 SEXP reduce_whole(SEXP x, const std::string& name, bool skip_missing) {
   const NodePtr values = operand(x);
-  return plain_scalar(reduce_all(values, reducer_named(name), skip_missing), is_complex(values->type) ? DType::complex : DType::float64);
+  return plain_scalar(reduce_all(values, reducer_named(name), skip_missing),
+                      is_complex(values->type) ? DType::complex : DType::float64);
 }
 CUARRAY_EXPORT(reduce_whole);
 
@@ -24,19 +25,24 @@ NodePtr reduce_in_own_precision(SEXP x, const Reduction& reduction) {
 }
 
 // Reduces the middle one of three extents.
-SEXP reduce_middle(SEXP x, const std::string& name, bool skip_missing, const std::vector<double>& extents, SEXP attributes) {
-  const Reduction reduction{reducer_named(name), skip_missing, checked_length(extents.at(0)), checked_length(extents.at(1)), checked_length(extents.at(2))};
+SEXP reduce_middle(SEXP x, const std::string& name, bool skip_missing,
+                   const std::vector<double>& extents, SEXP attributes) {
+  const Reduction reduction{reducer_named(name), skip_missing, checked_length(extents.at(0)),
+                            checked_length(extents.at(1)), checked_length(extents.at(2))};
   return new_array(reduce_in_own_precision(x, reduction), attributes);
 }
 CUARRAY_EXPORT(reduce_middle);
 
-bool is_flag(SEXP x) { return TYPEOF(x) == LGLSXP && XLENGTH(x) == 1 && LOGICAL_ELT(x, 0) != NA_LOGICAL; }
+bool is_flag(SEXP x) {
+  return TYPEOF(x) == LGLSXP && XLENGTH(x) == 1 && LOGICAL_ELT(x, 0) != NA_LOGICAL;
+}
 
 // The commonest reductions skip R code. These two routines give NULL for any other.
 
 SEXP quick_sum(SEXP arguments, SEXP skip_missing) {
   SEXP x = VECTOR_ELT(arguments, 0);
-  const bool quick = XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) && is_flag(skip_missing);
+  const bool quick =
+      XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) && is_flag(skip_missing);
   return quick ? reduce_whole(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
 }
 CUARRAY_EXPORT(quick_sum);
@@ -46,7 +52,8 @@ SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing
   if (!is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_isMatrix(x) == FALSE || !is_flag(skip_missing)) {
     return R_NilValue;
   }
-  Reduction reduction{reducer_named(name), LOGICAL_ELT(skip_missing, 0) != 0, 1, Rf_nrows(x), Rf_ncols(x)};
+  Reduction reduction{reducer_named(name), LOGICAL_ELT(skip_missing, 0) != 0, 1, Rf_nrows(x),
+                      Rf_ncols(x)};
   if (margin == 1) {
     reduction.inner = std::exchange(reduction.length, std::exchange(reduction.outer, 1));
   }

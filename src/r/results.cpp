@@ -26,8 +26,9 @@ SEXP array_class() {
 
 void require_possible(const Node& node) {
   if (node.bytes() > kLargestLazyBytes) {
-    throw Error(Fault::memory, "cannot make an array of " + std::to_string(node.length) + " elements (" +
-                                   describe_bytes(static_cast<double>(node.bytes())) + "): the limit is 1 TiB");
+    throw Error(Fault::memory,
+                "cannot make an array of " + std::to_string(node.length) + " elements (" +
+                    describe_bytes(static_cast<double>(node.bytes())) + "): the limit is 1 TiB");
   }
 }
 

@@ -15,15 +15,18 @@ namespace {
 
 using Rcpp::Named;
 
-void configure(int threads, double memory_limit, const std::string& kernel_directory, const std::string& cache_directory,
-               bool integer_na_fills_complex) {
+void configure(int threads, double memory_limit, const std::string& kernel_directory,
+               const std::string& cache_directory, bool integer_na_fills_complex) {
   settings() = {threads, static_cast<std::size_t>(memory_limit), kernel_directory, cache_directory};
   set_integer_na_fills_complex(integer_na_fills_complex);
-  set_collector([](bool full) { call_package("collect_garbage", Rf_ScalarLogical(full ? TRUE : FALSE)); });
+  set_collector(
+      [](bool full) { call_package("collect_garbage", Rf_ScalarLogical(full ? TRUE : FALSE)); });
 }
 CUARRAY_EXPORT_PLAIN(configure);
 
-void start(const std::string& name) { install_backend(name == "cuda" ? cuda::start() : cpu::start()); }
+void start(const std::string& name) {
+  install_backend(name == "cuda" ? cuda::start() : cpu::start());
+}
 CUARRAY_EXPORT_PLAIN(start);
 
 bool cuda_built() { return cuda::is_built(); }
@@ -41,18 +44,23 @@ Rcpp::List describe_backend() {
   return Rcpp::List::create(
       Named("backend") = backend().name(), Named("threads") = thread_count(),
       Named("memory_limit") = static_cast<double>(memory_capacity()),
-      Named("devices") = Rcpp::List::create(Named("name") = names, Named("capability") = capabilities, Named("memory") = memory));
+      Named("devices") = Rcpp::List::create(
+          Named("name") = names, Named("capability") = capabilities, Named("memory") = memory));
 }
 CUARRAY_EXPORT(describe_backend);
 
 Rcpp::NumericVector totals() {
   const MemoryUse& use = memory_use();
-  return Rcpp::NumericVector::create(
-      Named("uploads") = tally(Event::upload).count, Named("downloads") = tally(Event::download).count,
-      Named("launches") = tally(Event::kernel).count, Named("compiles") = tally(Event::compile).count,
-      Named("collections") = tally(Event::collection).count, Named("bytes_uploaded") = tally(Event::upload).bytes,
-      Named("bytes_downloaded") = tally(Event::download).bytes, Named("bytes_live") = use.live,
-      Named("bytes_peak") = use.peak, Named("bytes_allocated") = use.ever_allocated, Named("bytes_host") = use.host);
+  return Rcpp::NumericVector::create(Named("uploads") = tally(Event::upload).count,
+                                     Named("downloads") = tally(Event::download).count,
+                                     Named("launches") = tally(Event::kernel).count,
+                                     Named("compiles") = tally(Event::compile).count,
+                                     Named("collections") = tally(Event::collection).count,
+                                     Named("bytes_uploaded") = tally(Event::upload).bytes,
+                                     Named("bytes_downloaded") = tally(Event::download).bytes,
+                                     Named("bytes_live") = use.live, Named("bytes_peak") = use.peak,
+                                     Named("bytes_allocated") = use.ever_allocated,
+                                     Named("bytes_host") = use.host);
 }
 CUARRAY_EXPORT_PLAIN(totals);
 
@@ -68,7 +76,8 @@ CUARRAY_EXPORT_PLAIN(set_cause);
 
 // The log's rows. It is emptied unless a profile is still running.
 Rcpp::List logged_events() {
-  const std::vector<LoggedEvent> log = profile().active ? profile().events : std::exchange(profile().events, {});
+  const std::vector<LoggedEvent> log =
+      profile().active ? profile().events : std::exchange(profile().events, {});
   std::vector<std::string> events;
   std::vector<double> bytes;
   std::vector<double> seconds;
@@ -79,7 +88,8 @@ Rcpp::List logged_events() {
     seconds.push_back(row.seconds);
     causes.push_back(row.cause);
   }
-  return Rcpp::List::create(Named("event") = events, Named("bytes") = bytes, Named("time") = seconds, Named("call") = causes);
+  return Rcpp::List::create(Named("event") = events, Named("bytes") = bytes,
+                            Named("time") = seconds, Named("call") = causes);
 }
 CUARRAY_EXPORT_PLAIN(logged_events);
 
@@ -88,7 +98,9 @@ CUARRAY_EXPORT_PLAIN(logged_events);
 void cross_compile(int capability) {
   static int target = 0;
   target = capability;
-  set_launch_observer(capability == 0 ? nullptr : +[](const Kernel& kernel) { cuda::compile_only(kernel, target); });
+  set_launch_observer(capability == 0 ? nullptr : +[](const Kernel& kernel) {
+    cuda::compile_only(kernel, target);
+  });
 }
 CUARRAY_EXPORT(cross_compile);
 

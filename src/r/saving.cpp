@@ -11,7 +11,9 @@ constexpr int kFormat = 1;
 
 bool is_one(SEXP x, int type) { return TYPEOF(x) == type && XLENGTH(x) == 1; }
 
-[[noreturn]] void refuse(const std::string& why) { throw Error(Fault::argument, "cannot read a saved gpuArray: " + why); }
+[[noreturn]] void refuse(const std::string& why) {
+  throw Error(Fault::argument, "cannot read a saved gpuArray: " + why);
+}
 
 }  // namespace
 
@@ -29,7 +31,8 @@ SEXP saved_state(SEXP own_vector) {
       SEXP list = PROTECT(Rf_allocVector(VECSXP, 3));
       SET_VECTOR_ELT(list, 0, Rf_ScalarInteger(kFormat));
       SET_VECTOR_ELT(list, 1, Rf_mkString(type_name(node->type)));
-      SET_VECTOR_ELT(list, 2, Rf_allocVector(INTSXP, static_cast<R_xlen_t>(node->bytes() / sizeof(int))));
+      SET_VECTOR_ELT(list, 2,
+                     Rf_allocVector(INTSXP, static_cast<R_xlen_t>(node->bytes() / sizeof(int))));
       UNPROTECT(1);
       return list;
     });
@@ -46,7 +49,8 @@ SEXP from_saved_state(SEXP /*altrep_class*/, SEXP state) {
     if (const int format = INTEGER(VECTOR_ELT(state, 0))[0]; format != kFormat) {
       refuse("it has format " + std::to_string(format) + ", which needs a newer cuarray");
     }
-    if (XLENGTH(state) != 3 || !is_one(VECTOR_ELT(state, 1), STRSXP) || TYPEOF(VECTOR_ELT(state, 2)) != INTSXP) {
+    if (XLENGTH(state) != 3 || !is_one(VECTOR_ELT(state, 1), STRSXP) ||
+        TYPEOF(VECTOR_ELT(state, 2)) != INTSXP) {
       refuse("it is damaged");
     }
     const DType type = type_named(CHAR(STRING_ELT(VECTOR_ELT(state, 1), 0)));

@@ -7,7 +7,8 @@
 namespace cuarray::r {
 namespace {
 
-SEXP strided(SEXP x, Length offset, const std::vector<double>& extents, const std::vector<double>& strides, SEXP attributes) {
+SEXP strided(SEXP x, Length offset, const std::vector<double>& extents,
+             const std::vector<double>& strides, SEXP attributes) {
   std::vector<Axis> axes;
   for (std::size_t k = 0; k < extents.size(); ++k) {
     axes.push_back({checked_length(extents[k]), static_cast<Length>(strides.at(k))});
@@ -16,7 +17,9 @@ SEXP strided(SEXP x, Length offset, const std::vector<double>& extents, const st
 }
 CUARRAY_EXPORT(strided);
 
-SEXP recycled(SEXP x, double length, SEXP attributes) { return new_array(recycle(operand(x), checked_length(length)), attributes); }
+SEXP recycled(SEXP x, double length, SEXP attributes) {
+  return new_array(recycle(operand(x), checked_length(length)), attributes);
+}
 CUARRAY_EXPORT(recycled);
 
 // Stacks the pieces, each first recycled to its length.

@@ -32,7 +32,8 @@ SEXP class_of_range(double from) {
 bool is_compact(SEXP x) {
   static SEXP of_integers = class_of_range(1);
   static SEXP of_doubles = class_of_range(0x1p32);
-  return ALTREP(x) != 0 && (ALTREP_CLASS(x) == of_integers || ALTREP_CLASS(x) == of_doubles) && DATAPTR_OR_NULL(x) == nullptr;
+  return ALTREP(x) != 0 && (ALTREP_CLASS(x) == of_integers || ALTREP_CLASS(x) == of_doubles) &&
+         DATAPTR_OR_NULL(x) == nullptr;
 }
 
 std::optional<Run> progression(SEXP x) {
@@ -72,7 +73,8 @@ std::optional<Run> run_of(SEXP subscript, double extent) {
     return run;
   }
   // Leaving out either end leaves a run.
-  if (std::fabs(run->by) == 1 && highest <= -1 && -lowest <= extent && (highest == -1 || -lowest == extent)) {
+  if (std::fabs(run->by) == 1 && highest <= -1 && -lowest <= extent &&
+      (highest == -1 || -lowest == extent)) {
     return Run{extent - run->count, highest == -1 ? run->count + 1 : 1, 1};
   }
   return std::nullopt;
@@ -102,7 +104,9 @@ SEXP subscripts_in(SEXP frame, int count) {
       std::to_chars(&name[2], &name.back(), k + 1);
       SEXP symbol = Rf_install(name.data());
       SEXP test = PROTECT(Rf_lang2(missing, symbol));
-      SET_VECTOR_ELT(values, k, Rf_asLogical(Rf_eval(test, frame)) == TRUE ? R_MissingArg : Rf_eval(symbol, frame));
+      SET_VECTOR_ELT(
+          values, k,
+          Rf_asLogical(Rf_eval(test, frame)) == TRUE ? R_MissingArg : Rf_eval(symbol, frame));
       UNPROTECT(1);
     }
     UNPROTECT(1);
@@ -114,7 +118,8 @@ std::optional<Selection> regular_selection(SEXP x, SEXP subscripts) {
   SEXP dim = Rf_getAttrib(x, R_DimSymbol);
   const R_xlen_t count = XLENGTH(subscripts);
   // A lone subscript that is a matrix may hold coordinates.
-  if (count == 1 ? Rf_isMatrix(VECTOR_ELT(subscripts, 0)) != FALSE : count == 0 || count != Rf_length(dim)) {
+  if (count == 1 ? Rf_isMatrix(VECTOR_ELT(subscripts, 0)) != FALSE
+                 : count == 0 || count != Rf_length(dim)) {
     return std::nullopt;
   }
   Selection selection;
@@ -124,7 +129,9 @@ std::optional<Selection> regular_selection(SEXP x, SEXP subscripts) {
     if (!run) {
       return std::nullopt;
     }
-    selection.push_back({extent, static_cast<Length>(run->count), static_cast<Length>(run->from) - 1, static_cast<Length>(run->by), nullptr});
+    selection.push_back({extent, static_cast<Length>(run->count),
+                         static_cast<Length>(run->from) - 1, static_cast<Length>(run->by),
+                         nullptr});
   }
   return selection;
 }

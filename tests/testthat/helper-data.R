@@ -1,13 +1,19 @@
 special_values <- list(
   logical = c(TRUE, FALSE, NA),
-  integer = c(0L, 1L, -1L, 2L, -2L, 7L, -7L, 46341L, .Machine$integer.max, -.Machine$integer.max, NA),
-  double = c(0, -0, 1, -1, 2, -2, 0.5, -0.5, 0.1, 2.5, -7.25, 3, 1e-300, 1e300, -1e300, 2^31, Inf, -Inf, NaN, NA),
+  integer = c(
+    0L, 1L, -1L, 2L, -2L, 7L, -7L, 46341L, .Machine$integer.max, -.Machine$integer.max, NA
+  ),
+  double = c(
+    0, -0, 1, -1, 2, -2, 0.5, -0.5, 0.1, 2.5, -7.25, 3, 1e-300, 1e300, -1e300, 2^31, Inf, -Inf, NaN,
+    NA
+  ),
   complex = c(0, 1, -1, 2, -2, 1i, -1i, 2i, -2i, 0.5, 1 + 1i, -2.5 + 0.25i, 0.3 - 4i, -1 - 1i, NA)
 )
 
 # Small numbers of a type, some of them missing.
 random_values <- function(count, type = "double", missing = 0) {
-  values <- switch(type,
+  values <- switch(
+    type,
     logical = runif(count) < 0.5,
     integer = sample(-9:9, count, replace = TRUE),
     double = rnorm(count),
@@ -19,7 +25,9 @@ random_values <- function(count, type = "double", missing = 0) {
 
 random_array <- function(extents, ..., named = FALSE) {
   values <- random_values(prod(extents), ...)
-  labels <- lapply(seq_along(extents), function(k) sprintf("%s%d", letters[[k]], seq_len(extents[[k]])))
+  labels <- lapply(seq_along(extents), function(k) {
+    sprintf("%s%d", letters[[k]], seq_len(extents[[k]]))
+  })
   if (length(extents) > 1L) {
     array(values, extents, if (named) labels)
   } else {
@@ -32,8 +40,9 @@ pick_one <- function(choices) choices[[sample.int(length(choices), 1L)]]
 # One of each kind of shape and attribute.
 assorted_shapes <- function() {
   list(
-    one = 2, named_one = c(k = 3), vector = c(1, 5, 2), named = c(a = 1, b = 2, c = 3, d = 4, e = 5, f = 6),
-    uneven = c(1, 2, 3, 4), empty = numeric(), named_empty = c(a = 1)[0], matrix = matrix(c(1, 2, 3, 4, 5, 6), 2),
+    one = 2, named_one = c(k = 3), vector = c(1, 5, 2),
+    named = c(a = 1, b = 2, c = 3, d = 4, e = 5, f = 6), uneven = c(1, 2, 3, 4), empty = numeric(),
+    named_empty = c(a = 1)[0], matrix = matrix(c(1, 2, 3, 4, 5, 6), 2),
     labelled = matrix(c(6, 5, 4, 3, 2, 1), 2, dimnames = list(row = c("r", "s"), column = NULL)),
     tall = matrix(c(1, 2, 3, 4, 5, 6), 3, dimnames = list(NULL, c("u", "v"))), cell = matrix(4),
     no_rows = matrix(0, 0, 3), line = array(c(1, 2, 3), 3, list(side = c("x", "y", "z"))),
@@ -45,7 +54,10 @@ assorted_shapes <- function() {
 # A file among the reference data, which are not part of the package.
 reference_file <- function(...) {
   path <- file.path(Sys.getenv("CUARRAY_REFERENCE_DIR"), ...)
-  testthat::skip_if_not(nzchar(Sys.getenv("CUARRAY_REFERENCE_DIR")) && file.exists(path), "the reference data are absent")
+  testthat::skip_if_not(
+    nzchar(Sys.getenv("CUARRAY_REFERENCE_DIR")) && file.exists(path),
+    "the reference data are absent"
+  )
   path
 }
 

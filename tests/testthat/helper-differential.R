@@ -3,8 +3,7 @@
 # Warnings that depend on values, which cuarray does not give.
 value_warnings <- paste(
   "NaNs produced", "NAs produced", "integer overflow", "standard deviation is zero", "out of range",
-  "loss of accuracy", "precision may not", "full precision", "NAs introduced",
-  sep = "|"
+  "loss of accuracy", "precision may not", "full precision", "NAs introduced", sep = "|"
 )
 
 outcome <- function(code, scope) {
@@ -27,29 +26,44 @@ value_difference <- function(actual, expected, tolerance, absolute, nan_is_na) {
     same <- (is.na(actual) & is.na(expected)) | actual == expected
   } else {
     size <- abs(expected)
-    same <- (is.na(actual) & is.na(expected) & (nan_is_na | is.nan(actual) == is.nan(expected))) | actual == expected
+    same <- (is.na(actual) & is.na(expected) & (nan_is_na | is.nan(actual) == is.nan(expected))) |
+      actual == expected
   }
-  close <- is.finite(size) & abs(as.vector(actual) + 0 - expected) <= tolerance * base::pmax(size, absolute)
+  close <- is.finite(size) &
+    abs(as.vector(actual) + 0 - expected) <= tolerance * base::pmax(size, absolute)
   wrong <- which(!(same %in% TRUE | close %in% TRUE))
   if (length(wrong) > 0L) {
     shown <- function(x) toString(format(x[head(wrong, 4L)], digits = 17L))
-    sprintf("%d values differ, at %s: %s, not %s", length(wrong), toString(head(wrong, 4L)), shown(actual), shown(expected))
+    sprintf(
+      "%d values differ, at %s: %s, not %s", length(wrong), toString(head(wrong, 4L)),
+      shown(actual), shown(expected)
+    )
   }
 }
 
 difference <- function(actual, expected, tolerance = 0, absolute = FALSE, nan_is_na = FALSE) {
   if (typeof(actual) != typeof(expected) || length(actual) != length(expected)) {
-    return(sprintf("%s of length %.0f, not %s of length %.0f", typeof(actual), length(actual), typeof(expected), length(expected)))
+    return(sprintf(
+      "%s of length %.0f, not %s of length %.0f", typeof(actual), length(actual), typeof(expected),
+      length(expected)
+    ))
   }
   recurse <- function(a, b) unlist(Map(difference, a, b, tolerance, absolute, nan_is_na))[1L]
   sorted <- function(x) attributes(x)[sort(as.character(names(attributes(x))))]
-  if (!identical(names(sorted(actual)), names(sorted(expected))) || !is.null(recurse(sorted(actual), sorted(expected)))) {
-    return(paste("attributes", deparse1(attributes(actual)), "and not", deparse1(attributes(expected))))
+  if (
+    !identical(names(sorted(actual)), names(sorted(expected))) ||
+      !is.null(recurse(sorted(actual), sorted(expected)))
+  ) {
+    return(paste(
+      "attributes", deparse1(attributes(actual)), "and not", deparse1(attributes(expected))
+    ))
   }
   if (is.list(expected)) {
     recurse(unclass(actual), unclass(expected))
   } else if (is.double(expected) || is.complex(expected)) {
-    value_difference(as.vector(unclass(actual)), as.vector(unclass(expected)), tolerance, absolute, nan_is_na)
+    value_difference(
+      as.vector(unclass(actual)), as.vector(unclass(expected)), tolerance, absolute, nan_is_na
+    )
   } else if (!identical(as.vector(unclass(actual)), as.vector(unclass(expected)))) {
     paste(deparse1(head(actual, 20L)), "and not", deparse1(head(expected, 20L)))
   }
@@ -57,7 +71,14 @@ difference <- function(actual, expected, tolerance = 0, absolute = FALSE, nan_is
 
 # What is wrong with cuarray's outcome for `code`, or NULL. The elements of `data` that `moved`
 # names go to the device.
-disagreement <- function(code, data, moved = names(data), on_device = TRUE, ..., scope = parent.frame()) {
+disagreement <- function(
+  code,
+  data,
+  moved = names(data),
+  on_device = TRUE,
+  ...,
+  scope = parent.frame()
+) {
   device_data <- data
   device_data[moved] <- lapply(data[moved], as_gpu)
   expected <- outcome(code, list2env(data, parent = scope))
@@ -85,7 +106,10 @@ expect_like_base <- function(code, data, ..., scope = parent.frame()) {
     problem <- disagreement(each, data, ..., scope = scope)
     used <- if (!is.null(problem)) data[intersect(names(data), all.names(each))]
     shown <- vapply(used, function(x) paste(deparse(x, nlines = 3L), collapse = ""), "")
-    testthat::expect(is.null(problem), c(paste0("`", deparse1(each), "`: ", problem), paste(names(shown), "=", shown)))
+    testthat::expect(
+      is.null(problem),
+      c(paste0("`", deparse1(each), "`: ", problem), paste(names(shown), "=", shown))
+    )
   }
 }
 

@@ -5,7 +5,9 @@ test_that("host code reads arrays of every type", {
   }
   long <- as.double(1:2e5)
   total <- 0
-  for (value in as_gpu(long) * 2) total <- total + value
+  for (value in as_gpu(long) * 2) {
+    total <- total + value
+  }
   expect_identical(total, 2 * sum(long))
 })
 
@@ -24,14 +26,23 @@ test_that("a few elements are read without fetching the array", {
 
 test_that("setting attributes moves no data", {
   x <- as_gpu(as.double(1:1000))
-  expect_identical(counted("uploads", expect_identical(counted("downloads", {
-    y <- x
-    dim(y) <- c(10, 100)
-    z <- y
-    rownames(z) <- letters[1:10]
-    attr(z, "unit") <- "kg"
-    total <- sum(z["c", ])
-  }), 0)), 0)
+  expect_identical(
+    counted(
+      "uploads",
+      expect_identical(
+        counted("downloads", {
+          y <- x
+          dim(y) <- c(10, 100)
+          z <- y
+          rownames(z) <- letters[1:10]
+          attr(z, "unit") <- "kg"
+          total <- sum(z["c", ])
+        }),
+        0
+      )
+    ),
+    0
+  )
   expect_identical(total, sum(seq(3, 1000, by = 10)) + 0)
   expect_null(dim(x))
 })
@@ -43,7 +54,10 @@ test_that("writes through a pointer taken earlier are seen", {
     expect_equal(c(gradient), 2 * seq_len(size) / size, tolerance = 1e-2)
   }
   data <- list(x = 1:20 / 4, y = 2 * exp(-0.7 * 1:20 / 4) + sin(1:20) / 100, start = c(1, -1))
-  expect_like_base(quote(coef(nls(y ~ p[1] * exp(p[2] * x), start = list(p = start)))), data, on_device = FALSE, tolerance = 1e-6)
+  expect_like_base(
+    quote(coef(nls(y ~ p[1] * exp(p[2] * x), start = list(p = start)))), data, on_device = FALSE,
+    tolerance = 1e-6
+  )
 })
 
 test_that("R may write its results into a temporary", {
@@ -58,7 +72,15 @@ test_that("R may write its results into a temporary", {
 test_that("one host reader does not slow later uses", {
   x <- as_gpu(runif(5000))
   besselI(x, 1)
-  expect_identical(counted("uploads", for (k in 1:5) sum(x)), 0)
+  expect_identical(
+    counted(
+      "uploads",
+      for (k in 1:5) {
+        sum(x)
+      }
+    ),
+    0
+  )
   expect_identical(counted("downloads", besselI(x, 2)), 0)
 })
 
@@ -66,14 +88,23 @@ test_that("a host vector that picked up the class is a valid array, and text is 
   for (x in list(structure(c(1, 2, 3), class = "gpuArray"), pcauchy(as_gpu(c(1, 2, 3))))) {
     plain <- as_host(x)
     expect_null(attributes(plain))
-    expect_identical(as_host(list(x + 1, sum(x), x[2:3], t(x), crossprod(x), gpu_eval(x))), list(plain + 1, sum(plain), plain[2:3], t(plain), crossprod(plain), plain))
+    expect_identical(
+      as_host(list(x + 1, sum(x), x[2:3], t(x), crossprod(x), gpu_eval(x))),
+      list(plain + 1, sum(plain), plain[2:3], t(plain), crossprod(plain), plain)
+    )
   }
   text <- as_gpu(c(2, 1))
   storage.mode(text) <- "character"
   expect_false(is_gpu(text))
   expect_identical(
-    as_host(list(text[1], rev(text), c(text, 1), text == "1", is.na(text), max(text), rep(text, 2), t(text), sort(text))),
-    list("2", c("1", "2"), c("2", "1", "1"), c(FALSE, TRUE), c(FALSE, FALSE), "2", c("2", "1", "2", "1"), t(c("2", "1")), c("1", "2"))
+    as_host(list(
+      text[1], rev(text), c(text, 1), text == "1", is.na(text), max(text), rep(text, 2), t(text),
+      sort(text)
+    )),
+    list(
+      "2", c("1", "2"), c("2", "1", "1"), c(FALSE, TRUE), c(FALSE, FALSE), "2",
+      c("2", "1", "2", "1"), t(c("2", "1")), c("1", "2")
+    )
   )
   expect_output(print(text), '"2" "1"')
 })
@@ -81,7 +112,9 @@ test_that("a host vector that picked up the class is a valid array, and text is 
 test_that("the R interface holds under gctorture", {
   skip_on_cran()
   x <- as_gpu(matrix(c(1, 2, 3, 4, 5, 6), 2, dimnames = list(c("a", "b"), NULL)), "float")
-  work <- function(x) list(as_host(x[, 2:3] + 1), paste(unclass(x)), sum(x), as_host(unserialize(serialize(x, NULL))))
+  work <- function(x) {
+    list(as_host(x[, 2:3] + 1), paste(unclass(x)), sum(x), as_host(unserialize(serialize(x, NULL))))
+  }
   expected <- work(as_host(x))
   gctorture2(40)
   actual <- tryCatch(work(x), finally = gctorture(FALSE))

@@ -3,7 +3,9 @@ test_that("creategpu() and gathergpu() behave as RCUDA's", {
   expect_s4_class(a, "gpuBuffer")
   expect_true(inherits(a, "GPUvector"))
   expect_true(is_gpu(a))
-  expect_identical(list(a$m, a$n, dim(a), length(a), typeof(a$ptr)), list(6L, 1L, c(6L, 1L), 6L, "externalptr"))
+  expect_identical(
+    list(a$m, a$n, dim(a), length(a), typeof(a$ptr)), list(6L, 1L, c(6L, 1L), 6L, "externalptr")
+  )
   expect_identical(gathergpu(a), as.double(1:6))
   expect_identical(dim(creategpu(1:6, nrow = 2)), c(6L, 1L))
   expect_identical(as_host(creategpu(c(TRUE, NA), 1, 2)), matrix(c(1, NA), 1))
@@ -19,10 +21,12 @@ test_that("a buffer is an operand wherever an array is", {
   m <- matrix(c(4, 1, 2, 8, 5, 7, 3, 9, 6), 3)
   b <- creategpu(m, 3, 3)
   code <- expression(
-    b + 1, 2 / b, b * b, -b, !b, b > m, b & TRUE, exp(b), round(b / 3, 1), log(b, 2), Re(b), is.na(b), sum(b), range(b, 0), mean(b),
-    which.max(b), colSums(b), rowMeans(b), t(b), aperm(b), b %*% b, m %*% b, crossprod(b), tcrossprod(m, b), cor(b), var(b), sd(b),
-    ifelse(b > 4, b, 0), pmin(b, 5), pmax(2, b), atan2(b, 2), sweep(b, 1, 1:3), scale(b), outer(b, 1:2), diag(b), c(b, 1), cbind(b, 1),
-    rbind(0, b), rep(b, 2), rev(b), b[2], b[2, ], b[, -1, drop = FALSE], b[[4]], b[b > 4], head(b, 2), xor(b, 0), drop(b), nrow(b)
+    b + 1, 2 / b, b * b, -b, !b, b > m, b & TRUE, exp(b), round(b / 3, 1), log(b, 2), Re(b),
+    is.na(b), sum(b), range(b, 0), mean(b), which.max(b), colSums(b), rowMeans(b), t(b), aperm(b),
+    b %*% b, m %*% b, crossprod(b), tcrossprod(m, b), cor(b), var(b), sd(b), ifelse(b > 4, b, 0),
+    pmin(b, 5), pmax(2, b), atan2(b, 2), sweep(b, 1, 1:3), scale(b), outer(b, 1:2), diag(b),
+    c(b, 1), cbind(b, 1), rbind(0, b), rep(b, 2), rev(b), b[2], b[2, ], b[, -1, drop = FALSE],
+    b[[4]], b[b > 4], head(b, 2), xor(b, 0), drop(b), nrow(b)
   )
   for (each in code) {
     expect_identical(counted("downloads", result <- eval(each)), 0, label = deparse1(each))

@@ -24,14 +24,18 @@ test_that("impossible sizes are refused at once", {
 
 test_that("gpu_seq() gives seq()'s values and types", {
   cases <- alist(
-    seq(7), seq(0), seq(c(4, 4, 4)), seq(2, 9), seq(9L, -2L), seq(0.5, 6), seq(1, 5.9), seq(to = 6), seq(1, 10, 2), seq(1L, 10L, 2L),
-    seq(1L, 10, 2L), seq(1, 10L, 2L), seq(1L, 10L, by = 0.5), seq(0, 1, 0.1), seq(5, -1, by = -0.7), seq(1, 1, 0), seq(1, 2, 5),
-    seq(1, 9, -1), seq(1, 9, 0), seq(0, 1, length.out = 11), seq(1, 9, length.out = 5), seq(1L, 9L, length.out = 5L),
-    seq(1L, 10L, length.out = 5), seq(0.1, 0.7, length.out = 97), seq(3, 3, length.out = 6), seq(length.out = 6), seq(length.out = 0),
-    seq(2, length.out = 6), seq(2L, length.out = 6), seq(2.5, length.out = 6), seq(to = 2, length.out = 6), seq(to = 0.3, length.out = 6),
-    seq(2, by = 3, length.out = 6), seq(2L, by = 3L, length.out = 6), seq(to = 1, by = 0.1, length.out = 6), seq(by = 2L, length.out = 5),
-    seq(along.with = letters), seq(0, 1, along.with = letters), seq(1, 2, length.out = 4.5), seq(1, 2, 1, 5), seq(1, NA), seq(1:2, 5),
-    seq(length.out = -1), seq(2^31 - 3, 2^31 + 3), seq(2^31 - 3, length.out = 6), seq(1, 1e10, length.out = 4), seq(-2e9, 2e9, by = 5e8)
+    seq(7), seq(0), seq(c(4, 4, 4)), seq(2, 9), seq(9L, -2L), seq(0.5, 6), seq(1, 5.9), seq(to = 6),
+    seq(1, 10, 2), seq(1L, 10L, 2L), seq(1L, 10, 2L), seq(1, 10L, 2L), seq(1L, 10L, by = 0.5),
+    seq(0, 1, 0.1), seq(5, -1, by = -0.7), seq(1, 1, 0), seq(1, 2, 5), seq(1, 9, -1), seq(1, 9, 0),
+    seq(0, 1, length.out = 11), seq(1, 9, length.out = 5), seq(1L, 9L, length.out = 5L),
+    seq(1L, 10L, length.out = 5), seq(0.1, 0.7, length.out = 97), seq(3, 3, length.out = 6),
+    seq(length.out = 6), seq(length.out = 0), seq(2, length.out = 6), seq(2L, length.out = 6),
+    seq(2.5, length.out = 6), seq(to = 2, length.out = 6), seq(to = 0.3, length.out = 6),
+    seq(2, by = 3, length.out = 6), seq(2L, by = 3L, length.out = 6),
+    seq(to = 1, by = 0.1, length.out = 6), seq(by = 2L, length.out = 5), seq(along.with = letters),
+    seq(0, 1, along.with = letters), seq(1, 2, length.out = 4.5), seq(1, 2, 1, 5), seq(1, NA),
+    seq(1:2, 5), seq(length.out = -1), seq(2^31 - 3, 2^31 + 3), seq(2^31 - 3, length.out = 6),
+    seq(1, 1e10, length.out = 4), seq(-2e9, 2e9, by = 5e8)
   )
   for (case in cases) {
     expected <- tryCatch(eval(case), error = identity)

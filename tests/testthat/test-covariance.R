@@ -1,24 +1,40 @@
 test_that("cor, cov, var and sd follow R", {
   set.seed(25)
-  awkward <- cbind(constant = 0.1, a = rnorm(12), missing = c(NA, rnorm(11)), b = rnorm(12) + 1e9, nan = c(rnorm(11), NaN))
+  awkward <- cbind(
+    constant = 0.1, a = rnorm(12), missing = c(NA, rnorm(11)), b = rnorm(12) + 1e9,
+    nan = c(rnorm(11), NaN)
+  )
   cases <- list(
-    random_array(c(12, 4), named = TRUE), random_array(c(12, 3), "integer"), random_array(c(12, 2), "logical"), awkward,
-    rnorm(12), c(NA, rnorm(11)), random_array(c(12, 1)), rep(2, 12)
+    random_array(c(12, 4), named = TRUE), random_array(c(12, 3), "integer"),
+    random_array(c(12, 2), "logical"), awkward, rnorm(12), c(NA, rnorm(11)), random_array(c(12, 1)),
+    rep(2, 12)
   )
   for (x in cases) {
-    alone <- expression(cor(x), cov(x), var(x), sd(x), var(x, na.rm = TRUE), sd(x, na.rm = TRUE), cor(x, use = "complete"), cov(x, use = "all"))
+    alone <- expression(
+      cor(x), cov(x), var(x), sd(x), var(x, na.rm = TRUE), sd(x, na.rm = TRUE),
+      cor(x, use = "complete"), cov(x, use = "all")
+    )
     expect_like_base(alone, list(x = x), tolerance = 1e-12, absolute = TRUE)
     for (y in cases) {
-      expect_like_base(expression(cor(x, y), cov(x, y), var(x, y, na.rm = TRUE)), list(x = x, y = y), tolerance = 1e-12, absolute = TRUE)
+      expect_like_base(
+        expression(cor(x, y), cov(x, y), var(x, y, na.rm = TRUE)), list(x = x, y = y),
+        tolerance = 1e-12, absolute = TRUE
+      )
     }
   }
 })
 
 test_that("too few observations, and bad arguments, follow R", {
-  for (x in list(matrix(1:3, 1), 5, matrix(c(1, NA, NA, 2), 2), matrix(c(1, NA, 3, 2), 2), c(1, Inf, 2))) {
-    expect_like_base(expression(
-      cor(x), cov(x), var(x), sd(x), cor(x, x), cor(x, use = "complete.obs"), cor(x, use = "na.or.complete"), cor(x, 1:7), cor(x, use = "no")
-    ), list(x = x))
+  for (x in list(
+    matrix(1:3, 1), 5, matrix(c(1, NA, NA, 2), 2), matrix(c(1, NA, 3, 2), 2), c(1, Inf, 2)
+  )) {
+    expect_like_base(
+      expression(
+        cor(x), cov(x), var(x), sd(x), cor(x, x), cor(x, use = "complete.obs"),
+        cor(x, use = "na.or.complete"), cor(x, 1:7), cor(x, use = "no")
+      ),
+      list(x = x)
+    )
   }
   for (x in list(numeric(), matrix(0, 0, 2), matrix(0, 2, 0), c(1i, 2, 3))) {
     expect_like_base(expression(cor(x), cov(x), var(x), sd(x)), list(x = x), on_device = FALSE)
@@ -35,14 +51,26 @@ test_that("correlations stay within -1 and 1, at any scale", {
 
 test_that("other rules and methods give R's values", {
   set.seed(26)
-  data <- list(x = random_array(c(15, 3), missing = 0.1), y = cbind(rnorm(15), 1), frame = data.frame(a = rnorm(15)))
-  expect_like_base(expression(
-    cor(x, use = "pairwise"), cor(y, use = "pairwise"), cov(y, use = "pairwise"), cor(y, method = "spearman"), cor(y, y, method = "kendall"), cor(y, frame)
-  ), data, moved = c("x", "y"), on_device = FALSE, tolerance = 1e-13)
+  data <- list(
+    x = random_array(c(15, 3), missing = 0.1), y = cbind(rnorm(15), 1),
+    frame = data.frame(a = rnorm(15))
+  )
+  expect_like_base(
+    expression(
+      cor(x, use = "pairwise"), cor(y, use = "pairwise"), cov(y, use = "pairwise"),
+      cor(y, method = "spearman"), cor(y, y, method = "kendall"), cor(y, frame)
+    ),
+    data,
+    moved = c("x", "y"),
+    on_device = FALSE,
+    tolerance = 1e-13
+  )
 })
 
 test_that("mean and sd reach R's accuracy on the NIST univariate sets", {
-  for (name in c("Lew", "Lottery", "Mavro", "Michelso", "NumAcc1", "NumAcc2", "NumAcc3", "NumAcc4", "PiDigits")) {
+  for (name in c(
+    "Lew", "Lottery", "Mavro", "Michelso", "NumAcc1", "NumAcc2", "NumAcc3", "NumAcc4", "PiDigits"
+  )) {
     x <- scan(reference_file("data", "strd", paste0(name, ".dat")), skip = 60L, quiet = TRUE)
     expect_like_base(expression(mean(x), sd(x)), list(x = x), tolerance = 1e-14)
   }

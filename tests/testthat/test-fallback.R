@@ -1,10 +1,23 @@
 implicit <- expression(
-  besselI(x, 1), paste(x), summary(x), lowess(x), sort(x), lm(x ~ rev(x)), for (value in x) NULL, x + Sys.Date(), (1:20)[x > 5],
-  unique(x), matrix(x, 2), sum(0, x)
+  besselI(x, 1),
+  paste(x),
+  summary(x),
+  lowess(x),
+  sort(x),
+  lm(x ~ rev(x)),
+  for (value in x) {
+    NULL
+  },
+  x + Sys.Date(),
+  (1:20)[x > 5],
+  unique(x),
+  matrix(x, 2),
+  sum(0, x)
 )
 explicit <- expression(
-  as_host(x), gathergpu(x), as.vector(x), as.numeric(x), as.integer(x), as.logical(x), as.character(x), as.matrix(x), as.list(x),
-  as.data.frame(x), as(x, "numeric"), lapply(list(x), as.numeric), capture.output(print(x), str(x), x), serialize(x, NULL),
+  as_host(x), gathergpu(x), as.vector(x), as.numeric(x), as.integer(x), as.logical(x),
+  as.character(x), as.matrix(x), as.list(x), as.data.frame(x), as(x, "numeric"),
+  lapply(list(x), as.numeric), capture.output(print(x), str(x), x), serialize(x, NULL),
   if (x[1] > 0) 1, x[[3]], isTRUE(x[2] == 2), sum(x), x[x > 3]
 )
 
@@ -12,7 +25,10 @@ test_that("\"error\" refuses implicit downloads, and the array still works", {
   withr::local_options(cuarray.fallback = "error")
   for (code in implicit) {
     x <- as_gpu(as.double(1:20))
-    expect_error(eval(code), "implicit download of 20 elements", class = "cuarray_fallback_error", label = deparse1(code))
+    expect_error(
+      eval(code), "implicit download of 20 elements", class = "cuarray_fallback_error",
+      label = deparse1(code)
+    )
     expect_identical(sum(x), 210)
   }
   for (code in explicit) {
@@ -25,7 +41,10 @@ test_that("\"warn\" warns, names the call, and gives the right value", {
   withr::local_options(cuarray.fallback = "warn")
   x <- as_gpu(as.double(1:20))
   at_top_level <- function(code) eval(code, list(x = x), globalenv())
-  expect_warning(value <- at_top_level(quote(besselI(x, 1))), "20 elements for `besselI\\(x, 1\\)`", class = "cuarray_fallback_warning")
+  expect_warning(
+    value <- at_top_level(quote(besselI(x, 1))), "20 elements for `besselI\\(x, 1\\)`",
+    class = "cuarray_fallback_warning"
+  )
   expect_identical(as_host(value), besselI(1:20, 1))
   expect_warning(value <- unique(x), "`unique`", class = "cuarray_fallback_warning")
   expect_identical(value, as.double(1:20))

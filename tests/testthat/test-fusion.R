@@ -13,34 +13,60 @@ test_that("a chain and its reduction are one kernel, with no temporary", {
 test_that("slices, transposes, recycling, outer and sweep only record", {
   m <- as_gpu(matrix(as.double(1:900), 30))
   v <- as_gpu(as.double(1:30))
-  expect_identical(counted("launches", {
-    result <- ifelse(t(m) > v, sweep(m, 2, v), outer(v, v, pmin))[-1, ] + rev(v)[1:29]
-    diag(result) <- 0
-  }), 0)
+  expect_identical(
+    counted("launches", {
+      result <- ifelse(t(m) > v, sweep(m, 2, v), outer(v, v, pmin))[-1, ] + rev(v)[1:29]
+      diag(result) <- 0
+    }),
+    0
+  )
   expect_identical(counted("launches", colSums(result)), 1)
 })
 
 test_that("a loop with changing scalars and sizes compiles once", {
   step <- function(k) sum(tanh(as_gpu(as.double(1:(10 + k)))[2:(5 + k)]^k - k) / (k + 0.5))
   expect_lte(counted("compiles", step(1)), 1)
-  expect_identical(counted("compiles", for (k in 2:30) step(k + 0)), 0)
+  expect_identical(
+    counted(
+      "compiles",
+      for (k in 2:30) {
+        step(k + 0)
+      }
+    ),
+    0
+  )
 })
 
 test_that("long and widely shared chains give R's values", {
   set.seed(29)
   data <- list(x = runif(50), y = runif(50))
-  expect_like_base(expression(
-    for (k in 1:500) x <- x * 0.99 + y / k,
-    for (k in 1:200) x <- x * x * 0.5 + x / 4,
-    for (k in 1:60) x <- rev(x + 1) / 4 + rev(x * 2)[c(2:50, 1)] / 4,
-    for (k in 1:100) x <- x + as_gpu(as_host(k) * (1:50))
-  ) |> lapply(function(loop) call("{", loop, quote(as_host(x)[]))), data, on_device = FALSE)
+  expect_like_base(
+    expression(
+      for (k in 1:500) {
+        x <- x * 0.99 + y / k
+      },
+      for (k in 1:200) {
+        x <- x * x * 0.5 + x / 4
+      },
+      for (k in 1:60) {
+        x <- rev(x + 1) / 4 + rev(x * 2)[c(2:50, 1)] / 4
+      },
+      for (k in 1:100) {
+        x <- x + as_gpu(as_host(k) * (1:50))
+      }
+    ) |>
+      lapply(function(loop) call("{", loop, quote(as_host(x)[]))),
+    data,
+    on_device = FALSE
+  )
 })
 
 test_that("a result that several kernels need is stored", {
   x <- as_gpu(runif(1000))
   costly <- exp(sin(x))
-  for (k in 1:4) sum(costly * k)
+  for (k in 1:4) {
+    sum(costly * k)
+  }
   expect_identical(counted("launches", gpu_eval(costly)), 0)
 })
 
@@ -52,25 +78,42 @@ test_that("seeded random expressions agree with R", {
   halve <- function(x) x * 0.5
   any_true <- function(x) any(x > 0)
   grow <- function(depth) {
-    switch(if (depth == 0L) sample(2L, 1L, prob = c(4, 1)) else 2L + sample(5L, 1L, prob = c(3, 8, 1, 1, 1)),
+    switch(
+      if (depth == 0L) {
+        sample(2L, 1L, prob = c(4, 1))
+      } else {
+        2L + sample(5L, 1L, prob = c(3, 8, 1, 1, 1))
+      },
       as.name(pick_one(letters[1:4])),
       pick_one(list(2L, -1.5, 0, TRUE, NA)),
       call(pick_one(unary), grow(depth - 1L)),
       call(pick_one(binary), grow(depth - 1L), grow(depth - 1L)),
       call("ifelse", quote(a > b), grow(depth - 1L), grow(depth - 1L)),
-      call("[", call("+", quote(a), grow(depth - 1L)), pick_one(expression(-1, 2:1, c(2, 2, NA, 99), b > 0))),
-      call("[<-", call("*", quote(a), grow(depth - 1L)), pick_one(expression(2, 1:2, c(2, 1, 2), b > 0)), value = 3L)
+      call(
+        "[", call("+", quote(a), grow(depth - 1L)),
+        pick_one(expression(-1, 2:1, c(2, 2, NA, 99), b > 0))
+      ),
+      call(
+        "[<-", call("*", quote(a), grow(depth - 1L)),
+        pick_one(expression(2, 1:2, c(2, 1, 2), b > 0)), value = 3L
+      )
     )
   }
   set.seed(30)
   for (trial in 1:300) {
     extents <- pick_one(list(7, 64, c(3, 5), c(20, 17), c(2, 3, 4)))
     operand <- function(extents) {
-      x <- random_array(extents, pick_one(c("logical", "integer", "double")), 0.1, named = runif(1) < 0.3)
-      if (is.double(x)) x[sample(length(x), 2L)] <- sample(c(Inf, -Inf, 0, NaN), 2L)
+      x <- random_array(
+        extents, pick_one(c("logical", "integer", "double")), 0.1, named = runif(1) < 0.3
+      )
+      if (is.double(x)) {
+        x[sample(length(x), 2L)] <- sample(c(Inf, -Inf, 0, NaN), 2L)
+      }
       x
     }
-    data <- list(a = operand(extents), b = operand(extents), c = operand(extents[[1L]]), d = operand(3))
+    data <- list(
+      a = operand(extents), b = operand(extents), c = operand(extents[[1L]]), d = operand(3)
+    )
     code <- call(pick_one(endings), grow(3L))
     expect_like_base(code, data, tolerance = 1e-13, absolute = TRUE, nan_is_na = TRUE)
   }

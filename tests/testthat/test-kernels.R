@@ -10,23 +10,34 @@ cross_compiling <- function(code) {
 test_that("every operation, reduction and kernel template compiles for the GPU", {
   skip_if_not(gpu_info()$cuda_built, "built without CUDA")
   skip_on_cran()
-  kernels <- in_new_process(variables = c(CUARRAY_BACKEND = "cpu"), cross_compiling(quote({
-    operations <- .Call(cuarray:::C_operations)
-    for (type in c("integer", "float", "double", "cfloat", "complex")) {
-      x <- as_gpu(1:3, type)
-      results <- lapply(names(operations), function(name) {
-        tryCatch(.Call(cuarray:::C_map_many, name, list(x, x), 3, NULL), cuarray_argument_error = function(error) 0L)
-      })
-      for (group in split(results, seq_along(results) %/% 16L)) gpu_eval(Reduce(`+`, group))
-      list(sum(x), mean(x), prod(x), gpu_eval(x[c(3, 1, 1)]))
-    }
-    m <- as_gpu(matrix(as.double(1:1024), 32))
-    list(range(m), which.max(m), which.min(m), any(m > 0), all(m > 0), gpu_eval(t(m)), cor(m), rbind(m, m))
-    m[2:3, 2:3] <- 0
-    m[c(1, 1, 2)] <- 1:3
-    as_host(rev(gpu_array(1:2, 2^31))[1:2])
-    gpu_stats()$launches
-  })))
+  kernels <- in_new_process(
+    variables = c(CUARRAY_BACKEND = "cpu"),
+    cross_compiling(quote({
+      operations <- .Call(cuarray:::C_operations)
+      for (type in c("integer", "float", "double", "cfloat", "complex")) {
+        x <- as_gpu(1:3, type)
+        results <- lapply(names(operations), function(name) {
+          tryCatch(
+            .Call(cuarray:::C_map_many, name, list(x, x), 3, NULL),
+            cuarray_argument_error = function(error) 0L
+          )
+        })
+        for (group in split(results, seq_along(results) %/% 16L)) {
+          gpu_eval(Reduce(`+`, group))
+        }
+        list(sum(x), mean(x), prod(x), gpu_eval(x[c(3, 1, 1)]))
+      }
+      m <- as_gpu(matrix(as.double(1:1024), 32))
+      list(
+        range(m), which.max(m), which.min(m), any(m > 0), all(m > 0), gpu_eval(t(m)), cor(m),
+        rbind(m, m)
+      )
+      m[2:3, 2:3] <- 0
+      m[c(1, 1, 2)] <- 1:3
+      as_host(rev(gpu_array(1:2, 2^31))[1:2])
+      gpu_stats()$launches
+    }))
+  )
   expect_gt(kernels, 50)
 })
 

@@ -1,14 +1,21 @@
 limited <- c(CUARRAY_MEMORY_LIMIT = "4e7")
 
 test_that("loops finish though their garbage is far above the limit", {
-  result <- in_new_process(variables = limited, quote({
-    x <- as_gpu(numeric(1e6))
-    for (k in 1:120) x <- gpu_eval(x + 1)
-    total <- as_gpu(numeric(1e6))
-    for (k in 1:110) total <- total + as_gpu(rep(k, 1e6) + 0)
-    kept <- lapply(1:20, function(k) as_gpu(rep(k + 0, 1e6))[1:2])
-    list(range(x), range(total), sum(unlist(as_host(kept))), gpu_stats())
-  }))
+  result <- in_new_process(
+    variables = limited,
+    quote({
+      x <- as_gpu(numeric(1e6))
+      for (k in 1:120) {
+        x <- gpu_eval(x + 1)
+      }
+      total <- as_gpu(numeric(1e6))
+      for (k in 1:110) {
+        total <- total + as_gpu(rep(k, 1e6) + 0)
+      }
+      kept <- lapply(1:20, function(k) as_gpu(rep(k + 0, 1e6))[1:2])
+      list(range(x), range(total), sum(unlist(as_host(kept))), gpu_stats())
+    })
+  )
   expect_identical(result[1:3], list(c(120, 120), c(6105, 6105), 420))
   expect_gt(result[[4L]]$bytes_allocated, 20 * 4e7)
   expect_lte(result[[4L]]$bytes_peak, 4e7)
@@ -20,22 +27,35 @@ test_that("100,000 rounds of x <- x + 1 run in flat memory", {
     gc()
     c(gc()[1L, 1L], gpu_stats()$bytes_live)
   }
-  for (k in 1:1e4) x <- x + 1
+  for (k in 1:1e4) {
+    x <- x + 1
+  }
   early <- held()
-  compiles <- counted("compiles", for (k in 1:9e4) x <- x + 1)
+  compiles <- counted(
+    "compiles",
+    for (k in 1:9e4) {
+      x <- x + 1
+    }
+  )
   expect_lt(max(held() - early), 5e4)
   expect_identical(compiles, 0)
   expect_identical(as_host(x), rep(1e5, 1000))
 })
 
 test_that("running out of memory is a classed error that leaves everything usable", {
-  result <- in_new_process(variables = limited, quote({
-    x <- as_gpu(as.double(1:3e6))
-    failing <- expression(as_gpu(numeric(3e6)), gpu_eval(x * 2), c(x, x), tcrossprod(x[1:3000]))
-    errors <- lapply(failing, function(code) tryCatch(eval(code), error = identity))
-    gc()
-    list(errors, gpu_stats()$bytes_live, sum(x * 2), identical(as_host(x * 2), 1:3e6 * 2), gpu_info()$memory_limit)
-  }))
+  result <- in_new_process(
+    variables = limited,
+    quote({
+      x <- as_gpu(as.double(1:3e6))
+      failing <- expression(as_gpu(numeric(3e6)), gpu_eval(x * 2), c(x, x), tcrossprod(x[1:3000]))
+      errors <- lapply(failing, function(code) tryCatch(eval(code), error = identity))
+      gc()
+      list(
+        errors, gpu_stats()$bytes_live, sum(x * 2), identical(as_host(x * 2), 1:3e6 * 2),
+        gpu_info()$memory_limit
+      )
+    })
+  )
   for (error in result[[1L]]) {
     expect_s3_class(error, "cuarray_memory_error")
     expect_match(conditionMessage(error), "CUARRAY_MEMORY_LIMIT")
@@ -58,11 +78,15 @@ test_that("memory is counted, and given back", {
 test_that("an old value survives a long run of writes, and is destroyed without recursion", {
   x <- gpu_eval(gpu_array(0L, 5e7))
   first <- x
-  for (k in 1:10000) x[k] <- k
+  for (k in 1:10000) {
+    x[k] <- k
+  }
   expect_identical(sum(x), sum(1:10000))
   expect_identical(max(first), 0L)
   unread <- x
-  for (k in 1:2000) x[k] <- 0L
+  for (k in 1:2000) {
+    x[k] <- 0L
+  }
   rm(unread)
   gc()
   expect_identical(sum(x), sum(2001:10000))

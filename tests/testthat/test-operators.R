@@ -1,4 +1,6 @@
-exact_operators <- c("+", "-", "*", "/", "%%", "%/%", "==", "!=", "<", ">", "<=", ">=", "&", "|", "xor")
+exact_operators <- c(
+  "+", "-", "*", "/", "%%", "%/%", "==", "!=", "<", ">", "<=", ">=", "&", "|", "xor"
+)
 
 all_pairs <- function(first, second) {
   list(x = rep(first, each = length(second)), y = rep(second, length(first)))
@@ -11,7 +13,11 @@ test_that("operators follow R on special values of every pair of real types", {
       # R gives up on a remainder once the quotient passes 2^52.
       meaningful <- !is.finite(data$x / data$y) | abs(data$x / data$y) < 2^52
       for (name in exact_operators) {
-        kept <- if (name == "%%") meaningful & !(abs(data$x) == 1e300 & data$y %in% 1e-300) else TRUE
+        kept <- if (name == "%%") {
+          meaningful & !(abs(data$x) == 1e300 & data$y %in% 1e-300)
+        } else {
+          TRUE
+        }
         expect_like_base(call(name, quote(x), quote(y)), lapply(data, `[`, kept), nan_is_na = TRUE)
       }
       expect_like_base(quote(x^y), data, tolerance = 1e-15, nan_is_na = TRUE)
@@ -21,14 +27,19 @@ test_that("operators follow R on special values of every pair of real types", {
 
 test_that("NA and NaN each survive arithmetic", {
   data <- list(x = c(NA, NaN, 1), i = c(NA, 1L, 2L))
-  expect_like_base(expression(x + 1, 1 - x, x * 2, 2 / x, -x, x^2, x^3, 3^x, x %% 2, x %/% 2, i / 2L, i * 0.5), data, tolerance = 1e-15)
+  expect_like_base(
+    expression(x + 1, 1 - x, x * 2, 2 / x, -x, x^2, x^3, 3^x, x %% 2, x %/% 2, i / 2L, i * 0.5),
+    data, tolerance = 1e-15
+  )
 })
 
 test_that("basic arithmetic matches R bit for bit", {
   set.seed(1)
   data <- list(x = rnorm(5000) * 10^sample(-5:5, 5000, TRUE), y = rnorm(5000), z = runif(5000))
   expect_like_base(expression(x * y + z, x / y - z * x, sqrt(z) * y, x^2 - y, x %/% y), data)
-  expect_like_base(expression(x %% y, round(z * 100) %% 0.1), data, tolerance = 1e-13, absolute = TRUE)
+  expect_like_base(
+    expression(x %% y, round(z * 100) %% 0.1), data, tolerance = 1e-13, absolute = TRUE
+  )
 })
 
 test_that("complex operators follow R", {
@@ -40,7 +51,9 @@ test_that("complex operators follow R", {
       expect_like_base(code, data, tolerance = 1e-14, absolute = TRUE)
     }
   }
-  infinite <- list(x = complex(real = c(Inf, 1, -Inf), imaginary = c(0, Inf, Inf)), y = c(2 + 1i, 1i, 1 + 1i))
+  infinite <- list(
+    x = complex(real = c(Inf, 1, -Inf), imaginary = c(0, Inf, Inf)), y = c(2 + 1i, 1i, 1 + 1i)
+  )
   expect_like_base(expression(x * y, x + y, y / x, x == y), infinite)
 })
 
@@ -50,14 +63,20 @@ test_that("recycling, shapes and attributes follow R", {
     for (y in shapes) {
       expect_like_base(expression(x + y, x < y, x & y), list(x = x, y = y))
     }
-    expect_like_base(expression(x * y, y - x, x + NULL, NULL > x), list(x = x, y = shapes$labelled), moved = "x")
+    expect_like_base(
+      expression(x * y, y - x, x + NULL, NULL > x), list(x = x, y = shapes$labelled), moved = "x"
+    )
   }
 })
 
 test_that("unary operators follow R", {
-  for (x in c(special_values, assorted_shapes(), list(structure(c(a = TRUE, b = NA), unit = "kg")))) {
+  for (x in c(
+    special_values, assorted_shapes(), list(structure(c(a = TRUE, b = NA), unit = "kg"))
+  )) {
     # R's `!` gives an array of one dimension its names twice over.
-    expect_like_base(c(expression(-x, +x), if (length(dim(x)) == 1L) quote(c(!x)) else quote(!x)), list(x = x))
+    expect_like_base(
+      c(expression(-x, +x), if (length(dim(x)) == 1L) quote(c(!x)) else quote(!x)), list(x = x)
+    )
   }
 })
 
@@ -69,19 +88,31 @@ test_that("a plain operand may be on either side", {
 })
 
 test_that("operands of other classes go through the host", {
-  data <- list(x = c(1, 2, 3), day = as.Date("2020-02-28"), series = ts(4:6, start = 2001), frame = data.frame(a = 1:3))
-  code <- expression(day + x, x + day, x * series, series > x, frame * x, x == "2", x == factor(c(1, 2, 4)))
+  data <- list(
+    x = c(1, 2, 3), day = as.Date("2020-02-28"), series = ts(4:6, start = 2001),
+    frame = data.frame(a = 1:3)
+  )
+  code <- expression(
+    day + x, x + day, x * series, series > x, frame * x, x == "2", x == factor(c(1, 2, 4))
+  )
   expect_like_base(code, data, moved = "x", on_device = FALSE)
 })
 
 test_that("bad operands are refused by name, with nothing downloaded", {
   x <- as_gpu(matrix(1:12, 3))
-  expect_equal(counted("downloads", {
-    expect_error(x + "a", "non-numeric argument", class = "cuarray_argument_error")
-    expect_error(list(1) * x, "non-numeric argument", class = "cuarray_argument_error")
-    expect_error(x + t(x), "non-conformable arrays: 3 x 4 and 4 x 3", class = "cuarray_shape_error")
-    expect_error(x + 1:24, "dims \\[product 12\\]", class = "cuarray_shape_error")
-    expect_error(x < 1i, "invalid comparison with complex values", class = "cuarray_argument_error")
-  }), 0)
+  expect_equal(
+    counted("downloads", {
+      expect_error(x + "a", "non-numeric argument", class = "cuarray_argument_error")
+      expect_error(list(1) * x, "non-numeric argument", class = "cuarray_argument_error")
+      expect_error(
+        x + t(x), "non-conformable arrays: 3 x 4 and 4 x 3", class = "cuarray_shape_error"
+      )
+      expect_error(x + 1:24, "dims \\[product 12\\]", class = "cuarray_shape_error")
+      expect_error(
+        x < 1i, "invalid comparison with complex values", class = "cuarray_argument_error"
+      )
+    }),
+    0
+  )
   expect_identical(as_host(x + 1L), matrix(2:13, 3))
 })

@@ -19,7 +19,10 @@ test_that("a large array prints its leading part", {
 
 test_that("str shows R's lines after the type and device", {
   prefix <- paste0("^ gpuArray \\([a-z]+, ", gpu_info()$backend, "\\)")
-  for (x in c(special_values, assorted_shapes()[c("one", "empty", "labelled", "tagged", "cube")], list(1:500, matrix(rnorm(600), 30)))) {
+  for (x in c(
+    special_values, assorted_shapes()[c("one", "empty", "labelled", "tagged", "cube")],
+    list(1:500, matrix(rnorm(600), 30))
+  )) {
     expect_identical(sub(prefix, "", capture.output(str(as_gpu(x)))), capture.output(str(x)))
   }
 })

@@ -1,7 +1,13 @@
 products <- expression(x %*% y, crossprod(x, y), tcrossprod(x, y))
 
 test_that("shapes and dimnames of products follow R", {
-  shapes <- c(assorted_shapes(), list(c(1, 2), matrix(c(1, 2, 3), 1, dimnames = list("r", NULL)), matrix(c(1, 2, 3), 3), matrix(0, 3, 0)))
+  shapes <- c(
+    assorted_shapes(),
+    list(
+      c(1, 2), matrix(c(1, 2, 3), 1, dimnames = list("r", NULL)), matrix(c(1, 2, 3), 3),
+      matrix(0, 3, 0)
+    )
+  )
   # R multiplies an array of three dimensions as a vector, but then fails on its dimnames.
   shapes$cube <- unname(shapes$cube)
   for (x in shapes) {
@@ -17,7 +23,10 @@ test_that("products follow R for every type, and for plain operands", {
   for (first in names(special_values)) {
     for (second in c("integer", "complex")) {
       data <- list(x = random_array(c(33, 33), first), y = random_array(c(33, 33), second))
-      expect_like_base(c(products, quote(crossprod(x)), quote(tcrossprod(x))), data, tolerance = 1e-13, absolute = TRUE)
+      expect_like_base(
+        c(products, quote(crossprod(x)), quote(tcrossprod(x))), data, tolerance = 1e-13,
+        absolute = TRUE
+      )
     }
   }
   data <- list(x = random_array(c(5, 5)), y = random_array(c(5, 5)))
@@ -32,7 +41,9 @@ test_that("missing and infinite values spread as in R", {
     x[cbind(1:3, 1:3)] <- c(NA, Inf, 0)
     y <- diag(order)
     y[3L, 1L] <- NaN
-    expect_like_base(c(products, quote(crossprod(x)), quote(x %*% y[, 2])), list(x = x, y = y), nan_is_na = TRUE)
+    expect_like_base(
+      c(products, quote(crossprod(x)), quote(x %*% y[, 2])), list(x = x, y = y), nan_is_na = TRUE
+    )
     expect_like_base(expression(x %*% x, x %*% x[, 3]), list(x = replace(x, is.infinite(x), 1)))
   }
 })
@@ -40,10 +51,17 @@ test_that("missing and infinite values spread as in R", {
 test_that("transposes and blocks are multiplied where they lie", {
   set.seed(23)
   data <- list(x = random_array(c(40, 30)), y = random_array(c(40, 20)))
-  expect_like_base(expression(
-    t(x) %*% y, t(x) %*% x, x %*% t(x), x[3:20, 2:9] %*% t(y[1:5, 3:10]), crossprod(x[, 2:4], x[, 5:7]), crossprod(t(x * 2)),
-    x[2, ] %*% t(x), crossprod(x[, 3], y), x[40:1, ] %*% x[1:30, 30:1], crossprod(x[1:30, ], x[2:31, ]), `dim<-`(t(x), c(40, 30)) %*% x[1, ]
-  ), data, tolerance = 1e-13, absolute = TRUE)
+  expect_like_base(
+    expression(
+      t(x) %*% y, t(x) %*% x, x %*% t(x), x[3:20, 2:9] %*% t(y[1:5, 3:10]),
+      crossprod(x[, 2:4], x[, 5:7]), crossprod(t(x * 2)), x[2, ] %*% t(x), crossprod(x[, 3], y),
+      x[40:1, ] %*% x[1:30, 30:1], crossprod(x[1:30, ], x[2:31, ]),
+      `dim<-`(t(x), c(40, 30)) %*% x[1, ]
+    ),
+    data,
+    tolerance = 1e-13,
+    absolute = TRUE
+  )
   x <- as_gpu(data$x)
   y <- as_gpu(data$y)
   expect_identical(counted("launches", t(x) %*% y), 1)
@@ -56,7 +74,9 @@ test_that("crossprod is exactly symmetric on both sides of the switch to syrk", 
     product <- as_host(crossprod(as_gpu(x)))
     expect_identical(product, t(product))
     expect_null(difference(product, crossprod(x), 1e-13, absolute = TRUE))
-    expect_null(difference(as_host(tcrossprod(as_gpu(t(x) * 1i, "cfloat"))), crossprod(x * 1i), 1e-5, absolute = TRUE))
+    expect_null(difference(
+      as_host(tcrossprod(as_gpu(t(x) * 1i, "cfloat"))), crossprod(x * 1i), 1e-5, absolute = TRUE
+    ))
   }
 })
 
@@ -67,7 +87,9 @@ test_that("a symmetric product is right beyond the switch to panels", {
   probe <- rnorm(8300)
   for (product in list(crossprod(as_gpu(x)), tcrossprod(as_gpu(t(x))))) {
     expect_true(all(product == t(product)))
-    expect_null(difference(as_host(product %*% probe), crossprod(x, x %*% probe), 1e-10, absolute = TRUE))
+    expect_null(difference(
+      as_host(product %*% probe), crossprod(x, x %*% probe), 1e-10, absolute = TRUE
+    ))
   }
 })
 

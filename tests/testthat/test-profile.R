@@ -11,7 +11,9 @@ test_that("a profile lists each event with its bytes, time and call", {
   events <- events[!events$event %in% c("compile", "collection"), ]
   expect_identical(events$event, c("upload", "kernel", "download", "kernel", "download"))
   expect_identical(events$bytes, c(8000, 8, 8000, 8000, 8000))
-  expect_identical(events$call[-2L], c("as_gpu(data)", "besselI(x, 1)", "as_host(x + 1)", "as_host(x + 1)"))
+  expect_identical(
+    events$call[-2L], c("as_gpu(data)", "besselI(x, 1)", "as_host(x + 1)", "as_host(x + 1)")
+  )
   expect_match(events$call[[2L]], "^sum\\(")
 })
 
@@ -23,7 +25,9 @@ test_that("calls inside the user's functions are named, and a lazy value is comp
 })
 
 test_that("a new kernel shows as a compilation", {
-  events <- in_new_process(quote(gpu_profile(as_gpu(1:3) + 1L)$event), c(CUARRAY_CACHE_DIR = withr::local_tempdir()))
+  events <- in_new_process(
+    quote(gpu_profile(as_gpu(1:3) + 1L)$event), c(CUARRAY_CACHE_DIR = withr::local_tempdir())
+  )
   expect_identical(events, c("upload", "compile", "kernel"))
 })
 

@@ -1,12 +1,22 @@
 test_that("t, aperm, drop, rev and dim<- follow R", {
   for (x in assorted_shapes()) {
-    expect_like_base(expression(
-      t(x), t(t(x)), aperm(x), aperm(x, resize = FALSE), aperm(x, c(2, 3, 1)), aperm(x, c(1, 1)), drop(x), rev(x),
-      `dim<-`(x, c(1, length(x))), `dim<-`(x, NULL), `dim<-`(x, c(5, 5)), `names<-`(x, 1:4), `dimnames<-`(x, list(1:2, NULL)), unname(x), head(x, 2), tail(x, 2), tail(x, -1)
-    ), list(x = x))
+    expect_like_base(
+      expression(
+        t(x), t(t(x)), aperm(x), aperm(x, resize = FALSE), aperm(x, c(2, 3, 1)), aperm(x, c(1, 1)),
+        drop(x), rev(x), `dim<-`(x, c(1, length(x))), `dim<-`(x, NULL), `dim<-`(x, c(5, 5)),
+        `names<-`(x, 1:4), `dimnames<-`(x, list(1:2, NULL)), unname(x), head(x, 2), tail(x, 2),
+        tail(x, -1)
+      ),
+      list(x = x)
+    )
   }
   cube <- array(1:24, 2:4, list(p = c("a", "b"), q = NULL, r = NULL))
-  expect_like_base(expression(aperm(x, c("r", "p", "q")), aperm(x, c("r", "p", "z")), aperm(x, 1:3), aperm(x, 1:2)), list(x = cube))
+  expect_like_base(
+    expression(
+      aperm(x, c("r", "p", "q")), aperm(x, c("r", "p", "z")), aperm(x, 1:3), aperm(x, 1:2)
+    ),
+    list(x = cube)
+  )
 })
 
 test_that("transposes are right at the edges of their tiles", {
@@ -18,16 +28,25 @@ test_that("transposes are right at the edges of their tiles", {
     }
   }
   x <- random_array(c(20, 33, 17, 3))
-  expect_like_base(expression(aperm(x), aperm(x, c(2, 1, 3, 4)), aperm(x, c(3, 1, 4, 2)) * 2), list(x = x))
+  expect_like_base(
+    expression(aperm(x), aperm(x, c(2, 1, 3, 4)), aperm(x, c(3, 1, 4, 2)) * 2), list(x = x)
+  )
 })
 
 test_that("rep follows R", {
-  for (x in assorted_shapes()[c("one", "vector", "named", "empty", "named_empty", "labelled", "tagged")]) {
-    expect_like_base(expression(
-      rep(x), rep(x, 2), rep(x, 0), rep(x, each = 3), rep(x, 2, each = 2), rep(x, length.out = 7), rep(x, len = 2, each = 2),
-      rep(x, seq_along(x)), rep(x, rep(2, length(x))), rep(x, 2.9), rep(x, -1), rep(x, NA), rep(x, 1:5), rep(x, each = 0),
-      rep(x, length.out = 0), rep(x, each = 1:2), rep(x, length.out = -1), rep(x, times = seq_len(2 * length(x)), each = 2)
-    ), list(x = x))
+  for (x in assorted_shapes()[c(
+    "one", "vector", "named", "empty", "named_empty", "labelled", "tagged"
+  )]) {
+    expect_like_base(
+      expression(
+        rep(x), rep(x, 2), rep(x, 0), rep(x, each = 3), rep(x, 2, each = 2), rep(x, length.out = 7),
+        rep(x, len = 2, each = 2), rep(x, seq_along(x)), rep(x, rep(2, length(x))), rep(x, 2.9),
+        rep(x, -1), rep(x, NA), rep(x, 1:5), rep(x, each = 0), rep(x, length.out = 0),
+        rep(x, each = 1:2), rep(x, length.out = -1),
+        rep(x, times = seq_len(2 * length(x)), each = 2)
+      ),
+      list(x = x)
+    )
   }
   expect_like_base(expression(rep_len(x, 5), rep.int(x, 2)), list(x = c(1, 2, 3)))
 })
