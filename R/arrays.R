@@ -112,26 +112,31 @@ check_type <- function(type, x) {
 # Applies `convert` to each array in x: x itself, the elements of lists, and attributes.
 map_arrays <- function(x, convert) {
   x <- unbuffered(x)
-  if (is_array(x)) {
+  if (was_array(x)) {
     x <- convert(x)
-  } else if (typeof(x) == "list" && holds_arrays(x)) {
+  } else if (is.list(x) && holds_arrays(x)) {
     kept <- attributes(x)
-    x <- lapply(unclass(x), map_arrays, convert)
+    x <- as.vector(lapply(unclass(x), map_arrays, convert), typeof(x))
     attributes(x) <- kept
   }
-  if (is.atomic(x) || typeof(x) == "list") {
-    for (name in names(which(vapply(attributes(x), is_array, NA)))) {
+  if (is.atomic(x) || is.list(x)) {
+    for (name in names(which(vapply(attributes(x), holds_arrays, NA)))) {
       attr(x, name) <- map_arrays(attr(x, name), convert)
     }
   }
   x
 }
 
+# Functions such as ts() and unclass() replace the class, but leave R's S4 flag set.
+was_array <- function(x) {
+  is_array(x) || (is.atomic(x) && isS4(x) && is.null(attr(oldClass(x), "package")))
+}
+
 holds_arrays <- function(x) {
-  if (is_array(x) || is_buffer(x)) {
+  if (was_array(x) || is_buffer(x)) {
     return(TRUE)
   }
-  inner <- c(if (typeof(x) == "list") unclass(x), if (is.atomic(x) || is.list(x)) attributes(x))
+  inner <- c(if (is.list(x)) unclass(x), if (is.atomic(x) || is.list(x)) attributes(x))
   any(vapply(inner, holds_arrays, NA))
 }
 

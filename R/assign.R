@@ -13,7 +13,7 @@ assign_any <- function(x, subscripts, value) {
   } else if (length(subscripts) > 1L) {
     assign_array(x, subscripts, value %or% logical())
   } else {
-    assign_vector(x, if (length(subscripts) == 0L) alist(,)[1L] else subscripts, value) # nolint
+    assign_vector(x, if (length(subscripts) == 0L) unname(alist(whole = )) else subscripts, value) # nolint
   }
 }
 
@@ -55,24 +55,20 @@ assign_vector <- function(x, subscripts, value) {
     return(x)
   }
   value <- value %or% logical()
-  pick <- runs_of(subscripts, length(x))[[1L]]
-  if (is.null(pick)) {
-    i <- unbuffered(subscripts[[1L]])
-    if (is_operand(i) && is.logical(i) && length(i) == length(x) && length(value) == 1L) {
-      return(.Call(C_choose, reshaped(i) & !is.na(reshaped(i)), value, x, plain_attributes(x)))
-    }
-    if (is_matrix_subscript(i, x)) {
-      pick <- matrix_pick(i, x)
-    } else if (is.character(i)) {
-      return(assign_by_name(x, as.vector(i), value))
-    } else {
-      x <- lengthened(x, reach_of(i))
-      pick <- resolve_subscript(i, length(x), NULL, FALSE)
-    }
-  } else if (!is_missing_subscript(subscripts, 1L) && is_matrix_subscript(subscripts[[1L]], x)) {
-    pick <- matrix_pick(subscripts[[1L]], x)
+  if (is_missing_subscript(subscripts, 1L) || is_matrix_subscript(subscripts[[1L]], x)) {
+    return(assign_pick(x, vector_pick(subscripts, x), value))
   }
-  assign_pick(x, pick, value)
+  i <- unbuffered(subscripts[[1L]])
+  if (is.character(i)) {
+    return(assign_by_name(x, as.vector(i), value))
+  }
+  if (is_operand(i) && is.logical(i) && length(i) == length(x) && length(value) == 1L) {
+    return(.Call(C_choose, reshaped(i) & !is.na(reshaped(i)), value, x, plain_attributes(x)))
+  }
+  x <- lengthened(x, reach_of(i))
+  assign_pick(
+    x, runs_of(subscripts, length(x))[[1L]] %or% resolve_subscript(i, length(x), NULL, FALSE), value
+  )
 }
 
 assign_pick <- function(x, pick, value) {
@@ -90,7 +86,9 @@ reach_of <- function(i) {
     reduce_whole(whole_subscripts(reshaped(i)), "max", TRUE)
   } else if (typeof(i) %in% c("integer", "double")) {
     i <- unclass(i)
-    trunc(max(i[is.finite(i)], 0))
+    # The ends of a run such as 1:1e12 are enough.
+    candidates <- if (is.null(runs_of(list(i), 2^52)[[1L]])) i[is.finite(i)] else i[c(1, length(i))]
+    trunc(max(candidates, 0))
   } else {
     0
   }
@@ -113,6 +111,10 @@ lengthened <- function(x, size, new_names = NULL) {
 
 # A name that x lacks adds an element. An empty or missing name matches nothing, not even itself.
 assign_by_name <- function(x, i, value) {
+  # R turns an array of one dimension into a vector here, though it does not grow.
+  if (length(dim(x)) == 1L) {
+    x <- reshaped(x, c(list(names = names(x)), other_attributes(x)))
+  }
   blank <- is.na(i) | !nzchar(i)
   positions <- match(i, names(x))
   positions[blank] <- NA

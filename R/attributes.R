@@ -30,14 +30,6 @@ as_column_matrix <- function(x) {
   reshaped(x, list(dim = as_dim(c(length(x), 1L)), dimnames = labels))
 }
 
-# The positions 1, 2, ... in x's shape, which R holds without storing them. Base R's rules for
-# subscripts and attributes are applied to this in place of the data.
-stand_in <- function(x) {
-  positions <- seq_len(length(x)) # nolint: seq_linter.
-  attributes(positions) <- plain_attributes(x)
-  positions
-}
-
 # One element of x's type, on which base R shows its result type or raises its error for that type.
 specimen <- function(x) {
   if (is_array(x) && is.atomic(x)) as.vector(1L, typeof(x)) else x

@@ -54,7 +54,9 @@ bind <- function(name, values, expressions, level) {
   labels[vectors] <- argument_labels(expressions, level)[vectors]
   names(values) <- labels
   if (!all_operands(Filter(Negate(is.null), values))) {
-    return(call_with(checked_on_host, c(name, values, deparse.level = 0)))
+    return(with_class(
+      "argument", call_as_written(name, c(values, deparse.level = 0), c(expressions, 0))
+    ))
   }
   # The dimension that all the arguments share, and the one along which they are joined.
   shared <- if (name == "cbind") 1L else 2L

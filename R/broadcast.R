@@ -28,7 +28,7 @@ device_function <- function(f) {
 }
 
 sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- device_function(match.fun(FUN))
+  FUN <- device_function(with_class("argument", match.fun(FUN)))
   x <- unbuffered(x)
   STATS <- unbuffered(STATS)
   if (!is_operand(x) || !is_operand(STATS)) {
@@ -47,21 +47,16 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
       "shape", "'MARGIN' ", describe_value(MARGIN), " does not match 'x' of ", describe_shape(x)
     )
   }
-  if (length(STATS) == 1L && !is_array(STATS)) {
-    STATS <- cast(STATS, scalar_type_beside(STATS, x), NULL)
-  }
-  FUN(x, spread(STATS, unname(dim(x)), margins), ...)
+  FUN(x, spread(beside(STATS, x), unname(dim(x)), margins), ...)
 }
 
-# The type that a plain number takes in an operation with x.
-scalar_type_beside <- function(value, x) {
-  single <- gpu_type(x) %in% c("float", "cfloat")
-  if (single && is.double(value)) {
-    "float"
-  } else if (single && is.complex(value)) {
-    "cfloat"
+# A plain number in the precision of the array beside it, which it would lose once it is spread.
+beside <- function(value, other) {
+  plain_number <- length(value) == 1L && !is_array(value) && (is.double(value) || is.complex(value))
+  if (plain_number && is_array(other) && gpu_type(other) %in% c("float", "cfloat")) {
+    cast(value, if (is.complex(value)) "cfloat" else "float", NULL)
   } else {
-    typeof(value)
+    value
   }
 }
 
@@ -72,7 +67,7 @@ setMethod("sweep", c(x = "gpuOperand", STATS = "gpuOperand"), sweep_method)
 
 outer_method <- function(X, Y, FUN = "*", ...) {
   multiplies <- identical(FUN, "*")
-  f <- device_function(match.fun(FUN))
+  f <- device_function(with_class("argument", match.fun(FUN)))
   X <- unbuffered(X)
   Y <- unbuffered(Y)
   if (!is_operand(X) || !is_operand(Y)) {
@@ -83,11 +78,11 @@ outer_method <- function(X, Y, FUN = "*", ...) {
   }
   extents <- as_dim(c(dim(X) %or% length(X), dim(Y) %or% length(Y)))
   sizes <- c(length(X), length(Y))
-  rows <- spread(X, sizes, 1L, NULL)
-  columns <- spread(Y, sizes, 2L, NULL)
+  rows <- spread(beside(X, Y), sizes, 1L, NULL)
+  columns <- spread(beside(Y, X), sizes, 2L, NULL)
   # R's default is a matrix product, which gives doubles.
   result <- if (multiplies) {
-    rows * (if (is.integer(Y) || is.logical(Y)) columns * 1 else columns)
+    rows * (if (!is.integer(specimen(X)[0L] * specimen(Y)[0L])) columns else columns * 1)
   } else {
     f(rows, columns, ...)
   }

@@ -30,6 +30,9 @@ creategpu <- function(input, nrow = NULL, ncol = NULL) {
     c(check_sizes(nrow, "nrow", 1L), check_sizes(ncol, "ncol", 1L))
   }
   check_buffer_shape(extents, length(input))
+  if (is.complex(input)) {
+    stop_cuarray("argument", "'input' must not be complex: a gpuBuffer holds doubles")
+  }
   extents <- as_dim(extents)
   contents <- reshaped(as_gpu(input, "double"))
   new(
@@ -98,18 +101,20 @@ dim.gpuBuffer <- function(x) as.integer(c(x@m, x@n))
 #' @export
 length.gpuBuffer <- function(x) prod(dim(x))
 
+# lintr does not know that these two are methods.
+# nolint start: object_name_linter.
 #' @export
 `$.gpuBuffer` <- function(x, name) if (name %in% c("ptr", "m", "n")) slot(x, name)
 
 #' @export
 `$<-.gpuBuffer` <- function(x, name, value) {
-  # nolint: object_name_linter.
   if (!name %in% c("m", "n")) {
     stop_cuarray("argument", "only 'm' and 'n' of a gpuBuffer can be set, not '", name, "'")
   }
   slot(x, name) <- as_dim(check_sizes(value, name, 1L))
   x
 }
+# nolint end
 
 #' @export
 `dim<-.gpuBuffer` <- function(x, value) {

@@ -1,7 +1,7 @@
 #' @include classes.R
 NULL
 
-# A test up to this long is always searched for TRUE and FALSE, to give R's type when it has neither.
+# A test up to this long is always searched, to give R's type when it has no TRUE and no FALSE.
 short_test <- 16L
 
 #' @exportMethod ifelse
@@ -11,12 +11,21 @@ setMethod("ifelse", "gpuOperand", function(test, yes, no) {
     return(checked_on_host("ifelse", test, yes, no))
   }
   test <- cast(test, "logical")
-  # R's result has the type of the branches that are taken, and it evaluates no other.
-  if (
-    length(test) <= short_test || typeof(yes <- unbuffered(yes)) != typeof(no <- unbuffered(no))
-  ) {
-    yes <- if (any(test, na.rm = TRUE)) unbuffered(yes) else NA
-    no <- if (all(test, na.rm = TRUE)) NA else unbuffered(no)
+  # R evaluates only the branches that are taken, and gives their type. Finding out which those
+  # are takes a pass over the test, so it is done only where it can matter.
+  yes_taken <- function() any(test, na.rm = TRUE)
+  no_taken <- function() !all(test, na.rm = TRUE)
+  branch <- function(value, taken) {
+    if (length(test) <= short_test && !taken()) {
+      return(NA)
+    }
+    tryCatch(unbuffered(value), error = function(error) if (taken()) stop(error) else NA)
+  }
+  yes <- branch(yes, yes_taken)
+  no <- branch(no, no_taken)
+  if (length(test) > short_test && typeof(yes) != typeof(no)) {
+    yes <- if (yes_taken()) yes else NA
+    no <- if (no_taken()) no else NA
   }
   if (!is_operand(yes) || !is_operand(no)) {
     return(checked_on_host("ifelse", test, yes, no))

@@ -105,6 +105,9 @@ sequence_of_length <- function(from = NULL, to = NULL, by = NULL, length.out) {
     return(as_gpu(do.call(seq_by_base, c(given, length.out = length.out))))
   }
   both_ends <- !is.null(from) && !is.null(to)
+  if (both_ends && !is.finite(as.double(to) - from)) {
+    return(4 * sequence_of_length(from / 4, to / 4, NULL, length.out))
+  }
   step <- if (both_ends) {
     (as.double(to) - from) / (count - 1)
   } else if (is.null(by)) {

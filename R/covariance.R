@@ -8,7 +8,17 @@ missing_value_rules <- c(
 # The columns of a matrix about their means, and whether each has a missing value.
 centred_columns <- function(x) {
   means <- reduce_columns(x, "mean")
-  list(values = x - spread(means, dim(x), 2L), undefined = is.na(means))
+  list(values = x - spread(means, dim(x), 2L), undefined = reduce_columns(is.na(x), "any") == 1)
+}
+
+# A power of two near the root of a count. Dividing deviations by it is exact, and keeps the sum of
+# their products from overflowing where their mean would not.
+root_scale <- function(count) 2^ceiling(log2(max(count, 1)) / 2)
+
+shrunken_columns <- function(x) {
+  columns <- centred_columns(x)
+  columns$values <- columns$values * (1 / root_scale(nrow(x)))
+  columns
 }
 
 # The same scaled to unit length. A column that does not vary has no correlations.
@@ -22,7 +32,7 @@ unit_columns <- function(x) {
 }
 
 pearson <- function(x, y, correlation) {
-  prepare <- if (correlation) unit_columns else centred_columns
+  prepare <- if (correlation) unit_columns else shrunken_columns
   left <- prepare(x)
   right <- if (is.null(y)) left else prepare(y)
   result <- if (ncol(x) == 1L && ncol(right$values) == 1L) {
@@ -33,7 +43,11 @@ pearson <- function(x, y, correlation) {
   } else {
     reshaped(crossprod(left$values, right$values))
   }
-  result <- if (correlation) pmin(pmax(result, -1), 1) else result / (nrow(x) - 1)
+  result <- if (correlation) {
+    pmin(pmax(result, -1), 1)
+  } else {
+    result / (nrow(x) - 1) * root_scale(nrow(x))^2
+  }
   extents <- c(ncol(x), ncol(right$values))
   undefined <- spread(left$undefined, extents, 1L, NULL) |
     spread(right$undefined, extents, 2L, NULL) |
@@ -64,33 +78,39 @@ usable_rows <- function(x, y, use) {
   complete
 }
 
-# Pearson's covariance or correlation, or NULL for a case that is left to the host.
-covariance <- function(x, y, use, correlation) {
-  numeric <- function(v) is_operand(v) && !is.complex(v) && length(v) > 0L && length(dim(v)) <= 2L
-  if (!numeric(x) || !(is.null(y) || numeric(y))) {
-    return(NULL)
+has_columns <- function(x) is_real_operand(x) && length(x) > 0L && length(dim(x)) <= 2L
+
+# A matrix with only its column names, or a vector as one column.
+as_variables <- function(x) {
+  if (!is.null(x)) {
+    labels <- if (is.matrix(x)) list(NULL, colnames(x))
+    reshaped(x, list(dim = c(NROW(x), NCOL(x)), dimnames = labels))
   }
+}
+
+check_use <- function(use) {
   rule <- missing_value_rules[pmatch(use, missing_value_rules)]
   if (length(rule) != 1L || is.na(rule)) {
     stop_cuarray("argument", "invalid 'use' argument: ", describe_value(use))
   }
-  if (!is.null(y) && NROW(x) != NROW(y)) {
+  rule
+}
+
+# Pearson's covariance or correlation, or NULL for a case that is left to the host.
+covariance <- function(x, y, use, correlation) {
+  if (!has_columns(x) || !has_columns(y %or% x)) {
+    return(NULL)
+  }
+  rule <- check_use(use)
+  if (NROW(x) != NROW(y %or% x)) {
     stop_cuarray(
       "shape", "incompatible dimensions: ", describe_shape(x), " and ", describe_shape(y)
     )
   }
   scalar <- !is.matrix(x) && !is.matrix(y)
-  as_columns <- function(v) {
-    if (!is.null(v)) {
-      reshaped(
-        v, list(dim = c(NROW(v), NCOL(v)), dimnames = if (is.matrix(v)) list(NULL, colnames(v)))
-      )
-    }
-  }
-  x <- as_columns(x)
-  y <- as_columns(y)
+  x <- as_variables(x)
+  y <- as_variables(y)
   rows <- usable_rows(x, y, rule)
-  # Pairwise correlation also differs in giving NA on the diagonal of a constant column.
   if (is.null(rows)) {
     return(NULL)
   }
@@ -98,6 +118,7 @@ covariance <- function(x, y, use, correlation) {
     x <- x[rows, , drop = FALSE]
     y <- y[rows, , drop = FALSE]
   }
+  # Pairwise correlation gives NA on the diagonal for a constant column, as cor(x, x) does.
   result <- pearson(x, y %or% (if (rule == "pairwise.complete.obs" && correlation) x), correlation)
   if (scalar) result[[1L]] else result
 }
@@ -138,7 +159,8 @@ vector_variance <- function(x, na.rm) {
   if (count < 2L || !is.finite(centre)) {
     return(if (count < 2L || (!na.rm && anyNA(x))) NA_real_ else NaN)
   }
-  reduce_whole((x - centre)^2, "sum", na.rm) / (count - 1)
+  scale <- root_scale(count)
+  reduce_whole(((x - centre) * (1 / scale))^2, "sum", na.rm) / (count - 1) * scale^2
 }
 
 is_real_operand <- function(x) is_operand(x) && !is.complex(x)

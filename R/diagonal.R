@@ -35,22 +35,27 @@ setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
     }
     return(extract_diagonal(x, check_flag(names, "names")))
   }
-  if (length(dim(x)) > 1L) {
-    stop_cuarray("shape", "'x' is an array, but not one-dimensional.")
-  }
   if (length(x) == 1L && !sized && missing(names)) {
     return(diag(reshaped(1), Re(x[[1L]]) + 0))
   }
   rows <- if (missing(nrow)) length(x) else check_sizes(nrow, "nrow", 1L)
-  extents <- as_dim(c(rows, if (missing(ncol)) rows else check_sizes(ncol, "ncol", 1L)))
+  diagonal_matrix(
+    x, as_dim(c(rows, if (missing(ncol)) rows else check_sizes(ncol, "ncol", 1L))), names
+  )
+})
+
+diagonal_matrix <- function(x, extents, with_names) {
+  if (length(dim(x)) > 1L) {
+    stop_cuarray("shape", "'x' is an array, but not one-dimensional.")
+  }
   if (length(x) == 0L && min(extents) > 0L) {
     stop_cuarray("argument", "'x' must have positive length")
   }
-  named <- !is.null(base::names(x)) && all(extents == length(x)) && base_diag_keeps_names(x, names)
-  attributes <- list(dim = extents, dimnames = if (named) list(base::names(x), base::names(x)))
+  named <- !is.null(names(x)) && all(extents == length(x)) && base_diag_keeps_names(x, with_names)
+  attributes <- list(dim = extents, dimnames = if (named) list(names(x), names(x)))
   zeros <- .Call(C_recycled, cast(0, gpu_type(x)), prod(extents), attributes)
   .Call(C_replaced, zeros, diagonal_run(extents), length(zeros), x)
-})
+}
 
 #' @exportMethod diag<-
 setMethod("diag<-", "gpuOperand", function(x, value) {

@@ -47,7 +47,23 @@ on_host <- function(.name, ..., .function = get(.name, asNamespace("stats"))) {
 
 call_with <- function(f, arguments) do.call(function(...) f(...), arguments, quote = TRUE)
 
-# The same for a function that has a device method, whose errors are therefore ours.
+# The same for a function that labels its results with its arguments' code. Each value is passed as
+# a variable whose name is that code.
+call_as_written <- function(name, values, expressions, home = baseenv()) {
+  scope <- new.env(parent = home)
+  texts <- vapply(expressions, function(code) strtrim(deparse1(without_data(code)), 500L), "")
+  texts <- sub("^[.][.]", "", texts)
+  for (k in seq_along(values)) {
+    value <- to_host(values[[k]], name)
+    while (exists(texts[[k]], scope, inherits = FALSE) && !identical(scope[[texts[[k]]]], value)) {
+      texts[[k]] <- paste0(texts[[k]], " ")
+    }
+    assign(texts[[k]], value, envir = scope)
+  }
+  eval(as.call(c(as.name(name), `names<-`(lapply(texts, as.name), names(values)))), scope)
+}
+
+# on_host() for a function that has a device method, whose errors are therefore ours.
 checked_on_host <- function(.name, ...) with_class("argument", on_host(.name, ...))
 
 # Called inside an ALTREP method, before host code first reads an array. A warning's handlers

@@ -9,9 +9,11 @@ host_generics <- list(
     "determinant", "diff", "duplicated", "isSymmetric", "merge", "mtfrm", "qr", "rowsum", "seq",
     "solve", "split", "summary", "unique", "xtfrm"
   ),
-  graphics = c("boxplot", "hist"),
+  graphics = c("barplot", "boxplot", "hist"),
   grDevices = "as.raster",
-  stats = c("aggregate", "as.dist", "as.ts", "median", "na.exclude", "na.omit", "quantile"),
+  stats = c(
+    "aggregate", "as.dist", "as.ts", "diffinv", "median", "na.exclude", "na.omit", "quantile"
+  ),
   utils = c("edit", "relist")
 )
 
@@ -23,33 +25,14 @@ register_host_methods <- function() {
   }
 }
 
-# The other arguments stay unevaluated, and labels made with substitute() keep the caller's name.
 register_host_method <- function(name, home) {
   force(name)
   force(home)
   method <- function(...) {
-    call <- as.call(c(as.name(name), as.list(substitute(list(...)))[-1L]))
-    call_on_host_data(call, list(...), home, name)
+    call_as_written(name, list(...), as.list(substitute(list(...)))[-1L], home)
   }
   registerS3method(name, "gpuArray", method, home)
   registerS3method(name, "gpuBuffer", method, home)
-}
-
-# Evaluates `call` with the given values, arrays downloaded. A value that was passed as a variable
-# is passed under that name again.
-call_on_host_data <- function(call, values, home, name) {
-  scope <- new.env(parent = home)
-  for (k in seq_along(values)) {
-    written <- call[[k + 1L]]
-    variable <- if (is.name(written) && !startsWith(as.character(written), "..")) {
-      written
-    } else {
-      as.name(paste0("x", k, "_"))
-    }
-    assign(as.character(variable), to_host(values[[k]], name), envir = scope)
-    call[[k + 1L]] <- variable
-  }
-  eval(call, scope)
 }
 
 #' @export

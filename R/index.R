@@ -99,12 +99,29 @@ dropped_shape <- function(extents, labels) {
   if (is.na(position)) vector(typeof(x), 0L)[1L] else .Call(C_element, x, position)
 }
 
+# Base R applies the rules of `[[` to the positions along each dimension in turn.
 element_position <- function(x, subscripts, exact = TRUE) {
-  if (length(subscripts) == 1L && !is_missing_subscript(subscripts, 1L)) {
-    i <- subscripts[[1L]]
-    if (is.numeric(i) && !is.object(i) && isTRUE(i >= 1) && i <= length(x)) {
-      return(trunc(i))
-    }
+  lone <- length(subscripts) == 1L
+  if (length(subscripts) == 0L) {
+    stop_cuarray("argument", "no index specified")
   }
-  subscript_on_host("[[", stand_in(x), subscripts, exact = exact)
+  if (!lone) {
+    check_rank(subscripts, x, "incorrect number of subscripts")
+  }
+  extents <- if (lone) length(x) else dim(x)
+  position <- 1
+  stride <- 1
+  for (k in seq_along(extents)) {
+    i <- if (!is_missing_subscript(subscripts, k)) subscripts[[k]]
+    if (!(is.numeric(i) && !is.object(i) && isTRUE(i >= 1) && i <= extents[[k]])) {
+      along <- seq_len(extents[[k]])
+      if (is.character(i)) {
+        names(along) <- if (lone) names(x) else dimnames(x)[[k]]
+      }
+      i <- subscript_on_host("[[", along, subscripts[k], exact = exact)
+    }
+    position <- position + (trunc(i) - 1) * stride
+    stride <- stride * extents[[k]]
+  }
+  position
 }

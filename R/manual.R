@@ -52,7 +52,9 @@ NULL
 #'   platforms. Complex functions of infinite arguments can differ in which parts are NaN.
 #' * `%%` can differ where R warns of a complete loss of accuracy.
 #' * `ifelse()` on more than 16 elements that are all NA has the type of its branches, where R's is
-#'   logical. On more than 16 elements it also evaluates both branches.
+#'   logical. It also evaluates a branch that no element takes, but ignores an error there.
+#' * Means are exact to the last place, and norms do not overflow. So `scale()` gives NaN for every
+#'   constant column and true scores near 1e200, where R's rounding gives arbitrary numbers.
 #'
 #' @section Warnings:
 #' There are none that depend on values. The NaN of `log(-1)`, the NA of an integer overflow and the
@@ -62,6 +64,10 @@ NULL
 #' * `class(x)` is `"gpuArray"`, so `is.vector(x)` and `inherits(x, "matrix")` are `FALSE`. The few
 #'   functions that insist on them, such as `rle`, `embed`, `toeplitz` and `stack`, give an error
 #'   and need [as_host()]. `is.numeric(x)` and `is.matrix(x)` are as for plain data.
+#' * Code that chooses by class does not see a number: `rapply(classes = "numeric")` skips arrays,
+#'   and another package's S4 methods may refuse them. `deparse()`, `dput()` and `paste()` of a list
+#'   show an array as an S4 object. R cannot combine a `gpuBuffer` in `c()` or `sum()` unless it is
+#'   the first argument.
 #' * `identical()` and `all.equal()` see the class, unless the array is `all.equal()`'s first
 #'   argument. `unclass(x)` leaves R's S4 flag set; use `as_host(x)`.
 #' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions give plain host data. To
@@ -69,6 +75,13 @@ NULL
 #' * Base functions that copy attributes can give host data with the class. That is a valid array,
 #'   and so is one read by `readRDS()`. It is uploaded at each use, until `as_gpu()` makes it
 #'   resident.
+#'
+#' @section Other:
+#' * An error in an argument of a function that cuarray makes an S4 generic, such as `crossprod()`
+#'   or `cor()`, is raised again by R as a plain error, without its class. That is so for plain
+#'   data too, as with any S4 package.
+#' * Where cuarray is not installed, a saved array opens but keeps its class, which
+#'   `asS4(unclass(x), FALSE, FALSE)` removes. Save `as_host(x)` for such readers.
 #'
 #' @section Limits:
 #' An array that is only recorded may be larger than the device's memory, up to 1 TiB. Running out

@@ -12,9 +12,6 @@ Math.gpuArray <- function(x, ...) {
   if (name %in% c("round", "signif")) {
     return(round_on_device(name, x, ...))
   }
-  if (name == "log" && ...length() > 0L) {
-    return(log_on_device(x, ...))
-  }
   result <- .Call(C_map_one, name, x, TRUE)
   if (is.double(x) || is.complex(x)) result else typed_as_in_base(result, name, specimen(x))
 }
@@ -35,8 +32,18 @@ round_on_device <- function(name, x, digits = if (name == "round") 0 else 6, ...
   )
 }
 
-log_on_device <- function(x, base) {
-  if (missing(base)) log(x) else map_pair("logb", x, base)
+# R passes x and then the base, but under the names that the call had in those places.
+#' @rawNamespace S3method(log, gpuArray, log_method)
+#' @rawNamespace S3method(log, gpuBuffer, log_method)
+log_method <- function(...) {
+  x <- unbuffered(..1)
+  if (...length() > 1L && !missing(..2)) {
+    map_pair("logb", x, ..2)
+  } else if (is_operand(x)) {
+    .Call(C_map_one, "log", x, TRUE)
+  } else {
+    checked_on_host("log", x)
+  }
 }
 
 # A function of two operands, recycled without a warning. The longer one gives the attributes.

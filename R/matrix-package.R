@@ -5,28 +5,41 @@ register_matrix_methods <- function() {
   home <- asNamespace("Matrix")
   where <- new.env(parent = topenv())
   setPackageName("cuarray", where)
-  for (name in c(
-    "Arith", "Compare", "Logic", "%*%", "crossprod", "tcrossprod", "solve", "kronecker", "cbind2",
-    "rbind2"
-  )) {
+  for (name in matrix_pair_generics) {
     generic <- getGeneric(name, where = home)
-    method <- matrix_method(formals(generic), home)
-    for (class in union(
-      c("Matrix", "sparseVector"), classes_beside_any(c(name, unlist(generic@group)), home)
-    )) {
+    method <- matrix_method(formals(generic), 2L, home)
+    exact <- classes_beside_any(c(name, unlist(generic@group)), home)
+    for (class in union(c("Matrix", "sparseVector"), exact)) {
       other <- getClass(class, where = home)@className
       setMethod(generic, list(other, "gpuOperand"), method, where = where)
       setMethod(generic, list("gpuOperand", other), method, where = where)
     }
   }
-  for (class in c(
-    "Matrix", "denseMatrix", "sparseMatrix", "CsparseMatrix", "RsparseMatrix", "TsparseMatrix",
-    "generalMatrix"
-  )) {
+  for (name in intersect(matrix_own_generics, getNamespaceExports(home))) {
+    generic <- getGeneric(name, where = home)
+    setMethod(generic, "gpuOperand", matrix_method(formals(generic), 1L, home), where = where)
+  }
+  for (class in matrix_targets) {
     convert <- eval(bquote(function(from) as(as_host(from), .(class))))
     setAs("gpuOperand", getClass(class, where = home)@className, convert, where = where)
   }
 }
+
+matrix_pair_generics <- c(
+  "Arith", "Compare", "Logic", "%*%", "crossprod", "tcrossprod", "solve", "kronecker", "cbind2",
+  "rbind2"
+)
+
+# Matrix's own functions of a plain matrix.
+matrix_own_generics <- c(
+  "band", "expm", "forceSymmetric", "isDiagonal", "isTriangular", "lu", "nnzero", "Schur",
+  "skewpart", "symmpart", "tril", "triu"
+)
+
+matrix_targets <- c(
+  "Matrix", "denseMatrix", "sparseMatrix", "CsparseMatrix", "RsparseMatrix", "TsparseMatrix",
+  "generalMatrix", "dgCMatrix", "dgeMatrix"
+)
 
 # The classes that Matrix pairs with "ANY" in these generics. Only an exact signature beats those.
 classes_beside_any <- function(generics, home) {
@@ -37,14 +50,12 @@ classes_beside_any <- function(generics, home) {
   intersect(paired, names(getClass("Matrix", where = home)@subclasses))
 }
 
-# A method with the generic's own arguments, which downloads the first two and dispatches again.
-matrix_method <- function(arguments, home) {
-  operands <- lapply(names(arguments)[1:2], as.name)
-  body <- bquote({
-    .(operands[[1L]]) <- to_host(.(operands[[1L]]), .Generic)
-    .(operands[[2L]]) <- to_host(.(operands[[2L]]), .Generic)
-    callGeneric()
+# A method with the generic's own arguments, which downloads the first few and dispatches again.
+matrix_method <- function(arguments, count, home) {
+  downloads <- lapply(names(arguments)[seq_len(count)], function(name) {
+    bquote(.(as.name(name)) <- to_host(.(as.name(name)), .Generic))
   })
+  body <- as.call(c(as.name("{"), downloads, quote(callGeneric())))
   as.function(c(arguments, body), envir = list2env(list(to_host = to_host), parent = home))
 }
 

@@ -38,7 +38,7 @@ matrix_product <- function(name, x, y) {
     if (!is.object(specimen(x)) && !is.object(specimen(y))) {
       stop_cuarray("argument", "requires numeric/complex matrix/vector arguments")
     }
-    return(on_host(name, x, y))
+    return(checked_on_host(name, x, y))
   }
   # The dimension of each operand that the result keeps.
   x_kept <- if (name == "crossprod") 2L else 1L

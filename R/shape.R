@@ -61,38 +61,31 @@ rep.gpuArray <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (length(x) == 0L && (is.null(size) || size == 0)) {
     return(x)
   }
+  each_repeated <- .Call(C_strided, x, 0, c(each, length(x)), c(0, 1), NULL)
   if (is.null(size)) {
-    times <- check_sizes(if (is.logical(times)) times + 0 else times, "times")
-    if (length(times) != 1L && length(times) != length(x) * each) {
-      stop_cuarray(
-        "argument", "invalid 'times' argument: it has length ", length(times), ", and 'x' ",
-        length(x)
-      )
-    }
+    times <- check_sizes(to_host(if (is.logical(times)) times + 0 else times, "rep"), "times")
+    result <- repeat_times(each_repeated, times)
   } else if (each == 0 && size > 0 && length(x) > 0L) {
     stop_cuarray("argument", "invalid 'each' argument: 0")
-  }
-  repeated <- .Call(C_strided, x, 0, c(each, length(x)), c(0, 1), NULL)
-  if (is.null(size) && length(times) > 1L) {
-    repeated <- repeat_each(repeated, times)
   } else {
-    repeated <- .Call(C_recycled, repeated, size %or% (length(repeated) * sum(times)), NULL)
+    result <- .Call(C_recycled, each_repeated, size, NULL)
   }
-  labels <- if (!is.null(names(x))) {
-    if (is.null(size)) {
-      rep(names(x), times = times, each = each)
-    } else {
-      rep(names(x), length.out = size, each = each)
-    }
+  if (is.null(names(x))) {
+    return(result)
   }
-  reshaped(
-    repeated,
-    list(names = if (length(x) > 0L || is.null(labels)) labels else character(length(repeated)))
-  )
+  labels <- if (length(x) > 0L) names(x) else ""
+  reshaped(result, list(names = with_class("memory", rep(labels, times, size %or% NA, each))))
 }
 
-repeat_each <- function(x, times) {
-  if (all(times == times[[1L]])) {
+repeat_times <- function(x, times) {
+  if (length(times) == 1L) {
+    .Call(C_recycled, x, length(x) * times, NULL)
+  } else if (length(times) != length(x)) {
+    stop_cuarray(
+      "argument", "invalid 'times' argument: ", length(times), " counts for ", length(x),
+      " elements"
+    )
+  } else if (length(x) > 0L && all(times == times[[1L]])) {
     .Call(C_strided, x, 0, c(times[[1L]], length(x)), c(0, 1), NULL)
   } else {
     x[with_class("memory", rep.int(seq_along(times), times))]

@@ -57,6 +57,12 @@ is_matrix_subscript <- function(i, x) {
 }
 
 resolve_subscript <- function(i, extent, labels, in_array) {
+  if (length(i) > 2^37) {
+    stop_cuarray(
+      "memory", "a subscript of ", describe_count(length(i)),
+      " elements would select more than 1 TiB"
+    )
+  }
   if (is_buffer(i)) {
     i <- reshaped(buffer_contents(i))
   }
@@ -82,6 +88,9 @@ resolve_subscript <- function(i, extent, labels, in_array) {
 }
 
 positions_by_base <- function(i, extent, labels, in_array) {
+  if (is.numeric(i) && !is.object(i) && isTRUE(all(i >= 1 & i <= extent))) {
+    return(if (is.double(i)) trunc(as.vector(i)) else as.vector(i))
+  }
   positions <- seq_len(extent)
   if (in_array) {
     attributes(positions) <- list(
@@ -124,11 +133,11 @@ mask_pick <- function(mask, extent, in_array) {
 
 # Whole numbers, and NA for any that is not finite.
 whole_subscripts <- function(i) {
-  if (is.double(i)) .Call(C_choose, is.finite(i), trunc(cast(i, "double")), NA, NULL) else i
+  if (is.double(i)) replace(trunc(i), !is.finite(i), NA) else i
 }
 
 number_pick <- function(i, extent, in_array) {
-  i <- whole_subscripts(i)
+  i <- whole_subscripts(if (is.double(i)) cast(i, "double") else i)
   lowest <- reduce_whole(i, "min")
   has_na <- is.na(lowest)
   if (has_na) {
@@ -156,25 +165,33 @@ number_pick <- function(i, extent, in_array) {
   listed_pick(if (lowest == 0) i[is.na(i) | i != 0] else i, TRUE, has_na)
 }
 
-# A matrix with a column for each dimension. The first zero or NA in a row decides it.
+# A matrix with a column for each dimension. The first zero or NA in a row decides it. The same
+# arithmetic serves on the host and on the device.
 matrix_pick <- function(i, x) {
-  if (!is_gpu(i)) {
-    return(host_pick(as.vector(with_class("argument", stand_in(x)[to_host(i, "[")]))))
-  }
-  positions <- 1
+  positions <- rep(if (is_gpu(i)) reshaped(1) else 1, nrow(i))
   strides <- strides_of(dim(x))
   for (k in seq_len(ncol(i))) {
-    column <- whole_subscripts(reshaped(i[, k]))
-    if (reduce_whole(column, "min", TRUE) < 0) {
+    column <- coordinates(i[, k], dimnames(x)[[k]])
+    if (any(column < 0, na.rm = TRUE)) {
       stop_cuarray("argument", "negative values are not allowed in a matrix subscript")
     }
-    if (reduce_whole(column, "max", TRUE) > dim(x)[[k]]) {
+    if (any(column > dim(x)[[k]], na.rm = TRUE)) {
       stop_cuarray(
         "argument", "subscript out of bounds: column ", k, " passes an extent of ", dim(x)[[k]]
       )
     }
-    dropped <- positions == 0 | (column == 0 & !is.na(positions))
-    positions <- .Call(C_choose, dropped, 0, positions + (column - 1) * strides[[k]], NULL)
+    column[is.na(positions) | positions == 0] <- 1L
+    positions <- (positions + (column - 1) * strides[[k]]) * (column != 0)
   }
-  number_pick(positions, length(x), FALSE)
+  resolve_subscript(positions, length(x), NULL, FALSE)
+}
+
+# One column of a matrix subscript as numbers. A name that is not found is out of bounds.
+coordinates <- function(column, labels) {
+  if (is.character(column)) {
+    found <- match(column, labels, incomparables = c(NA, ""))
+    replace(found, is.na(found) & !is.na(column), Inf)
+  } else {
+    whole_subscripts(if (is_gpu(column)) cast(column, "double", NULL) else as.vector(column))
+  }
 }

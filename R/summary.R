@@ -15,7 +15,10 @@ summarise_all <- function(name, values, na.rm) {
     return(summarise(values[[1L]], name, na.rm))
   }
   values <- lapply(values, unbuffered)
-  finite <- name == "range" && isTRUE(values[["finite"]])
+  if (name %in% c("min", "max", "range") && !all_operands(Filter(Negate(is.null), values))) {
+    return(call_with(checked_on_host, c(name, values, na.rm = na.rm)))
+  }
+  finite <- name == "range" && check_flag(values[["finite"]] %or% FALSE, "finite")
   reduced <- lapply(values, function(x) {
     if (!is_gpu(x)) {
       return(to_host(x, name))

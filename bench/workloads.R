@@ -56,7 +56,7 @@ groups <- list(
         total
       }),
       sum_1e8 = list(run = function(x) sum(x)),
-      # NumPy's arrays are row-major, so its sums over axis 0 stride through memory as rowSums() does.
+      # The peers' arrays are row-major, so their axis 0 strides through memory as rowSums() does.
       margin0_sums_1e4 = list(run = function(m) rowSums(m)),
       margin1_sums_1e4 = list(run = function(m) colSums(m))
     )

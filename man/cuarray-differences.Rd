@@ -17,7 +17,9 @@ its last digit can differ between back ends and cards.
 platforms. Complex functions of infinite arguments can differ in which parts are NaN.
 \item \code{\%\%} can differ where R warns of a complete loss of accuracy.
 \item \code{ifelse()} on more than 16 elements that are all NA has the type of its branches, where R's is
-logical. On more than 16 elements it also evaluates both branches.
+logical. It also evaluates a branch that no element takes, but ignores an error there.
+\item Means are exact to the last place, and norms do not overflow. So \code{scale()} gives NaN for every
+constant column and true scores near 1e200, where R's rounding gives arbitrary numbers.
 }
 }
 
@@ -33,6 +35,10 @@ NA of a constant column's correlation are there all the same.
 \item \code{class(x)} is \code{"gpuArray"}, so \code{is.vector(x)} and \code{inherits(x, "matrix")} are \code{FALSE}. The few
 functions that insist on them, such as \code{rle}, \code{embed}, \code{toeplitz} and \code{stack}, give an error
 and need \code{\link[=as_host]{as_host()}}. \code{is.numeric(x)} and \code{is.matrix(x)} are as for plain data.
+\item Code that chooses by class does not see a number: \code{rapply(classes = "numeric")} skips arrays,
+and another package's S4 methods may refuse them. \code{deparse()}, \code{dput()} and \code{paste()} of a list
+show an array as an S4 object. R cannot combine a \code{gpuBuffer} in \code{c()} or \code{sum()} unless it is
+the first argument.
 \item \code{identical()} and \code{all.equal()} see the class, unless the array is \code{all.equal()}'s first
 argument. \code{unclass(x)} leaves R's S4 flag set; use \code{as_host(x)}.
 \item \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()} and the other conversions give plain host data. To
@@ -40,6 +46,17 @@ change the type on the device use \code{as_gpu(x, type)}, and to drop the shape 
 \item Base functions that copy attributes can give host data with the class. That is a valid array,
 and so is one read by \code{readRDS()}. It is uploaded at each use, until \code{as_gpu()} makes it
 resident.
+}
+}
+
+\section{Other}{
+
+\itemize{
+\item An error in an argument of a function that cuarray makes an S4 generic, such as \code{crossprod()}
+or \code{cor()}, is raised again by R as a plain error, without its class. That is so for plain
+data too, as with any S4 package.
+\item Where cuarray is not installed, a saved array opens but keeps its class, which
+\code{asS4(unclass(x), FALSE, FALSE)} removes. Save \code{as_host(x)} for such readers.
 }
 }
 

@@ -37,7 +37,7 @@ struct Undefined {};
 template <class To, class From>
 inline To same_bits(const From& from) {
   To to;
-  memcpy(&to, &from, sizeof(To));
+  memcpy(&to, &from, sizeof(To));  // NOLINT(bugprone-sizeof-expression): To may be a pointer.
   return to;
 }
 

@@ -78,7 +78,9 @@ NodePtr assign(const NodePtr& x, Selection selection, const NodePtr& values) {
   if (x->kind == Kind::overlay || x->kind == Kind::patch) {
     force_if_room(x);
   }
-  const bool in_place = small && x->is_stored() && x->patched < x->length;
+  const bool copy_is_due =
+      x->patched >= x->length && memory_use().live + x->bytes() <= memory_capacity() / 2;
+  const bool in_place = small && x->is_stored() && !copy_is_due;
   if (!block.empty() && !in_place) {
     return overlay(x, values, std::move(block));
   }

@@ -89,9 +89,7 @@ void* try_allocate(std::size_t bytes) {
 }
 
 void* allocate_bytes(std::size_t bytes) {
-  if (bytes > memory_capacity()) {
-    refuse(bytes);
-  }
+  require_capacity(bytes);
   make_way(bytes);
   void* data = try_allocate(bytes);
   if (data == nullptr) {
@@ -137,6 +135,12 @@ MemoryUse& memory_use() {
 std::size_t memory_capacity() {
   const std::size_t limit = settings().memory_limit;
   return limit > 0 ? std::min(limit, backend().capacity()) : backend().capacity();
+}
+
+void require_capacity(std::size_t bytes) {
+  if (bytes > memory_capacity()) {
+    refuse(bytes);
+  }
 }
 
 void set_collector(void (*collector)(bool full)) { run_collector = collector; }

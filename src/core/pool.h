@@ -41,6 +41,9 @@ struct MemoryUse {
 MemoryUse& memory_use();
 std::size_t memory_capacity();
 
+// Throws a memory fault if that much could never be allocated.
+void require_capacity(std::size_t bytes);
+
 // The function that runs R's collector.
 void set_collector(void (*collector)(bool full));
 

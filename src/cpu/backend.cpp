@@ -33,7 +33,7 @@ class CpuBackend final : public Backend {
 
   void* allocate(std::size_t bytes) override {
     const auto fits = [bytes](const Spare& spare) { return spare.bytes == bytes; };
-    const auto found = std::find_if(spares_.begin(), spares_.end(), fits);
+    auto* const found = std::find_if(spares_.begin(), spares_.end(), fits);
     return found == spares_.end() ? allocate_host(bytes) : std::exchange(*found, {}).data;
   }
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "r/altrep.h"
+#include "r/call_stack.h"
 
 namespace cuarray::r {
 namespace {
@@ -19,11 +20,6 @@ std::recursive_mutex engine_mutex;
 Length wanted_element = -1;
 
 bool on_main_thread() { return std::this_thread::get_id() == main_thread; }
-
-// The stack grows downwards, so a call that is still running has a higher address than ours.
-std::uintptr_t stack_position() {
-  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-}
 
 // data2 holds a flag that R clears when the call that borrowed the pointer returns.
 bool borrower_returned(SEXP x) {
@@ -142,8 +138,10 @@ const NodePtr& current_values(SEXP own_vector) {
   Array& array = array_of(own_vector);
   if (array.is_lent()) {
     array.synchronise();
+    // R's own primitives never keep a pointer to an operand while they evaluate other code.
     if (array.host_bytes() > kAlwaysCheckedBytes &&
-        (borrower_returned(own_vector) || stack_position() > array.borrower_stack)) {
+        (borrower_returned(own_vector) || stack_position() > array.borrower_stack ||
+         !other_package_runs_above(array.borrower_stack))) {
       array.revoke();
       array.borrower_stack = 0;
     }

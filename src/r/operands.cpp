@@ -66,6 +66,8 @@ NodePtr resident(SEXP x) {
     const NodePtr& values = current_values(own);
     return is_single(values->type) && !has_array_class(x) ? convert(values, type) : values;
   }
+  // R would otherwise first expand a sequence such as 1:1e13.
+  require_capacity(XLENGTH(x) * element_bytes(type));
   return upload(type, host_data(x), XLENGTH(x));
 }
 

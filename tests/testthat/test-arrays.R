@@ -83,3 +83,10 @@ test_that("gpu_eval() computes once and returns its argument", {
   expect_identical(as_host(same), list(c(3, 6)))
   expect_identical(gpu_eval("plain"), "plain")
 })
+
+test_that("as_host() also restores what has lost the class on the way", {
+  x <- as_gpu(c(1, 2))
+  expect_true(identical(as_host(list(ts(x), unclass(x))), list(ts(c(1, 2)), c(1, 2))))
+  expect_true(identical(as_host(pairlist(a = x)), pairlist(a = c(1, 2))))
+  expect_true(identical(as_host(structure(1, note = list(x))), structure(1, note = list(c(1, 2)))))
+})

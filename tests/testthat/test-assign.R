@@ -17,8 +17,9 @@ test_that("assignment at a lone subscript follows R", {
     expect_like_base(
       expression(
         `[<-`(x, value = 1:2), `[<-`(x, , value = 0), `[<-`(x, "b", value = 1i),
-        `[<-`(x, c("new", "x", "new", ""), value = 1:4), `[<-`(x, 1, value = NULL),
-        `[<-`(x, x > 2, value = -1), `[<-`(x, NULL, value = 1), `[<-`(x, list(1), value = 1)
+        `[<-`(x, "y", value = 0), `[<-`(x, c("new", "x", "new", ""), value = 1:4),
+        `[<-`(x, 1, value = NULL), `[<-`(x, x > 2, value = -1), `[<-`(x, NULL, value = 1),
+        `[<-`(x, list(1), value = 1)
       ),
       list(x = x)
     )

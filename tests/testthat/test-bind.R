@@ -25,8 +25,8 @@ test_that("types, labels and plain arguments follow R", {
 test_that("text, lists and data frames go through the host", {
   data <- list(x = c(1, 2), frame = data.frame(a = 3:4))
   code <- expression(
-    c(x, "a"), c(x, list(1)), cbind(x, c("a", "b")), cbind(x, frame), cbind(frame, x), c(1, x),
-    cbind(x, factor(4:5))
+    c(x, "a"), c(x, list(1)), cbind(x, c("a", "b")), cbind(x, frame), cbind(frame, x),
+    cbind(x * 2, frame), cbind(x, ts(3:4)), rbind(x + 1, "a"), c(1, x), cbind(x, factor(4:5))
   )
   expect_like_base(code, data, moved = "x", on_device = FALSE)
 })

@@ -24,7 +24,10 @@ test_that("ifelse follows R in values, type and attributes", {
     data
   )
   expect_like_base(quote(ifelse(m > 0, "a", "b")), data, on_device = FALSE)
-  expect_like_base(quote(ifelse(x > 0, x, stop("not evaluated"))), list(x = 1:3))
+  for (x in list(1:3, 1:40)) {
+    expect_like_base(quote(ifelse(x > 0, x, stop("not taken"))), list(x = x))
+    expect_error(ifelse(as_gpu(x) > 2, x, stop("taken")), "taken")
+  }
 })
 
 test_that("pmin and pmax follow R", {

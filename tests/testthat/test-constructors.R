@@ -16,7 +16,10 @@ test_that("impossible sizes are refused at once", {
     expect_error(gpu_array(0, dim), "'dim'", class = "cuarray_argument_error")
   }
   x <- gpu_array(1, 1e7)
-  for (code in expression(gpu_seq(1, 1e15), rep(x, 1e12), outer(x, x), tcrossprod(x), diag(x))) {
+  for (code in expression(
+    gpu_seq(1, 1e15), rep(x, 1e12), outer(x, x), tcrossprod(x), diag(x), as_gpu(1:1e13),
+    x[1:1e12] <- 0, x[1:1e12]
+  )) {
     expect_error(eval(code), class = "cuarray_memory_error")
   }
   expect_identical(sum(x), 1e7)
@@ -34,8 +37,8 @@ test_that("gpu_seq() gives seq()'s values and types", {
     seq(2, by = 3, length.out = 6), seq(2L, by = 3L, length.out = 6),
     seq(to = 1, by = 0.1, length.out = 6), seq(by = 2L, length.out = 5), seq(along.with = letters),
     seq(0, 1, along.with = letters), seq(1, 2, length.out = 4.5), seq(1, 2, 1, 5), seq(1, NA),
-    seq(1:2, 5), seq(length.out = -1), seq(2^31 - 3, 2^31 + 3), seq(2^31 - 3, length.out = 6),
-    seq(1, 1e10, length.out = 4), seq(-2e9, 2e9, by = 5e8)
+    seq(1:2, 5), seq(length.out = -1), seq(-1e308, 1e308, length.out = 5), seq(2^31 - 3, 2^31 + 3),
+    seq(2^31 - 3, length.out = 6), seq(1, 1e10, length.out = 4), seq(-2e9, 2e9, by = 5e8)
   )
   for (case in cases) {
     expected <- tryCatch(eval(case), error = identity)

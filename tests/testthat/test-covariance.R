@@ -26,7 +26,8 @@ test_that("cor, cov, var and sd follow R", {
 
 test_that("too few observations, and bad arguments, follow R", {
   for (x in list(
-    matrix(1:3, 1), 5, matrix(c(1, NA, NA, 2), 2), matrix(c(1, NA, 3, 2), 2), c(1, Inf, 2)
+    matrix(1:3, 1), 5, matrix(c(1, NA, NA, 2), 2), matrix(c(1, NA, 3, 2), 2), c(1, Inf, 2),
+    c(Inf, -Inf, 1), c(1e154, -1e154, 0)
   )) {
     expect_like_base(
       expression(

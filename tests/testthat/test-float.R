@@ -21,7 +21,8 @@ test_that("only double data widens a float", {
     f * 2, 0.5 - f, f^2L, f + (f > 2), f * 1:4, sqrt(f), round(f, 1), t(f), f[1, ],
     `[<-`(f, 1, value = 0.1), `[<-`(f, 6, value = 0.1), `diag<-`(f, 0), ifelse(f > 2, f, 0),
     pmax(f, 2.5), colSums(f), f %*% f, crossprod(f), cor(f), cov(f), scale(f), c(f, 1), cbind(f, 1),
-    rep(f, 2), outer(f[, 1], f[, 2]), sweep(f, 1, 2), diag(f[, 1]), Mod(f * 1i), f[0] + 1, log(f, 3)
+    rep(f, 2), outer(f[, 1], f[, 2]), sweep(f, 1, 2), outer(f[, 1], 2), diag(f[, 1]), Mod(f * 1i),
+    f[0] + 1, log(f, 3)
   )
   for (code in stay) {
     expect_identical(gpu_type(eval(code)), "float", label = deparse1(code))

@@ -32,9 +32,10 @@ test_that("generics with methods for matrices or numbers reach them", {
     relist(x[1:4], list(a = 1, b = 1:3)), tail(m, 3), head(m, c(2, -1)), solve(s, x[1:5]),
     qr.coef(qr(m), y), rowsum(m, x > 0), split(x, y > 0.5), aggregate(x, list(y > 0.5), mean),
     na.omit(log(m + 3)), format(m, digits = 3), toString(round(x)), seq(x[1], 5),
-    hist(x, plot = FALSE)$xname, as.table(s), as.list(x), unlist(list(x, y)), quantile(x),
-    median(m), cut(x, 3), sort(x, decreasing = TRUE), order(x > 0, y), rank(x), I(x),
-    as.dist(s) |> c(), ts(m), as.ts(x)
+    hist(x, plot = FALSE)$xname, as.table(s), hist(x * 2, plot = FALSE)$xname,
+    dimnames(by(x, gl(2, 50), sum)), barplot(y), diffinv(x), as.hexmode(as.integer(y * 9)),
+    .Date(x), as.list(x), unlist(list(x, y)), quantile(x), median(m), cut(x, 3),
+    sort(x, decreasing = TRUE), order(x > 0, y), rank(x), I(x), as.dist(s) |> c(), ts(m), as.ts(x)
   ))
 })
 
@@ -130,7 +131,8 @@ test_that("arrays work beside the Matrix package, attached before or after", {
         m <- matrix(c(4, 1, 0, 2, 5, 1, 0, 1, 3), 3)
         mixed <- expression(
           a %*% g, g %*% a, crossprod(a, g), tcrossprod(g, a), a + g, g * a, a > g, solve(a, g),
-          kronecker(a, g), cbind(a, g), rbind(g, a), Matrix(g), as(g, "CsparseMatrix")
+          kronecker(a, g), cbind(a, g), rbind(g, a), Matrix(g), as(g, "CsparseMatrix"),
+          as(g, "dgCMatrix"), tril(g), symmpart(g), expm(g), band(g, 0, 1)
         )
         own <- expression(
           g %*% g, crossprod(g), colSums(g), rowMeans(g), diag(g), `diag<-`(g, 0), t(g), drop(g),

@@ -32,13 +32,13 @@ test_that("subscripts of matrices and arrays follow R", {
       }
     }
     expect_like_base(
-      expression(x[,], x["a2", ], x[c("a3", "a1"), "b1"], x["zz", ], x[NULL, ], x[1, 2, 3]),
+      expression(x[, ], x["a2", ], x[c("a3", "a1"), "b1"], x["zz", ], x[NULL, ], x[1, 2, 3]),
       list(x = x)
     )
   }
   for (x in c(assorted_shapes()[c("labelled", "tall", "cell", "no_rows")])) {
     expect_like_base(
-      expression(x[1, 1], x[1, ], x[, 1], x[,], x[0, ], x[, 0], x[0, 1]), list(x = x)
+      expression(x[1, 1], x[1, ], x[, 1], x[, ], x[0, ], x[, 0], x[0, 1]), list(x = x)
     )
   }
   for (x in list(random_array(c(3, 4, 3), named = TRUE), assorted_shapes()$cube)) {
@@ -103,4 +103,10 @@ test_that("a refused subscript is named", {
     x[as_gpu(c(1, 3)), 1], "subscript out of bounds: 3", class = "cuarray_argument_error"
   )
   expect_error(x[1, 1, 1], "incorrect number of dimensions", class = "cuarray_shape_error")
+})
+
+test_that("one element of a huge matrix is found without listing its positions", {
+  x <- outer(gpu_seq(1, 2e5), gpu_seq(1, 2e5), function(i, j) i + j / 1e6)
+  expect_identical(x[[2, 3]], 2 + 3 / 1e6)
+  expect_identical(as_host(x[cbind(c(2e5, 1), c(2e5, 7))]), c(2e5 + 0.2, 1 + 7 / 1e6))
 })

@@ -79,7 +79,11 @@ test_that("round and signif pick R's digits", {
 test_that("logarithms take a base, and atan2 two operands", {
   data <- list(x = rep(special_values$double, each = 20), y = rep(special_values$double, 20))
   expect_like_base(
-    expression(log(x, y), log(x, base = 2), log(x, 10), atan2(x, y), atan2(1, y)), data,
+    expression(
+      log(x, y), log(x, base = 2), log(base = 2, x), log(base = 3, x = x), log(2, x = x),
+      log(b = y, x), log(x, 10), atan2(x, y), atan2(1, y)
+    ),
+    data,
     tolerance = 1e-15
   )
 })

@@ -91,3 +91,32 @@ test_that("an old value survives a long run of writes, and is destroyed without 
   gc()
   expect_identical(sum(x), sum(2001:10000))
 })
+
+test_that("small writes need no room for a copy", {
+  total <- in_new_process(
+    variables = limited,
+    quote({
+      x <- as_gpu(numeric(3e6))
+      for (k in 1:2000) {
+        x[k] <- 2
+      }
+      sum(x)
+    })
+  )
+  expect_identical(total, 4000)
+})
+
+test_that("large downloads are ordinary vectors, whose memory is given back", {
+  gc()
+  before <- gpu_stats()$bytes_host
+  x <- gpu_seq(1, 1e7) + 0
+  for (k in 1:12) {
+    result <- as_host(x + k)
+  }
+  expect_lt(gpu_stats()$bytes_host - before, 12 * 8e7)
+  result[1L] <- 0
+  expect_true(identical(result, c(0, 2:1e7 + 12)))
+  rm(result)
+  gc()
+  expect_identical(gpu_stats()$bytes_host, before)
+})

@@ -90,3 +90,10 @@ test_that("which.max keeps names, and a trimmed mean is R's", {
   expect_like_base(expression(which.max(x), which.min(x > 1)), list(x = c(a = 1, b = 3, c = 3)))
   expect_like_base(quote(mean(x, trim = 0.2)), list(x = c(1, 2, 3, 5, 100)), on_device = FALSE)
 })
+
+test_that("range takes any true `finite`, and compares with text as R does", {
+  expect_like_base(quote(range(x, finite = 1)), list(x = c(1, NA, 3)))
+  expect_like_base(
+    expression(range(x, "5"), max(x, "5")), list(x = c(9, 10, 100)), on_device = FALSE
+  )
+})
