@@ -6,10 +6,6 @@ reduce_columns <- function(x, name, na.rm = FALSE) .Call(C_quick_margin, x, name
 
 # Reduces over the first `dims` dimensions (`by_column`), or over the others.
 reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
-  quick <- if (identical(dims, 1)) .Call(C_quick_margin, x, name, 1L + by_column, na.rm)
-  if (!is.null(quick)) {
-    return(quick)
-  }
   x <- unbuffered(x)
   if (!is_operand(x)) {
     return(checked_on_host(generic, x, na.rm, dims))
@@ -42,16 +38,17 @@ reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
 # Dimnames as `dimnames<-` keeps them.
 labels_or_null <- function(labels) if (any(lengths(labels) > 0L) || !is.null(names(labels))) labels
 
+set_margin_method <- function(generic, name, by_column) {
+  force(name)
+  margin <- 1L + by_column
+  setMethod(generic, "gpuOperand", where = topenv(), function(x, na.rm = FALSE, dims = 1, ...) {
+    quick <- if (missing(dims)) .Call(C_quick_margin, x, name, margin, na.rm)
+    if (is.null(quick)) reduce_margin(generic, name, by_column, x, na.rm, dims) else quick
+  })
+}
+
 #' @exportMethod colSums colMeans rowSums rowMeans
-setMethod("colSums", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
-  reduce_margin("colSums", "sum", TRUE, x, na.rm, dims)
-})
-setMethod("colMeans", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
-  reduce_margin("colMeans", "mean", TRUE, x, na.rm, dims)
-})
-setMethod("rowSums", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
-  reduce_margin("rowSums", "sum", FALSE, x, na.rm, dims)
-})
-setMethod("rowMeans", "gpuOperand", function(x, na.rm = FALSE, dims = 1, ...) {
-  reduce_margin("rowMeans", "mean", FALSE, x, na.rm, dims)
-})
+set_margin_method("colSums", "sum", TRUE)
+set_margin_method("colMeans", "mean", TRUE)
+set_margin_method("rowSums", "sum", FALSE)
+set_margin_method("rowMeans", "mean", FALSE)

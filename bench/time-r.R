@@ -25,6 +25,11 @@ median_ms <- function(run) {
   median(c(first, vapply(seq_len(more), function(k) timed(run)$ms, 0)))
 }
 
+# A function of no arguments that calls f on the named values, with nothing else to time.
+call_on <- function(f, values) {
+  as.function(list(as.call(c(f, lapply(names(values), as.name)))), envir = list2env(values))
+}
+
 # The largest difference, relative to the largest expected value.
 relative_error <- function(actual, expected) {
   stopifnot(identical(attributes(actual), attributes(expected)))
@@ -34,7 +39,6 @@ relative_error <- function(actual, expected) {
 measure <- function(name, workload, inputs) {
   plain <- inputs[names(formals(workload$run))]
   data <- if (isTRUE(workload$on_host)) plain else lapply(plain, as_gpu)
-  call_on <- function(f, values) function() do.call(function(...) f(...), values)
   run <- call_on(workload$run, data)
   first <- timed(run)
   ms <- median_ms(run)
