@@ -54,9 +54,7 @@ bind <- function(name, values, expressions, level) {
   labels[vectors] <- argument_labels(expressions, level)[vectors]
   names(values) <- labels
   if (!all_operands(Filter(Negate(is.null), values))) {
-    return(with_class(
-      "argument", call_as_written(name, c(values, deparse.level = 0), c(expressions, 0))
-    ))
+    return(bind_on_host(name, values, expressions))
   }
   # The dimension that all the arguments share, and the one along which they are joined.
   shared <- if (name == "cbind") 1L else 2L
@@ -80,6 +78,18 @@ bind <- function(name, values, expressions, level) {
     C_stacked, values[present], as.double(size) * counts[present], if (name == "cbind") 1 else size,
     attributes
   )
+}
+
+# The values are named by their labels, so R must add none. Another class's method makes its own.
+bind_on_host <- function(name, values, expressions) {
+  classes <- setdiff(unlist(lapply(values, oldClass)), "gpuArray")
+  if (length(unlist(lapply(classes, utils::getS3method, f = name, optional = TRUE))) > 0L) {
+    names(values) <- names(expressions)
+  } else {
+    values$deparse.level <- 0
+    expressions$deparse.level <- 0
+  }
+  with_class("argument", call_as_written(name, values, expressions))
 }
 
 shared_extent <- function(values, vectors, shared) {

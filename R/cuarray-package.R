@@ -47,7 +47,9 @@ utils::globalVariables(".Generic")
   }
 }
 
-# Whatever cuarray masks gives base R's results for plain data, so there is nothing to announce.
 .onAttach <- function(libname, pkgname) {
-  assign(".conflicts.OK", TRUE, envir = as.environment(paste0("package:", pkgname)))
+  attached <- as.environment(paste0("package:", pkgname))
+  lapply(ls(attached), evaluate_before_dispatch, attached)
+  # Whatever cuarray masks gives base R's results for plain data, so there is nothing to announce.
+  assign(".conflicts.OK", TRUE, envir = attached)
 }

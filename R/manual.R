@@ -76,12 +76,9 @@ NULL
 #'   and so is one read by `readRDS()`. It is uploaded at each use, until `as_gpu()` makes it
 #'   resident.
 #'
-#' @section Other:
-#' * An error in an argument of a function that cuarray makes an S4 generic, such as `crossprod()`
-#'   or `cor()`, is raised again by R as a plain error, without its class. That is so for plain
-#'   data too, as with any S4 package.
-#' * Where cuarray is not installed, a saved array opens but keeps its class, which
-#'   `asS4(unclass(x), FALSE, FALSE)` removes. Save `as_host(x)` for such readers.
+#' @section Saving:
+#' Where cuarray is not installed, a saved array opens but keeps its class, which
+#' `asS4(unclass(x), FALSE, FALSE)` removes. Save `as_host(x)` for such readers.
 #'
 #' @section Limits:
 #' An array that is only recorded may be larger than the device's memory, up to 1 TiB. Running out

@@ -49,15 +49,10 @@ resident.
 }
 }
 
-\section{Other}{
+\section{Saving}{
 
-\itemize{
-\item An error in an argument of a function that cuarray makes an S4 generic, such as \code{crossprod()}
-or \code{cor()}, is raised again by R as a plain error, without its class. That is so for plain
-data too, as with any S4 package.
-\item Where cuarray is not installed, a saved array opens but keeps its class, which
+Where cuarray is not installed, a saved array opens but keeps its class, which
 \code{asS4(unclass(x), FALSE, FALSE)} removes. Save \code{as_host(x)} for such readers.
-}
 }
 
 \section{Limits}{

@@ -120,3 +120,21 @@ test_that("the R interface holds under gctorture", {
   actual <- tryCatch(work(x), finally = gctorture(FALSE))
   expect_identical(actual, expected)
 })
+
+test_that("other packages' C code may read from threads, and write between callbacks", {
+  skip_on_cran()
+  skip_if_not(file.exists(file.path(R.home("include"), "R.h")), "R's headers are absent")
+  directory <- withr::local_tempdir()
+  file.copy(test_path("reader.c"), directory)
+  withr::with_dir(directory, tools::Rcmd("SHLIB reader.c", stdout = FALSE))
+  reader <- dyn.load(file.path(directory, "reader.so"))
+  expect_identical(.Call(reader$sum_on_threads, gpu_seq(1, 1e6) * 2), 1e6 * (1e6 + 1))
+
+  for (size in c(3, 1e5)) {
+    x <- as_gpu(numeric(size), "float")
+    earlier <- x + 1
+    seen <- .Call(reader$write_between_calls, x, quote(sum(x) + sum(x) + sum(x)), environment())
+    expect_identical(c(seen, sum(x), sum(earlier)), c(0, 3, 6, 3, size))
+    expect_identical(gpu_type(x), "double")
+  }
+})

@@ -151,3 +151,14 @@ test_that("arrays work beside the Matrix package, attached before or after", {
     expect_identical(result[[3L]], 0L)
   }
 })
+
+test_that("an error in an argument of a generic keeps its class", {
+  x <- as_gpu(matrix(1:6, 2))
+  mine <- errorCondition("mine", class = "my_error")
+  attached <- function(name) get(name, "package:cuarray")
+  for (name in c("colSums", "cor", "sd", "diag", "outer", "ifelse", "which.max")) {
+    expect_error(attached(name)(x + t(x)), "^non-conformable", class = "cuarray_shape_error")
+    expect_error(attached(name)(stop(mine)), "^mine$", class = "my_error")
+  }
+  expect_error(attached("cor")(1:3, as_gpu("a")), class = "cuarray_argument_error")
+})

@@ -1,0 +1,15 @@
+# If an argument fails while S4 dispatch is evaluating it, R raises a new error without the class
+# of the first. So the generics made from base R's functions evaluate those arguments beforehand.
+# Loading a namespace restores its generics, so this is done to the attached copies.
+evaluate_before_dispatch <- function(name, home) {
+  generic <- home[[name]]
+  if (is(generic, "standardGeneric")) {
+    dispatched <- generic@signature[seq_len(environment(generic)$.SigLength)]
+    forcing <- lapply(dispatched, function(argument) {
+      bquote(if (!missing(.(as.name(argument)))) .(as.name(argument)))
+    })
+    body <- as.call(c(as.name("{"), forcing, body(generic)))
+    generic@.Data <- as.function(c(formals(generic), body), envir = environment(generic))
+    assign(name, generic, envir = home)
+  }
+}
