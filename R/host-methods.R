@@ -1,4 +1,6 @@
 #' @include classes.R
+#' @importFrom graphics boxplot
+#' @importFrom grDevices as.raster
 NULL
 
 # The class attribute hides the implicit class, so these generics would miss their methods for

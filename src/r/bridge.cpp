@@ -1,7 +1,6 @@
 #include "r/bridge.h"
 
 #include <R_ext/Rdynload.h>
-#include <R_ext/Visibility.h>
 
 #include <new>
 #include <vector>
@@ -10,7 +9,6 @@
 #include "core/pool.h"
 #include "core/runtime.h"
 #include "core/statistics.h"
-#include "r/altrep.h"
 
 namespace cuarray::r {
 namespace {
@@ -94,11 +92,10 @@ bool add_routine(const char* name, void* function, int arity) noexcept {
   return true;
 }
 
-}  // namespace cuarray::r
-
-extern "C" attribute_visible void R_init_cuarray(DllInfo* dll) {
-  cuarray::r::add_routine(nullptr, nullptr, 0);
-  R_registerRoutines(dll, nullptr, cuarray::r::routines().data(), nullptr, nullptr);
+void register_routines(DllInfo* dll) {
+  add_routine(nullptr, nullptr, 0);
+  R_registerRoutines(dll, nullptr, routines().data(), nullptr, nullptr);
   R_useDynamicSymbols(dll, FALSE);
-  cuarray::r::register_array_classes(dll);
 }
+
+}  // namespace cuarray::r

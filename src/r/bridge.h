@@ -86,6 +86,7 @@ struct Routine<Function, UsesEngine, Result (*)(Parameters...)> {
 };
 
 bool add_routine(const char* name, void* function, int arity) noexcept;
+void register_routines(DllInfo* dll);
 
 }  // namespace cuarray::r
 

@@ -1,0 +1,10 @@
+// What R calls when it loads the library. It does not touch the GPU.
+#include <R_ext/Visibility.h>
+
+#include "r/altrep.h"
+#include "r/bridge.h"
+
+extern "C" attribute_visible void R_init_cuarray(DllInfo* dll) {
+  cuarray::r::register_routines(dll);
+  cuarray::r::register_array_classes(dll);
+}
