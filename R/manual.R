@@ -68,6 +68,8 @@ NULL
 #'   and another package's S4 methods may refuse them. `deparse()`, `dput()` and `paste()` of a list
 #'   show an array as an S4 object. R cannot combine a `gpuBuffer` in `c()` or `sum()` unless it is
 #'   the first argument.
+#' * Once a package such as Matrix has set S4 methods for `[`, R evaluates all subscripts of an
+#'   array first. So `x[i, ]` is an error where `i` is a missing argument of the calling function.
 #' * `identical()` and `all.equal()` see the class, unless the array is `all.equal()`'s first
 #'   argument. `unclass(x)` leaves R's S4 flag set; use `as_host(x)`.
 #' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions give plain host data. To

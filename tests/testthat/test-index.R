@@ -90,8 +90,12 @@ test_that("[[ follows R, and gives a plain value", {
 })
 
 test_that("a subscript that is missing in the caller is missing here", {
-  rows <- function(x, i) x[i, ]
-  expect_like_base(quote(rows(x)), list(x = matrix(1:4, 2)))
+  # In a process of its own: once Matrix is loaded, R evaluates the subscripts of any S4 object.
+  result <- in_new_process(quote({
+    rows <- function(x, i) x[i, ]
+    as_host(rows(as_gpu(matrix(1:4, 2))))
+  }))
+  expect_identical(result, matrix(1:4, 2))
 })
 
 test_that("a refused subscript is named", {
