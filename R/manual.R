@@ -69,7 +69,9 @@ NULL
 #'   show an array as an S4 object. R cannot combine a `gpuBuffer` in `c()` or `sum()` unless it is
 #'   the first argument.
 #' * Once a package such as Matrix has set S4 methods for `[`, R evaluates all subscripts of an
-#'   array first. So `x[i, ]` is an error where `i` is a missing argument of the calling function.
+#'   array first. So `x[i, ]` is an error where `i` is a missing argument of the calling function,
+#'   and an error inside a subscript loses its class. So does one inside an argument of a function
+#'   that such a package masks.
 #' * `identical()` and `all.equal()` see the class, unless the array is `all.equal()`'s first
 #'   argument. `unclass(x)` leaves R's S4 flag set; use `as_host(x)`.
 #' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions give plain host data. To

@@ -40,7 +40,9 @@ and another package's S4 methods may refuse them. \code{deparse()}, \code{dput()
 show an array as an S4 object. R cannot combine a \code{gpuBuffer} in \code{c()} or \code{sum()} unless it is
 the first argument.
 \item Once a package such as Matrix has set S4 methods for \code{[}, R evaluates all subscripts of an
-array first. So \code{x[i, ]} is an error where \code{i} is a missing argument of the calling function.
+array first. So \code{x[i, ]} is an error where \code{i} is a missing argument of the calling function,
+and an error inside a subscript loses its class. So does one inside an argument of a function
+that such a package masks.
 \item \code{identical()} and \code{all.equal()} see the class, unless the array is \code{all.equal()}'s first
 argument. \code{unclass(x)} leaves R's S4 flag set; use \code{as_host(x)}.
 \item \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()} and the other conversions give plain host data. To
