@@ -21,7 +21,8 @@ host_generics <- list(
 
 register_host_methods <- function() {
   for (package in names(host_generics)) {
-    for (name in host_generics[[package]]) {
+    own <- sub("[.]gpuArray$", "", ls(topenv(), pattern = "[.]gpuArray$"))
+    for (name in setdiff(host_generics[[package]], own)) {
       register_host_method(name, asNamespace(package))
     }
   }
@@ -56,12 +57,6 @@ head.gpuArray <- function(x, ...) if (is.array(x)) utils::head.matrix(x, ...) el
 #' @importFrom utils tail
 #' @export
 tail.gpuArray <- function(x, ...) if (is.array(x)) utils::tail.matrix(x, ...) else NextMethod()
-
-# rank() would compare an object's elements one pair at a time.
-#' @exportMethod rank
-setMethod("rank", "gpuOperand", function(x, na.last, ties.method) {
-  base::rank(to_host(x, "rank"), na.last, ties.method)
-})
 
 # I() warns when it adds its class to an S4 object.
 #' @exportMethod I

@@ -44,6 +44,12 @@ class Executable {
   virtual void launch(const Kernel& kernel) = 0;
 };
 
+// Areas with an interface of their own, each in core/<area>_backend.h.
+class Algebra;
+class Ordering;
+class Signals;
+class Geometry;
+
 class Backend {
  public:
   // Memory outside the pool, so that arrays can be read piecewise when the pool is full.
@@ -74,6 +80,11 @@ class Backend {
   // Writes the 1-based positions of the mask's nonzero elements, as position_type(length).
   virtual void find_nonzero(const int* mask, Length length, void* out) = 0;
   virtual void multiply(const MatrixProduct& product) = 0;
+
+  virtual Algebra& algebra() = 0;
+  virtual Ordering& ordering() = 0;
+  virtual Signals& signals() = 0;
+  virtual Geometry& geometry() = 0;
 };
 
 }  // namespace cuarray

@@ -11,6 +11,8 @@ namespace {
 
 // Bounds the time to compile a kernel, its arguments, and every recursion over a graph.
 constexpr int kMostSteps = 96;
+// A formula is long code, so it counts as several steps.
+constexpr int kFormulaSteps = 12;
 // A lazy node may keep this many times its own size alive, plus kHarmlessBytes.
 constexpr std::size_t kMostHeldRatio = 8;
 constexpr std::size_t kHarmlessBytes = std::size_t{1} << 20;
@@ -19,8 +21,13 @@ constexpr int kFusionsBeforeStoring = 2;
 
 bool is_leaf(const Node& node) { return !node.inputs[0] || node.kind == Kind::patch; }
 
+bool is_formula(const Node& node) {
+  return node.kind == Kind::distribution || node.kind == Kind::draw;
+}
+
 int own_steps(const Node& node) {
-  return 1 + static_cast<int>(node.axes.size() + 2 * node.spans.size());
+  return (is_formula(node) ? kFormulaSteps : 1) +
+         static_cast<int>(node.axes.size() + 2 * node.spans.size());
 }
 
 // Whether a node reads that input at positions other than its own.
@@ -105,8 +112,8 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
 
 NodePtr bounded(NodePtr node) {
   node->steps = own_steps(*node);
-  node->computes =
-      node->kind == Kind::apply || node->kind == Kind::select || node->kind == Kind::overlay;
+  node->computes = node->kind == Kind::apply || node->kind == Kind::select ||
+                   node->kind == Kind::overlay || is_formula(*node);
   for (const NodePtr& input : node->inputs) {
     if (input) {
       node->steps += input->steps;

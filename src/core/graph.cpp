@@ -37,14 +37,14 @@ std::vector<Axis> simplified(const std::vector<Axis>& axes) {
   return kept;
 }
 
+}  // namespace
+
 void require_same_length(const NodePtr& a, const NodePtr& b) {
   if (a->length != b->length) {
     throw Error(Fault::shape, "operands of lengths " + std::to_string(a->length) + " and " +
                                   std::to_string(b->length) + " do not conform");
   }
 }
-
-}  // namespace
 
 Length checked_length(double length) {
   if (!(length >= 0 && length <= static_cast<double>(kLongestArray))) {

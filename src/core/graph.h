@@ -9,6 +9,7 @@ namespace cuarray {
 
 // Throws a memory fault for a length that no R vector can have.
 Length checked_length(double length);
+void require_same_length(const NodePtr& a, const NodePtr& b);
 
 NodePtr constant(DType type, Scalar value, Length length);
 NodePtr constant(DType type, double value, Length length);

@@ -11,13 +11,15 @@
 
 namespace cuarray {
 
-// Instruction k defines register k. `a`, `b` and `c` are registers, except that `b` is the slot
+// Instruction k defines register k. `a` to `d` are registers, except that `b` is the slot
 // of an argument where noted.
 enum class Code : std::uint8_t {
   position,      // the 0-based position being computed
   argument,      // argument b
   load,          // element a of the array in argument b
   apply,         // op(a, b)
+  distribution,  // formula(a, b, c) with the flags in d
+  draw,          // formula(b, c) at offset a, with the key in the bits of the double d
   convert,       // a as this instruction's type
   select,        // a ? b : c, and NA if a is NA
   quotient,      // offset a over the divisor in argument b
@@ -37,6 +39,8 @@ struct Instruction {
   Register b = kNoRegister;
   Register c = kNoRegister;
   Op op = Op::add;
+  Formula formula = 0;
+  Register d = kNoRegister;
 
   [[nodiscard]] bool takes_argument() const {
     return code == Code::argument || code == Code::load || code == Code::quotient;

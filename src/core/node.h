@@ -18,16 +18,18 @@ struct Node;
 using NodePtr = std::shared_ptr<Node>;
 
 enum class Kind : std::uint8_t {
-  stored,    // `storage`
-  constant,  // `value` everywhere
-  sequence,  // 1, 2, 3, ...
-  apply,     // `op` on inputs 0 and 1
-  convert,   // input 0 as this type
-  select,    // input 0 ? input 1 : input 2
-  view,      // input 0 at `offset` plus the strides of `axes`
-  gather,    // input 0 at the positions in input 1; NA where those are NA or out of range
-  overlay,   // input 0, with input 1 laid over the block `spans`
-  patch,     // input 0, with input 2 put back at the positions in input 1
+  stored,        // `storage`
+  constant,      // `value` everywhere
+  sequence,      // 1, 2, 3, ...
+  apply,         // `op` on inputs 0 and 1
+  distribution,  // `formula` of inputs 0 to 2, with the flags in `value`
+  draw,          // `formula` of inputs 0 and 1, with the key in `value`
+  convert,       // input 0 as this type
+  select,        // input 0 ? input 1 : input 2
+  view,          // input 0 at `offset` plus the strides of `axes`
+  gather,        // input 0 at the positions in input 1; NA where those are NA or out of range
+  overlay,       // input 0, with input 1 laid over the block `spans`
+  patch,         // input 0, with input 2 put back at the positions in input 1
 };
 
 // One dimension of a view. The last may be cut short by the node's length.
@@ -58,6 +60,7 @@ struct Node {
   StoragePtr storage;
   Scalar value;
   Op op = Op::add;
+  Formula formula = 0;
   Length offset = 0;
   std::vector<Axis> axes;
   std::vector<Span> spans;

@@ -16,6 +16,8 @@ namespace cuarray {
 enum class Op : std::uint8_t { CUARRAY_OPERATIONS(CUARRAY_ENUMERATE) };
 enum class Reducer : std::uint8_t { CUARRAY_REDUCERS(CUARRAY_ENUMERATE) };
 #undef CUARRAY_ENUMERATE
+// A row of one of the tables in core/formula.h.
+using Formula = std::uint8_t;
 
 struct OpInfo {
   const char* identifier;

@@ -177,6 +177,12 @@ class Planner {
         return emit(
             {Code::apply, node.type, a, node.inputs[1] ? input(1) : a, kNoRegister, node.op});
       }
+      case Kind::distribution:
+        return emit({Code::distribution, node.type, input(0), input(1), input(2), Op::add,
+                     node.formula, argument(DType::integer, node.value)});
+      case Kind::draw:
+        return emit({Code::draw, node.type, at, input(0), input(1), Op::add, node.formula,
+                     argument(DType::float64, node.value)});
       case Kind::convert:
         return emit({Code::convert, node.type, input(0)});
       case Kind::select:

@@ -7,6 +7,7 @@
 
 #include "core/host_memory.h"
 #include "core/statistics.h"
+#include "cpu/areas.h"
 #include "cpu/blas.h"
 #include "cpu/executable.h"
 
@@ -80,6 +81,11 @@ class CpuBackend final : public Backend {
   }
 
   void multiply(const MatrixProduct& product) override { cpu::multiply(product); }
+
+  Algebra& algebra() override { return cpu::algebra(); }
+  Ordering& ordering() override { return cpu::ordering(); }
+  Signals& signals() override { return cpu::signals(); }
+  Geometry& geometry() override { return cpu::geometry(); }
 
  private:
   static constexpr std::size_t kSmallestSpare = std::size_t{1} << 20;

@@ -26,7 +26,8 @@ void Interpreter::execute(std::size_t index, Length count) {
     return from == kNoRegister ? nullptr : contents_[from];
   };
   const void* b = step.takes_argument() ? &kernel_->arguments[step.b] : read(step.b);
-  (*steps_)[index]({&space_[index * capacity_], read(step.a), b, read(step.c), count});
+  (*steps_)[index](
+      {&space_[index * capacity_], read(step.a), b, read(step.c), read(step.d), count});
 }
 
 void Interpreter::run(Length first, Length count) {

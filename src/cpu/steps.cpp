@@ -114,6 +114,10 @@ Step step_for(const Kernel& kernel, std::size_t index) {
       return with_element_type(step.type, [](auto x) -> Step { return load<decltype(x)>; });
     case Code::apply:
       return with_element_type(operand, [&](auto x) { return operation<decltype(x)>(step.op); });
+    case Code::distribution:
+      return distribution_step(step.formula);
+    case Code::draw:
+      return draw_step(step.formula);
     case Code::convert:
       return with_element_type(step.type, [&](auto to) {
         return with_element_type(

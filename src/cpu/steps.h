@@ -11,6 +11,7 @@ struct Block {
   // A register, or the Scalar of an instruction that takes an argument.
   const void* b;
   const void* c;
+  const void* d;
   Length count;
 };
 
@@ -18,6 +19,8 @@ using Step = void (*)(const Block& block);
 
 // The loop for instruction `index`. Position has none.
 Step step_for(const Kernel& kernel, std::size_t index);
+Step distribution_step(Formula formula);
+Step draw_step(Formula formula);
 
 inline std::size_t register_bytes(DType type) {
   return type == DType::index ? sizeof(Length) : element_bytes(type);

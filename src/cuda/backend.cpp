@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/fork.h"
+#include "cuda/areas.h"
 #include "cuda/blas.h"
 #include "cuda/compact.h"
 #include "cuda/compiler.h"
@@ -114,6 +115,11 @@ class CudaBackend final : public Backend {
     cuda::find_nonzero(mask, length, out, device());
   }
   void multiply(const MatrixProduct& product) override { cuda::multiply(product, device()); }
+
+  Algebra& algebra() override { return cuda::algebra(device()); }
+  Ordering& ordering() override { return cuda::ordering(device()); }
+  Signals& signals() override { return cuda::signals(device()); }
+  Geometry& geometry() override { return cuda::geometry(device()); }
 
  private:
   [[nodiscard]] const Device& device() const {

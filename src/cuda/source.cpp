@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/formula.h"
 #include "grids.h"
 
 namespace cuarray::cuda {
@@ -42,6 +43,12 @@ std::string expression(const Kernel& kernel, const Instruction& step) {
     case Code::apply:
       return std::string("stored(apply<op_") + info(step.op).identifier + ">(" + a + ", " + b +
              "))";
+    case Code::distribution:
+      return std::string("formula_") + distribution_names().at(step.formula) + "(" + a + ", " + b +
+             ", " + c + ", " + read(step.d) + ")";
+    case Code::draw:
+      return std::string("formula_") + draw_names().at(step.formula) + "(static_cast<Unsigned>(" +
+             a + "), " + b + ", " + c + ", same_bits<unsigned long long>(" + read(step.d) + "))";
     case Code::convert:
       return "convert<" + type + ">(" + a + ")";
     case Code::select:
@@ -66,7 +73,8 @@ std::vector<bool> needed_for_loads(const Kernel& kernel) {
   for (std::size_t index = kernel.code.size(); index-- > 0;) {
     const Instruction& step = kernel.code[index];
     early[index] = early[index] || step.code == Code::load;
-    for (const Register operand : {step.a, step.takes_argument() ? kNoRegister : step.b, step.c}) {
+    for (const Register operand :
+         {step.a, step.takes_argument() ? kNoRegister : step.b, step.c, step.d}) {
       if (early[index] && operand != kNoRegister) {
         early[operand] = true;
       }
@@ -127,6 +135,11 @@ bool is_long(const Instruction& step) {
   return step.code == Code::apply && (is_complex(step.type) || step.op > Op::trunc);
 }
 
+bool has_code(const Kernel& kernel, Code code) {
+  return std::any_of(kernel.code.begin(), kernel.code.end(),
+                     [code](const Instruction& step) { return step.code == code; });
+}
+
 }  // namespace
 
 int unroll_for(const Kernel& kernel) {
@@ -138,7 +151,8 @@ int unroll_for(const Kernel& kernel) {
     loaded += step.code == Code::load ? element_bytes(step.type) : 0;
   }
   const auto long_steps = std::count_if(kernel.code.begin(), kernel.code.end(), is_long);
-  if (long_steps > 4 || loaded > 96) {
+  if (long_steps > 4 || loaded > 96 || has_code(kernel, Code::distribution) ||
+      has_code(kernel, Code::draw)) {
     return 1;
   }
   // More elements keep more reads in flight, but take registers and so leave room for fewer
@@ -156,6 +170,8 @@ std::string generate_source(const Kernel& kernel) {
   out.imbue(std::locale::classic());
   out << "#include \"indices.h\"\n#include \"operations.h\"\n#include \"templates.cuh\"\n"
       << (reduces ? "#include \"reducers.h\"\n" : "")
+      << (has_code(kernel, Code::distribution) ? "#include \"distributions.h\"\n" : "")
+      << (has_code(kernel, Code::draw) ? "#include \"draws.h\"\n" : "")
       << "#define EACH _Pragma(\"unroll\") for (int u = 0; u < kUnroll; ++u)\n"
       << "namespace cuarray::scalar {\nusing namespace grid;\n";
   write_body(out, kernel);

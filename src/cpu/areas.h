@@ -1,0 +1,13 @@
+// This back end's form of each area in core/backend.h.
+#pragma once
+
+#include "core/backend.h"
+
+namespace cuarray::cpu {
+
+Algebra& algebra();
+Ordering& ordering();
+Signals& signals();
+Geometry& geometry();
+
+}  // namespace cuarray::cpu

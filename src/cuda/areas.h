@@ -1,0 +1,14 @@
+// This back end's form of each area in core/backend.h.
+#pragma once
+
+#include "core/backend.h"
+#include "cuda/device.h"
+
+namespace cuarray::cuda {
+
+Algebra& algebra(const Device& device);
+Ordering& ordering(const Device& device);
+Signals& signals(const Device& device);
+Geometry& geometry(const Device& device);
+
+}  // namespace cuarray::cuda
