@@ -160,7 +160,8 @@ register_buffer_methods <- function() {
     "!", "Complex", "Math", "Summary", "anyNA", "aperm", "as.array", "as.character", "as.complex",
     "as.data.frame", "as.double", "as.integer", "as.list", "as.logical", "as.matrix", "as.vector",
     "c", "format", "head", "is.array", "is.finite", "is.infinite", "is.matrix", "is.na", "is.nan",
-    "is.numeric", "mean", "rep", "rev", "scale", "sort", "str", "t", "tail"
+    "is.numeric", "mean", "rep", "rev", "scale", "sort", "str", "t", "tail", "anyDuplicated",
+    "diff", "duplicated", "median", "quantile", "rowsum", "unique", "xtfrm"
   )
   for (name in generics) {
     registerS3method(name, "gpuBuffer", on_contents, asNamespace("utils"))

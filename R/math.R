@@ -1,13 +1,14 @@
 #' @include classes.R
 NULL
 
-cumulative_functions <- c("cumsum", "cumprod", "cummax", "cummin")
-
 #' @export
 Math.gpuArray <- function(x, ...) {
   name <- .Generic
-  if (!is_operand(x) || name %in% cumulative_functions) {
+  if (!is_operand(x)) {
     return(checked_on_host(name, x, ...))
+  }
+  if (name %in% cumulative_functions) {
+    return(cumulate(name, x))
   }
   if (name %in% c("round", "signif")) {
     return(round_on_device(name, x, ...))

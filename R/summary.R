@@ -65,6 +65,8 @@ summarise <- function(x, name, na.rm) {
 mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (is_operand(x) && is.numeric(trim) && isTRUE(trim == 0)) {
     reduce_whole(x, "mean", isTRUE(na.rm))
+  } else if (is_sortable(x) && is.numeric(trim) && isTRUE(trim > 0)) {
+    trimmed_mean(x, as_host(trim), isTRUE(na.rm))
   } else {
     checked_on_host("mean", x, trim = trim, na.rm = na.rm, ...)
   }

@@ -57,6 +57,10 @@ colMeans(scale(x)^2)
 \alias{\%*\%,ANY,gpuOperand-method}
 \alias{\%*\%,gpuOperand,ANY-method}
 \alias{\%*\%,gpuOperand,gpuOperand-method}
+\alias{\%in\%,ANY,ANY-method}
+\alias{\%in\%,ANY,gpuOperand-method}
+\alias{\%in\%,gpuOperand,ANY-method}
+\alias{\%in\%,gpuOperand,gpuOperand-method}
 \alias{\%o\%,ANY,ANY-method}
 \alias{\%o\%,ANY,gpuOperand-method}
 \alias{\%o\%,gpuOperand,ANY-method}
@@ -73,6 +77,8 @@ colMeans(scale(x)^2)
 \alias{Logic,ANY,gpuOperand-method}
 \alias{Logic,gpuOperand,ANY-method}
 \alias{Logic,gpuOperand,gpuOperand-method}
+\alias{apply,ANY-method}
+\alias{apply,gpuOperand-method}
 \alias{atan2,ANY,ANY-method}
 \alias{atan2,ANY,gpuOperand-method}
 \alias{atan2,gpuOperand,ANY-method}
@@ -107,8 +113,18 @@ colMeans(scale(x)^2)
 \alias{diag<-,gpuOperand-method}
 \alias{drop,ANY-method}
 \alias{drop,gpuBuffer-method}
+\alias{findInterval,ANY,ANY-method}
+\alias{findInterval,ANY,gpuOperand-method}
+\alias{findInterval,gpuOperand,ANY-method}
+\alias{findInterval,gpuOperand,gpuOperand-method}
 \alias{ifelse,ANY-method}
 \alias{ifelse,gpuOperand-method}
+\alias{match,ANY,ANY-method}
+\alias{match,ANY,gpuOperand-method}
+\alias{match,gpuOperand,ANY-method}
+\alias{match,gpuOperand,gpuOperand-method}
+\alias{max.col,ANY-method}
+\alias{max.col,gpuOperand-method}
 \alias{outer,ANY,ANY-method}
 \alias{outer,ANY,gpuOperand-method}
 \alias{outer,gpuOperand,ANY-method}
@@ -126,6 +142,8 @@ colMeans(scale(x)^2)
 \alias{sweep,ANY,ANY,gpuOperand-method}
 \alias{sweep,gpuOperand,ANY,ANY-method}
 \alias{sweep,gpuOperand,ANY,gpuOperand-method}
+\alias{tabulate,ANY-method}
+\alias{tabulate,gpuOperand-method}
 \alias{tcrossprod,ANY,ANY-method}
 \alias{tcrossprod,ANY,gpuOperand-method}
 \alias{tcrossprod,gpuOperand,ANY-method}
@@ -134,6 +152,8 @@ colMeans(scale(x)^2)
 \alias{var,ANY,gpuOperand-method}
 \alias{var,gpuOperand,ANY-method}
 \alias{var,gpuOperand,gpuOperand-method}
+\alias{which,ANY-method}
+\alias{which,gpuOperand-method}
 \alias{which.max,ANY-method}
 \alias{which.max,gpuOperand-method}
 \alias{which.min,ANY-method}

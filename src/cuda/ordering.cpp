@@ -1,10 +1,11 @@
-#include "core/ordering_backend.h"
+#include "cuda/ordering.h"
+
 #include "cuda/areas.h"
 
 namespace cuarray::cuda {
 
-Ordering& ordering(const Device& /*device*/) {
-  static Ordering routines;
+Ordering& ordering(const Device& device) {
+  static CudaOrdering routines(device);
   return routines;
 }
 

@@ -3,14 +3,14 @@ implicit <- expression(
   paste(x),
   summary(x),
   lowess(x),
-  sort(x),
+  runmed(x, 3),
   lm(x ~ rev(x)),
   for (value in x) {
     NULL
   },
   x + Sys.Date(),
   (1:20)[x > 5],
-  unique(x),
+  split(x, 1:2),
   matrix(x, 2),
   sum(0, x)
 )
@@ -46,12 +46,14 @@ test_that("\"warn\" warns, names the call, and gives the right value", {
     class = "cuarray_fallback_warning"
   )
   expect_identical(as_host(value), besselI(1:20, 1))
-  expect_warning(value <- unique(x), "`unique`", class = "cuarray_fallback_warning")
-  expect_identical(value, as.double(1:20))
+  expect_warning(value <- split(x, 1), "`split`", class = "cuarray_fallback_warning")
+  expect_identical(value, list("1" = as.double(1:20)))
 })
 
 test_that("the default is silent, and a bad setting is named", {
   expect_no_condition(besselI(as_gpu(as.double(1:20)), 1))
   withr::local_options(cuarray.fallback = "never")
-  expect_error(unique(as_gpu(1:20)), "'cuarray.fallback' must be", class = "cuarray_argument_error")
+  expect_error(
+    split(as_gpu(1:20), 1), "'cuarray.fallback' must be", class = "cuarray_argument_error"
+  )
 })

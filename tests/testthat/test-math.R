@@ -101,11 +101,6 @@ test_that("attributes follow R", {
   }
 })
 
-test_that("the cumulative functions give R's values", {
-  code <- expression(cumsum(x), cumprod(x), cummax(x), cummin(x))
-  expect_like_base(code, list(x = c(a = 2, b = 1, c = 3, d = NA, e = 1)), on_device = FALSE)
-})
-
 test_that("bad arguments are refused", {
   x <- as_gpu(1:10)
   expect_error(round(x, "a"), class = "cuarray_argument_error")

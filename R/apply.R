@@ -1,0 +1,147 @@
+#' @include classes.R
+NULL
+
+# The functions that apply() runs on all slices at once, and whether each takes `na.rm`.
+slice_functions <- c(
+  sum = TRUE, mean = TRUE, prod = TRUE, min = TRUE, max = TRUE, any = TRUE, all = TRUE, var = TRUE,
+  sd = TRUE, median = TRUE, which.max = FALSE, which.min = FALSE, cumsum = FALSE, cumprod = FALSE,
+  cummax = FALSE, cummin = FALSE
+)
+
+# The name of such a function, or of the one that an S4 generic was made from.
+slice_function_name <- function(f) {
+  if (isS4(f) && is(f, "standardGeneric") && f@package %in% c("base", "stats")) {
+    return(Find(function(name) name == f@generic, names(slice_functions)))
+  }
+  home <- asNamespace("stats")
+  Find(function(name) identical(f, get(name, home)), names(slice_functions))
+}
+
+#' @exportMethod apply
+setMethod("apply", "gpuOperand", function(X, MARGIN, FUN, ..., simplify = TRUE) {
+  if (!is.function(FUN)) {
+    FUN <- with_class("argument", get(as.character(FUN), parent.frame(), mode = "function"))
+  }
+  X <- unbuffered(X)
+  name <- slice_function_name(FUN)
+  plain <- !is.null(name) &&
+    isTRUE(simplify) &&
+    is_operand(X) &&
+    length(X) > 0L &&
+    (...length() == 0L ||
+      (slice_functions[[name]] && identical(...names(), "na.rm") && is_plain_flag(..1)))
+  result <- if (plain) apply_on_device(X, as_host(MARGIN), name, ...length() > 0L && ..1)
+  result %or% base::apply(to_host(X, "apply"), MARGIN, FUN, ..., simplify = simplify)
+})
+
+# NULL for a case that is left to the host.
+apply_on_device <- function(x, MARGIN, name, na.rm) {
+  # Base R checks the margins on a small array like x, and shows the result's type and labels.
+  small <- base::pmin(dim(x), 2L)
+  labels <- if (!is.null(dimnames(x))) Map(utils::head, dimnames(x), small)
+  like <- if (is.array(x)) array(specimen(x), small, labels) else specimen(x)
+  model <- with_class("argument", base::apply(like, MARGIN, get(name, asNamespace("stats"))))
+  kept <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else seq_along(small)[MARGIN]
+  across <- seq_along(small)[-kept]
+  irregular <- length(kept) == 0L || length(kept) != length(MARGIN) || anyDuplicated(kept) > 0L
+  covariances <- name == "var" && length(across) == 2L
+  unordered <- is.complex(x) && !name %in% c("sum", "mean", "prod", "cumsum", "cumprod")
+  too_long <- name == "median" && !is_sortable(x)
+  if (irregular || covariances || unordered || too_long) {
+    return(NULL)
+  }
+  size <- prod(dim(x)[across])
+  values <- if (name %in% cumulative_functions) {
+    cumulate(name, slices_in_turn(x, kept), size, NULL)
+  } else {
+    summarise_slices(x, kept, name, na.rm)
+  }
+  if (!is.null(values)) {
+    reshaped(values, applied_shape(x, kept, length(values) / prod(dim(x)[kept]), model))
+  }
+}
+
+# `model` is base R's result for a small array like x. Each slice gives `size` values.
+applied_shape <- function(x, kept, size, model) {
+  labels <- dimnames(x)[kept]
+  if (size == 1 && length(kept) == 1L) {
+    return(list(names = labels[[1L]]))
+  }
+  if (size > 1 && !is.null(dimnames(model))) {
+    own <- if (!is.null(dimnames(model)[[1L]])) dimnames(x)[-kept][[1L]]
+    labels <- c(list(own), labels)
+  }
+  list(
+    dim = as_dim(c(if (size > 1) size, dim(x)[kept])),
+    dimnames = if (!is.null(dimnames(model))) `names<-`(labels, names(dimnames(model)))
+  )
+}
+
+# x's values with each slice in one stretch.
+slices_in_turn <- function(x, kept) {
+  along <- c(seq_along(dim(x))[-kept], kept)
+  .Call(C_strided, x, 0, dim(x)[along], strides_of(dim(x))[along], NULL)
+}
+
+# One value for each slice, or NULL.
+summarise_slices <- function(x, kept, name, na.rm) {
+  extents <- unname(dim(x))
+  across <- seq_along(extents)[-kept]
+  size <- prod(extents[across])
+  if (name == "median") {
+    return(slice_medians(slices_in_turn(x, kept), size, na.rm))
+  }
+  # Slices that span neighbouring dimensions are reduced where they lie.
+  in_place <- length(across) > 0L && !is.unsorted(kept) && all(diff(across) == 1L)
+  inner <- if (in_place) prod(extents[seq_len(across[[1L]] - 1L)]) else 1
+  layout <- c(inner, size, length(x) / inner / size)
+  x <- if (in_place) reshaped(x) else slices_in_turn(x, kept)
+  reduce <- function(x, name, na.rm = FALSE) .Call(C_reduce_middle, x, name, na.rm, layout, NULL)
+  switch(
+    name,
+    any = ,
+    all = cast(reduce(x, name, na.rm), "logical"),
+    which.max = ,
+    which.min = {
+      # A slice with no values gives an empty result, and apply() then a list.
+      positions <- reduce(cast(x, "double"), name)
+      if (min(positions) > 0) cast(positions, "integer")
+    },
+    var = in_precision_of(x, slice_variances(x, layout, reduce, na.rm)),
+    sd = in_precision_of(x, sqrt(slice_variances(x, layout, reduce, na.rm))),
+    {
+      values <- reduce(x, name, na.rm)
+      whole <- name %in%
+        c("sum", "min", "max") &&
+        (is.integer(x) || is.logical(x)) &&
+        !any(abs(values) > .Machine$integer.max, na.rm = TRUE)
+      if (whole) cast(values, "integer") else values
+    }
+  )
+}
+
+in_precision_of <- function(x, values) if (gpu_type(x) == "float") cast(values, "float") else values
+
+slice_variances <- function(x, layout, reduce, na.rm) {
+  x <- cast(x, "double")
+  counts <- reduce(!is.na(x), "sum")
+  scale <- root_scale(layout[[2L]])
+  squares <- ((x - spread(reduce(x, "mean", TRUE), layout, c(1L, 3L), NULL)) * (1 / scale))^2
+  variances <- reduce(.Call(C_choose, is.na(x), 0, squares, NULL), "sum") / (counts - 1) * scale^2
+  .Call(C_choose, counts < (if (na.rm) 2 else max(layout[[2L]], 2)), NA, variances, NULL)
+}
+
+slice_medians <- function(x, size, na.rm) {
+  positions <- order_within(x, size)
+  counts <- .Call(C_reduce_middle, !is.na(x), "sum", FALSE, c(1, size, length(x) / size), NULL)
+  counts <- .Call(C_choose, counts < (if (na.rm) 1 else size), NA, counts, NULL)
+  before <- (counting(length(counts)) - 1) * size
+  of_rank <- function(rank) gathered(x, gathered(positions, before + rank))
+  low <- of_rank(ceiling(counts / 2))
+  # Only the mean of two values makes a double of an integer.
+  if (!is.double(x) && !any(counts %% 2 == 0, na.rm = TRUE)) {
+    return(low)
+  }
+  middles <- c(low, of_rank(floor(counts / 2) + 1))
+  .Call(C_reduce_middle, middles, "mean", FALSE, c(length(counts), 2, 1), NULL)
+}

@@ -1,0 +1,69 @@
+# Sums of a matrix's rows by group.
+
+#' @export
+rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
+  group <- unbuffered(group)
+  plain <- is_real_operand(x) &&
+    length(x) > 0L &&
+    length(dim(x)) <= 2L &&
+    is.atomic(group) &&
+    length(group) <= .Machine$integer.max &&
+    is_plain_flag(reorder) &&
+    is_plain_flag(na.rm)
+  if (!plain) {
+    return(checked_on_host("rowsum", x, group, reorder, na.rm = na.rm))
+  }
+  if (!is.numeric(x)) {
+    stop_cuarray("argument", "'x' must be numeric, not of type ", typeof(x))
+  }
+  if (length(group) != NROW(x)) {
+    stop_cuarray(
+      "shape", "incorrect length for 'group': ", length(group), " for ", NROW(x), " rows"
+    )
+  }
+  groups <- if (is_sortable(group)) {
+    number_groups(reshaped(group), reorder)
+  } else {
+    label_groups(to_host(group, "rowsum"), reorder)
+  }
+  extents <- c(length(groups$labels), NCOL(x))
+  sums <- reshaped(.Call(C_sum_groups, x, groups$listed, groups$opens, na.rm), list(dim = extents))
+  if (!is.null(groups$rows)) {
+    sums <- sums[groups$rows, , drop = FALSE]
+  }
+  labels <- list(groups$labels, if (is.matrix(x)) colnames(x))
+  cast(sums, gpu_type(x), list(dim = extents, dimnames = labels))
+}
+
+# The rows listed by group in rising order, with a mask of each group's first.
+listed_by <- function(group) {
+  listed <- order_by(list(group), missing = "apart")
+  list(listed = listed, opens = opens_run(list(group), listed))
+}
+
+# The same with the groups' labels, and their order in the result if that is another.
+number_groups <- function(group, reorder) {
+  groups <- listed_by(group)
+  firsts <- gathered(groups$listed, true_positions(groups$opens))
+  values <- gathered(group, firsts)
+  labels <- .Call(C_to_host, values, TRUE)
+  if (anyNA(labels)) {
+    warning("missing values for 'group'", call. = FALSE)
+  }
+  # NA and NaN are two groups, which keep the order in which they appear.
+  if (!reorder || anyNA(labels)) {
+    groups$rows <- order_by(c(if (reorder) list(values), list(firsts)))
+    labels <- labels[.Call(C_to_host, groups$rows, TRUE)]
+  }
+  c(groups, list(labels = as.character(labels)))
+}
+
+# Base R orders and names the distinct values of a factor, of text or of another class.
+label_groups <- function(group, reorder) {
+  dim(group) <- NULL
+  distinct <- unique(group)
+  sample <- with_class("argument", rowsum(seq_along(distinct), distinct, reorder))
+  codes <- if (is.factor(group)) unclass else identity
+  numbers <- match(codes(group), codes(distinct[as.vector(sample)]))
+  c(listed_by(reshaped(numbers)), list(labels = rownames(sample)))
+}

@@ -1,0 +1,167 @@
+# sort() and order(), and the runs of equal values that other functions find by sorting.
+
+# Positions in a sort are integers.
+is_sortable <- function(x) is_real_operand(x) && length(x) <= .Machine$integer.max
+
+is_plain_logical <- function(x) is.logical(x) && !is.object(x) && length(x) == 1L
+
+is_plain_flag <- function(x) is_plain_logical(x) && !is.na(x)
+
+counting <- function(count) .Call(C_counting, count)
+
+# x's values at device positions that need no check. One that is NA or out of range gives NA.
+gathered <- function(x, positions, attributes = NULL) {
+  .Call(C_extracted, x, list(listed_pick(positions, TRUE, FALSE)), length(x), attributes)
+}
+
+# The same with the attributes that `[` would give.
+elements_at <- function(x, positions) {
+  labels <- picked_labels(listed_pick(positions, TRUE, FALSE), names(x))
+  if (length(dim(x)) != 1L || length(positions) <= 1L) {
+    return(gathered(x, positions, list(names = labels)))
+  }
+  dimnames <- if (!is.null(dimnames(x))) `names<-`(list(labels), names(dimnames(x)))
+  gathered(x, positions, list(dim = length(positions), dimnames = dimnames))
+}
+
+# The reverse of gathered() for a permutation: each value goes to its position.
+scattered <- function(values, positions) {
+  blank <- .Call(C_recycled, NA, length(values), NULL)
+  pick <- listed_pick(positions, FALSE, FALSE)
+  .Call(C_replaced, blank, list(pick), length(values), values)
+}
+
+# For a mask with no NA.
+true_positions <- function(mask) .Call(C_which_nonzero, mask)
+
+# A stable order by the first of the keys, then the second and so on. `missing` is "last", "first"
+# or "apart", which tells NaN from NA.
+order_by <- function(keys, decreasing = FALSE, missing = "last") {
+  decreasing <- rep_len(decreasing, length(keys))
+  positions <- NULL
+  for (k in rev(seq_along(keys))) {
+    positions <- .Call(C_order_values, keys[[k]], positions, decreasing[[k]], missing, 0L)
+  }
+  positions
+}
+
+# The order within each stretch of `period` elements, as positions in the whole, with NA last.
+order_within <- function(x, period) {
+  positions <- order_by(list(x))
+  if (length(x) <= period) {
+    return(positions)
+  }
+  stretch <- (counting(length(x)) - 1L) %/% as.integer(period)
+  .Call(C_order_values, stretch, positions, FALSE, "last", ceiling(log2(length(x) / period)))
+}
+
+# Equality as match() sees it: NA equals NA, and NaN equals NaN.
+are_same <- function(a, b) {
+  absent <- is.na(a) | is.na(b)
+  .Call(C_choose, absent, is.na(a) & is.na(b) & is.nan(a) == is.nan(b), a == b, NULL)
+}
+
+# Whether each element of `keys`, taken in the order `positions`, differs from the one before.
+opens_run <- function(keys, positions) {
+  place <- counting(length(positions))
+  opens <- place == 1L
+  for (key in keys) {
+    values <- gpu_eval(gathered(key, positions))
+    opens <- opens | !are_same(values, gathered(values, place - 1L))
+  }
+  gpu_eval(opens)
+}
+
+# Whether each element is the last of its run.
+closes_run <- function(opens) {
+  next_opens <- gathered(opens, counting(length(opens)) + 1L)
+  is.na(next_opens) | next_opens
+}
+
+#' Ordering permutation
+#'
+#' [base::order()], run on the device if any key is there. It masks base R's function, which is not
+#' generic, and passes plain data on to it.
+#'
+#' @param ... Keys of one length, on the host or the device. Later ones break ties, and remaining
+#'   ties keep their order.
+#' @param na.last Whether missing values come last or first. `NA` leaves them out.
+#' @param decreasing Whether the order is from the largest down: one value, or one for each key.
+#' @param method Checked, but of no effect on the device.
+#' @return What the base function gives, on the device if any key is.
+#' @examples
+#' cars <- as_gpu(mtcars)
+#' head(cars[order(cars[, "cyl"], -cars[, "mpg"]), ])
+#' @export
+order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
+  if (.Call(C_any_on_device, list(...))) {
+    order_on_device(lapply(unname(list(...)), unbuffered), na.last, decreasing, method)
+  } else {
+    base::order(..., na.last = na.last, decreasing = decreasing, method = method)
+  }
+}
+
+order_on_device <- function(keys, na.last, decreasing, method) {
+  method <- with_class("argument", match.arg(method, c("auto", "shell", "radix")))
+  # Factors and dates sort as their numbers do.
+  keys <- lapply(keys, function(key) {
+    if (inherits(key, c("factor", "Date", "POSIXct"))) as.vector(xtfrm(key)) else key
+  })
+  directions <- is.logical(decreasing) &&
+    !is.object(decreasing) &&
+    !anyNA(decreasing) &&
+    (length(decreasing) == 1L || (length(decreasing) == length(keys) && method != "shell"))
+  if (!all(vapply(keys, is_sortable, NA)) || !is_plain_logical(na.last) || !directions) {
+    settings <- list(na.last = na.last, decreasing = decreasing, method = method)
+    return(call_with(checked_on_host, c("order", keys, settings)))
+  }
+  if (any(lengths(keys) != length(keys[[1L]]))) {
+    stop_cuarray("shape", "argument lengths differ: ", toString(lengths(keys)))
+  }
+  keys <- lapply(keys, reshaped)
+  positions <- order_by(keys, decreasing, if (isFALSE(na.last)) "first" else "last")
+  if (!is.na(na.last)) {
+    return(positions)
+  }
+  incomplete <- Reduce(`|`, lapply(keys, is.na))
+  gathered(positions, true_positions(!gathered(incomplete, positions)))
+}
+
+#' @export
+sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ..., partial = NULL, method = NULL) {
+  ordinary <- is_sortable(x) && is_plain_flag(decreasing) && is_plain_logical(na.last)
+  if (!ordinary || ...length() > 0L) {
+    given <- Filter(Negate(is.null), list(partial = partial, method = method))
+    return(call_with(
+      checked_on_host, c(list("sort", x, decreasing, na.last = na.last, ...), given)
+    ))
+  }
+  # A full sort is also a partial one, which has no names.
+  if (!is.null(partial)) {
+    x <- reshaped(x)
+  }
+  if (!is.null(names(x)) || length(dim(x)) == 1L) {
+    return(elements_at(x, order_on_device(list(x), na.last, decreasing, "auto")))
+  }
+  x <- reshaped(x)
+  values <- .Call(C_sort_values, x)
+  if (decreasing && length(values) > 0L) {
+    values <- .Call(C_strided, values, length(values) - 1, length(values), -1, NULL)
+  }
+  if (is.na(na.last) || length(values) == length(x)) {
+    return(values)
+  }
+  absent <- gathered(x, true_positions(is.na(x)))
+  if (na.last) c(values, absent) else c(absent, values)
+}
+
+#' @export
+xtfrm.gpuArray <- function(x) {
+  if (!is_real_operand(x)) {
+    checked_on_host("xtfrm", x)
+  } else if (is.logical(x)) {
+    reshaped(rank(x, "keep", "min"))
+  } else {
+    x
+  }
+}

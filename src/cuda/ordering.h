@@ -1,0 +1,35 @@
+// The CUDA form of Ordering. Its routines are in scan.cu, sort.cu and bins.cu.
+#pragma once
+
+#include <algorithm>
+
+#include "core/ordering_backend.h"
+#include "cuda/device.h"
+
+namespace cuarray::cuda {
+
+class CudaOrdering final : public Ordering {
+ public:
+  static constexpr int kThreads = 256;
+
+  explicit CudaOrdering(const Device& device) : device_(device) {}
+
+  void scan(Scan kind, Values x, Length period, void* out) override;
+  void sort(Values x, void* out) override;
+  void order(Values x, SortRule rule, const int* ties, int* out) override;
+  void search(Values x, Values table, bool count_equal, int* out) override;
+  void bracket(Values x, const Brackets& brackets) override;
+  void count(Values x, int* counts, Length bins) override;
+  void sum_runs(Values x, const Runs& runs, bool skip_missing, double* out) override;
+
+ private:
+  // For a kernel that loops over the work of `threads` threads.
+  [[nodiscard]] unsigned blocks_for(Length threads, Length per_multiprocessor = 32) const {
+    return static_cast<unsigned>(
+        std::min(divided_up(threads, kThreads), per_multiprocessor * device_.multiprocessors));
+  }
+
+  const Device& device_;
+};
+
+}  // namespace cuarray::cuda

@@ -1,0 +1,218 @@
+// A scan in one pass that rounds alike in every run, which CUB's does not.
+//
+// Each block scans a tile. The tiles' totals form a fixed tree with 32 branches to a node, whose
+// nodes the last tile beneath them publishes. What precedes a tile is then, on each level, the
+// earlier siblings of its ancestor. As in CUB, a block waits only for blocks that started before
+// it.
+#include <cub/block/block_scan.cuh>
+#include <cub/warp/warp_scan.cuh>
+
+#include "core/pool.h"
+#include "core/scan_states.h"
+#include "cuda/ordering.h"
+#include "cuda/status.h"
+
+namespace cuarray::cuda {
+namespace {
+
+constexpr int kThreads = CudaOrdering::kThreads;
+constexpr int kLanes = 32;
+constexpr int kLevelBits = 5;
+// One warp publishes, and each of the others reads one level.
+constexpr int kMostLevels = kThreads / kLanes - 1;
+
+// Odd, so that threads that each read a stretch of shared memory meet in no bank.
+template <class T>
+constexpr int kItems = sizeof(T) == 16 ? 9 : (sizeof(T) == 8 ? 21 : 31);
+
+// The state after some elements, among which the scan may have started afresh.
+template <class State>
+struct Stretch {
+  State state;
+  int restarts = 0;
+};
+
+struct Join {
+  template <class S>
+  __device__ S operator()(S earlier, const S& later) const {
+    if (later.restarts != 0) {
+      return later;
+    }
+    earlier.state.merge(later.state);
+    return earlier;
+  }
+};
+
+// Each 32 bits of a node travel in one word with a mark, so that a reader needs no fence.
+struct Tree {
+  static constexpr unsigned long long kMark = 1ULL << 32;
+
+  volatile unsigned long long* words;
+  Length nodes;
+  Length level_starts[kMostLevels];
+  int levels;
+
+  template <class S>
+  __device__ void publish(int level, Length node, const S& value) const {
+    unsigned parts[sizeof(S) / 4];
+    memcpy(parts, &value, sizeof(S));
+#pragma unroll
+    for (int k = 0; k < static_cast<int>(sizeof(S) / 4); ++k) {
+      words[k * nodes + level_starts[level] + node] = kMark | parts[k];
+    }
+  }
+
+  template <class S>
+  __device__ S await(int level, Length node) const {
+    unsigned parts[sizeof(S) / 4];
+    for (unsigned long long marks = 0; marks == 0;) {
+      marks = kMark;
+#pragma unroll
+      for (int k = 0; k < static_cast<int>(sizeof(S) / 4); ++k) {
+        const unsigned long long word = words[k * nodes + level_starts[level] + node];
+        parts[k] = static_cast<unsigned>(word);
+        marks &= word;
+      }
+      if (marks == 0) {
+        __nanosleep(200);
+      }
+    }
+    S value;
+    memcpy(&value, parts, sizeof(S));
+    return value;
+  }
+};
+
+// A warp joins the earlier siblings of a node. Its last lane has the result.
+template <class S>
+__device__ S earlier_siblings(const Tree& tree, int level, Length node) {
+  __shared__ typename cub::WarpScan<S>::TempStorage storage[kThreads / kLanes];
+  const int lane = threadIdx.x % kLanes;
+  const int siblings = static_cast<int>(node % kLanes);
+  S value = lane < siblings ? tree.await<S>(level, node - siblings + lane) : S{};
+  __syncwarp();
+  cub::WarpScan<S>(storage[threadIdx.x / kLanes]).InclusiveScan(value, value, Join{});
+  return value;
+}
+
+// Publishes this tile's total, and gives all that precedes the tile.
+template <class S>
+__device__ S exchange(const Tree& tree, S total) {
+  __shared__ cub::Uninitialized<S> before[kMostLevels];
+  const int warp = threadIdx.x / kLanes;
+  const bool last_lane = threadIdx.x % kLanes == kLanes - 1;
+  Length node = blockIdx.x;
+  if (warp == 0) {
+    for (int level = 0; level < tree.levels; ++level, node /= kLanes) {
+      if (last_lane) {
+        tree.publish(level, node, total);
+      }
+      if (node % kLanes != kLanes - 1) {
+        break;
+      }
+      total = Join{}(earlier_siblings<S>(tree, level, node), total);
+    }
+  } else if (const int level = warp - 1; level < tree.levels) {
+    const S siblings = earlier_siblings<S>(tree, level, node >> (kLevelBits * level));
+    if (last_lane) {
+      before[level].Alias() = siblings;
+    }
+  }
+  __syncthreads();
+  S all{};
+  for (int level = tree.levels - 1; level >= 0; --level) {
+    all = Join{}(all, before[level].Alias());
+  }
+  return all;
+}
+
+// Takes a state through one thread's items, of which the first is `phase` into its period.
+template <bool Writes, class State, class T>
+__device__ void advance(Stretch<State>& stretch, T* items, Length phase, Length period) {
+  const auto take = [&](int k) {
+    stretch.state.add(portable::loaded(items[k]));
+    if constexpr (Writes) {
+      portable::put(stretch.state.result(), items[k]);
+    }
+  };
+  if (phase != 0 && period - phase >= kItems<T>) {
+#pragma unroll 7
+    for (int k = 0; k < kItems<T>; ++k) {
+      take(k);
+    }
+    return;
+  }
+#pragma unroll 1
+  for (int k = 0; k < kItems<T>; ++k) {
+    if (phase == 0) {
+      stretch = {State{}, 1};
+    }
+    take(k);
+    phase = phase + 1 == period ? 0 : phase + 1;
+  }
+}
+
+template <class State, class T>
+__global__ void __launch_bounds__(kThreads, sizeof(T) == 16 ? 2 : 5)
+    scan_tiles(const T* __restrict__ x, T* __restrict__ out, Length length, Length period,
+               const __grid_constant__ Tree tree) {
+  using S = Stretch<State>;
+  using BlockScan = cub::BlockScan<S, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  constexpr int kTile = kThreads * kItems<T>;
+  __shared__ T tile[kTile];
+  __shared__ typename BlockScan::TempStorage storage;
+
+  const Length start = static_cast<Length>(blockIdx.x) * kTile;
+  const int count = static_cast<int>(min(length - start, static_cast<Length>(kTile)));
+  x += start + threadIdx.x;
+  out += start + threadIdx.x;
+  const int left = count - static_cast<int>(threadIdx.x);
+#pragma unroll
+  for (int k = 0; k < kTile; k += kThreads) {
+    tile[k + threadIdx.x] = k < left ? x[k] : T{};
+  }
+  T* items = tile + threadIdx.x * kItems<T>;
+  const Length first = start + threadIdx.x * kItems<T>;
+  const Length phase = first < period ? first : first % period;
+  __syncthreads();
+
+  S own{};
+  advance<false>(own, items, phase, period);
+  S total;
+  BlockScan(storage).ExclusiveScan(own, own, S{}, Join{}, total);
+  own = Join{}(exchange(tree, total), own);
+  advance<true>(own, items, phase, period);
+  __syncthreads();
+#pragma unroll
+  for (int k = 0; k < kTile; k += kThreads) {
+    if (k < left) {
+      out[k] = tile[k + threadIdx.x];
+    }
+  }
+}
+
+template <class State, class T>
+void launch_scan(const T* x, void* out, Length length, Length period, cudaStream_t stream) {
+  const Length tiles = divided_up(length, kThreads * kItems<T>);
+  Tree tree{};
+  for (Length width = tiles; width > 1; width = divided_up(width, kLanes)) {
+    tree.level_starts[tree.levels++] = tree.nodes;
+    tree.nodes += divided_up(width, kLanes) * kLanes;
+  }
+  const Storage words(2 * sizeof(Stretch<State>) * std::max<Length>(tree.nodes, 1));
+  tree.words = static_cast<unsigned long long*>(words.data());
+  check(cudaMemsetAsync(words.data(), 0, words.bytes(), stream), "scanning");
+  scan_tiles<State><<<static_cast<unsigned>(tiles), kThreads, 0, stream>>>(x, static_cast<T*>(out),
+                                                                           length, period, tree);
+  check(cudaGetLastError(), "scanning");
+}
+
+}  // namespace
+
+void CudaOrdering::scan(Scan kind, Values x, Length period, void* out) {
+  portable::with_scan_state(kind, x, [&](auto state, const auto* elements) {
+    launch_scan<decltype(state)>(elements, out, x.length, period, device_.stream);
+  });
+}
+
+}  // namespace cuarray::cuda

@@ -1,0 +1,78 @@
+// Sorts, by CUB's radix sort.
+#include <cub/device/device_radix_sort.cuh>
+
+#include "core/pool.h"
+#include "core/sort_keys.h"
+#include "cuda/ordering.h"
+#include "cuda/status.h"
+
+namespace cuarray::cuda {
+namespace {
+
+// CUB's routines first say how much room they need.
+template <class Sort>
+void with_workspace(Sort sort) {
+  std::size_t bytes = 0;
+  check(sort(nullptr, bytes), "sorting");
+  const Storage workspace(bytes);
+  check(sort(workspace.data(), bytes), "sorting");
+}
+
+template <class T>
+void sort_keys(const T* x, void* out, unsigned length, cudaStream_t stream) {
+  with_workspace([&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(workspace, bytes, x, static_cast<T*>(out), length, 0,
+                                          8 * sizeof(T), stream);
+  });
+}
+
+template <class T>
+__global__ void make_pairs(const T* __restrict__ x, unsigned length, SortRule rule,
+                           const int* __restrict__ ties, portable::KeyOf<T>* keys, int* positions) {
+  if (const unsigned k = blockIdx.x * blockDim.x + threadIdx.x; k < length) {
+    const int position = ties == nullptr ? static_cast<int>(k + 1) : ties[k];
+    keys[k] = portable::sort_key(x[position - 1], rule);
+    positions[k] = position;
+  }
+}
+
+template <class T>
+void sort_pairs(const T* x, unsigned length, SortRule rule, const int* ties, int* out,
+                cudaStream_t stream) {
+  using Key = portable::KeyOf<T>;
+  const Storage first_keys(length * sizeof(Key));
+  const Storage second_keys(length * sizeof(Key));
+  const Storage spare(length * sizeof(int));
+  cub::DoubleBuffer<Key> keys(static_cast<Key*>(first_keys.data()),
+                              static_cast<Key*>(second_keys.data()));
+  cub::DoubleBuffer<int> positions(out, static_cast<int*>(spare.data()));
+  const auto blocks = static_cast<unsigned>(divided_up(length, CudaOrdering::kThreads));
+  make_pairs<<<blocks, CudaOrdering::kThreads, 0, stream>>>(x, length, rule, ties, keys.Current(),
+                                                            out);
+  check(cudaGetLastError(), "sorting");
+  const int bits = rule.bits == 0 ? static_cast<int>(8 * sizeof(Key)) : rule.bits;
+  with_workspace([&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, positions, length, 0, bits,
+                                           stream);
+  });
+  if (positions.Current() != out) {
+    check(cudaMemcpyAsync(out, spare.data(), spare.bytes(), cudaMemcpyDeviceToDevice, stream),
+          "sorting");
+  }
+}
+
+}  // namespace
+
+void CudaOrdering::sort(Values x, void* out) {
+  with_real_elements(x, [&](const auto* elements) {
+    sort_keys(elements, out, static_cast<unsigned>(x.length), device_.stream);
+  });
+}
+
+void CudaOrdering::order(Values x, SortRule rule, const int* ties, int* out) {
+  with_real_elements(x, [&](const auto* elements) {
+    sort_pairs(elements, static_cast<unsigned>(x.length), rule, ties, out, device_.stream);
+  });
+}
+
+}  // namespace cuarray::cuda
