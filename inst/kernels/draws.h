@@ -2,23 +2,32 @@
 #ifndef CUARRAY_KERNELS_DRAWS_H
 #define CUARRAY_KERNELS_DRAWS_H
 
-#include "values.h"
+#include "draws_continuous.h"
+#include "draws_discrete.h"
 
-// X(name in R, expression)
+// X(name in R, whether it loops, expression)
 //
-// The parameters are the doubles `a` and `b`. `position` and `key` are unsigned 64-bit numbers.
+// The parameters are the doubles `a` and `b`, and `stream` gives the element's random bits.
 // clang-format off
 #define CUARRAY_DRAWS(X) \
-  X(rconstant, a)
+  X(runif, false, draw_uniform(stream, a, b)) \
+  X(rnorm, false, draw_normal(stream, a, b)) \
+  X(rlnorm, false, exponential(draw_normal(stream, a, b))) \
+  X(rexp, false, draw_exponential(stream, a)) \
+  X(rindex, false, draw_index(stream, a)) \
+  X(rgamma, true, draw_gamma(stream, a, b)) \
+  X(rloggamma, true, draw_scaled_log_gamma(stream, a, b)) \
+  X(rbeta, true, draw_beta(stream, a, b)) \
+  X(rpois, true, draw_poisson(stream, a)) \
+  X(rbinom, true, draw_binomial(stream, a, b))
 // clang-format on
 
 namespace cuarray::scalar {
 
-#define CUARRAY_DEFINE(name, expression)                                             \
-  inline double formula_##name([[maybe_unused]] unsigned long long position,         \
-                               [[maybe_unused]] double a, [[maybe_unused]] double b, \
-                               [[maybe_unused]] unsigned long long key) {            \
-    return (expression);                                                             \
+#define CUARRAY_DEFINE(name, loops, expression)                                                \
+  inline double formula_##name(Bits position, double a, [[maybe_unused]] double b, Bits key) { \
+    RandomStream stream(position, key);                                                        \
+    return (expression);                                                                       \
   }
 CUARRAY_DRAWS(CUARRAY_DEFINE)
 #undef CUARRAY_DEFINE

@@ -90,8 +90,9 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
     return;
   }
   seen.push_back(node.get());
-  const bool worth_storing =
-      node->computes && node->bytes_held > 0 && node->bytes() <= memory_capacity() / 8;
+  // What reads no memory is quicker to compute again, unless it is a formula.
+  const bool costly = (node->computes && node->bytes_held > 0) || is_formula(*node);
+  const bool worth_storing = costly && node->bytes() <= memory_capacity() / 8;
   if (worth_storing && node->times_fused >= kFusionsBeforeStoring) {
     node->times_fused = 0;
     if (force_if_room(node)) {
@@ -104,6 +105,7 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
   for (const NodePtr& input : inputs) {
     if (input) {
       prepare_within(input, seen);
+      node->bytes_held = std::max(node->bytes_held, input->bytes_held);
     }
   }
 }

@@ -43,6 +43,13 @@ const std::vector<const char*>& draw_names() {
 }
 #undef CUARRAY_ROW
 
+bool draw_loops(Formula formula) {
+#define CUARRAY_ROW(name, loops, ...) loops,
+  static constexpr std::array kLoops{CUARRAY_DRAWS(CUARRAY_ROW)};
+#undef CUARRAY_ROW
+  return kLoops.at(formula);
+}
+
 NodePtr distribution(std::string_view name, const NodePtr& x, const NodePtr& a, const NodePtr& b,
                      int flags) {
   return formula(Kind::distribution, distribution_names(), name, {x, a, b}, Scalar(flags));

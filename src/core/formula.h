@@ -12,6 +12,8 @@ namespace cuarray {
 
 const std::vector<const char*>& distribution_names();
 const std::vector<const char*>& draw_names();
+// Whether a draw loops until it accepts a value.
+bool draw_loops(Formula formula);
 
 // The operands have one length. They are made doubles, and so is the result.
 NodePtr distribution(std::string_view name, const NodePtr& x, const NodePtr& a, const NodePtr& b,

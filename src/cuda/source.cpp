@@ -140,6 +140,18 @@ bool has_code(const Kernel& kernel, Code code) {
                      [code](const Instruction& step) { return step.code == code; });
 }
 
+// A thread's elements share the generator's round keys and the checks of scalar parameters.
+int unroll_for_draws(const Kernel& kernel) {
+  constexpr int kDrawsPerThread = 4;
+  int draws = 0;
+  for (const Instruction& step : kernel.code) {
+    if (step.code == Code::draw) {
+      draws += draw_loops(step.formula) ? kDrawsPerThread : 1;
+    }
+  }
+  return std::max(kDrawsPerThread / draws, 1);
+}
+
 }  // namespace
 
 int unroll_for(const Kernel& kernel) {
@@ -151,9 +163,11 @@ int unroll_for(const Kernel& kernel) {
     loaded += step.code == Code::load ? element_bytes(step.type) : 0;
   }
   const auto long_steps = std::count_if(kernel.code.begin(), kernel.code.end(), is_long);
-  if (long_steps > 4 || loaded > 96 || has_code(kernel, Code::distribution) ||
-      has_code(kernel, Code::draw)) {
+  if (long_steps > 4 || loaded > 96 || has_code(kernel, Code::distribution)) {
     return 1;
+  }
+  if (has_code(kernel, Code::draw)) {
+    return unroll_for_draws(kernel);
   }
   // More elements keep more reads in flight, but take registers and so leave room for fewer
   // threads.
