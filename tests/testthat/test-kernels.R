@@ -41,6 +41,31 @@ test_that("every operation, reduction and kernel template compiles for the GPU",
   expect_gt(kernels, 50)
 })
 
+test_that("every distribution and special function compiles for the GPU", {
+  skip_if_not(gpu_info()$cuda_built, "built without CUDA")
+  skip_on_cran()
+  groups <- c(
+    lapply(names(law_arguments), function(law) paste0(c("d", "p", "q"), law)),
+    list(c("beta", "lbeta", "choose", "lchoose"), c("besselJ", "besselK"))
+  )
+  compiles <- in_new_process(
+    variables = c(CUARRAY_BACKEND = "cpu", CUARRAY_CACHE_DIR = withr::local_tempdir()),
+    cross_compiling(bquote({
+      x <- as_gpu(c(0.25, 0.5))
+      for (group in .(groups)) {
+        gpu_eval(Reduce(
+          `+`,
+          lapply(group, function(name) {
+            .Call(cuarray:::C_map_distribution, name, list(x, x, x), TRUE, FALSE, FALSE)
+          })
+        ))
+      }
+      gpu_stats()$compiles
+    }))
+  )
+  expect_gte(compiles, length(groups))
+})
+
 test_that("compiled kernels are kept on disk, and a damaged or unusable cache does no harm", {
   skip_if_not(gpu_info()$cuda_built, "built without CUDA")
   directory <- withr::local_tempdir()

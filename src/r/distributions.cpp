@@ -1,0 +1,57 @@
+// The routine behind the distribution functions and their kin, with R's rules for recycling and
+// attributes.
+#include <algorithm>
+#include <string>
+
+#include "core/formula.h"
+#include "core/graph.h"
+#include "law_basics.h"
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+namespace {
+
+// R takes the first element of a flag as an integer, and NA as true.
+bool is_set(SEXP flag) {
+  bool set = false;
+  with_r([&] {
+    set = Rf_asInteger(flag) != 0;
+    return R_NilValue;
+  });
+  return set;
+}
+
+bool is_real_operand(SEXP x) { return is_operand(x) && TYPEOF(x) != CPLXSXP && XLENGTH(x) > 0; }
+
+// A row of the table of distributions, of the two or three operands in `list`. Gives NULL for what
+// is left to R code: other classes and types, and empty operands.
+SEXP map_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP log,
+                      bool strict_counts) {
+  const std::vector<SEXP> values = elements_of(list);
+  if (!std::all_of(values.begin(), values.end(), is_real_operand)) {
+    return R_NilValue;
+  }
+  const int flags = (is_set(lower_tail) ? 0 : scalar::law::kUpperTail) |
+                    (is_set(log) ? scalar::law::kLogScale : 0) |
+                    (strict_counts ? scalar::law::kStrictCounts : 0);
+  SEXP longest = *std::max_element(values.begin(), values.end(),
+                                   [](SEXP a, SEXP b) { return XLENGTH(a) < XLENGTH(b); });
+  const Length length = XLENGTH(longest);
+  // The work is in doubles, so a plain number keeps its digits even where the result is a float.
+  std::vector<NodePtr> nodes(3, constant(DType::float64, 0.0, length));
+  DType arrays = DType::logical;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    nodes.at(k) = recycle(operand(values[k]), length);
+    if (XLENGTH(values[k]) != 1 || Rf_isObject(values[k]) != FALSE) {
+      arrays = promote(arrays, nodes[k]->type);
+    }
+  }
+  const NodePtr result = distribution(name, nodes[0], nodes[1], nodes[2], flags);
+  return dressed_array(is_single(arrays) ? convert(result, arrays) : result,
+                       [&](SEXP x) { SHALLOW_DUPLICATE_ATTRIB(x, longest); });
+}
+CUARRAY_EXPORT(map_distribution);
+
+}  // namespace
+}  // namespace cuarray::r
