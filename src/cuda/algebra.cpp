@@ -1,10 +1,179 @@
+// Dense algebra through cuSOLVER's 64-bit interface.
+#include <cusolverDn.h>
+
+#include <algorithm>
+#include <cstdio>  //TMP
+#include <cstdlib>  //TMP
+#include <string>
+#include <vector>
+
 #include "core/algebra_backend.h"
+#include "core/dense.h"
 #include "cuda/areas.h"
+#include "cuda/blas.h"
+#include "cuda/mirror.h"
+#include "cuda/status.h"
 
 namespace cuarray::cuda {
+namespace {
 
-Algebra& algebra(const Device& /*device*/) {
-  static Algebra routines;
+void check_solver(cusolverStatus_t status) {
+  if (status != CUSOLVER_STATUS_SUCCESS) {
+    throw Error(status == CUSOLVER_STATUS_ALLOC_FAILED ? Fault::memory : Fault::device,
+                "cuSOLVER failed with status " + std::to_string(status));
+  }
+}
+
+cudaDataType data_type(DType type) {
+  if (is_complex(type)) {
+    return is_single(type) ? CUDA_C_32F : CUDA_C_64F;
+  }
+  return is_single(type) ? CUDA_R_32F : CUDA_R_64F;
+}
+
+cusolverEigMode_t mode(bool with_vectors) {
+  return with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
+
+class SolverAlgebra final : public Algebra {
+ public:
+  explicit SolverAlgebra(const Device& device) : device_(device) {
+    check_solver(cusolverDnCreate(&handle_));
+    check_solver(cusolverDnSetStream(handle_, device.stream));
+    check_solver(cusolverDnCreateParams(&options_));
+    check(cudaMalloc(&info_, sizeof(int)), "reserving scratch memory");
+  }
+
+  [[nodiscard]] DType working_type(DType type) const override { return type; }
+
+  int factor_lu(const Block& a, std::int64_t* pivots) override {
+    const cudaDataType type = data_type(a.type);
+    cusolverDnSetAdvOptions(options_, CUSOLVERDN_GETRF, getenv("X_LEGACY") ? CUSOLVER_ALG_1 : CUSOLVER_ALG_0);  //TMP
+    const auto getrf = [&](auto handle, auto options, auto... workspace) {
+      return cusolverDnXgetrf(handle, options, a.rows, a.rows, type, a.data, a.rows, pivots, type,
+                              workspace...);
+    };
+    return run_in(sized(cusolverDnXgetrf_bufferSize, a.rows, a.rows, type, a.data, a.rows, type),
+                  getrf);
+  }
+
+  void solve_lu(const Block& factors, const std::int64_t* pivots, const Block& b) override {
+    const cudaDataType type = data_type(b.type);
+    const Length step = getenv("X_COLUMNS") && b.columns <= 2 ? 1 : b.columns;  //TMP
+    for (Length first = 0; first < b.columns; first += step) {
+      void* columns = static_cast<char*>(b.data) + first * b.rows * element_bytes(b.type);
+      check_solver(cusolverDnXgetrs(handle_, options_, CUBLAS_OP_N, b.rows, step, type,
+                                    factors.data, b.rows, pivots, type, columns, b.rows, info_));
+    }
+  }
+
+  void solve_triangular(const Triangle& a, const Block& b) override {
+    cuda::solve_triangular(a, b, device_);
+  }
+
+  // The lower factor is so much the faster that two transposes pay.
+  int factor_cholesky(const void* source, const Block& factor) override {
+    const cudaDataType type = data_type(factor.type);
+    const Length n = factor.rows;
+    if (getenv("X_UPPER")) { cudaMemcpyAsync(factor.data, source, n * n * 8, cudaMemcpyDeviceToDevice, device_.stream); return run(cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_UPPER, n, type, factor.data, n, type); }  //TMP
+    transpose_upper_triangle(source, factor.data, factor.type, n, device_.stream);
+    const int info = run(cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER, n,
+                         type, factor.data, n, type);
+    raise_lower_triangle(factor.data, factor.type, n, device_.stream);
+    return info;
+  }
+
+  void factor_qr(const Block& a, void* scales) override {
+    const cudaDataType type = data_type(a.type);
+    run(cusolverDnXgeqrf_bufferSize, cusolverDnXgeqrf, a.rows, a.columns, type, a.data, a.rows,
+        type, scales, type);
+  }
+
+  int hermitian_eigen(const Block& a, void* values, bool with_vectors) override {
+    const cudaDataType type = data_type(a.type);
+    return run(cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, mode(with_vectors),
+               CUBLAS_FILL_MODE_LOWER, a.rows, type, a.data, a.rows, data_type(real_type(a.type)),
+               values, type);
+  }
+
+  int general_eigen(const Block& a, void* values, void* vectors) override {
+    const cudaDataType type = data_type(a.type);
+    return run(cusolverDnXgeev_bufferSize, cusolverDnXgeev, mode(false), mode(vectors != nullptr),
+               a.rows, type, a.data, a.rows, type, values, type, nullptr, a.rows, type, vectors,
+               a.rows, type);
+  }
+
+  int bidiagonal_svd(const Block& a, const SingularParts& out) override {
+    const cudaDataType type = data_type(a.type);
+    const signed char right_job = out.left != nullptr ? 'S' : 'N';
+    const signed char left_job = out.left != nullptr && out.complete ? 'A' : right_job;
+    return run(cusolverDnXgesvd_bufferSize, cusolverDnXgesvd, left_job, right_job, a.rows,
+               a.columns, type, a.data, a.rows, data_type(real_type(a.type)), out.values, type,
+               out.left, a.rows, type, out.right, a.columns, type);
+  }
+
+  [[nodiscard]] bool has_polar_svd() const override { return true; }
+
+  bool polar_svd(const Block& a, const SingularParts& out) override {
+    const cudaDataType type = data_type(a.type);
+    // How far cuSOLVER moved a nearly singular matrix to make its iteration converge.
+    double perturbation = 0;
+    const auto gesvdp = [&](auto... arguments) {
+      return cusolverDnXgesvdp(arguments..., &perturbation);
+    };
+    const int info =
+        run(cusolverDnXgesvdp_bufferSize, gesvdp, mode(out.left != nullptr), out.complete ? 0 : 1,
+            a.rows, a.columns, type, a.data, a.rows, data_type(real_type(a.type)), out.values, type,
+            out.left, a.rows, type, out.right, a.columns, type);
+    if (getenv("X_SHOW")) printf("  polar info %d perturbation %g\n", info, perturbation);  //TMP
+    return info == 0 && perturbation == 0;
+  }
+
+ private:
+  struct WorkspaceBytes {
+    std::size_t device = 0;
+    std::size_t host = 0;
+  };
+
+  template <class Query, class... Arguments>
+  WorkspaceBytes sized(Query query, Arguments... arguments) {
+    WorkspaceBytes bytes;
+    check_solver(query(handle_, options_, arguments..., &bytes.device, &bytes.host));
+    if (getenv("X_SHOW")) printf("  workspace %.1f MB, host %.1f\n", bytes.device / 1e6, bytes.host / 1e6);  //TMP
+    return bytes;
+  }
+
+  // Waits for the routine, since it may use the host's workspace until it ends.
+  template <class Routine, class... Arguments>
+  int run_in(WorkspaceBytes bytes, Routine routine, Arguments... arguments) {
+    const Storage on_device(std::max<std::size_t>(bytes.device, 1));
+    std::vector<char> on_host(bytes.host);
+    check(cudaMemsetAsync(info_, 0, sizeof(int), device_.stream), "factorising");
+    check_solver(routine(handle_, options_, arguments..., on_device.data(), bytes.device,
+                         on_host.data(), bytes.host, info_));
+    int info = 0;
+    check(cudaMemcpyAsync(&info, info_, sizeof(int), cudaMemcpyDeviceToHost, device_.stream),
+          "factorising");
+    check(cudaStreamSynchronize(device_.stream), "factorising");
+    return info;
+  }
+
+  // For a routine that takes the same arguments as the query for its workspace.
+  template <class Query, class Routine, class... Arguments>
+  int run(Query query, Routine routine, Arguments... arguments) {
+    return run_in(sized(query, arguments...), routine, arguments...);
+  }
+
+  Device device_;
+  cusolverDnHandle_t handle_ = nullptr;
+  cusolverDnParams_t options_ = nullptr;
+  int* info_ = nullptr;
+};
+
+}  // namespace
+
+Algebra& algebra(const Device& device) {
+  static SolverAlgebra routines(device);
   return routines;
 }
 

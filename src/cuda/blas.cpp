@@ -63,6 +63,20 @@ void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gem
   }
 }
 
+template <class T, class Trsv, class Trsm>
+void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, Trsv trsv,
+              Trsm trsm) {
+  const cublasFillMode_t part = a.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+  const cublasOperation_t adjoint = is_complex(b.type) ? CUBLAS_OP_C : CUBLAS_OP_T;
+  const cublasOperation_t form = a.adjoint ? adjoint : CUBLAS_OP_N;
+  const cublasDiagType_t diagonal = a.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const auto* triangle = static_cast<const T*>(a.data);
+  auto* x = static_cast<T*>(b.data);
+  check(b.columns == 1 ? trsv(handle, part, form, diagonal, b.rows, triangle, a.leading, x, 1)
+                       : trsm(handle, CUBLAS_SIDE_LEFT, part, form, diagonal, b.rows, b.columns,
+                              &one, triangle, a.leading, x, b.rows));
+}
+
 }  // namespace
 
 void multiply(const MatrixProduct& product, const Device& device) {
@@ -81,7 +95,24 @@ void multiply(const MatrixProduct& product, const Device& device) {
       multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
   }
   if (product.symmetric && product.rows > 1) {
-    mirror_upper_triangle(product.out, product.type, product.rows, device.stream);
+    transpose_upper_triangle(product.out, product.out, product.type, product.rows, device.stream);
+  }
+}
+
+void solve_triangular(const Triangle& a, const Block& b, const Device& device) {
+  cublasHandle_t handle = handle_for(device);
+  switch (b.type) {
+    case DType::float32:
+      solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);
+      break;
+    case DType::cfloat:
+      solve_as(a, b, handle, cuComplex{1, 0}, cublasCtrsv_64, cublasCtrsm_64);
+      break;
+    case DType::complex:
+      solve_as(a, b, handle, cuDoubleComplex{1, 0}, cublasZtrsv_64, cublasZtrsm_64);
+      break;
+    default:
+      solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
   }
 }
 

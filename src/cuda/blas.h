@@ -1,11 +1,13 @@
-// Matrix products through cuBLAS.
+// Matrix products and triangular solves through cuBLAS.
 #pragma once
 
+#include "core/algebra_backend.h"
 #include "core/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {
 
 void multiply(const MatrixProduct& product, const Device& device);
+void solve_triangular(const Triangle& a, const Block& b, const Device& device);
 
 }  // namespace cuarray::cuda

@@ -1,4 +1,4 @@
-// Makes a square matrix symmetric by copying its upper triangle to the lower.
+// Transposes one triangle of a square matrix.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -7,6 +7,11 @@
 
 namespace cuarray::cuda {
 
-void mirror_upper_triangle(void* matrix, DType type, Length order, cudaStream_t stream);
+// Writes the lower triangle of `to`. If that is `from`, the matrix becomes symmetric.
+void transpose_upper_triangle(const void* from, void* to, DType type, Length order,
+                              cudaStream_t stream);
+
+// Moves the lower triangle to the upper, and leaves zeros below the diagonal.
+void raise_lower_triangle(void* matrix, DType type, Length order, cudaStream_t stream);
 
 }  // namespace cuarray::cuda

@@ -1,0 +1,58 @@
+# What the methods for dense algebra share.
+
+type_of <- function(x) .Call(C_type_of, x)
+
+is_single <- function(type) type == "float" || type == "cfloat"
+
+# The type of a result: integers give doubles, and do not widen floats.
+algebra_type <- function(x, y = x) {
+  types <- c(type_of(x), type_of(y))
+  single <- any(types == "float" | types == "cfloat") && !any(types %in% c("double", "complex"))
+  if (is.complex(x) || is.complex(y)) {
+    if (single) "cfloat" else "complex"
+  } else {
+    if (single) "float" else "double"
+  }
+}
+
+machine_epsilon <- function(type) if (is_single(type)) 2^-23 else .Machine$double.eps
+
+in_double_precision <- function(x) cast(x, if (is.complex(x)) "complex" else "double")
+
+# Each element's row or column number, in a matrix of these extents.
+line_numbers <- function(extents, margin) spread(gpu_seq(1L, extents[[margin]]), extents, margin)
+
+identity_matrix <- function(rows, columns, type) {
+  extents <- as_dim(c(rows, columns))
+  cast(line_numbers(extents, 1L) == line_numbers(extents, 2L), type)
+}
+
+# x where `keep` holds, and zero elsewhere.
+masked <- function(x, keep) .Call(C_choose, keep, x, 0, plain_attributes(x))
+
+triangle_of <- function(x, upper = TRUE) {
+  offsets <- line_numbers(dim(x), 2L) - line_numbers(dim(x), 1L)
+  masked(x, if (upper) offsets >= 0L else offsets <= 0L)
+}
+
+conjugated <- function(x) if (is.complex(x)) Conj(x) else x
+
+# The position of the first zero among the first `count` elements of the diagonal, or 0.
+first_zero_on_diagonal <- function(x, count) {
+  zero <- .Call(C_strided, x, 0, count, NROW(x) + 1, NULL) == 0
+  if (any(zero, na.rm = TRUE)) which.max(zero) else 0L
+}
+
+# Base R's result, put back on the device. What R makes of values that are not finite depends on
+# its version and its LAPACK, so they come here too.
+algebra_on_host <- function(name, type, ...) {
+  result <- with_class("numerical", on_host(name, ...))
+  if (is_operand(result)) back_on_device(result, type) else result
+}
+
+back_on_device <- function(x, type) {
+  as_gpu(x, if (is_single(type)) (if (is.complex(x)) "cfloat" else "float"))
+}
+
+# A plain array with an empty one's type and shape, for base R to judge.
+plain_empty <- function(x) `attributes<-`(vector(typeof(x)), plain_attributes(x))

@@ -1,0 +1,224 @@
+#' @include classes.R
+NULL
+
+# The functions that read a QR decomposition. It is a list of class "qr" wherever its arrays are,
+# so these methods see plain ones too, and pass them on.
+setOldClass("qr")
+
+involves_device <- function(qr, y) {
+  is_gpu(.subset2(qr, "qr")) || (!missing(y) && is_gpu(y))
+}
+
+has_lapack_layout <- function(qr) is.complex(qr$qr) || isTRUE(attr(qr, "useLAPACK"))
+
+# This many reflectors are applied at once.
+panel_width <- 128L
+
+# A panel's product is I - V inverse(S) V*, where S is the upper triangle of V* V with the
+# reflectors' divisors on its diagonal (Joffrain and others, ACM TOMS 32, 2006).
+reflector_panel <- function(qr, columns) {
+  stored <- reshaped(qr$qr, list(dim = dim(qr$qr)))[, columns, drop = FALSE]
+  scales <- reshaped(qr$qraux)[columns]
+  lapack <- has_lapack_layout(qr)
+  depth <- line_numbers(dim(stored), 1L) - line_numbers(dim(stored), 2L) - (columns[[1L]] - 1L)
+  leads <- if (lapack) 1 else spread(scales, dim(stored), 2L)
+  vectors <- .Call(C_choose, depth == 0L, leads, stored, list(dim = dim(stored)))
+  # A scale of zero stands for the identity.
+  vectors <- gpu_eval(masked(vectors, depth >= 0L & spread(scales != 0, dim(stored), 2L)))
+  mirrored <- conjugated(vectors)
+  coupling <- crossprod(mirrored, vectors)
+  divisors <- if (lapack) 1 / (scales + (scales == 0)) else scales + (scales == 0)
+  on_diagonal <- identity_matrix(length(columns), length(columns), "logical")
+  coupling <- .Call(C_choose, on_diagonal, divisors, coupling, list(dim = dim(coupling)))
+  list(vectors = vectors, mirrored = mirrored, coupling = coupling)
+}
+
+reflect_by_panel <- function(panel, y, adjoint) {
+  shares <- crossprod(panel$mirrored, y)
+  weights <- .Call(
+    C_solved_triangular, panel$coupling, shares, nrow(shares), TRUE, adjoint,
+    list(dim = dim(shares))
+  )
+  y - panel$vectors %*% weights
+}
+
+# Q y, or Q* y, from the first `count` reflectors. The result is a bare matrix.
+reflected <- function(qr, y, adjoint, count = qr$rank) {
+  rows <- nrow(qr$qr)
+  y <- cast(y, algebra_type(qr$qr, y), list(dim = c(rows, if (is.matrix(y)) ncol(y) else 1L)))
+  used <- seq_len(if (has_lapack_layout(qr)) min(dim(qr$qr)) else max(min(count, rows - 1L), 0L))
+  panels <- if (length(y) > 0L) unname(split(used, (used - 1L) %/% panel_width))
+  qr$qr <- as_gpu(qr$qr)
+  for (columns in if (adjoint) panels else rev(panels)) {
+    y <- reflect_by_panel(reflector_panel(qr, columns), y, adjoint)
+  }
+  y
+}
+
+# Runs `work` on a right-hand side that suits the decomposition.
+with_right_side <- function(name, qr, y, work, ...) {
+  y <- unbuffered(y)
+  if (!is_operand(y) || length(dim(y)) > 2L || (is.complex(y) && !is.complex(qr$qr))) {
+    return(checked_on_host(name, qr, y, ...))
+  }
+  if (NROW(y) != nrow(qr$qr)) {
+    stop_cuarray(
+      "shape", "'qr' and 'y' must have the same number of rows: ", nrow(qr$qr), " and ", NROW(y)
+    )
+  }
+  work(y)
+}
+
+require_finite_side <- function(y) {
+  if (!all(is.finite(y))) {
+    stop_cuarray("numerical", "NA/NaN/Inf in 'y'")
+  }
+}
+
+times_q <- function(name, qr, y) {
+  with_right_side(name, qr, y, function(y) {
+    if (is.complex(qr$qr) && !is.complex(y)) {
+      stop_cuarray("argument", "'y' must be a complex matrix")
+    }
+    if (has_lapack_layout(qr)) y <- as_column_matrix(y) else require_finite_side(y)
+    reshaped(reflected(qr, y, name == "qr.qty"), plain_attributes(y))
+  })
+}
+
+# The part of y inside the span of the first k columns, or outside it.
+projected <- function(name, qr, y, k, ...) {
+  if (has_lapack_layout(qr)) {
+    stop_cuarray("argument", "'", name, "' is not supported for a complex or LAPACK 'qr'")
+  }
+  with_right_side(name, qr, y, ..., work = function(y) {
+    if (k > qr$rank) {
+      stop_cuarray("argument", "'k' is too large: ", k, " for a rank of ", qr$rank)
+    }
+    # With no columns, R gives y for both parts.
+    if (k == 0 && name == "qr.resid") {
+      return(y)
+    }
+    require_finite_side(y)
+    effects <- reflected(qr, y, TRUE, k)
+    if (k > 0) {
+      inside <- line_numbers(dim(effects), 1L) <= k
+      effects <- masked(effects, if (name == "qr.fitted") inside else !inside)
+    }
+    reshaped(reflected(qr, effects, FALSE, k), plain_attributes(y))
+  })
+}
+
+qr_coefficients <- function(qr, y) {
+  with_right_side("qr.coef", qr, y, function(y) {
+    effects <- reflected(qr, y, TRUE)
+    count <- qr$rank
+    if (count > 0L) {
+      if (first_zero_on_diagonal(qr$qr, count) > 0L) {
+        stop_cuarray("numerical", "exact singularity in 'qr.coef'")
+      }
+      effects <- .Call(
+        C_solved_triangular, qr$qr, effects, count, TRUE, FALSE, list(dim = c(count, ncol(effects)))
+      )
+    }
+    columns <- seq_len(ncol(qr$qr))
+    labels <- colnames(qr$qr)[match(columns, qr$pivot)]
+    reshaped(
+      effects[match(columns, qr$pivot[seq_len(count)]), , drop = FALSE],
+      labelled_solution(length(columns), labels, y)
+    )
+  })
+}
+
+qr_solution <- function(qr, b) {
+  extents <- dim(qr$qr)
+  if (qr$rank != min(extents)) {
+    stop_cuarray("numerical", "singular matrix 'a' in solve: its rank is ", qr$rank)
+  }
+  if (missing(b)) {
+    if (extents[[1L]] != extents[[2L]]) {
+      stop_cuarray("shape", "only square matrices can be inverted, not ", describe_shape(qr$qr))
+    }
+    b <- identity_matrix(extents[[1L]], extents[[1L]], type_of(qr$qr))
+  }
+  solution <- qr_coefficients(qr, b)
+  masked(solution, !is.na(solution))
+}
+
+orthogonal_factor <- function(qr, complete, diagonal) {
+  rows <- nrow(qr$qr)
+  columns <- if (check_flag(complete, "complete")) rows else min(dim(qr$qr))
+  start <- identity_matrix(rows, columns, type_of(qr$qr))
+  if (!missing(diagonal)) {
+    diagonal <- if (complete) c(diagonal, rep(1, rows - length(diagonal))) else diagonal
+    start <- start * spread(cast(diagonal, gpu_type(start))[seq_len(columns)], dim(start), 2L)
+  }
+  times_q("qr.qy", qr, start)
+}
+
+upper_factor <- function(qr, complete = FALSE, ...) {
+  if (length(qr$qr) == 0L) {
+    qr$qr <- plain_empty(qr$qr)
+    return(as_gpu(with_class("shape", base::qr.R(qr, complete))))
+  }
+  if (check_flag(complete, "complete")) triangle_of(qr$qr) else triangular_factor(qr$qr)
+}
+
+rebuilt_matrix <- function(qr, complete = FALSE, ncol = NULL) {
+  extents <- dim(qr$qr)
+  count <- ncol %or% (if (check_flag(complete, "complete")) extents[[1L]] else min(extents))
+  count <- check_sizes(count, "ncol", 1L)
+  pivoted <- is.unsorted(qr$pivot)
+  if (pivoted && count < extents[[2L]]) {
+    stop_cuarray("argument", "need larger value of 'ncol' as pivoting occurred")
+  }
+  start <- triangle_of(qr$qr)
+  if (count > extents[[2L]]) {
+    extra <- identity_matrix(extents[[1L]], count, type_of(start))[, (extents[[2L]] + 1L):count]
+    start <- reshaped(c(start, extra), list(dim = as_dim(c(extents[[1L]], count))))
+  }
+  columns <- c(order(qr$pivot), seq_len(count)[-seq_len(extents[[2L]])])[seq_len(count)]
+  times_q("qr.qy", qr, start[, if (pivoted) columns else seq_len(count), drop = FALSE])
+}
+
+#' @exportMethod qr.qy qr.qty qr.coef qr.fitted qr.resid qr.Q qr.R qr.X qr.solve
+setMethod("qr.qy", "qr", function(qr, y) {
+  if (involves_device(qr, y)) times_q("qr.qy", qr, y) else base::qr.qy(qr, y)
+})
+setMethod("qr.qty", "qr", function(qr, y) {
+  if (involves_device(qr, y)) times_q("qr.qty", qr, y) else base::qr.qty(qr, y)
+})
+setMethod("qr.coef", "qr", function(qr, y) {
+  if (involves_device(qr, y)) qr_coefficients(qr, y) else base::qr.coef(qr, y)
+})
+setMethod("qr.fitted", "qr", function(qr, y, k = qr$rank) {
+  if (!involves_device(qr, y)) {
+    return(base::qr.fitted(qr, y, k))
+  }
+  projected("qr.fitted", qr, y, check_sizes(k, "k", 1L), k)
+})
+setMethod("qr.resid", "qr", function(qr, y) {
+  if (involves_device(qr, y)) projected("qr.resid", qr, y, qr$rank) else base::qr.resid(qr, y)
+})
+# nolint start: object_name_linter.
+setMethod("qr.Q", "qr", function(qr, complete = FALSE, Dvec) {
+  (if (involves_device(qr)) orthogonal_factor else base::qr.Q)(qr, complete, Dvec)
+})
+# nolint end
+setMethod("qr.R", "qr", function(qr, complete = FALSE, ...) {
+  (if (involves_device(qr)) upper_factor else base::qr.R)(qr, complete, ...)
+})
+setMethod("qr.X", "qr", function(qr, complete = FALSE, ncol) {
+  rebuild <- if (involves_device(qr)) rebuilt_matrix else base::qr.X
+  if (missing(ncol)) rebuild(qr, complete) else rebuild(qr, complete, ncol)
+})
+
+qr_solve_method <- function(a, b, tol = 1e-07) {
+  if (!inherits(a, "qr")) {
+    a <- with_class("argument", qr(if (is_operand(a)) as_gpu(a) else a, tol = tol))
+  }
+  if (inherits(a, "qr") && involves_device(a, b)) qr_solution(a, b) else base::qr.solve(a, b)
+}
+
+set_pair_method("qr.solve", qr_solve_method)
+setMethod("qr.solve", c("qr", "ANY"), qr_solve_method)
+setMethod("qr.solve", c("qr", "gpuOperand"), qr_solve_method)

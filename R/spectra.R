@@ -1,0 +1,103 @@
+#' @include classes.R
+NULL
+
+# A bare matrix with the power of two by which it was divided, so that its squares stay in range.
+within_safe_range <- function(x) {
+  x <- cast(x, algebra_type(x), list(dim = dim(x)))
+  largest <- reduce_whole(if (is.complex(x)) pmax(abs(Re(x)), abs(Im(x))) else abs(x), "max")
+  if (!is.finite(largest)) {
+    stop_cuarray("numerical", "infinite or missing values in 'x'")
+  }
+  if (largest == 0 || abs(log2(largest)) < if (is_single(type_of(x))) 30 else 300) {
+    return(list(x = x, size = 1))
+  }
+  size <- 2^trunc(0.9 * log2(largest))
+  list(x = x / size, size = size)
+}
+
+rescaled <- function(values, size) if (size == 1) values else values * size
+
+singular_values_and_vectors <- function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
+  x <- unbuffered(x)
+  if (!is_operand(x)) {
+    return(checked_on_host("svd", x, ...))
+  }
+  x <- as_column_matrix(x)
+  if (length(x) == 0L) {
+    stop_cuarray("shape", "a dimension is zero: 'x' is ", describe_shape(x))
+  }
+  counts <- pmin(c(check_sizes(nu, "nu", 1L), check_sizes(nv, "nv", 1L)), dim(x))
+  safe <- within_safe_range(x)
+  if (nrow(x) >= ncol(x)) {
+    found <- tall_svd(safe$x, counts)
+  } else {
+    found <- tall_svd(conjugated(t(safe$x)), rev(counts))
+    found <- list(d = found$d, u = found$v, v = found$u)
+  }
+  found$d <- rescaled(found$d, safe$size)
+  found[c(TRUE, counts > 0)]
+}
+
+tall_svd <- function(x, counts) {
+  # The triangular factor has the same values and right vectors, and small left ones.
+  if (counts[[1L]] == 0 && nrow(x) >= 2 * ncol(x)) {
+    x <- gpu_eval(triangular_factor(.Call(C_householder_parts, x)$factors))
+  }
+  found <- .Call(C_singular_parts, x, any(counts > 0), counts[[1L]] > ncol(x))
+  leading <- function(vectors, count) if (count > 0) vectors[, seq_len(count), drop = FALSE]
+  list(d = found$d, u = leading(found$u, counts[[1L]]), v = leading(found$v, counts[[2L]]))
+}
+
+#' @exportMethod svd
+setMethod("svd", "gpuOperand", function(x, ...) singular_values_and_vectors(x, ...))
+
+#' @exportMethod eigen
+setMethod("eigen", "gpuOperand", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
+  x <- unbuffered(x)
+  if (!is_operand(x)) {
+    return(checked_on_host("eigen", x, only.values = only.values))
+  }
+  x <- as_column_matrix(x)
+  if (nrow(x) != ncol(x)) {
+    stop_cuarray("shape", "non-square matrix in 'eigen': ", describe_shape(x))
+  }
+  if (length(x) == 0L) {
+    stop_cuarray("shape", "0 x 0 matrix")
+  }
+  with_vectors <- !check_flag(only.values, "only.values")
+  safe <- within_safe_range(x)
+  symmetric <- if (missing(symmetric)) {
+    isSymmetric(reshaped(x, list(dim = dim(x))))
+  } else {
+    check_flag(symmetric, "symmetric")
+  }
+  found <- .Call(C_eigen_parts, safe$x, symmetric, with_vectors)
+  if (!symmetric) {
+    found <- by_descending_modulus(if (is.complex(x)) found else with_pairs_joined(found))
+  }
+  found$values <- rescaled(found$values, safe$size)
+  if (with_vectors) structure(found, class = "eigen") else found
+})
+
+# A real matrix's conjugate eigenvectors come as two columns: the real part and the imaginary.
+with_pairs_joined <- function(found) {
+  columns <- seq_len(length(found$values) / 2)
+  real <- found$values[columns]
+  imaginary <- found$values[length(columns) + columns]
+  if (!any(abs(imaginary) > 10 * machine_epsilon(type_of(real)) * abs(real))) {
+    return(list(values = real, vectors = found$vectors))
+  }
+  packed <- found$vectors
+  vectors <- if (!is.null(packed)) {
+    sides <- sign(column_keys(imaginary))
+    signs <- spread(as.integer(sides), dim(packed), 2L)
+    packed[, columns - (sides < 0)] + 1i * (signs * packed[, columns + (sides > 0)])
+  }
+  list(values = real + 1i * imaginary, vectors = vectors)
+}
+
+by_descending_modulus <- function(found) {
+  ranking <- order(column_keys(abs(in_double_precision(found$values))), decreasing = TRUE)
+  vectors <- if (!is.null(found$vectors)) found$vectors[, ranking, drop = FALSE]
+  list(values = found$values[ranking], vectors = vectors)
+}

@@ -1,0 +1,96 @@
+# Vectors are fixed only up to a factor of modulus 1.
+phased <- function(vectors) {
+  if (is.null(vectors)) {
+    return(NULL)
+  }
+  weights <- c(crossprod(sin(seq_len(nrow(vectors))), vectors))
+  vectors * rep(Conj(weights) / abs(weights), each = nrow(vectors))
+}
+
+with_phased <- function(parts, names) {
+  for (name in intersect(names, names(Filter(Negate(is.null), parts)))) {
+    parts[[name]] <- phased(parts[[name]])
+  }
+  parts
+}
+
+rebuilt <- function(s) s$u %*% (s$d * Conj(t(s$v)))
+
+test_that("svd follows R", {
+  set.seed(1)
+  fixed <- function(...) with_phased(svd(...), c("u", "v"))
+  gram <- function(x) crossprod(Conj(x), x)
+  for (type in c("double", "complex")) {
+    for (extents in list(c(1, 1), c(6, 6), c(40, 5), c(5, 40), c(1, 4), c(90, 70))) {
+      data <- list(x = random_array(extents, type = type, named = TRUE))
+      expect_algebra(
+        expression(
+          fixed(x), svd(x, 0, 0), fixed(x, nu = 1, nv = 0), fixed(x, nu = 0), rebuilt(svd(x)),
+          gram(svd(x, nu = nrow(x))$u), gram(svd(x, 0, ncol(x) + 1)$v)
+        ),
+        data, tolerance = 1e-9
+      )
+      expect_single(expression(svd(x, 0, 0)$d, rebuilt(svd(x))), data)
+    }
+  }
+  for (x in c(assorted_shapes(), spoilt(diag(2)), list(diag(3) > 0, matrix(1:6, 2)))) {
+    expect_algebra(expression(svd(x)$d, svd(x, -1)), list(x = x))
+  }
+})
+
+test_that("svd copes with singular, graded and extreme matrices", {
+  set.seed(2)
+  code <- expression(svd(x)$d, rebuilt(svd(x)), crossprod(svd(x)$u), crossprod(svd(x)$v))
+  for (x in list(matrix(0, 5, 3), matrix(1, 6, 6), tcrossprod(random_matrix(60, 7)), diag(4))) {
+    expect_algebra(code, list(x = x))
+  }
+  x <- random_matrix(30, 6)
+  for (size in list(1e-250, 1e250, rep(10^(-3 * 0:5), each = 30))) {
+    expect_like_base(expression(svd(x)$d, svd(x, 0, 0)$d), list(x = x * size), tolerance = 1e-9)
+  }
+})
+
+test_that("eigen follows R", {
+  set.seed(3)
+  fixed <- function(...) with_phased(eigen(...), "vectors")
+  code <- expression(
+    fixed(s), fixed(x), eigen(s, only.values = TRUE), eigen(x, only.values = TRUE),
+    fixed(s, symmetric = FALSE)
+  )
+  for (type in c("double", "complex")) {
+    for (order in c(1, 2, 7, 60)) {
+      data <- list(x = random_matrix(order, type = type, named = TRUE))
+      data$s <- data$x + Conj(t(data$x))
+      expect_algebra(code, data, tolerance = 1e-8)
+      expect_single(
+        expression(eigen(s)$values, abs(eigen(x)$values), colSums(abs(eigen(x)$vectors)^2)), data
+      )
+    }
+  }
+  expect_algebra(quote(fixed(x, symmetric = TRUE)), list(x = random_matrix(5)))
+  odd <- list(
+    matrix(0, 0, 0), diag(c(1, -2)), matrix(c(0, 1, -1, 0), 2), matrix(c(1L, 0L, 5L, -3L), 2),
+    matrix(0, 3, 3), matrix(c(2, 0, 1, 2), 2), diag(2) > 0
+  )
+  for (x in c(assorted_shapes(), spoilt(diag(2)), odd)) {
+    expect_algebra(expression(eigen(x)$values, class(eigen(x))), list(x = x))
+  }
+})
+
+test_that("eigen copes with extreme and badly balanced matrices", {
+  set.seed(4)
+  x <- random_matrix(6)
+  sizes <- 10^(3 * 0:5)
+  for (scaled in list(1e-250 * x, 1e250 * x, 1e250 * (x + t(x)), x * outer(sizes, sizes, "/"))) {
+    expect_like_base(quote(eigen(x, FALSE)$values), list(x = scaled), tolerance = 1e-9)
+  }
+  expect_like_base(quote(eigen(x, TRUE)$values), list(x = 1e-250 * x), tolerance = 1e-9)
+})
+
+test_that("general eigenvectors have R's normalisation", {
+  set.seed(5)
+  for (type in c("double", "complex")) {
+    x <- random_matrix(12, type = type)
+    expect_algebra(quote(abs(Re(eigen(x)$vectors))), list(x = x), tolerance = 1e-8)
+  }
+})
