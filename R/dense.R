@@ -20,7 +20,9 @@ machine_epsilon <- function(type) if (is_single(type)) 2^-23 else .Machine$doubl
 in_double_precision <- function(x) cast(x, if (is.complex(x)) "complex" else "double")
 
 # Each element's row or column number, in a matrix of these extents.
-line_numbers <- function(extents, margin) spread(gpu_seq(1L, extents[[margin]]), extents, margin)
+line_numbers <- function(extents, margin) {
+  .Call(C_numbered_lines, extents[[1L]], extents[[2L]], margin == 1L, list(dim = extents))
+}
 
 identity_matrix <- function(rows, columns, type) {
   extents <- as_dim(c(rows, columns))

@@ -29,7 +29,7 @@ matrix_norm <- function(x, type) {
 #' @exportMethod norm
 setMethod("norm", c("gpuOperand", "ANY"), function(x, type, ...) matrix_norm(x, type))
 setMethod("norm", c("gpuOperand", "missing"), function(x, type, ...) matrix_norm(x, "O"))
-# Until R 4.4 the generic passes a missing type on in a way that base R's function cannot take.
+# The generic's own default would pass the missing type on.
 setMethod("norm", c("ANY", "missing"), function(x, type, ...) base::norm(x, ...))
 
 reciprocal_condition <- function(x, norm, triangular = FALSE, uplo = "U", ...) {

@@ -150,7 +150,7 @@ orthogonal_factor <- function(qr, complete, diagonal) {
   start <- identity_matrix(rows, columns, type_of(qr$qr))
   if (!missing(diagonal)) {
     diagonal <- if (complete) c(diagonal, rep(1, rows - length(diagonal))) else diagonal
-    start <- start * spread(cast(diagonal, gpu_type(start))[seq_len(columns)], dim(start), 2L)
+    start <- masked(spread(diagonal[seq_len(columns)], dim(start), 2L), start != 0)
   }
   times_q("qr.qy", qr, start)
 }

@@ -90,6 +90,10 @@ substitute_through <- function(r, x, k, upper, transpose) {
 set_pair_method("backsolve", function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
   substitute_through(r, x, if (!missing(k)) k, upper.tri, transpose)
 })
+# The generic's own default would count a vector's columns before base R has made it a matrix.
+setMethod("backsolve", c("ANY", "ANY"), function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
+  base::backsolve(r, x, if (missing(k)) NCOL(r) else k, upper.tri, transpose, ...)
+})
 set_pair_method("forwardsolve", function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
   substitute_through(l, x, if (!missing(k)) k, upper.tri, transpose)
 })

@@ -41,7 +41,7 @@ class SolverAlgebra final : public Algebra {
     check_solver(cusolverDnCreate(&handle_));
     check_solver(cusolverDnSetStream(handle_, device.stream));
     check_solver(cusolverDnCreateParams(&options_));
-    check(cudaMalloc(&info_, sizeof(int)), "reserving scratch memory");
+    check(cudaMalloc(reinterpret_cast<void**>(&info_), sizeof(int)), "reserving scratch memory");
   }
 
   [[nodiscard]] DType working_type(DType type) const override { return type; }

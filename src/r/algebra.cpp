@@ -56,6 +56,14 @@ Rcpp::RObject list_of(std::initializer_list<Part> parts) {
   });
 }
 
+// Each element's row number or column number.
+SEXP numbered_lines(Length rows, Length columns, bool of_rows, SEXP attributes) {
+  const NodePtr numbers = sequence(of_rows ? rows : columns);
+  return new_array(view(numbers, 0, {{rows, of_rows ? 1 : 0}, {columns, of_rows ? 0 : 1}}),
+                   attributes);
+}
+CUARRAY_EXPORT(numbered_lines);
+
 SEXP solved(SEXP a, SEXP b, double tolerance) {
   const std::vector<NodePtr> nodes = operands({a, b});
   const Solution solution = solve(dense(a, nodes[0]), dense(b, nodes[1]), tolerance);

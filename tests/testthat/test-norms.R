@@ -26,7 +26,7 @@ test_that("rcond gives LAPACK's estimate", {
       expect_like_base(code, list(x = x), tolerance = 1e-8)
     }
   }
-  for (x in list(matrix(1, 2, 2), matrix(0, 2, 2), diag(3), matrix(0, 0, 0), 1:3, diag(c(1, 1e-300)))) {
+  for (x in list(matrix(c(1, 2, 2, 4), 2), matrix(0, 2, 2), diag(3), matrix(0, 0, 0), 1:3, diag(c(1, 1e-300)))) {
     expect_like_base(code, list(x = x), tolerance = 1e-8, on_device = is.matrix(x))
   }
   expect_single(code[1:3], list(x = positive_definite(6)))

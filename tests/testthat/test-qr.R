@@ -97,3 +97,19 @@ test_that("complex matrices and LAPACK = TRUE are fully pivoted", {
   expect_algebra(quote(qr.coef(qr(x), v)), sides_for(random_matrix(4, 3, type = "complex")))
   expect_algebra(quote(qr(x)), list(x = matrix(c(NA, 1i, 1, 2), 2)), on_device = FALSE)
 })
+
+test_that("least squares on NIST's sets lose at most one digit against base R", {
+  degrees <- c(Filip = 10, Longley = 1, Pontius = 2, `names<-`(rep(5, 5), paste0("Wampler", 1:5)))
+  for (name in names(degrees)) {
+    lines <- readLines(reference_file("data", "strd", paste0(name, ".dat")))
+    certified <- read.table(text = grep("^ +B[0-9]+ ", lines, value = TRUE))[[2L]]
+    data <- as.matrix(read.table(text = lines[-(1:60)]))
+    x <- if (name == "Longley") cbind(1, data[, -1L]) else outer(data[, 2L], 0:degrees[[name]], "^")
+    digits <- function(x) {
+      -log10(max(abs(as_host(qr.coef(qr(x, tol = 1e-12), data[, 1L])) / certified - 1)))
+    }
+    if (nzchar(Sys.getenv("X_DIGITS"))) cat(name, digits(as_gpu(x)), digits(x), "\n") #TMP
+    expect_gte(digits(as_gpu(x)), digits(x) - 1, label = name)
+    expect_identical(qr(as_gpu(x))[c("rank", "pivot")], qr(x)[c("rank", "pivot")])
+  }
+})

@@ -76,7 +76,7 @@ test_that("a well-conditioned system needs no estimate", {
   set.seed(5)
   a <- as_gpu(random_matrix(300))
   b <- as_gpu(rnorm(300))
-  expect_lt(counted("kernels", solve(a, b)), counted("kernels", solve(a, b, tol = 1e-8)) - 8)
+  expect_lt(counted("launches", solve(a, b)), counted("launches", solve(a, b, tol = 1e-8)) - 8)
 })
 
 test_that("buffers are operands", {

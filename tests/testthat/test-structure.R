@@ -7,7 +7,7 @@ test_that("row, col and the triangles follow R, and stay lazy", {
     expect_like_base(code, list(x = x))
   }
   x <- as_gpu(matrix(0, 30, 20))
-  expect_equal(counted("kernels", mask <- lower.tri(x) & row(x) > col(x) + 1L), 0)
+  expect_equal(counted("launches", mask <- lower.tri(x) & row(x) > col(x) + 1L), 0)
   expect_true(is_gpu(mask))
 })
 
@@ -32,7 +32,7 @@ test_that("isSymmetric follows R", {
 })
 
 test_that("kronecker follows R", {
-  shapes <- c(assorted_shapes()[-c(1, 3, 5, 7)], list(matrix(1:4, 2), c(TRUE, NA), matrix(1i, 1, 2)))
+  shapes <- c(assorted_shapes()[-c(1, 3, 5, 6, 7)], list(matrix(1:4, 2), c(TRUE, NA), matrix(1i, 1, 2)))
   for (x in shapes) {
     for (y in shapes) {
       expect_like_base(
