@@ -80,7 +80,11 @@ times_q <- function(name, qr, y) {
     if (is.complex(qr$qr) && !is.complex(y)) {
       stop_cuarray("argument", "'y' must be a complex matrix")
     }
-    if (has_lapack_layout(qr)) y <- as_column_matrix(y) else require_finite_side(y)
+    if (has_lapack_layout(qr)) {
+      y <- as_column_matrix(y)
+    } else {
+      require_finite_side(y)
+    }
     reshaped(reflected(qr, y, name == "qr.qty"), plain_attributes(y))
   })
 }
@@ -150,6 +154,9 @@ orthogonal_factor <- function(qr, complete, diagonal) {
   start <- identity_matrix(rows, columns, type_of(qr$qr))
   if (!missing(diagonal)) {
     diagonal <- if (complete) c(diagonal, rep(1, rows - length(diagonal))) else diagonal
+    if (is_single(type_of(start))) {
+      diagonal <- back_on_device(diagonal, "float")
+    }
     start <- masked(spread(diagonal[seq_len(columns)], dim(start), 2L), start != 0)
   }
   times_q("qr.qy", qr, start)

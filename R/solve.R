@@ -77,7 +77,7 @@ check_system <- function(a, b) {
 
 # Older versions of R ignore `tol` for them.
 base_checks_complex_systems <- function() {
-  inherits(try(base::solve(base::diag(c(1i, 1e-20))), silent = TRUE), "try-error")
+  is.null(tryCatch(base::solve(base::diag(c(1i, 1e-20))), error = function(error) NULL))
 }
 
 # S3 dispatch looks at `a` alone, and cannot tell where a decomposition's arrays are.

@@ -56,7 +56,9 @@ invert_from_factor <- function(x, size = NCOL(x), ...) {
     )
   }
   unit <- identity_matrix(size, size, algebra_type(x))
-  inverse <- tcrossprod(.Call(C_solved_triangular, x, unit, size, TRUE, FALSE, attributes(unit)["dim"]))
+  inverse <- tcrossprod(.Call(
+    C_solved_triangular, x, unit, size, TRUE, FALSE, attributes(unit)["dim"]
+  ))
   if (anyNA(inverse)) algebra_on_host("chol2inv", type_of(x), x, size) else inverse
 }
 
@@ -91,9 +93,17 @@ set_pair_method("backsolve", function(r, x, k, upper.tri = TRUE, transpose = FAL
   substitute_through(r, x, if (!missing(k)) k, upper.tri, transpose)
 })
 # The generic's own default would count a vector's columns before base R has made it a matrix.
-setMethod("backsolve", c("ANY", "ANY"), function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
-  base::backsolve(r, x, if (missing(k)) NCOL(r) else k, upper.tri, transpose, ...)
-})
+setMethod(
+  "backsolve",
+  c("ANY", "ANY"),
+  function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
+    if (missing(k)) {
+      base::backsolve(r, x, upper.tri = upper.tri, transpose = transpose, ...)
+    } else {
+      base::backsolve(r, x, k, upper.tri, transpose, ...)
+    }
+  }
+)
 set_pair_method("forwardsolve", function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
   substitute_through(l, x, if (!missing(k)) k, upper.tri, transpose)
 })

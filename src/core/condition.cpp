@@ -33,11 +33,11 @@ std::vector<Triangle> adjoint_of(const std::vector<Triangle>& factors) {
   return reversed;
 }
 
-// Numbers of modulus 1. Zero gets the one that LAPACK gives it, so that the estimates agree.
+// Numbers of modulus 1. Zero gives 1.
 NodePtr directions(const NodePtr& x) {
   const NodePtr sizes = moduli(x);
   return select(operate(Op::greater, sizes, number(0, x->length)), operate(Op::divide, x, sizes),
-                number(is_complex(x->type) ? 1 : -1, x->length));
+                number(1, x->length));
 }
 
 // 1, ..., 2 in equal steps, with alternating signs.

@@ -2,8 +2,6 @@
 #include <cusolverDn.h>
 
 #include <algorithm>
-#include <cstdio>  //TMP
-#include <cstdlib>  //TMP
 #include <string>
 #include <vector>
 
@@ -48,7 +46,6 @@ class SolverAlgebra final : public Algebra {
 
   int factor_lu(const Block& a, std::int64_t* pivots) override {
     const cudaDataType type = data_type(a.type);
-    cusolverDnSetAdvOptions(options_, CUSOLVERDN_GETRF, getenv("X_LEGACY") ? CUSOLVER_ALG_1 : CUSOLVER_ALG_0);  //TMP
     const auto getrf = [&](auto handle, auto options, auto... workspace) {
       return cusolverDnXgetrf(handle, options, a.rows, a.rows, type, a.data, a.rows, pivots, type,
                               workspace...);
@@ -59,7 +56,8 @@ class SolverAlgebra final : public Algebra {
 
   void solve_lu(const Block& factors, const std::int64_t* pivots, const Block& b) override {
     const cudaDataType type = data_type(b.type);
-    const Length step = getenv("X_COLUMNS") && b.columns <= 2 ? 1 : b.columns;  //TMP
+    // A vector and the probe beside it go singly: the blocked solver is built for many columns.
+    const Length step = b.columns <= 2 ? 1 : b.columns;
     for (Length first = 0; first < b.columns; first += step) {
       void* columns = static_cast<char*>(b.data) + first * b.rows * element_bytes(b.type);
       check_solver(cusolverDnXgetrs(handle_, options_, CUBLAS_OP_N, b.rows, step, type,
@@ -71,11 +69,10 @@ class SolverAlgebra final : public Algebra {
     cuda::solve_triangular(a, b, device_);
   }
 
-  // The lower factor is so much the faster that two transposes pay.
+  // cuSOLVER is tuned for the lower factor. The transposes replace a copy and a clearing pass.
   int factor_cholesky(const void* source, const Block& factor) override {
     const cudaDataType type = data_type(factor.type);
     const Length n = factor.rows;
-    if (getenv("X_UPPER")) { cudaMemcpyAsync(factor.data, source, n * n * 8, cudaMemcpyDeviceToDevice, device_.stream); return run(cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_UPPER, n, type, factor.data, n, type); }  //TMP
     transpose_upper_triangle(source, factor.data, factor.type, n, device_.stream);
     const int info = run(cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER, n,
                          type, factor.data, n, type);
@@ -116,16 +113,21 @@ class SolverAlgebra final : public Algebra {
 
   bool polar_svd(const Block& a, const SingularParts& out) override {
     const cudaDataType type = data_type(a.type);
+    // cuSOLVER does not promise to leave unwanted vectors alone, so they get room too.
+    const bool wanted = out.left != nullptr;
+    const std::size_t column_bytes = wanted ? 0 : a.columns * element_bytes(a.type);
+    const Storage spare_left(a.rows * column_bytes);
+    const Storage spare_right(a.columns * column_bytes);
+    void* left = wanted ? out.left : spare_left.data();
+    void* right = wanted ? out.right : spare_right.data();
     // How far cuSOLVER moved a nearly singular matrix to make its iteration converge.
     double perturbation = 0;
     const auto gesvdp = [&](auto... arguments) {
       return cusolverDnXgesvdp(arguments..., &perturbation);
     };
-    const int info =
-        run(cusolverDnXgesvdp_bufferSize, gesvdp, mode(out.left != nullptr), out.complete ? 0 : 1,
-            a.rows, a.columns, type, a.data, a.rows, data_type(real_type(a.type)), out.values, type,
-            out.left, a.rows, type, out.right, a.columns, type);
-    if (getenv("X_SHOW")) printf("  polar info %d perturbation %g\n", info, perturbation);  //TMP
+    const int info = run(cusolverDnXgesvdp_bufferSize, gesvdp, mode(wanted), out.complete ? 0 : 1,
+                         a.rows, a.columns, type, a.data, a.rows, data_type(real_type(a.type)),
+                         out.values, type, left, a.rows, type, right, a.columns, type);
     return info == 0 && perturbation == 0;
   }
 
@@ -139,7 +141,6 @@ class SolverAlgebra final : public Algebra {
   WorkspaceBytes sized(Query query, Arguments... arguments) {
     WorkspaceBytes bytes;
     check_solver(query(handle_, options_, arguments..., &bytes.device, &bytes.host));
-    if (getenv("X_SHOW")) printf("  workspace %.1f MB, host %.1f\n", bytes.device / 1e6, bytes.host / 1e6);  //TMP
     return bytes;
   }
 

@@ -5,7 +5,7 @@ namespace cuarray::cuda {
 namespace {
 
 constexpr int kTile = 32;
-constexpr int kThreadColumns = 4;
+constexpr int kThreadColumns = 8;
 
 // A tile goes through shared memory, so that both the reads and the writes run down columns.
 // `Raising` reads the lower triangle and clears it; otherwise the upper is read.

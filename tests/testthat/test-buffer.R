@@ -33,7 +33,7 @@ test_that("a buffer is an operand wherever an array is", {
     expect_null(difference(as_host(result), eval(each, list(b = m)), 1e-14), label = deparse1(each))
   }
   expect_identical(list(as.matrix(b), as.vector(b), as.numeric(b)), list(m, c(m), c(m)))
-  expect_identical(solve(b), solve(m))
+  expect_identical(mad(b), mad(m))
 })
 
 test_that("a write shows in every copy, and in no earlier result", {

@@ -2,7 +2,9 @@ test_that("norm follows R", {
   set.seed(1)
   code <- c(
     quote(norm(x)),
-    lapply(c("O", "1", "i", "F", "e", "M", "2", "x", "Inf"), function(type) bquote(norm(x, .(type))))
+    lapply(c("O", "1", "i", "F", "e", "M", "2", "x", "Inf"), function(type) {
+      bquote(norm(x, .(type)))
+    })
   )
   matrices <- list(
     random_matrix(40, 7), random_matrix(3, 5, type = "complex"), matrix(1:6, 2), diag(2) > 0,
@@ -26,7 +28,9 @@ test_that("rcond gives LAPACK's estimate", {
       expect_like_base(code, list(x = x), tolerance = 1e-8)
     }
   }
-  for (x in list(matrix(c(1, 2, 2, 4), 2), matrix(0, 2, 2), diag(3), matrix(0, 0, 0), 1:3, diag(c(1, 1e-300)))) {
+  for (x in list(
+    matrix(1, 2, 2), matrix(0, 2, 2), diag(3), matrix(0, 0, 0), 1:3, diag(c(1, 1e-300))
+  )) {
     expect_like_base(code, list(x = x), tolerance = 1e-8, on_device = is.matrix(x))
   }
   expect_single(code[1:3], list(x = positive_definite(6)))

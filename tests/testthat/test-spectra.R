@@ -28,7 +28,8 @@ test_that("svd follows R", {
           fixed(x), svd(x, 0, 0), fixed(x, nu = 1, nv = 0), fixed(x, nu = 0), rebuilt(svd(x)),
           gram(svd(x, nu = nrow(x))$u), gram(svd(x, 0, ncol(x) + 1)$v)
         ),
-        data, tolerance = 1e-9
+        data,
+        tolerance = 1e-9
       )
       expect_single(expression(svd(x, 0, 0)$d, rebuilt(svd(x))), data)
     }

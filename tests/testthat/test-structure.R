@@ -17,10 +17,11 @@ test_that("isSymmetric follows R", {
   nudged <- function(at, by) replace(s, at, s[at] * (1 + by))
   labelled <- function(...) `dimnames<-`(s, list(...))
   matrices <- list(
-    s, nudged(2, 1e-15), nudged(2, 1e-13), nudged(18, 1e-13), nudged(18, 1e-14), 1e-20 * nudged(2, 1),
-    labelled(1:7, 1:7), labelled(1:7, NULL), labelled(a = 1:7, b = 1:7), s + 1i, matrix(1i),
-    positive_definite(4, type = "complex"), s > 0, matrix(1:4, 2), matrix(0, 0, 0),
-    replace(s, c(2, 8), NA), replace(s, c(2, 8), c(Inf, -Inf)), structure(s, unit = "kg")
+    s, nudged(2, 1e-15), nudged(2, 1e-13), nudged(18, 1e-13), nudged(18, 1e-14),
+    1e-20 * nudged(2, 1), labelled(1:7, 1:7), labelled(1:7, NULL), labelled(a = 1:7, b = 1:7),
+    s + 1i, matrix(1i), positive_definite(4, type = "complex"), s > 0, matrix(1:4, 2),
+    matrix(0, 0, 0), replace(s, c(2, 8), NA), replace(s, c(2, 8), c(Inf, -Inf)),
+    structure(s, unit = "kg")
   )
   code <- expression(
     isSymmetric(x), isSymmetric(x, tol = 1e-10), isSymmetric(x, check.attributes = FALSE),
@@ -32,7 +33,9 @@ test_that("isSymmetric follows R", {
 })
 
 test_that("kronecker follows R", {
-  shapes <- c(assorted_shapes()[-c(1, 3, 5, 6, 7)], list(matrix(1:4, 2), c(TRUE, NA), matrix(1i, 1, 2)))
+  shapes <- c(
+    assorted_shapes()[-c(1, 3, 5, 6, 7)], list(matrix(1:4, 2), c(TRUE, NA), matrix(1i, 1, 2))
+  )
   for (x in shapes) {
     for (y in shapes) {
       expect_like_base(

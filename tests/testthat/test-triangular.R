@@ -12,7 +12,9 @@ test_that("chol and chol2inv follow R", {
     structure(diag(2), unit = "kg"), diag(c(1, 0)), matrix(c(1e-300, 0, 1e300, 1), 2)
   )
   for (x in c(assorted_shapes(), odd)) {
-    expect_algebra(expression(chol(x), chol2inv(x, 2), chol2inv(x, 0)), list(x = x), on_device = FALSE)
+    expect_algebra(
+      expression(chol(x), chol2inv(x, 2), chol2inv(x, 0)), list(x = x), on_device = FALSE
+    )
   }
   expect_algebra(quote(chol(x)), list(x = diag(2) + 0i))
   expect_identical(isSymmetric(chol2inv(as_gpu(positive_definite(40))), tol = 0), TRUE)
