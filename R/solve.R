@@ -22,7 +22,7 @@ solve.gpuArray <- function(a, b, tol, ...) {
 }
 
 #' @export
-solve.gpuBuffer <- function(a, ...) solve.gpuArray(a, ...)
+solve.gpuBuffer <- solve.gpuArray
 
 solve_system <- function(a, b, tol, type) {
   check_system(a, b)

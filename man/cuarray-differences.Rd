@@ -2,6 +2,8 @@
 % Please edit documentation in R/manual-order.R, R/manual.R
 % Please edit documentation in R/manual-random.R, R/manual.R
 % Please edit documentation in R/manual-laws.R, R/manual.R
+% Please edit documentation in R/manual-algebra.R, R/manual-order.R,
+%   R/manual-random.R, R/manual.R
 \name{cuarray-differences}
 \alias{cuarray-differences}
 \title{Where cuarray differs from base R}
@@ -9,6 +11,21 @@
 Results have base R's values, types and attributes, with these exceptions. Where R's versions
 differ, cuarray follows the one that is running.
 }
+\section{Dense algebra}{
+
+\itemize{
+\item Factorisations agree with R's to rounding, which an ill-conditioned matrix magnifies. That
+includes which of the two errors a singular system gets, and the reflectors that \code{qr()} makes
+for aliased columns.
+\item Eigenvectors and singular vectors agree up to sign, or a complex factor of modulus 1. Where
+values are equal, the vectors span the same space.
+\item \code{solve()} estimates the condition number only if a trial solve leaves room for doubt. About one
+in a million matrices that just miss \code{tol} may therefore be solved where R refuses.
+\item For floats, the default \code{tol} of \code{solve()} and \code{isSymmetric()} is based on single precision's
+epsilon, \code{2^-23}. \code{qr()} works in double precision and rounds its result.
+}
+}
+
 \section{Order and groups}{
 
 \itemize{
@@ -21,6 +38,9 @@ overflows, where R's is also NA if a partial sum does.
 \item \code{max.col(ties.method = "random")} picks evenly among the entries within R's tolerance of the
 row's largest. \code{set.seed()} repeats the choice, but it is not the one that R makes.
 \item The median and quantiles of floats are doubles, like other whole-array summaries.
+}
+}
+
 \section{Random numbers and Fourier transforms}{
 
 \itemize{

@@ -2,6 +2,8 @@
 % Please edit documentation in R/manual-order.R, R/manual.R
 % Please edit documentation in R/manual-random.R, R/manual.R
 % Please edit documentation in R/manual-laws.R, R/manual.R
+% Please edit documentation in R/manual-algebra.R, R/manual-order.R,
+%   R/manual-random.R, R/manual.R
 \name{cuarray-methods}
 \alias{cuarray-methods}
 \title{What runs on the device}
@@ -9,6 +11,25 @@
 These base R functions take arrays on the device, with base R's arguments, and download nothing.
 Plain operands beside them are uploaded. All other R code works too, through the host.
 }
+\section{Dense algebra}{
+
+\code{qr()} gives a list of class \code{"qr"} in base R's layout. Its \code{qr} and \code{qraux} are on the device,
+and its \code{rank} and \code{pivot} are plain. \code{qr.coef()} and its kin, \code{solve()}, \code{backsolve()} and
+\code{kronecker()} run on the device if either argument is there. \code{qr()} takes about twice as long
+when it finds an aliased column. For complex input or \code{LAPACK = TRUE} it chooses its pivots one
+column at a time, which is slower still.
+
+These go through the host:
+\itemize{
+\item \code{chol(pivot = TRUE)}, and \code{isSymmetric()} with further arguments other than \code{check.attributes}.
+\item \code{solve}, \code{chol}, \code{chol2inv}, \code{determinant}, \code{rcond} and a fully pivoted \code{qr} of a matrix with
+values that are not finite. Whether those are an error depends on R's version and its LAPACK.
+\item Complex input whose imaginary parts base R discards, as in \code{backsolve()}.
+}
+
+\code{row()} and \code{col()} with \code{as.factor = TRUE} give plain factors.
+}
+
 \section{Order and groups}{
 
 \code{median}, \code{quantile}, \code{mean} with \code{trim} and \code{anyDuplicated} give plain R values. \code{apply} runs as
@@ -25,6 +46,8 @@ These go through the host:
 \item \code{rowsum} of a plain \code{x}, because R dispatches on that alone.
 \item \code{apply} with any other function, and where its result is a list or holds covariance matrices.
 }
+}
+
 \section{Fourier transforms}{
 
 \code{fft}, \code{mvfft} and \code{convolve} take O(n log n) time for every length, primes too. \code{convolve} with
@@ -155,26 +178,14 @@ colMeans(scale(x)^2)
 \alias{diag<-,gpuOperand-method}
 \alias{drop,ANY-method}
 \alias{drop,gpuBuffer-method}
+\alias{eigen,ANY-method}
+\alias{eigen,gpuOperand-method}
+\alias{fft,ANY-method}
+\alias{fft,gpuOperand-method}
 \alias{findInterval,ANY,ANY-method}
 \alias{findInterval,ANY,gpuOperand-method}
 \alias{findInterval,gpuOperand,ANY-method}
 \alias{findInterval,gpuOperand,gpuOperand-method}
-\alias{ifelse,ANY-method}
-\alias{ifelse,gpuOperand-method}
-\alias{match,ANY,ANY-method}
-\alias{match,ANY,gpuOperand-method}
-\alias{match,gpuOperand,ANY-method}
-\alias{match,gpuOperand,gpuOperand-method}
-\alias{max.col,ANY-method}
-\alias{max.col,gpuOperand-method}
-\alias{fft,ANY-method}
-\alias{fft,gpuOperand-method}
-\alias{ifelse,ANY-method}
-\alias{ifelse,gpuOperand-method}
-\alias{mvfft,ANY-method}
-\alias{mvfft,gpuOperand-method}
-\alias{eigen,ANY-method}
-\alias{eigen,gpuOperand-method}
 \alias{forwardsolve,ANY,ANY-method}
 \alias{forwardsolve,ANY,gpuOperand-method}
 \alias{forwardsolve,gpuOperand,ANY-method}
@@ -186,6 +197,14 @@ colMeans(scale(x)^2)
 \alias{kronecker,gpuOperand,gpuOperand-method}
 \alias{lower.tri,ANY-method}
 \alias{lower.tri,gpuOperand-method}
+\alias{match,ANY,ANY-method}
+\alias{match,ANY,gpuOperand-method}
+\alias{match,gpuOperand,ANY-method}
+\alias{match,gpuOperand,gpuOperand-method}
+\alias{max.col,ANY-method}
+\alias{max.col,gpuOperand-method}
+\alias{mvfft,ANY-method}
+\alias{mvfft,gpuOperand-method}
 \alias{norm,ANY,ANY-method}
 \alias{norm,ANY,missing-method}
 \alias{norm,gpuOperand,ANY-method}

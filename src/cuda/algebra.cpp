@@ -113,7 +113,7 @@ class SolverAlgebra final : public Algebra {
 
   bool polar_svd(const Block& a, const SingularParts& out) override {
     const cudaDataType type = data_type(a.type);
-    // cuSOLVER does not promise to leave unwanted vectors alone, so they get room too.
+    // cuSOLVER insists on room for the vectors even if they are not wanted.
     const bool wanted = out.left != nullptr;
     const std::size_t column_bytes = wanted ? 0 : a.columns * element_bytes(a.type);
     const Storage spare_left(a.rows * column_bytes);
