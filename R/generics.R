@@ -13,3 +13,9 @@ evaluate_before_dispatch <- function(name, home) {
     assign(name, generic, envir = home)
   }
 }
+
+# The function that one of ours hides on the search path, which may be another package's generic.
+masked_function <- function(name) {
+  place <- base::match("package:cuarray", search(), length(search()) - 1L)
+  get(name, as.environment(place + 1L), mode = "function")
+}

@@ -1,45 +1,7 @@
 #' @include classes.R
 NULL
 
-# Looking values up: which(), match(), tabulate(), findInterval() and max.col().
-
-#' @exportMethod which
-setMethod("which", "gpuOperand", function(x, arr.ind = FALSE, useNames = TRUE) {
-  # nolint
-  x <- unbuffered(x)
-  if (!is.logical(x)) {
-    stop_cuarray("argument", "argument to 'which' is not logical: it has type ", typeof(x))
-  }
-  if (!is_operand(x)) {
-    return(checked_on_host("which", x, arr.ind, useNames))
-  }
-  positions <- true_positions(x & !is.na(x))
-  if (check_flag(arr.ind, "arr.ind") && is.array(x)) {
-    return(array_indices(positions, x, check_flag(useNames, "useNames")))
-  }
-  reshaped(positions, list(names = picked_labels(listed_pick(positions, FALSE, FALSE), names(x))))
-})
-
-array_indices <- function(positions, x, labelled) {
-  extents <- dim(x)
-  strides <- as.vector(strides_of(extents), typeof(positions))
-  columns <- lapply(seq_along(extents), function(k) {
-    cast((positions - 1L) %/% strides[[k]] %% extents[[k]] + 1L, "integer", NULL)
-  })
-  labels <- if (labelled) {
-    single <- array(
-      TRUE,
-      rep(1L, length(extents)),
-      if (!is.null(dimnames(x))) {
-        `names<-`(vector("list", length(extents)), names(dimnames(x)))
-      }
-    )
-    rows <- picked_labels(listed_pick(columns[[1L]], TRUE, FALSE), dimnames(x)[[1L]])
-    list(rows, colnames(base::which(single, arr.ind = TRUE)))
-  }
-  shape <- list(dim = as_dim(c(length(positions), length(extents))), dimnames = labels)
-  reshaped(call_with(c, columns), shape)
-}
+# Looking values up: match(), tabulate() and findInterval().
 
 # Floats are compared as the doubles that host code sees.
 comparable <- function(x, other) {
@@ -61,10 +23,45 @@ first_matches <- function(x, table) {
   .Call(C_choose, are_same(sought, gathered(sorted, place)), gathered(positions, place), NA, NULL)
 }
 
-#' @exportMethod match %in%
-set_pair_method("match", function(x, table, nomatch = NA_integer_, incomparables = NULL) {
-  x <- unbuffered(x)
-  table <- unbuffered(table)
+#' Value matching
+#'
+#' [base::match()] and `%in%`, run on the device if `x` or `table` is there. They mask base R's
+#' functions, which S4 dispatch would slow several times, and pass plain data on to them. Another
+#' package's S4 objects go to the function that they would reach without cuarray.
+#'
+#' @param x The values to look for.
+#' @param table The values to look among.
+#' @param nomatch The result for a value that is not found.
+#' @param incomparables Values that never match. Giving any takes the call through the host.
+#' @return What the base function gives, on the device if `x` or `table` is.
+#' @examples
+#' cylinders <- as_gpu(mtcars$cyl)
+#' match(cylinders, c(4, 6, 8))
+#' sum(cylinders %in% c(4, 6))
+#' @export
+match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
+  if (!isS4(x) && !isS4(table)) {
+    base::match(x, table, nomatch, incomparables)
+  } else if (is_gpu(x) || is_gpu(table)) {
+    match_on_device(unbuffered(x), unbuffered(table), nomatch, incomparables)
+  } else {
+    masked_function("match")(x, table, nomatch, incomparables)
+  }
+}
+
+#' @rdname match
+#' @export
+`%in%` <- function(x, table) {
+  if (!isS4(x) && !isS4(table)) {
+    base::match(x, table, 0L) > 0L
+  } else if (is_gpu(x) || is_gpu(table)) {
+    !is.na(match(x, table))
+  } else {
+    masked_function("%in%")(x, table)
+  }
+}
+
+match_on_device <- function(x, table, nomatch, incomparables) {
   plain <- is_real_operand(x) &&
     is_sortable(table) &&
     is_real_operand(nomatch) &&
@@ -75,17 +72,7 @@ set_pair_method("match", function(x, table, nomatch = NA_integer_, incomparables
   }
   found <- first_matches(x, table)
   .Call(C_choose, is.na(found), as.integer(nomatch), found, NULL)
-})
-
-set_pair_method("%in%", function(x, table) {
-  x <- unbuffered(x)
-  table <- unbuffered(table)
-  if (is_real_operand(x) && is_sortable(table)) {
-    !is.na(first_matches(x, table))
-  } else {
-    checked_on_host("%in%", x, table)
-  }
-})
+}
 
 #' @exportMethod tabulate
 setMethod("tabulate", "gpuOperand", function(bin, nbins) {
@@ -140,40 +127,3 @@ set_pair_method(
     value = quote(find_intervals(x, vec, rightmost.closed, all.inside, left.open))
   )
 )
-
-#' @exportMethod max.col
-setMethod("max.col", "gpuOperand", function(m, ties.method) {
-  m <- unbuffered(m)
-  ties <- with_class("argument", match.arg(ties.method, c("random", "first", "last")))
-  if (!is_real_operand(m) || length(m) == 0L) {
-    return(checked_on_host("max.col", m, ties))
-  }
-  m <- reshaped(m, list(dim = dim(as_column_matrix(m))))
-  by_row <- function(x, name) .Call(C_reduce_middle, x, name, FALSE, c(dim(m), 1), NULL)
-  m <- cast(m, "double")
-  top <- by_row(m, "max")
-  column <- switch(
-    ties,
-    first = by_row(m, "which.max"),
-    last = ncol(m) + 1 - by_row(m[, rev(seq_len(ncol(m))), drop = FALSE], "which.max"),
-    random = {
-      size <- by_row(.Call(C_choose, is.finite(m), abs(m), 0, NULL), "max")
-      any_true_column(m >= top - 1e-5 * size, by_row)
-    }
-  )
-  cast(.Call(C_choose, is.na(top), NA, column, NULL), "integer", NULL)
-})
-
-# For each row, one of the columns that are TRUE. Only rows with a choice draw a random number.
-any_true_column <- function(near, by_row) {
-  column <- by_row(near, "which.max")
-  counts <- by_row(near, "sum")
-  tied <- which(counts > 1)
-  if (length(tied) > 0L) {
-    choice <- ceiling(stats::runif(length(tied)) * counts[tied])
-    extents <- c(ncol(near), length(tied))
-    passed <- cumulate("cumsum", t(near[tied, , drop = FALSE]), ncol(near), list(dim = extents))
-    column[tied] <- colSums(passed < spread(choice, extents, 2L)) + 1
-  }
-  column
-}

@@ -45,27 +45,27 @@ trimmed_mean <- function(x, trim, na.rm) {
 }
 
 # Hyndman and Fan (1996) define each type of sample quantile as (1 - weight) times the value of rank
-# `below`, plus `weight` times the next. As in R, a place within `fuzz` of a rank is that rank.
-quantile_places <- function(probs, count, type, fuzz) {
+# `below`, plus `weight` times the next.
+quantile_places <- function(probs, count, type) {
   if (type == 7L) {
     place <- 1 + (count - 1) * probs
     return(list(below = floor(place), weight = place - floor(place)))
   }
+  # A place that is a rank but for rounding counts as that rank. R's versions differ on how near.
+  fuzz <- 4 * .Machine$double.eps
+  relative <- "fuzz" %in% names(formals(asNamespace("stats")$quantile.default))
   if (type <= 3L) {
     place <- count * probs - if (type == 3L) 0.5 else 0
-    below <- floor(place * (1 + if (has_quantile_fuzz()) fuzz else 0))
+    below <- floor(if (relative) place * (1 + fuzz) else place)
     at_rank <- switch(type, 0, 0.5, below %% 2)
-    return(list(below = below, weight = ifelse(place > below, 1, at_rank)))
+    off_rank <- if (type == 3L) place != below else place > below
+    return(list(below = below, weight = ifelse(off_rank, 1, at_rank)))
   }
   alpha <- c(0, 0.5, 0, 1, 1 / 3, 3 / 8)[[type - 3L]]
   beta <- if (type == 4L) 1 else alpha
   place <- alpha + probs * (count + 1 - alpha - beta)
-  below <- floor(place + fuzz)
-  list(below = below, weight = ifelse(abs(place - below) < fuzz, 0, place - below))
-}
-
-has_quantile_fuzz <- function() {
-  "fuzz" %in% names(formals(utils::getS3method("quantile", "default")))
+  below <- floor(if (relative) place * (1 + fuzz) else place + fuzz)
+  list(below = below, weight = ifelse(place - below < fuzz, 0, place - below))
 }
 
 interpolated <- function(low, high, weight) {
@@ -101,9 +101,7 @@ quantile.gpuArray <- function(
   if (present == 0 || length(known) == 0L) {
     return(result)
   }
-  places <- quantile_places(
-    base::pmin(base::pmax(probs[known], 0), 1), present, type, 4 * .Machine$double.eps
-  )
+  places <- quantile_places(base::pmin(base::pmax(probs[known], 0), 1), present, type)
   ranks <- c(places$below, places$below + (places$weight > 0))
   values <- matrix(values_of_rank(x, base::pmin(base::pmax(ranks, 1), present), present), ncol = 2L)
   result[known] <- interpolated(values[, 1L], values[, 2L], places$weight)

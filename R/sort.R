@@ -81,7 +81,8 @@ closes_run <- function(opens) {
 #' Ordering permutation
 #'
 #' [base::order()], run on the device if any key is there. It masks base R's function, which is not
-#' generic, and passes plain data on to it.
+#' generic, and passes plain data on to it. Another package's S4 objects go to the function that they
+#' would reach without cuarray.
 #'
 #' @param ... Keys of one length, on the host or the device. Later ones break ties, and remaining
 #'   ties keep their order.
@@ -97,7 +98,8 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (.Call(C_any_on_device, list(...))) {
     order_on_device(lapply(unname(list(...)), unbuffered), na.last, decreasing, method)
   } else {
-    base::order(..., na.last = na.last, decreasing = decreasing, method = method)
+    f <- if (...length() > 0L && isS4(..1)) masked_function("order") else base::order
+    f(..., na.last = na.last, decreasing = decreasing, method = method)
   }
 }
 

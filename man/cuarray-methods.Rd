@@ -110,10 +110,6 @@ colMeans(scale(x)^2)
 \alias{\%*\%,ANY,gpuOperand-method}
 \alias{\%*\%,gpuOperand,ANY-method}
 \alias{\%*\%,gpuOperand,gpuOperand-method}
-\alias{\%in\%,ANY,ANY-method}
-\alias{\%in\%,ANY,gpuOperand-method}
-\alias{\%in\%,gpuOperand,ANY-method}
-\alias{\%in\%,gpuOperand,gpuOperand-method}
 \alias{\%o\%,ANY,ANY-method}
 \alias{\%o\%,ANY,gpuOperand-method}
 \alias{\%o\%,gpuOperand,ANY-method}

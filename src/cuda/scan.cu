@@ -23,13 +23,14 @@ constexpr int kMostLevels = kThreads / kLanes - 1;
 
 // Odd, so that threads that each read a stretch of shared memory meet in no bank.
 template <class T>
-constexpr int kItems = sizeof(T) == 16 ? 9 : (sizeof(T) == 8 ? 21 : 31);
+constexpr int kItems = sizeof(T) == 16 ? 9 : (sizeof(T) == 8 ? 23 : 31);
 
 // The state after some elements, among which the scan may have started afresh.
 template <class State>
 struct Stretch {
   State state;
-  int restarts = 0;
+  // As wide as the state's members, so that there is no padding to publish.
+  long long restarts = 0;
 };
 
 struct Join {
@@ -136,7 +137,7 @@ __device__ void advance(Stretch<State>& stretch, T* items, Length phase, Length 
     }
   };
   if (phase != 0 && period - phase >= kItems<T>) {
-#pragma unroll 7
+#pragma unroll 8
     for (int k = 0; k < kItems<T>; ++k) {
       take(k);
     }
@@ -153,7 +154,7 @@ __device__ void advance(Stretch<State>& stretch, T* items, Length phase, Length 
 }
 
 template <class State, class T>
-__global__ void __launch_bounds__(kThreads, sizeof(T) == 16 ? 2 : 5)
+__global__ void __launch_bounds__(kThreads, sizeof(T) == 16 ? 2 : 4)
     scan_tiles(const T* __restrict__ x, T* __restrict__ out, Length length, Length period,
                const __grid_constant__ Tree tree) {
   using S = Stretch<State>;

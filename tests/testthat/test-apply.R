@@ -61,7 +61,7 @@ test_that("extreme slices follow R", {
 
 test_that("the work does not grow with the number of slices", {
   set.seed(3)
-  for (extents in list(c(3, 2e4), c(2e4, 3), c(21, 700))) {
+  for (extents in list(c(3, 2e4), c(2e4, 3), c(23, 700))) {
     x <- round(random_array(extents) * 9)
     code <- expression(apply(x, 2, cumsum), apply(x, 1, cummax))
     expect_like_base(code, list(x = x))

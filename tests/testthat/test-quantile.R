@@ -14,7 +14,7 @@ test_that("medians and trimmed means follow R", {
 
 test_that("every type of quantile follows R", {
   set.seed(2)
-  probs <- c(seq(0, 1, 0.01), 1:6 / 7, 0.1 * 3, 1 - 1e-16, NA)
+  probs <- c(seq(0, 1, 0.01), 1:6 / 7, 0.1 * 3, 1 - 1e-16, 1:9 / 20 * (1 - 2^-51), NA)
   samples <- c(
     lapply(c(1, 2, 7, 10, 100, 350), rnorm),
     list(1:5, c(TRUE, FALSE, TRUE), c(-Inf, 1, 1, Inf), rep(0.1, 9), integer(), c(2L, NA, 9L))

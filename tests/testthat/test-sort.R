@@ -55,3 +55,20 @@ test_that("xtfrm stays on the device, and buffers are sorted", {
     expect_identical(as_host(actual), eval(each, list(x = matrix(c(3, 1, 2, 1), 2))))
   }
 })
+
+test_that("R's own functions accept sorted, ranked and summed arrays", {
+  set.seed(4)
+  data <- list(x = round(rnorm(40), 1), y = runif(40), g = sample(3L, 40, TRUE))
+  code <- expression(
+    ecdf(x)(y), IQR(x), fivenum(x), mad(x), boxplot.stats(x), density(x)$y,
+    approx(x, y, ties = mean), p.adjust(y, "BH"), p.adjust(y), shapiro.test(x)$p.value,
+    ks.test(y, "punif")$p.value, kruskal.test(x, g)$p.value, union(g, x), intersect(g, 2:5),
+    is.element(g, 2), setequal(g, 1:3), table(g), factor(x), cut(y, quantile(y)), base::order(g, x),
+    base::rank(x), sort.int(x), sort.list(x), base::match(g, 2:3), base::apply(cbind(x, y), 1, sd),
+    rowsum(1:40, g), tapply(x, g, median), ppoints(x)[order(x)], qqnorm(x, plot.it = FALSE),
+    is.unsorted(sort(x)), stats::cor(x, y, method = "spearman"), smooth.spline(x, y)$y,
+    isoreg(y)$yf, diffinv(diff(x)), data.frame(a = 1:40)[order(x), ], letters[which(g == 1L)],
+    letters[match(g, 3:1)]
+  )
+  expect_like_base(code, data, on_device = FALSE, tolerance = 1e-12, absolute = TRUE)
+})
