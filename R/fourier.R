@@ -109,6 +109,7 @@ set_pair_method("convolve", function(x, y, conj = TRUE, type = c("circular", "op
     filter = filter_convolution
   )
   operands <- in_common_precision(x, y)
-  result <- convolution(operands[[1L]], operands[[2L]], check_flag(conj, "conj"))
+  conj <- check_flag(conj, "conj")
+  result <- convolution(operands[[1L]], operands[[2L]], conj)
   if (is.numeric(x) && is.numeric(y)) Re(result) else result
 })

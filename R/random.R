@@ -153,7 +153,7 @@ gpu_rbinom <- function(n, size, prob) {
 #' @export
 gpu_rdirichlet <- function(n, alpha) {
   count <- check_draw_count(n)
-  alpha <- numeric_data(unbuffered(alpha), "alpha")
+  alpha <- numeric_data(if (is.table(alpha)) unclass(alpha) else unbuffered(alpha), "alpha")
   if (length(dim(alpha)) > 2L) {
     stop_cuarray("shape", "'alpha' must be a vector or a matrix, not ", describe_shape(alpha))
   }

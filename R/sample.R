@@ -85,7 +85,7 @@ check_weights <- function(prob, count, fewest_positive) {
 }
 
 weighted_picks <- function(prob, size) {
-  # Running sums made in parallel may dip or rise by a rounding, which must not give a zero a chance.
+  # Running sums made in parallel may dip or rise by a rounding, which must not favour a zero.
   possible <- which(prob > 0)
   ends <- cummax(cumsum(prob[possible] / max(prob)))
   points <- draw("runif", size, 0, max(ends))

@@ -107,5 +107,6 @@ test_that("convolve has base R's types, names and edge cases", {
       list(x = c(1, 2, 3), y = c(0, 1, 0.5)), moved = moved
     )
   }
+  expect_error(convolve(as_gpu(1:4), 1:4, NA), "conj", class = "cuarray_argument_error")
   expect_equal(convolve(as_gpu(1:4), ts(4:1)), convolve(1:4, ts(4:1)))
 })

@@ -16,7 +16,7 @@ test_that("uniforms are the bits of Philox 4x32-10", {
   set.seed(1)
   u <- as_host(gpu_runif(sample_size()))
   expect_true(all((u * 2^53) %% 2 == 1 & u > 0 & u < 1))
-  expect_law((u * 2^40) %% 1, "unif")
+  expect_counts(tabulate(floor(u * 2^52) %% 256 + 1), rep(1, 256), "the lowest bits")
 })
 
 test_that("a seed repeats the draws, on either back end and with any number of threads", {
@@ -227,6 +227,7 @@ test_that("a Dirichlet takes a row of concentrations per draw, and any shape", {
     expect_identical(as_host(gpu_rdirichlet(n, alpha)), expected[rows, , drop = FALSE])
   }
   expect_identical(as_host(gpu_rdirichlet(2, 5L)), matrix(1, 2, 1))
+  expect_identical(colnames(gpu_rdirichlet(2, table(iris$Species) + 1)), levels(iris$Species))
   expect_identical(as_host(gpu_rdirichlet(0, 1:3)), matrix(0, 0, 3))
   expect_identical(as_host(gpu_rdirichlet(2, numeric())), matrix(0, 2, 0))
   expect_error(gpu_rdirichlet(2, array(1, c(1, 1, 1))), class = "cuarray_shape_error")
