@@ -81,6 +81,32 @@ become NaN there, and in \code{\link[=gpu_conv2]{gpu_conv2()}}.
 }
 }
 
+\section{Order and groups}{
+
+\itemize{
+\item Running sums and products agree with R to rounding, and do not vary from run to run. A product
+that passes 1e4932 and comes back is finite, where R's stays infinite.
+\item \code{rowsum()} keeps the rounding errors that R's drops. An integer sum is NA only if the total
+overflows, where R's is also NA if a partial sum does.
+\item \code{sort(x, partial = )} sorts all of \code{x}. Zeros of either sign are equal, and \code{sort()},
+\code{median()} and \code{quantile()} may give one for the other.
+\item \code{max.col(ties.method = "random")} picks evenly among the entries within R's tolerance of the
+row's largest. \code{set.seed()} repeats the choice, but it is not the one that R makes.
+\item The median and quantiles of floats are doubles, like other whole-array summaries.
+}
+}
+
+\section{Random numbers and Fourier transforms}{
+
+\itemize{
+\item \code{\link[=gpu_rnorm]{gpu_rnorm()}}, its kin and \code{\link[=gpu_sample]{gpu_sample()}} have base R's distributions, but not its numbers for
+a given seed.
+\item Where \code{fft()}, \code{mvfft()} or \code{convolve()} meets NA, NaN or an infinity, the results that it
+reaches are not finite, as in R. Which of the three each part is can differ. A float NA can
+become NaN there, and in \code{\link[=gpu_conv2]{gpu_conv2()}}.
+}
+}
+
 \section{Values}{
 
 \itemize{

@@ -37,6 +37,7 @@ test_that("every draw compiles for the GPU", {
   code <- bquote({
     .Call(cuarray:::C_cross_compile, 90L)
     gpu_eval(.(every_draw))
+    sum(pnorm(gpu_rnorm(9)))
     gpu_stats()$launches
   })
   expect_gte(in_new_process(code, c(CUARRAY_BACKEND = "cpu")), 10)
