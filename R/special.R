@@ -37,8 +37,8 @@ lchoose <- mask_of("base", "lchoose")
 
 #' @rdname cuarray-special
 #' @export
-besselJ <- mask_of("base", "besselJ")
+besselJ <- mask_of("base", "besselJ") # nolint: object_name_linter.
 
 #' @rdname cuarray-special
 #' @export
-besselK <- mask_of("base", "besselK")
+besselK <- mask_of("base", "besselK") # nolint: object_name_linter.
