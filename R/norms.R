@@ -29,8 +29,9 @@ matrix_norm <- function(x, type) {
 #' @exportMethod norm
 setMethod("norm", c("gpuOperand", "ANY"), function(x, type, ...) matrix_norm(x, type))
 setMethod("norm", c("gpuOperand", "missing"), function(x, type, ...) matrix_norm(x, "O"))
-# The generic's own default would pass the missing type on.
-setMethod("norm", c("ANY", "missing"), function(x, type, ...) base::norm(x, ...))
+# The generic's own default would pass the missing type on. The Matrix package has the same
+# signature, which this may replace, so its classes must be dispatched again.
+setMethod("norm", c("ANY", "missing"), function(x, type, ...) norm(x, "O", ...))
 
 reciprocal_condition <- function(x, norm, triangular = FALSE, uplo = "U", ...) {
   x <- unbuffered(x)
@@ -57,4 +58,4 @@ setMethod("rcond", c("gpuOperand", "ANY"), function(x, norm, ...) {
 setMethod("rcond", c("gpuOperand", "missing"), function(x, norm, ...) {
   reciprocal_condition(x, "O", ...)
 })
-setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) base::rcond(x, ...))
+setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))

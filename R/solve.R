@@ -1,6 +1,7 @@
 #' @include classes.R qr-methods.R
 NULL
 
+#' @method solve gpuArray
 #' @export
 solve.gpuArray <- function(a, b, tol, ...) {
   a <- unbuffered(a)
@@ -21,6 +22,7 @@ solve.gpuArray <- function(a, b, tol, ...) {
   solve_system(a, b, tol, type)
 }
 
+#' @method solve gpuBuffer
 #' @export
 solve.gpuBuffer <- solve.gpuArray
 

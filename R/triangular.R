@@ -35,8 +35,6 @@ chol.gpuArray <- function(x, pivot = FALSE, ...) {
 #' @export
 chol.gpuBuffer <- chol.gpuArray
 
-is_real_operand <- function(x) is_operand(x) && !is.complex(x)
-
 invert_from_factor <- function(x, size = NCOL(x), ...) {
   x <- unbuffered(x)
   if (!is_real_operand(x) || !(is.matrix(x) || length(x) == 1L)) {

@@ -91,3 +91,28 @@ test_that("buffers are operands", {
     expect_equal(as_host(result), eval(each, list(x = m)))
   }
 })
+
+test_that("the methods are reached from outside the package, with Matrix before or after", {
+  skip_if_not_installed("Matrix")
+  for (position in c(2L, 3L)) {
+    wrong <- in_new_process(bquote({
+      library(Matrix, pos = .(position))
+      x <- matrix(c(4, 1, 1, 3), 2)
+      code <- expression(
+        solve(g), base::solve(g), solve(x, g), solve(qr(g)), det(g), chol2inv(chol(g)), norm(g),
+        rcond(g), qr.R(qr(g)), qr.coef(qr(x), g), isSymmetric(g), x %x% g, norm(Matrix(x)),
+        rcond(Matrix(x))
+      )
+      Filter(
+        function(each) {
+          before <- gpu_stats()$downloads
+          result <- eval(each, list(g = as_gpu(x)))
+          gpu_stats()$downloads > before ||
+            !isTRUE(all.equal(as_host(result), eval(each, list(g = x))))
+        },
+        as.list(code)
+      )
+    }))
+    expect_identical(wrong, list())
+  }
+})
