@@ -9,7 +9,7 @@
 #' These go through the host:
 #' * Sorting, ranking or matching complex values, or more than 2^31 - 1 values.
 #' * `incomparables`, `sort(index.return = TRUE)` and `quantile(fuzz = )`.
-#' * `unique` and `duplicated` with more than two dimensions, or with `fromLast` or `MARGIN` unnamed.
+#' * `unique` and `duplicated` beyond two dimensions, or with `fromLast` or `MARGIN` unnamed.
 #' * `rowsum` of a plain `x`, because R dispatches on that alone.
 #' * `apply` with any other function, and where its result is a list or holds covariance matrices.
 NULL

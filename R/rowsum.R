@@ -3,14 +3,7 @@
 #' @export
 rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   group <- unbuffered(group)
-  plain <- is_real_operand(x) &&
-    length(x) > 0L &&
-    length(dim(x)) <= 2L &&
-    is.atomic(group) &&
-    length(group) <= .Machine$integer.max &&
-    is_plain_flag(reorder) &&
-    is_plain_flag(na.rm)
-  if (!plain) {
+  if (!has_columns(x) || !is_grouping(group) || !is_plain_flag(reorder) || !is_plain_flag(na.rm)) {
     return(checked_on_host("rowsum", x, group, reorder, na.rm = na.rm))
   }
   if (!is.numeric(x)) {
@@ -34,6 +27,8 @@ rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   labels <- list(groups$labels, if (is.matrix(x)) colnames(x))
   cast(sums, gpu_type(x), list(dim = extents, dimnames = labels))
 }
+
+is_grouping <- function(group) is.atomic(group) && length(group) <= .Machine$integer.max
 
 # The rows listed by group in rising order, with a mask of each group's first.
 listed_by <- function(group) {

@@ -81,8 +81,8 @@ closes_run <- function(opens) {
 #' Ordering permutation
 #'
 #' [base::order()], run on the device if any key is there. It masks base R's function, which is not
-#' generic, and passes plain data on to it. Another package's S4 objects go to the function that they
-#' would reach without cuarray.
+#' generic, and passes plain data on to it. Another package's S4 objects go to the function that
+#' they would reach without cuarray.
 #'
 #' @param ... Keys of one length, on the host or the device. Later ones break ties, and remaining
 #'   ties keep their order.

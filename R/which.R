@@ -3,9 +3,10 @@ NULL
 
 # The positions of TRUE values, and of each row's largest.
 
+# The method has base R's names for its arguments.
+# nolint start: object_name_linter.
 #' @exportMethod which
 setMethod("which", "gpuOperand", function(x, arr.ind = FALSE, useNames = TRUE) {
-  # nolint
   x <- unbuffered(x)
   if (!is.logical(x)) {
     stop_cuarray("argument", "argument to 'which' is not logical: it has type ", typeof(x))
@@ -19,6 +20,7 @@ setMethod("which", "gpuOperand", function(x, arr.ind = FALSE, useNames = TRUE) {
   }
   reshaped(positions, list(names = picked_labels(listed_pick(positions, FALSE, FALSE), names(x))))
 })
+# nolint end
 
 array_indices <- function(positions, x, labelled) {
   extents <- dim(x)
