@@ -26,8 +26,8 @@ What the base function gives, on the device if any key is.
 }
 \description{
 \code{\link[base:order]{base::order()}}, run on the device if any key is there. It masks base R's function, which is not
-generic, and passes plain data on to it. Another package's S4 objects go to the function that they
-would reach without cuarray.
+generic, and passes plain data on to it. Another package's S4 objects go to the function that
+they would reach without cuarray.
 }
 \examples{
 cars <- as_gpu(mtcars)
