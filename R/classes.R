@@ -32,6 +32,15 @@ set_pair_method <- function(name, definition, where = topenv(parent.frame())) {
   }
 }
 
+# The same for any of the arguments that are named.
+set_any_method <- function(name, arguments, definition, where = topenv(parent.frame())) {
+  choices <- sapply(arguments, function(argument) c("ANY", "gpuOperand"), simplify = FALSE)
+  signatures <- as.matrix(expand.grid(choices))
+  for (row in seq_len(nrow(signatures))[-1L]) {
+    setMethod(name, signatures[row, ], definition, where = where)
+  }
+}
+
 is_array <- function(x) inherits(x, "gpuArray")
 
 is_buffer <- function(x) isS4(x) && inherits(x, "gpuBuffer")

@@ -96,12 +96,16 @@ check_use <- function(use) {
   rule
 }
 
-# Pearson's covariance or correlation, or NULL for a case that is left to the host.
-covariance <- function(x, y, use, correlation) {
+# The covariance or correlation of values or their ranks, or NULL for a case left to the host.
+covariance <- function(x, y, use, correlation, ranked = FALSE) {
   if (!has_columns(x) || !has_columns(y %or% x)) {
     return(NULL)
   }
   rule <- check_use(use)
+  pairwise <- rule == "pairwise.complete.obs"
+  if (pairwise && ranked && !correlation) {
+    stop_cuarray("argument", "cannot handle 'pairwise.complete.obs'")
+  }
   if (NROW(x) != NROW(y %or% x)) {
     stop_cuarray(
       "shape", "incompatible dimensions: ", describe_shape(x), " and ", describe_shape(y)
@@ -111,16 +115,21 @@ covariance <- function(x, y, use, correlation) {
   x <- as_variables(x)
   y <- as_variables(y)
   rows <- usable_rows(x, y, rule)
-  if (is.null(rows)) {
-    return(NULL)
+  result <- if (is.null(rows)) {
+    pairwise_association(x, y, correlation, ranked)
+  } else {
+    scores <- function(v) if (!is.null(v)) scored_rows(v, rows, ranked)
+    # Pairwise correlation gives NA on the diagonal for a constant column, as cor(x, x) does.
+    pearson(scores(x), scores(y %or% (if (pairwise && correlation) x)), correlation)
   }
+  if (scalar) result[[1L]] else result
+}
+
+scored_rows <- function(x, rows, ranked) {
   if (is_array(rows)) {
     x <- x[rows, , drop = FALSE]
-    y <- y[rows, , drop = FALSE]
   }
-  # Pairwise correlation gives NA on the diagonal for a constant column, as cor(x, x) does.
-  result <- pearson(x, y %or% (if (rule == "pairwise.complete.obs" && correlation) x), correlation)
-  if (scalar) result[[1L]] else result
+  if (ranked) reshaped(rank_columns(x), shape_attributes(x)) else x
 }
 
 frame_as_matrix <- function(x) if (is.data.frame(x)) as.matrix(x) else unbuffered(x)
@@ -132,7 +141,7 @@ association <- function(name, x, y, use, method) {
   if (is.null(y) && !is.matrix(x)) {
     stop_cuarray("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
   }
-  result <- if (method == "pearson") covariance(x, y, use, name == "cor")
+  result <- if (method != "kendall") covariance(x, y, use, name == "cor", method == "spearman")
   result %or% checked_on_host(name, x, y, use, method)
 }
 

@@ -69,7 +69,8 @@ checked_on_host <- function(.name, ...) with_class("argument", on_host(.name, ..
 # Called inside an ALTREP method, before host code first reads an array. A warning's handlers
 # must not run there, so it is raised when the function that is reading returns.
 before_host_access <- function(count) {
-  verdict <- judge_download(count, paste0("`", running_call(), "`"))
+  implicit <- fallback_policy() != "allow" && !is_converting_dist()
+  verdict <- if (implicit) judge_download(count, paste0("`", running_call(), "`"))
   if (is.null(verdict)) {
     return(NULL)
   }

@@ -24,8 +24,12 @@ picked_labels <- function(pick, labels) {
   if (!is.list(pick)) {
     return(labels[seq.int(pick[[2L]], by = pick[[3L]], length.out = pick[[1L]])])
   }
-  positions <- pick$positions
-  labels[if (is_array(positions)) .Call(C_to_host, positions, TRUE) else positions]
+  labels[labels_on_host(pick$positions)]
+}
+
+# Positions that pick names, which live on the host. Fetching them is not counted as a download.
+labels_on_host <- function(positions) {
+  if (is_array(positions)) .Call(C_to_host, positions, TRUE) else positions
 }
 
 runs_of <- function(subscripts, extents) .Call(C_as_runs, subscripts, extents)

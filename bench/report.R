@@ -14,7 +14,7 @@ if (length(peers) > 0L) {
   columns$target <- rows$target_ratio
 }
 columns$first_call <- number(rows$first_ms)
-columns$error <- sprintf("%.0e", rows$error)
+columns$error <- ifelse(is.na(rows$error), "", sprintf("%.0e", rows$error))
 
 lines <- c(
   paste(sub("base_r", "base R", sub("_call", " call", names(columns))), collapse = " | "),
@@ -22,4 +22,4 @@ lines <- c(
   do.call(paste, c(columns, sep = " | "))
 )
 writeLines(paste("|", lines, "|"))
-stopifnot("a result differs from its reference" = all(rows$error < 1e-10))
+stopifnot("a result differs from its reference" = all(rows$error < 1e-10, na.rm = TRUE))

@@ -5,6 +5,7 @@ library(cuarray)
 arguments <- commandArgs(trailingOnly = TRUE)
 here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 source(file.path(here, "workloads.R"))
+source(file.path(here, "workloads-statistics.R"))
 
 timed <- function(run) {
   start <- Sys.time()
@@ -42,18 +43,25 @@ measure <- function(name, workload, inputs) {
   run <- call_on(workload$run, data)
   first <- timed(run)
   ms <- median_ms(run)
-  actual <- as_host(if (is.null(workload$part)) first$result else workload$part(first$result))
-  base <- if (is.null(workload$reference)) {
-    timed(call_on(if (is.null(workload$plain)) workload$run else workload$plain, plain))
-  } else {
+  base <- if (!is.null(workload$reference)) {
     list(result = call_on(workload$reference, plain)(), ms = NA)
+  } else if (isFALSE(workload$plain)) {
+    list(ms = NA)
+  } else {
+    timed(call_on(if (is.null(workload$plain)) workload$run else workload$plain, plain))
+  }
+  error <- if (is.null(workload$error)) {
+    actual <- if (is.null(workload$part)) first$result else workload$part(first$result)
+    relative_error(as_host(actual), base$result)
+  } else {
+    call_on(workload$error, c(list(result = first$result), data))()
   }
   steps <- if (is.null(workload$steps)) 1 else workload$steps
   row <- data.frame(
     workload = name, first_ms = first$ms, cuarray = ms / steps, base_r = base$ms / steps,
-    error = relative_error(actual, base$result)
+    error = if (is.nan(error)) Inf else error
   )
-  message(sprintf("%-18s %10.4g ms, error %.1g", name, row$cuarray, row$error))
+  message(sprintf("%-22s %10.4g ms, error %.1g", name, row$cuarray, row$error))
   row
 }
 
@@ -62,7 +70,7 @@ wanted <- function(name) length(arguments) == 1L || any(startsWith(name, argumen
 set.seed(1)
 print(gpu_info())
 rows <- list()
-for (group in groups) {
+for (group in c(array_groups, statistics_groups)) {
   names <- Filter(wanted, names(group$workloads))
   inputs <- if (length(names) > 0L) group$inputs()
   for (name in names) {

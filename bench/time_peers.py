@@ -1,4 +1,4 @@
-"""Time CuPy, PyTorch and JAX on the workloads of workloads.R, in double precision.
+"""Time CuPy, PyTorch and JAX on the workloads of workloads*.R, in double precision.
 
 Usage: python3 bench/time_peers.py OUT.tsv [PREFIX...]
 """
@@ -125,7 +125,66 @@ def log_likelihood(module: Any, x: Array, y: Array) -> Array:
     return module.sum(y * x - module.log1p(module.exp(x)))
 
 
-def workloads() -> Iterator[Workload]:
+def without_jax(formula: Callable[..., Array], *inputs: Array) -> Runs:
+    runs = on_device(formula, *inputs)
+    return {peer: runs[peer] for peer in ("cupy", "torch")}
+
+
+def normal_draws() -> Runs:
+    generator = cupy.random.default_rng(1)
+    return {
+        "cupy": lambda: generator.standard_normal(10**8),
+        "torch": lambda: torch.randn(10**8, dtype=torch.float64, device="cuda"),
+    }
+
+
+def positive_definite(order: int) -> Array:
+    square = normal(order, 8192)
+    return square @ square.T + 8192 * cupy.eye(order)
+
+
+def least_squares(module: Any, x: Array, y: Array) -> Array:
+    return module.linalg.lstsq(x, y, rcond=None)
+
+
+def logistic_step(module: Any, x: Array, y: Array, b: Array) -> Array:
+    p = 1 / (1 + module.exp(-(x @ b)))
+    return b + module.linalg.solve(x.T @ (x * (p * (1 - p))[:, None]), x.T @ (y - p))
+
+
+def logistic() -> Runs:
+    def iterate(step: Callable[..., Array], x: Array, y: Array, b: Array) -> Array:
+        for _ in range(10):
+            b = step(x, y, b)
+        return b
+
+    inputs = (normal(10**6, 200), (normal(10**6) > 0) * 1.0, cupy.zeros(200))
+    return {
+        peer: bound(iterate, compiled(peer, logistic_step), *map(SHARE[peer], inputs))
+        for peer in MODULES
+    }
+
+
+def statistics_workloads() -> Iterator[Workload]:
+    yield "sort_1e8", lambda: without_jax(lambda m, x: m.sort(x), normal(10**8))
+    yield "cumsum_1e8", lambda: without_jax(lambda m, x: x.cumsum(0), normal(10**8))
+    yield "median_1e8", lambda: without_jax(lambda m, x: m.median(x), normal(10**8))
+    yield "rnorm_1e8", normal_draws
+    yield "fft_2^24", lambda: without_jax(lambda m, z: m.fft.fft(z), normal(2**24) + 0j)
+    yield "chol_8192", lambda: without_jax(
+        lambda m, s: m.linalg.cholesky(s), positive_definite(8192)
+    )
+    yield "solve_8192", lambda: without_jax(
+        lambda m, a, v: m.linalg.solve(a, v), normal(8192, 8192), normal(8192)
+    )
+    yield "eigen_4096", lambda: without_jax(lambda m, s: m.linalg.eigh(s), positive_definite(4096))
+    yield "svd_4096", lambda: without_jax(lambda m, a: m.linalg.svd(a), normal(4096, 4096))
+    yield "lstsq_1e6x200", lambda: without_jax(least_squares, normal(10**6, 200), normal(10**6, 1))
+    yield "logistic_10it_1e6x200", logistic
+    yield "dist_2e4x64", lambda: {"torch": bound(torch.pdist, SHARE["torch"](normal(20000, 64)))}
+
+
+def array_workloads() -> Iterator[Workload]:
     yield "up_1GiB", uploads
     yield "down_1GiB", downloads
     yield "density_1e8", lambda: on_device(density, normal(10**8))
@@ -165,7 +224,7 @@ def median_ms(peer: str, run: Callable[[], Any]) -> float:
 def main(path: str, prefixes: Tuple[str, ...]) -> None:
     with open(path, "w", encoding="utf-8") as table:
         print("workload", *MODULES, sep="\t", file=table)
-        for name, prepare in workloads():
+        for name, prepare in (*array_workloads(), *statistics_workloads()):
             if prefixes and not name.startswith(prefixes):
                 continue
             steps = SMALL_STEPS if name == "small_step_1e3" else 1

@@ -3,9 +3,10 @@
 #   inputs     makes the plain inputs that a group's workloads share
 #   run        the timed code; its arguments name its inputs
 #   on_host    whether `run` is given plain inputs, because it moves them itself
-#   plain      base R's form of `run`, if that differs
+#   plain      base R's form of `run`, if that differs; FALSE if it is too slow to time
 #   reference  gives the expected result in place of base R's run, which is then not timed
 #   part       the part of the result that `reference` gives, if not all
+#   error      measures a result that need not equal base R's, from it and the device inputs
 #   steps      how many steps `run` takes, if the time is reported per step
 
 network <- function(x) {
@@ -26,12 +27,14 @@ diffuse <- function(u, iterations) {
   u
 }
 
-normal_matrix <- function(rows, columns) matrix(rnorm(rows * columns), rows)
+normals <- function(count) as_host(gpu_rnorm(count))
+
+normal_matrix <- function(rows, columns) `dim<-`(normals(rows * columns), c(rows, columns))
 
 # Columns spread over a wide matrix, for checks.
 some_columns <- function(x) round(seq(1, ncol(x), length.out = 150))
 
-groups <- list(
+array_groups <- list(
   list(
     inputs = function() list(host = runif(2^27)),
     workloads = list(
@@ -43,7 +46,7 @@ groups <- list(
   ),
   list(
     inputs = function() {
-      x <- rnorm(1e8)
+      x <- normals(1e8)
       list(x = x, y = as.double(runif(1e8) < 0.5), s = rnorm(1000), m = matrix(x, 1e4))
     },
     workloads = list(

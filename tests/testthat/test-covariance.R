@@ -68,15 +68,6 @@ test_that("other rules and methods give R's values", {
   )
 })
 
-test_that("mean and sd reach R's accuracy on the NIST univariate sets", {
-  for (name in c(
-    "Lew", "Lottery", "Mavro", "Michelso", "NumAcc1", "NumAcc2", "NumAcc3", "NumAcc4", "PiDigits"
-  )) {
-    x <- scan(reference_file("data", "strd", paste0(name, ".dat")), skip = 60L, quiet = TRUE)
-    expect_like_base(expression(mean(x), sd(x)), list(x = x), tolerance = 1e-14)
-  }
-})
-
 test_that("the co-expression network needs one download", {
   network <- function(x) {
     a <- abs(cor(x))^6

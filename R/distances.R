@@ -1,0 +1,88 @@
+#' @include classes.R
+NULL
+
+distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
+
+# A "dist" object has base R's class alone, so it is base R's methods that convert and print it.
+# Those downloads are explicit, as they are for an array.
+is_converting_dist <- function() {
+  methods <- lapply(c("as.matrix", "print", "format"), utils::getS3method, "dist", envir = asNamespace("stats"))
+  any(vapply(seq_len(sys.nframe()), function(frame) any(vapply(methods, identical, NA, sys.function(frame))), NA))
+}
+
+#' @exportMethod dist
+setMethod("dist", "gpuOperand", function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+  x <- unbuffered(x)
+  call <- without_data(match.call())
+  if (!is_real_operand(x)) {
+    return(`attr<-`(checked_on_host("dist", x, method, diag, upper, p), "call", call))
+  }
+  number <- if (!is.na(pmatch(method, "euclidian")[1L])) 1L else pmatch(method, distance_methods)
+  if (length(method) != 1L || is.na(number)) {
+    stop_cuarray("argument", "invalid distance method: ", describe_value(method))
+  }
+  method <- distance_methods[[number]]
+  p <- if (method == "minkowski") as_host(p)
+  if (method == "minkowski" && !isTRUE(is.numeric(p) && all(is.finite(p) & p > 0))) {
+    stop_cuarray("argument", "distance(): invalid p: ", describe_value(p))
+  }
+  x <- as_column_matrix(x)
+  attributes <- list(
+    Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = p,
+    call = call
+  )
+  .Call(C_dist, x, nrow(x), number, p %or% 2, attributes)
+})
+
+#' Nearest neighbours
+#'
+#' Finds the `k` rows of `x` that are nearest to each row of `query`, by Euclidean distance. The
+#' search is exact, and makes no matrix of distances: it needs memory for the points, as doubles,
+#' and for the result. Its time grows with `nrow(x) * nrow(query) * ncol(x)`.
+#'
+#' @param x,query Matrices or data frames of finite real numbers, on the host or the device, with a
+#'   point in each row. A vector is one column.
+#' @param k How many neighbours to find, from 1 to `nrow(x)`.
+#' @return A list of two `gpuArray` matrices, with `k` columns and a row for each query: `index`
+#'   has row numbers of `x`, and `distance` has the distances, nearest first. Of points at one
+#'   distance the earlier comes first, as in `order()`. A row of `x` is among its own neighbours.
+#' @examples
+#' flowers <- as_gpu(iris[1:4])
+#' gpu_knn(flowers, flowers[c(1, 51, 101), ], k = 3)
+#' @export
+gpu_knn <- function(x, query = x, k) {
+  x <- finite_points(x, "x")
+  query <- if (missing(query)) x else finite_points(query, "query")
+  if (ncol(query) != ncol(x)) {
+    stop_cuarray(
+      "shape", "'x' and 'query' must have the same number of columns: ", ncol(x), " and ",
+      ncol(query)
+    )
+  }
+  k <- if (!missing(k)) as_host(k)
+  if (!is.numeric(k) || !isTRUE(k >= 1 & k <= nrow(x) & k == trunc(k))) {
+    stop_cuarray(
+      "argument", "'k' must be a whole number from 1 to the ", nrow(x), " rows of 'x', not ",
+      describe_value(k)
+    )
+  }
+  shape <- list(
+    dim = as_dim(c(nrow(query), k)), dimnames = labels_or_null(list(rownames(query), NULL))
+  )
+  .Call(C_neighbours, x, nrow(x), query, nrow(query), k, TRUE, shape)
+}
+
+finite_points <- function(x, name) {
+  x <- as_gpu(numeric_data(unbuffered(x), name))
+  if (is.complex(x) || length(dim(x)) > 2L) {
+    stop_cuarray("argument", "'", name, "' must be a real matrix or vector")
+  }
+  require_finite(x, name)
+  as_column_matrix(x)
+}
+
+require_finite <- function(x, name) {
+  if (!all(is.finite(x))) {
+    stop_cuarray("argument", "NA/NaN/Inf in '", name, "'")
+  }
+}

@@ -1,0 +1,110 @@
+# The least-squares problem under lm.fit(), lm.wfit() and glm.fit().
+
+# The cross-product loses about this factor of accuracy: a column's squared length, over that of
+# its part which the other columns do not explain. Beyond it, x itself is factored.
+largest_inflation <- 1e4
+# Smaller problems gain nothing from the cross-product.
+fewest_condensed_rows <- 2000
+
+# x and y are double matrices with no labels. The result has `coefficients`, in x's order and zero
+# where aliased; `rank`; `pivot`, on the host; and a function `details` that gives the `residuals`,
+# the `effects`, and the `qr` and `qraux` of x's decomposition.
+least_squares <- function(x, y, tol) {
+  tall <- nrow(x) >= max(fewest_condensed_rows, 8 * ncol(x))
+  (if (tall) condensed_least_squares(x, y, tol)) %or% householder_least_squares(x, y, tol)
+}
+
+# Householder reflections see the rows below the top square only through their cross-product. So
+# those rows, which are B C for an orthonormal B, can be replaced by the Cholesky factor C: the small
+# matrix has the same R, and its reflectors give the real ones on multiplying by B.
+# It is NULL where that would lose accuracy, or the data are not finite.
+condensed_least_squares <- function(x, y, tol) {
+  upper <- seq_len(ncol(x))
+  lower <- ncol(x) + upper
+  top <- x[upper, , drop = FALSE]
+  products <- crossprod(x)
+  moments <- crossprod(x, y) - crossprod(top, y[upper, , drop = FALSE])
+  root <- if (all(is.finite(moments)) && all(is.finite(products) & diag(products) > 1e-250)) {
+    tryCatch(chol(products - crossprod(top)), cuarray_numerical_error = function(error) NULL)
+  }
+  if (is.null(root)) {
+    return(NULL)
+  }
+  inverse <- backsolve(root, diag(reshaped(1), ncol(x)))
+  if (!isTRUE(max(rowSums(inverse^2) * diag(products)) <= largest_inflation)) {
+    return(NULL)
+  }
+  small <- qr(rbind(top, root), tol)
+  if (small$rank < ncol(x)) {
+    return(NULL)
+  }
+  projected <- crossprod(inverse, moments)
+  rotated <- qr.qty(small, rbind(y[upper, , drop = FALSE], projected))
+  coefficients <- backsolve(small$qr, rotated, ncol(x))
+  coefficients <- coefficients + normal_solution(small, crossprod(x, y - x %*% coefficients))
+  details <- function() {
+    factored <- x %*% (inverse %*% small$qr[lower, , drop = FALSE])
+    factored[upper, ] <- small$qr[upper, , drop = FALSE]
+    effects <- y - x %*% (inverse %*% (projected - rotated[lower, , drop = FALSE]))
+    effects[upper, ] <- rotated[upper, , drop = FALSE]
+    list(residuals = y - x %*% coefficients, effects = effects, qr = factored, qraux = small$qraux)
+  }
+  list(coefficients = coefficients, rank = ncol(x), pivot = upper, details = details)
+}
+
+# Solves the normal equations for the columns that a decomposition has kept.
+normal_solution <- function(decomposition, right) {
+  rank <- decomposition$rank
+  backsolve(decomposition$qr, backsolve(decomposition$qr, right, rank, transpose = TRUE), rank)
+}
+
+householder_least_squares <- function(x, y, tol) {
+  require_finite(x, "x")
+  require_finite(y, "y")
+  decomposition <- qr(x, tol)
+  rank <- decomposition$rank
+  pivot <- if (rank < ncol(x)) labels_on_host(decomposition$pivot) else seq_len(rank)
+  kept <- pivot[seq_len(rank)]
+  effects <- if (rank > 0L) qr.qty(decomposition, y) else y
+  coefficients <- gpu_array(0, c(ncol(x), ncol(y)))
+  refined <- NULL
+  if (rank > 0L) {
+    solution <- backsolve(decomposition$qr, effects, rank)
+    if (ncol(y) == 1L && rank < nrow(x)) {
+      refined <- refine_solution(x[, kept, drop = FALSE], y, solution, decomposition)
+    }
+    coefficients[kept, ] <- refined$solution %or% solution
+  }
+  details <- function() {
+    list(
+      residuals = refined$residuals %or% (if (rank > 0L) qr.resid(decomposition, y) else y),
+      effects = effects, qr = decomposition$qr, qraux = decomposition$qraux
+    )
+  }
+  list(coefficients = coefficients, rank = rank, pivot = pivot, details = details)
+}
+
+# One step of refinement with exact products, which makes the accuracy independent of how the back
+# end happens to round. It is NULL if that overflows.
+refine_solution <- function(x, y, solution, decomposition) {
+  both <- cbind(x, y)
+  residuals <- exact_sums(both, spread(c(-solution, 1), dim(both), 2L), rowSums)
+  gradient <- exact_sums(x, spread(residuals, dim(x), 1L), colSums)
+  correction <- normal_solution(decomposition, as_column_matrix(gradient))
+  if (all(is.finite(correction))) {
+    list(solution = solution + correction, residuals = residuals - x %*% correction)
+  }
+}
+
+# Sums of a * b, with the rounding error of each product put back (Dekker, 1971).
+exact_sums <- function(a, b, sums) {
+  high_half <- function(v) {
+    magnified <- v * (2^27 + 1)
+    magnified - (magnified - v)
+  }
+  a_high <- high_half(a)
+  b_high <- high_half(b)
+  a_low <- a - a_high
+  b_low <- b - b_high
+  sums(a * b) + sums(a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low)
+}
