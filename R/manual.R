@@ -1,34 +1,29 @@
 #' What runs on the device
 #'
-#' These base R functions take arrays on the device, with base R's arguments, and download nothing.
-#' Plain operands beside them are uploaded. All other R code works too, through the host.
+#' The functions listed here take arrays on the device, with base R's arguments, and download
+#' nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
+#' The lists are generated from the package's methods.
 #'
-#' @section Recorded, and fused into one kernel:
-#' * Operators: all of `Arith`, `Compare` and `Logic`, `!` and `xor`.
-#' * Functions: all of `Math` but the cumulative ones, `round`, `signif`, all of `Complex`,
-#'   `atan2`, `is.na`, `is.nan`, `is.finite`, `is.infinite`, `ifelse`, [pmin()] and [pmax()].
-#' * Shapes: `t`, `aperm`, `dim<-`, `drop`, `rep`, `rev`, `head`, `tail`, `diag`, `diag<-`, `sweep`,
-#'   `outer` and `%o%`.
-#' * Indexing: `[` and `[<-`, with every kind of subscript, from the host or the device.
+#' @eval device_function_lists()
 #'
-#' Some of these compute at once where they must: a device subscript is checked and a mask is
-#' counted, a write to scattered positions is made, and `ifelse` looks at its test if its two
-#' branches differ in type.
+#' @section When they are computed:
+#' Element-wise functions, distribution functions, random draws, indexing and changes of shape are
+#' only recorded. They are fused into one kernel with the reduction or product that needs them.
+#' Some compute at once where they must: a device subscript is checked and a mask is counted, a
+#' write to scattered positions is made, and `ifelse` looks at its test if its two branches differ
+#' in type.
 #'
-#' @section Computed at once, fused with what was recorded:
-#' * Giving plain R values: all of `Summary`, `mean`, `anyNA`, `which.max`, `which.min`, `[[`, and
-#'   `var`, `sd`, `cov` and `cor` of vectors.
-#' * Giving arrays: `rowSums`, `colSums`, `rowMeans`, `colMeans`, `scale`, `c`, `cbind`, `rbind`,
-#'   `[[<-`, `%*%`, `crossprod`, `tcrossprod`, and `var`, `cov` and `cor` of matrices.
+#' A function that reduces a whole array to a number gives a plain R value. Other numeric results
+#' stay on the device, also as parts of a list.
 #'
 #' @section Through the host:
-#' * `cumsum` and its kin, `mean` with `trim`, `cor` and `cov` by ranks or with pairwise missing
-#'   values, and every function not named above.
+#' * Every function not named above.
 #' * Any call with an operand of another class or type, such as a date, a data frame or text.
 #' * `c`, `ifelse`, `[<-` and the `Summary` functions when their first argument is plain, because R
 #'   dispatches on that alone. Write `max(x, 0)`, not `max(0, x)`.
 #' * Calls from other packages to the functions above that base R does not make generic, such as
-#'   `colSums` and `crossprod`, unless that package imports cuarray's methods.
+#'   `colSums` and `crossprod`, unless that package imports cuarray's methods. So `lm()` and
+#'   `glm()` fit on the host: see [gpu_lm()].
 #'
 #' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.
 #' @name cuarray-methods
@@ -91,13 +86,3 @@ NULL
 #'
 #' @name cuarray-differences
 NULL
-
-# The aliases by which R's help finds each S4 method.
-method_aliases <- function() {
-  home <- topenv()
-  topics <- lapply(getGenerics(home)@.Data, function(name) {
-    signatures <- findMethods(name, where = home)@signatures
-    paste0(name, ",", vapply(signatures, paste, "", collapse = ","), "-method")
-  })
-  paste0("\\alias{", gsub("%", "\\%", sort(unlist(topics), method = "radix"), fixed = TRUE), "}")
-}

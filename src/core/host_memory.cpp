@@ -9,6 +9,7 @@
 #include <functional>
 #include <string_view>
 
+#include "core/error.h"
 #include "core/runtime.h"
 
 namespace cuarray {
@@ -38,6 +39,11 @@ void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
     madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   }
 #endif
+}
+
+void fail_on_host(std::size_t bytes) {
+  throw Error(Fault::memory,
+              "cannot allocate " + describe_bytes(static_cast<double>(bytes)) + " on the host");
 }
 
 void copy_in_parallel(void* to, const void* from, std::size_t bytes) {

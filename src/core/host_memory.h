@@ -10,6 +10,7 @@ std::size_t physical_memory();
 
 // Gives null if there is no room. The block is released with std::free().
 void* allocate_host(std::size_t bytes);
+[[noreturn]] void fail_on_host(std::size_t bytes);
 
 // Asks for huge pages, which take most of the cost out of touching fresh memory.
 void prefer_huge_pages(void* data, std::size_t bytes);

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/error.h"
 #include "core/graph.h"
 #include "core/host_memory.h"
 #include "core/transfer.h"
@@ -31,9 +30,7 @@ void Array::fetch_all() {
   }
   std::unique_ptr<void, decltype(&std::free)> copy(allocate_host(host_bytes()), std::free);
   if (!copy) {
-    throw Error(
-        Fault::memory,
-        "cannot allocate " + describe_bytes(static_cast<double>(host_bytes())) + " on the host");
+    fail_on_host(host_bytes());
   }
   download(ready_for_download(node_), 0, length_, copy.get());
   memory_use().host += host_bytes();

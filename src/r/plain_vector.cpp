@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/error.h"
 #include "core/host_memory.h"
 #include "core/pool.h"
 #include "r/altrep.h"
@@ -66,8 +65,7 @@ SEXP new_plain_vector(DType type, Length length) {
     request.block = allocate_host(request.bytes);
   }
   if (request.block == nullptr) {
-    throw Error(Fault::memory,
-                "cannot allocate " + describe_bytes(static_cast<double>(bytes)) + " on the host");
+    fail_on_host(bytes);
   }
   R_allocator_t allocator{take_block, free_block, nullptr, nullptr};
   return with_r([&] { return Rf_allocVector3(vector_type(type), length, &allocator); });

@@ -52,11 +52,10 @@ SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing
   if (!is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_isMatrix(x) == FALSE || !is_flag(skip_missing)) {
     return R_NilValue;
   }
-  Reduction reduction{reducer_named(name), LOGICAL_ELT(skip_missing, 0) != 0, 1, Rf_nrows(x),
-                      Rf_ncols(x)};
-  if (margin == 1) {
-    reduction.inner = std::exchange(reduction.length, std::exchange(reduction.outer, 1));
-  }
+  const Reducer reducer = reducer_named(name);
+  const bool skips = LOGICAL_ELT(skip_missing, 0) != 0;
+  const Reduction reduction = margin == 1 ? Reduction{reducer, skips, Rf_nrows(x), Rf_ncols(x), 1}
+                                          : Reduction{reducer, skips, 1, Rf_nrows(x), Rf_ncols(x)};
   return dressed_array(reduce_in_own_precision(x, reduction), [&](SEXP result) {
     if (SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol); labels != R_NilValue) {
       Rf_setAttrib(result, R_NamesSymbol, VECTOR_ELT(labels, margin - 1));
