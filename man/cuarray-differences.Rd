@@ -4,6 +4,8 @@
 % Please edit documentation in R/manual-order.R, R/manual.R
 % Please edit documentation in R/manual-random.R, R/manual.R
 % Please edit documentation in R/manual-statistics.R, R/manual.R
+% Please edit documentation in R/manual-order.R, R/manual-random.R,
+%   R/manual-statistics.R, R/manual.R
 \name{cuarray-differences}
 \alias{cuarray-differences}
 \title{Where cuarray differs from base R}
@@ -75,6 +77,9 @@ a given seed.
 \item Where \code{fft()}, \code{mvfft()} or \code{convolve()} meets NA, NaN or an infinity, the results that it
 reaches are not finite, as in R. Which of the three each part is can differ. A float NA can
 become NaN there, and in \code{\link[=gpu_conv2]{gpu_conv2()}}.
+}
+}
+
 \section{Statistics}{
 
 \itemize{

@@ -4,6 +4,8 @@
 % Please edit documentation in R/manual-order.R, R/manual.R
 % Please edit documentation in R/manual-random.R, R/manual.R
 % Please edit documentation in R/manual-statistics.R, R/manual.R
+% Please edit documentation in R/manual-order.R, R/manual-random.R,
+%   R/manual-statistics.R, R/manual.R
 \name{cuarray-methods}
 \alias{cuarray-methods}
 \title{What runs on the device}
@@ -63,7 +65,6 @@ These go through the host:
 an operand of another class, such as a time series, goes through the host.
 }
 
-\section{Recorded, and fused into one kernel}{
 \section{Statistics}{
 
 \itemize{
@@ -78,22 +79,23 @@ not listed here downloads for that call.
 
 \section{From package base}{
 
-\code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}, \code{\%/\%}, \code{\%o\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=}, \code{Arg},
-\code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos}, \code{acosh}, \code{all}, \code{any},
-\code{anyNA}, \code{aperm}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{c}, \code{cbind}, \code{ceiling}, \code{colMeans},
-\code{colSums}, \code{cos}, \code{cosh}, \code{cospi}, \code{crossprod}, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{diag},
-\verb{diag<-}, \code{digamma}, \verb{dim<-}, \verb{dimnames<-}, \code{drop}, \code{exp}, \code{expm1}, \code{floor}, \code{gamma}, \code{ifelse},
-\code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{max},
-\code{mean}, \code{min}, \verb{names<-}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{range}, \code{rank}, \code{rbind}, \code{rep},
-\code{round}, \code{rowMeans}, \code{rowSums}, \code{scale}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{sqrt},
-\code{subset}, \code{sum}, \code{sweep}, \code{t}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc},
-\code{which.max}, \code{which.min}, \code{|}.
+\code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}, \code{\%/\%}, \code{\%in\%}, \code{\%o\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=},
+\code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos}, \code{acosh}, \code{all},
+\code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{c},
+\code{cbind}, \code{ceiling}, \code{colMeans}, \code{colSums}, \code{cos}, \code{cosh}, \code{cospi}, \code{crossprod}, \code{cummax}, \code{cummin},
+\code{cumprod}, \code{cumsum}, \code{diag}, \verb{diag<-}, \code{diff}, \code{digamma}, \verb{dim<-}, \verb{dimnames<-}, \code{drop},
+\code{duplicated}, \code{exp}, \code{expm1}, \code{findInterval}, \code{floor}, \code{gamma}, \code{ifelse}, \code{is.finite},
+\code{is.infinite}, \code{is.na}, \code{is.nan}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{match}, \code{max},
+\code{max.col}, \code{mean}, \code{min}, \verb{names<-}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{range}, \code{rank},
+\code{rbind}, \code{rep}, \code{round}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale}, \code{sign}, \code{signif}, \code{sin}, \code{sinh},
+\code{sinpi}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{sweep}, \code{t}, \code{tabulate}, \code{tan}, \code{tanh}, \code{tanpi},
+\code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{which}, \code{which.max}, \code{which.min}, \code{xtfrm}, \code{|}.
 }
 
 \section{From package stats}{
 
-\code{cor}, \code{cov}, \code{cov2cor}, \code{dist}, \code{glm.fit}, \code{kmeans}, \code{lm.fit}, \code{lm.wfit}, \code{mahalanobis}, \code{prcomp},
-\code{sd}, \code{var}.
+\code{convolve}, \code{cor}, \code{cov}, \code{cov2cor}, \code{dist}, \code{fft}, \code{glm.fit}, \code{kmeans}, \code{lm.fit}, \code{lm.wfit},
+\code{mahalanobis}, \code{median}, \code{mvfft}, \code{prcomp}, \code{quantile}, \code{sd}, \code{var}.
 }
 
 \section{From package utils}{
@@ -256,6 +258,14 @@ colMeans(scale(x)^2)
 \alias{mahalanobis,gpuOperand,ANY,gpuOperand-method}
 \alias{mahalanobis,gpuOperand,gpuOperand,ANY-method}
 \alias{mahalanobis,gpuOperand,gpuOperand,gpuOperand-method}
+\alias{match,ANY,ANY-method}
+\alias{match,ANY,gpuOperand-method}
+\alias{match,gpuOperand,ANY-method}
+\alias{match,gpuOperand,gpuOperand-method}
+\alias{max.col,ANY-method}
+\alias{max.col,gpuOperand-method}
+\alias{mvfft,ANY-method}
+\alias{mvfft,gpuOperand-method}
 \alias{outer,ANY,ANY-method}
 \alias{outer,ANY,gpuOperand-method}
 \alias{outer,gpuOperand,ANY-method}
