@@ -80,7 +80,7 @@ given_centres <- function(x, centers) {
 cluster_sums <- function(x, cluster, size) {
   sums <- reshaped(rowsum(x, cluster))
   if (length(sums) < length(size) * NCOL(x)) {
-    sums <- `[<-`(gpu_array(0, length(size) * NCOL(x)), size > 0L, sums)
+    sums <- `[<-`(gpu_array(0, length(size) * NCOL(x)), size > 0L, value = sums)
   }
   reshaped(sums, list(dim = c(length(size), NCOL(x))))
 }

@@ -48,6 +48,9 @@ difference <- function(actual, expected, tolerance = 0, absolute = FALSE, nan_is
       length(expected)
     ))
   }
+  if (is.function(expected) || is.language(expected)) {
+    return(if (!identical(actual, expected)) paste(deparse1(actual), "and not", deparse1(expected)))
+  }
   recurse <- function(a, b) unlist(Map(difference, a, b, tolerance, absolute, nan_is_na))[1L]
   sorted <- function(x) attributes(x)[sort(as.character(names(attributes(x))))]
   if (

@@ -1,12 +1,13 @@
-# NIST's Statistical Reference Datasets. Each file has 60 lines of description, then the data.
+# NIST's Statistical Reference Datasets. Each file has a description, then a heading and the data.
 
 reference_set <- function(name) {
   lines <- readLines(reference_file("data", "strd", paste0(name, ".dat")))
+  description <- seq_len(max(grep("^Data:|^-+ *$", lines)))
   certified <- function(pattern, column) {
-    fields <- strsplit(trimws(sub(pattern, "", grep(pattern, lines[1:60], value = TRUE))), " +")
+    fields <- strsplit(trimws(sub(pattern, "", grep(pattern, lines[description], value = TRUE))), " +")
     as.numeric(vapply(Filter(length, fields), `[[`, "", column))
   }
-  list(data = as.matrix(read.table(text = lines[-(1:60)])), certified = certified)
+  list(data = as.matrix(read.table(text = lines[-description])), certified = certified)
 }
 
 # The certified values have 15 digits.
@@ -25,6 +26,7 @@ test_that("mean() and sd() lose at most one digit against base R", {
     "Lew", "Lottery", "Mavro", "Michelso", "NumAcc1", "NumAcc2", "NumAcc3", "NumAcc4", "PiDigits"
   )) {
     set <- reference_set(name)
+    expect_equal(length(set$data), set$certified("^Number of Observations:", 1L))
     expect_as_accurate(mean, list(c(set$data)), set$certified("^Sample Mean.*ybar:", 1L), name)
     expect_as_accurate(sd, list(c(set$data)), set$certified("^Sample Standard.* s:", 1L), name)
     expect_like_base(expression(mean(x), sd(x)), list(x = c(set$data)), tolerance = 1e-14)

@@ -17,7 +17,7 @@ for (name in c(
       gpu_rgamma = function(...) as_host(gpu_rgamma(...))
     )
     withr::local_options(cuarray.fallback = "error")
-    expect_gt(counted("kernels", actual <- example_result(name)), 0)
+    expect_gt(counted("launches", actual <- example_result(name)), 0)
     expect_null(difference(actual, expected, 1e-8))
   })
 }

@@ -1,11 +1,11 @@
 cars_data <- list(
   x = model.matrix(~ wt + qsec, mtcars), mpg = `names<-`(mtcars$mpg, rownames(mtcars)),
-  carb = as.integer(mtcars$carb), share = mtcars$carb / 10, manual = mtcars$gear > 4,
+  carb = as.integer(mtcars$carb), share = mtcars$carb / 10, four_gears = mtcars$gear == 4,
   w = as.integer(mtcars$cyl - 4), o = log(mtcars$drat)
 )
 
 expect_same_glm <- function(code, data = cars_data, ...) {
-  expect_like_base(code, data, ..., tolerance = 1e-9, absolute = TRUE)
+  expect_like_base(code, data, ..., tolerance = 1e-9, absolute = TRUE, scope = parent.frame())
 }
 
 test_that("glm.fit() gives base R's whole result for each family and link", {
@@ -28,7 +28,7 @@ test_that("weights, offsets, starts and limits work as in base R", {
   logistic <- binomial()
   counts <- poisson()
   expect_same_glm(expression(
-    glm.fit(x, manual, family = logistic), glm.fit(x, share, family = logistic),
+    glm.fit(x, four_gears, family = logistic), glm.fit(x, share, family = logistic),
     glm.fit(unname(x), share, w * 10L, family = logistic),
     glm.fit(x, carb, w, offset = o, family = counts, intercept = FALSE),
     glm.fit(x, carb, start = c(1, 0, 0), family = counts),
@@ -40,7 +40,7 @@ test_that("weights, offsets, starts and limits work as in base R", {
     glm.fit(x, carb, start = 1, family = counts), glm.fit(x, carb, family = "poisson"),
     glm.fit(x, carb * NA, family = counts), glm.fit(x, carb[-1], family = counts)
   ))
-  expect_same_glm(quote(glm.fit(x, factor(mtcars$gear > 4), family = logistic)))
+  expect_same_glm(quote(glm.fit(x, factor(mtcars$gear == 4), family = logistic)))
 })
 
 test_that("separation and steps out of bounds are handled as in base R", {
@@ -79,5 +79,5 @@ test_that("gpu_glm() returns what glm() does", {
     as_glm(gpu_glm(Ozone ~ Wind + offset(log(Temp)), "poisson", airquality, na.action = na.exclude)),
     glm(Ozone ~ Wind + offset(log(Temp)), "poisson", airquality, na.action = na.exclude)
   )
-  expect_gt(counted("kernels", update(fit, . ~ agegp)), 0)
+  expect_gt(counted("launches", update(fit, . ~ agegp)), 0)
 })

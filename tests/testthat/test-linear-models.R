@@ -72,7 +72,7 @@ test_that("gpu_lm() returns what lm() does", {
   expect_equal(hatvalues(fit), hatvalues(expected))
   expect_equal(anova(fit), anova(expected))
   expect_equal(predict(fit, airquality, se.fit = TRUE), predict(expected, airquality, se.fit = TRUE))
-  expect_gt(counted("kernels", smaller <- update(fit, . ~ Wind)), 0)
+  expect_gt(counted("launches", smaller <- update(fit, . ~ Wind)), 0)
   expect_equal(coef(smaller), coef(update(expected, . ~ Wind)))
   for (formula in c(cbind(mpg, hp) ~ wt, mpg ~ 0, mpg ~ wt + offset(hp))) {
     expect_equal(as_lm(gpu_lm(formula, mtcars)), lm(formula, mtcars))

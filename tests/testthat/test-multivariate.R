@@ -41,7 +41,7 @@ test_that("prcomp() keeps small components that a cross-product would lose", {
 })
 
 test_that("base R's methods accept the components", {
-  x <- scale(USArrests)
+  x <- as.matrix(USArrests)
   fit <- prcomp(as_gpu(x))
   expect_equal(as_host(summary(fit)$importance), summary(prcomp(x))$importance)
   expect_equal(as_host(predict(fit, x[1:3, ])), as_host(fit$x[1:3, ]))
