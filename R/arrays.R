@@ -129,7 +129,9 @@ map_arrays <- function(x, convert) {
 
 # Functions such as ts() and unclass() replace the class, but leave R's S4 flag set.
 was_array <- function(x) {
-  is_array(x) || .Call(C_is_resident, x) || (is.atomic(x) && isS4(x) && is.null(attr(oldClass(x), "package")))
+  is_array(x) ||
+    .Call(C_is_resident, x) ||
+    (is.atomic(x) && isS4(x) && is.null(attr(oldClass(x), "package")))
 }
 
 holds_arrays <- function(x) {

@@ -6,33 +6,42 @@ distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary",
 # A "dist" object has base R's class alone, so it is base R's methods that convert and print it.
 # Those downloads are explicit, as they are for an array.
 is_converting_dist <- function() {
-  methods <- lapply(c("as.matrix", "print", "format"), utils::getS3method, "dist", envir = asNamespace("stats"))
-  any(vapply(seq_len(sys.nframe()), function(frame) any(vapply(methods, identical, NA, sys.function(frame))), NA))
+  methods <- lapply(
+    c("as.matrix", "print", "format"), utils::getS3method, "dist", envir = asNamespace("stats")
+  )
+  any(vapply(
+    seq_len(sys.nframe()), function(frame) any(vapply(methods, identical, NA, sys.function(frame))),
+    NA
+  ))
 }
 
 #' @exportMethod dist
-setMethod("dist", "gpuOperand", function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-  x <- unbuffered(x)
-  call <- without_data(match.call())
-  if (!is_real_operand(x)) {
-    return(`attr<-`(checked_on_host("dist", x, method, diag, upper, p), "call", call))
+setMethod(
+  "dist",
+  "gpuOperand",
+  function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+    x <- unbuffered(x)
+    call <- without_data(match.call())
+    if (!is_real_operand(x)) {
+      return(`attr<-`(checked_on_host("dist", x, method, diag, upper, p), "call", call))
+    }
+    number <- if (!is.na(pmatch(method, "euclidian")[1L])) 1L else pmatch(method, distance_methods)
+    if (length(method) != 1L || is.na(number)) {
+      stop_cuarray("argument", "invalid distance method: ", describe_value(method))
+    }
+    method <- distance_methods[[number]]
+    p <- if (method == "minkowski") as_host(p)
+    if (method == "minkowski" && !isTRUE(is.numeric(p) && all(is.finite(p) & p > 0))) {
+      stop_cuarray("argument", "distance(): invalid p: ", describe_value(p))
+    }
+    x <- as_column_matrix(x)
+    attributes <- list(
+      Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = p,
+      call = call
+    )
+    .Call(C_dist, x, nrow(x), number, p %or% 2, attributes)
   }
-  number <- if (!is.na(pmatch(method, "euclidian")[1L])) 1L else pmatch(method, distance_methods)
-  if (length(method) != 1L || is.na(number)) {
-    stop_cuarray("argument", "invalid distance method: ", describe_value(method))
-  }
-  method <- distance_methods[[number]]
-  p <- if (method == "minkowski") as_host(p)
-  if (method == "minkowski" && !isTRUE(is.numeric(p) && all(is.finite(p) & p > 0))) {
-    stop_cuarray("argument", "distance(): invalid p: ", describe_value(p))
-  }
-  x <- as_column_matrix(x)
-  attributes <- list(
-    Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = p,
-    call = call
-  )
-  .Call(C_dist, x, nrow(x), number, p %or% 2, attributes)
-})
+)
 
 #' Nearest neighbours
 #'

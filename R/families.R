@@ -24,7 +24,9 @@ family_routines <- list(
     ifelse(abs(eta) > logit_limit, .Machine$double.eps, odds / ((1 + odds) * (1 + odds)))
   },
   binomial_dev_resids = function(y, mu, weights) {
-    part <- function(observed, expected) ifelse(observed == 0, 0, observed * log(observed / expected))
+    part <- function(observed, expected) {
+      ifelse(observed == 0, 0, observed * log(observed / expected))
+    }
     2 * weights * (part(y, mu) + part(1 - y, 1 - mu))
   }
 )
@@ -59,7 +61,8 @@ device_family <- function(family) {
     if (typeof(part) == "closure") `environment<-`(part, family_scope(environment(part))) else part
   })
   moved$valid <- function(eta, mu) {
-    (is.null(moved$valideta) || moved$valideta(eta)) && (is.null(moved$validmu) || moved$validmu(mu))
+    (is.null(moved$valideta) || moved$valideta(eta)) &&
+      (is.null(moved$validmu) || moved$validmu(mu))
   }
   moved
 }
@@ -67,7 +70,9 @@ device_family <- function(family) {
 # Runs the family's `initialize`, which checks the response and sets `n` and `mustart`. It may
 # change `y` and `weights`.
 initialise_family <- function(family, variables) {
-  scope <- list2env(c(variables, list(family = family)), parent = family_scope(asNamespace("stats")))
+  scope <- list2env(
+    c(variables, list(family = family)), parent = family_scope(asNamespace("stats"))
+  )
   with_class("argument", eval(family$initialize, scope))
   mget(c("y", "weights", "n", "mustart"), scope, ifnotfound = list(NULL))
 }

@@ -1,7 +1,19 @@
 #' @include classes.R
 NULL
 
-glm_fit_method <- function(x, y, weights = rep.int(1, nobs), start = NULL, etastart = NULL, mustart = NULL, offset = rep.int(0, nobs), family = gaussian(), control = list(), intercept = TRUE, singular.ok = TRUE) {
+glm_fit_method <- function(
+  x,
+  y,
+  weights = rep.int(1, nobs),
+  start = NULL,
+  etastart = NULL,
+  mustart = NULL,
+  offset = rep.int(0, nobs),
+  family = gaussian(),
+  control = list(),
+  intercept = TRUE,
+  singular.ok = TRUE
+) {
   nobs <- NROW(y)
   given <- list(
     x = frame_as_matrix(x), y = y, weights = if (!missing(weights)) weights, start = start,
@@ -15,7 +27,9 @@ glm_fit_method <- function(x, y, weights = rep.int(1, nobs), start = NULL, etast
     given$x <- as_column_matrix(given$x)
   }
   if (nobs == 0L || !call_with(can_fit, given)) {
-    options <- list(family = family, control = control, intercept = intercept, singular.ok = singular.ok)
+    options <- list(
+      family = family, control = control, intercept = intercept, singular.ok = singular.ok
+    )
     return(call_with(checked_on_host, c("glm.fit", given, options)))
   }
   control <- with_class("argument", do.call(glm.control, control))
@@ -68,7 +82,11 @@ prepare_glm <- function(given, family) {
   model
 }
 
-glm_point <- function(model, coefficients, eta = reshaped(model$design %*% coefficients) + model$offset) {
+glm_point <- function(
+  model,
+  coefficients,
+  eta = reshaped(model$design %*% coefficients) + model$offset
+) {
   mu <- model$family$linkinv(eta)
   deviance <- sum(model$family$dev.resids(model$y, mu, model$weights))
   list(coefficients = coefficients, eta = eta, mu = mu, deviance = deviance)
@@ -108,7 +126,9 @@ shortened_step <- function(model, last, point, control, acceptable, why) {
   for (halving in seq_len(control$maxit)) {
     point <- glm_point(model, (point$coefficients + last$coefficients) / 2)
     if (acceptable(point)) {
-      if (control$trace) cat("Step halved: new deviance = ", point$deviance, "\n", sep = "")
+      if (control$trace) {
+        cat("Step halved: new deviance = ", point$deviance, "\n", sep = "")
+      }
       return(c(point, boundary = TRUE))
     }
   }
@@ -140,7 +160,12 @@ reweighted_least_squares <- function(model, control, singular.ok) {
       break
     }
   }
-  c(point, list(problem = problem, solved = solved, tol = tol, iterations = iteration, converged = converged))
+  c(
+    point,
+    list(
+      problem = problem, solved = solved, tol = tol, iterations = iteration, converged = converged
+    )
+  )
 }
 
 warn_of_glm <- function(fit, family) {
@@ -148,8 +173,10 @@ warn_of_glm <- function(fit, family) {
   concerns <- c(
     "algorithm did not converge" = !fit$converged,
     "algorithm stopped at boundary value" = isTRUE(fit$boundary),
-    "fitted probabilities numerically 0 or 1 occurred" = identical(family$family, "binomial") && any(fit$mu > 1 - near | fit$mu < near),
-    "fitted rates numerically 0 occurred" = identical(family$family, "poisson") && any(fit$mu < near)
+    "fitted probabilities numerically 0 or 1 occurred" = identical(family$family, "binomial") &&
+      any(fit$mu > 1 - near | fit$mu < near),
+    "fitted rates numerically 0 occurred" = identical(family$family, "poisson") &&
+      any(fit$mu < near)
   )
   for (concern in names(concerns)[concerns]) {
     warning("glm.fit: ", concern, call. = FALSE)
@@ -181,18 +208,27 @@ glm_result <- function(model, fit, family, intercept) {
   aic <- functions$aic(model$y, model$trials, fit$mu, model$weights, fit$deviance)
   effect_labels <- effect_names(solved, colnames(model$x), nrow(details$effects))
   list(
-    coefficients = reshaped(reported_coefficients(solved, fit$coefficients), list(names = colnames(model$x))),
+    coefficients = reshaped(
+      reported_coefficients(solved, fit$coefficients), list(names = colnames(model$x))
+    ),
     residuals = by_case((model$y - fit$mu) / functions$mu.eta(fit$eta)),
     fitted.values = by_case(fit$mu),
     effects = reshaped(details$effects, list(names = effect_labels)),
-    R = glm_triangle(details$qr, colnames(model$x)[solved$pivot]), rank = solved$rank,
+    R = glm_triangle(details$qr, colnames(model$x)[solved$pivot]),
+    rank = solved$rank,
     qr = structure(decomposition[c("qr", "rank", "qraux", "pivot", "tol")], class = "qr"),
-    family = family, linear.predictors = by_case(fit$eta), deviance = fit$deviance,
+    family = family,
+    linear.predictors = by_case(fit$eta),
+    deviance = fit$deviance,
     aic = aic + 2 * solved$rank,
     null.deviance = sum(functions$dev.resids(model$y, null_mean, model$weights)),
-    iter = fit$iterations, weights = by_case(fit$problem$weights),
-    prior.weights = by_case(model$prior_weights %or% model$weights), df.residual = cases - solved$rank,
-    df.null = cases - intercept, y = by_case(model$response), converged = fit$converged,
+    iter = fit$iterations,
+    weights = by_case(fit$problem$weights),
+    prior.weights = by_case(model$prior_weights %or% model$weights),
+    df.residual = cases - solved$rank,
+    df.null = cases - intercept,
+    y = by_case(model$response),
+    converged = fit$converged,
     boundary = isTRUE(fit$boundary)
   )
 }

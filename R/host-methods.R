@@ -7,22 +7,18 @@ NULL
 # matrices, arrays and numbers, or their defaults would be slow or wrong for an object.
 host_generics <- list(
   base = c(
-    "all.equal", "anyDuplicated", "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "by", "cut",
-    "determinant", "diff", "duplicated", "isSymmetric", "merge", "mtfrm", "qr", "rowsum", "seq",
-    "solve", "split", "summary", "unique", "xtfrm"
+    "all.equal", "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "by", "cut", "merge", "mtfrm",
+    "seq", "split", "summary"
   ),
   graphics = c("barplot", "boxplot", "hist"),
   grDevices = "as.raster",
-  stats = c(
-    "aggregate", "as.dist", "as.ts", "diffinv", "median", "na.exclude", "na.omit", "quantile"
-  ),
+  stats = c("aggregate", "as.dist", "as.ts", "diffinv", "na.exclude", "na.omit"),
   utils = c("edit", "relist")
 )
 
 register_host_methods <- function() {
   for (package in names(host_generics)) {
-    own <- sub("[.]gpuArray$", "", ls(topenv(), pattern = "[.]gpuArray$"))
-    for (name in setdiff(host_generics[[package]], own)) {
+    for (name in host_generics[[package]]) {
       register_host_method(name, asNamespace(package))
     }
   }

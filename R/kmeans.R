@@ -5,8 +5,16 @@ kmeans_algorithms <- c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 
 #' @exportMethod kmeans
 setMethod(
-  "kmeans", "gpuOperand",
-  function(x, centers, iter.max = 10L, nstart = 1L, algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE) {
+  "kmeans",
+  "gpuOperand",
+  function(
+    x,
+    centers,
+    iter.max = 10L,
+    nstart = 1L,
+    algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"),
+    trace = FALSE
+  ) {
     x <- unbuffered(x)
     algorithm <- with_class("argument", match.arg(algorithm, kmeans_algorithms))
     if (missing(centers)) {

@@ -6,7 +6,8 @@ bare_matrix <- function(x) cast(x, "double", list(dim = c(NROW(x), NCOL(x))))
 
 # Whether a fit can be made on the device: there is something to fit, and all is real.
 can_fit <- function(x, ...) {
-  is.matrix(x) && length(x) > 0L &&
+  is.matrix(x) &&
+    length(x) > 0L &&
     all(vapply(list(x, ...), function(v) is.null(v) || has_columns(v), NA))
 }
 
@@ -71,7 +72,14 @@ linear_fit <- function(x, y, weights, offset, tol, singular.ok) {
     residuals[problem$rows, ] <- details$residuals / problem$roots
   }
   by_response <- function(values, labels) {
-    reshaped(values, if (is.matrix(y)) list(dim = dim(values), dimnames = list(labels, colnames(y))) else list(names = labels))
+    reshaped(
+      values,
+      if (is.matrix(y)) {
+        list(dim = dim(values), dimnames = list(labels, colnames(y)))
+      } else {
+        list(names = labels)
+      }
+    )
   }
   labels <- colnames(x) %or% paste0("x", seq_len(ncol(x)))
   list(
@@ -115,7 +123,15 @@ check_fit_options <- function(method, tol, ...) {
   chkDots(..., which.call = -2)
 }
 
-lm_fit_method <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
+lm_fit_method <- function(
+  x,
+  y,
+  offset = NULL,
+  method = "qr",
+  tol = 1e-07,
+  singular.ok = TRUE,
+  ...
+) {
   x <- unbuffered(x)
   y <- unbuffered(y)
   offset <- unbuffered(offset)
@@ -126,7 +142,16 @@ lm_fit_method <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singu
   linear_fit(x, y, NULL, offset, tol, singular.ok)
 }
 
-lm_wfit_method <- function(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
+lm_wfit_method <- function(
+  x,
+  y,
+  w,
+  offset = NULL,
+  method = "qr",
+  tol = 1e-07,
+  singular.ok = TRUE,
+  ...
+) {
   x <- unbuffered(x)
   y <- unbuffered(y)
   w <- unbuffered(w)

@@ -27,6 +27,9 @@ device_function_lists <- function() {
   names <- device_functions()
   unlist(lapply(c("base", "stats", "utils"), function(package) {
     own <- intersect(names, getNamespaceExports(package))
-    c(paste0("@section From package ", package, ":"), strwrap(paste0(toString(paste0("`", own, "`")), "."), 100L))
+    c(
+      paste0("@section From package ", package, ":"),
+      strwrap(paste0(toString(paste0("`", own, "`")), "."), 100L)
+    )
   }))
 }

@@ -7,7 +7,16 @@ least_variance_ratio <- 1e-5
 
 #' @importFrom stats prcomp
 #' @export
-prcomp.gpuArray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...) { # nolint: object_name_linter.
+prcomp.gpuArray <- function(
+  x,
+  retx = TRUE,
+  center = TRUE,
+  scale. = FALSE,
+  tol = NULL,
+  rank. = NULL,
+  ...
+) {
+  # nolint: object_name_linter.
   chkDots(...)
   if (!is_real_operand(x) || length(x) == 0L) {
     return(checked_on_host("prcomp", x, retx, center, scale., tol, rank.))
@@ -69,7 +78,11 @@ mahalanobis_method <- function(x, center, cov, inverted = FALSE, ...) {
   if (!all_operands(list(x, center, cov))) {
     return(checked_on_host("mahalanobis", x, center, cov, inverted, ...))
   }
-  x <- if (is.null(dim(x))) reshaped(x, list(dim = c(1L, length(x)))) else as_column_matrix(as_gpu(x))
+  x <- if (is.null(dim(x))) {
+    reshaped(x, list(dim = c(1L, length(x))))
+  } else {
+    as_column_matrix(as_gpu(x))
+  }
   if (!isFALSE(center)) {
     x <- sweep(x, 2L, center)
   }

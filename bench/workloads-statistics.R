@@ -20,7 +20,9 @@ statistics_groups <- list(
       sort_1e8 = list(run = function(x) sort(x)),
       cumsum_1e8 = list(run = function(x) cumsum(x)),
       median_1e8 = list(run = function(x) median(x)),
-      rnorm_1e8 = list(run = function() gpu_rnorm(1e8), plain = function() rnorm(1e8), error = function(result) NA),
+      rnorm_1e8 = list(
+        run = function() gpu_rnorm(1e8), plain = function() rnorm(1e8), error = function(result) NA
+      ),
       "fft_2^24" = list(run = function(z) fft(z))
     )
   ),
@@ -32,19 +34,16 @@ statistics_groups <- list(
     },
     workloads = list(
       chol_8192 = list(run = function(s) chol(s)),
-      solve_8192 = list(
-        run = function(a, v) solve(a, v),
-        error = function(result, a, v) max(abs(drop(a %*% result) - v)) / max(abs(a) %*% abs(result))
-      ),
-      eigen_4096 = list(
-        run = function(e) eigen(e, symmetric = TRUE),
-        error = function(result, e) {
-          rebuilt <- result$vectors %*% (t(result$vectors) * result$values)
-          max(misfit(rebuilt, e), orthogonality_error(result$vectors))
-        }
-      ),
+      solve_8192 = list(run = function(a, v) solve(a, v), error = function(result, a, v) {
+        max(abs(drop(a %*% result) - v)) / max(abs(a) %*% abs(result))
+      }),
+      eigen_4096 = list(run = function(e) eigen(e, symmetric = TRUE), error = function(result, e) {
+        rebuilt <- result$vectors %*% (t(result$vectors) * result$values)
+        max(misfit(rebuilt, e), orthogonality_error(result$vectors))
+      }),
       svd_4096 = list(
-        run = function(corner) svd(corner), plain = FALSE,
+        run = function(corner) svd(corner),
+        plain = FALSE,
         error = function(result, corner) {
           rebuilt <- result$u %*% (t(result$v) * result$d)
           max(misfit(rebuilt, corner), orthogonality_error(result$u), orthogonality_error(result$v))

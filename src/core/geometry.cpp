@@ -30,7 +30,8 @@ bool all_finite(const NodePtr& x) {
 }  // namespace
 
 NodePtr distances(const NodePtr& x, Length rows, Metric metric, double power) {
-  const Length pairs = checked_length(static_cast<double>(rows) * static_cast<double>(rows - 1) / 2);
+  const Length pairs =
+      checked_length(static_cast<double>(rows) * static_cast<double>(rows - 1) / 2);
   if (pairs == 0 || x->length == 0) {
     return constant(DType::float64, scalar::na<double>(), pairs);
   }
@@ -48,7 +49,8 @@ NodePtr distances(const NodePtr& x, Length rows, Metric metric, double power) {
 
 Neighbours nearest(const NodePtr& x, Length rows, const NodePtr& queries, Length query_rows,
                    Length wanted, bool rooted) {
-  const Length length = checked_length(static_cast<double>(query_rows) * static_cast<double>(wanted));
+  const Length length =
+      checked_length(static_cast<double>(query_rows) * static_cast<double>(wanted));
   if (length == 0) {
     return {constant(DType::integer, 0, 0), constant(DType::float64, 0, 0)};
   }
@@ -60,13 +62,9 @@ Neighbours nearest(const NodePtr& x, Length rows, const NodePtr& queries, Length
   const Length slots = length * parts;
   const NodePtr indices = stored(DType::integer, slots, allocate(DType::integer, slots));
   const NodePtr found = stored(DType::float64, slots, allocate(DType::float64, slots));
-  const NeighbourSearch search{points_of(candidates, rows),
-                               points_of(asked, query_rows),
-                               wanted,
-                               parts,
-                               rooted,
-                               static_cast<double*>(force(found)),
-                               static_cast<int*>(force(indices))};
+  const NeighbourSearch search{
+      points_of(candidates, rows),        points_of(asked, query_rows),     wanted, parts, rooted,
+      static_cast<double*>(force(found)), static_cast<int*>(force(indices))};
   record(Event::kernel, found->bytes(), [&] { backend().geometry().search(search); });
   return {view(indices, 0, {{length, 1}}), view(found, 0, {{length, 1}})};
 }

@@ -50,7 +50,8 @@ struct PartialSum {
     }
   }
   [[nodiscard]] CUARRAY_ANYWHERE double result(const Context& context) const {
-    return count == 0 ? context.missing : total / (count / static_cast<double>(context.coordinates));
+    return count == 0 ? context.missing
+                      : total / (count / static_cast<double>(context.coordinates));
   }
 };
 

@@ -4,7 +4,9 @@ reference_set <- function(name) {
   lines <- readLines(reference_file("data", "strd", paste0(name, ".dat")))
   description <- seq_len(max(grep("^Data:|^-+ *$", lines)))
   certified <- function(pattern, column) {
-    fields <- strsplit(trimws(sub(pattern, "", grep(pattern, lines[description], value = TRUE))), " +")
+    fields <- strsplit(
+      trimws(sub(pattern, "", grep(pattern, lines[description], value = TRUE))), " +"
+    )
     as.numeric(vapply(Filter(length, fields), `[[`, "", column))
   }
   list(data = as.matrix(read.table(text = lines[-description])), certified = certified)
@@ -18,7 +20,9 @@ correct_digits <- function(values, certified) {
 
 expect_as_accurate <- function(f, data, certified, label) {
   expect_identical(counted("downloads", actual <- do.call(f, lapply(data, as_gpu))), 0)
-  expect_gte(correct_digits(actual, certified), correct_digits(do.call(f, data), certified) - 1, label)
+  expect_gte(
+    correct_digits(actual, certified), correct_digits(do.call(f, data), certified) - 1, label
+  )
 }
 
 test_that("mean() and sd() lose at most one digit against base R", {
@@ -43,7 +47,11 @@ test_that("lm.fit() loses at most one digit against base R", {
   deviation <- function(x, y) sqrt(sum(fit(x, y)$residuals^2) / (nrow(x) - ncol(x)))
   for (name in names(powers)) {
     set <- reference_set(name)
-    x <- if (name == "Longley") cbind(1, set$data[, -1L]) else outer(set$data[, 2L], powers[[name]], "^")
+    x <- if (name == "Longley") {
+      cbind(1, set$data[, -1L])
+    } else {
+      outer(set$data[, 2L], powers[[name]], "^")
+    }
     data <- list(x = x, y = set$data[, 1L])
     estimates <- set$certified("^ +B[0-9]+ ", 1L)
     expect_length(estimates, ncol(x))

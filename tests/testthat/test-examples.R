@@ -11,8 +11,7 @@ for (name in c(
 )) {
   test_that(paste(name, "stays on the device, and gives base R's result"), {
     expected <- example_result(
-      name,
-      as_gpu = function(x) if (is.data.frame(x)) as.matrix(x) else x,
+      name, as_gpu = function(x) if (is.data.frame(x)) as.matrix(x) else x,
       gpu_rnorm = function(...) as_host(gpu_rnorm(...)),
       gpu_rgamma = function(...) as_host(gpu_rgamma(...))
     )

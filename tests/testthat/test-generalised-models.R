@@ -46,7 +46,10 @@ test_that("weights, offsets, starts and limits work as in base R", {
 test_that("separation and steps out of bounds are handled as in base R", {
   x <- cbind(1, 1:10)
   y <- c(0, 0, 0, 0, 0, 1, 1, 1, 1, 1)
-  expect_warning(fit <- glm.fit(as_gpu(x), y, family = binomial(), control = list(maxit = 50)), "numerically 0 or 1")
+  expect_warning(
+    fit <- glm.fit(as_gpu(x), y, family = binomial(), control = list(maxit = 50)),
+    "numerically 0 or 1"
+  )
   expect_equal(as_host(fit$fitted.values), y, tolerance = 1e-8)
   family <- poisson("identity")
   expect_same_glm(
@@ -76,7 +79,9 @@ test_that("gpu_glm() returns what glm() does", {
   expect_equal(anova(fit, test = "Chisq"), anova(expected, test = "Chisq"))
   expect_equal(predict(fit, esoph, se.fit = TRUE), predict(expected, esoph, se.fit = TRUE))
   expect_equal(
-    as_glm(gpu_glm(Ozone ~ Wind + offset(log(Temp)), "poisson", airquality, na.action = na.exclude)),
+    as_glm(gpu_glm(
+      Ozone ~ Wind + offset(log(Temp)), "poisson", airquality, na.action = na.exclude
+    )),
     glm(Ozone ~ Wind + offset(log(Temp)), "poisson", airquality, na.action = na.exclude)
   )
   expect_gt(counted("launches", update(fit, . ~ agegp)), 0)

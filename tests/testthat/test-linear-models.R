@@ -28,7 +28,9 @@ test_that("lm.fit() and lm.wfit() give base R's whole result", {
     data
   )
   expect_same_fit(quote(lm.fit(x, y)), data, "y")
-  expect_same_fit(expression(lm.fit(x[, 0], y), lm.fit(y, y), lm.wfit(x, y, 0 * w)), data, on_device = FALSE)
+  expect_same_fit(
+    expression(lm.fit(x[, 0], y), lm.fit(y, y), lm.wfit(x, y, 0 * w)), data, on_device = FALSE
+  )
 })
 
 test_that("aliased columns are reported as in base R", {
@@ -71,7 +73,9 @@ test_that("gpu_lm() returns what lm() does", {
   expect_equal(coef(summary(fit)), coef(summary(expected)))
   expect_equal(hatvalues(fit), hatvalues(expected))
   expect_equal(anova(fit), anova(expected))
-  expect_equal(predict(fit, airquality, se.fit = TRUE), predict(expected, airquality, se.fit = TRUE))
+  expect_equal(
+    predict(fit, airquality, se.fit = TRUE), predict(expected, airquality, se.fit = TRUE)
+  )
   expect_gt(counted("launches", smaller <- update(fit, . ~ Wind)), 0)
   expect_equal(coef(smaller), coef(update(expected, . ~ Wind)))
   for (formula in c(cbind(mpg, hp) ~ wt, mpg ~ 0, mpg ~ wt + offset(hp))) {

@@ -2,14 +2,16 @@ test_that("pairwise covariances and correlations match base R", {
   set.seed(1)
   samples <- list(
     as.matrix(airquality), random_array(c(12, 9), missing = 0.6, named = TRUE),
-    random_array(c(8, 9), "logical", missing = 0.3), random_array(c(30, 4), "integer", missing = 0.1)
+    random_array(c(8, 9), "logical", missing = 0.3),
+    random_array(c(30, 4), "integer", missing = 0.1)
   )
   for (x in samples) {
     expect_like_base(
       expression(
         cor(x, use = "pairwise"), cov(x, use = "pairwise"), var(x, y, use = "pairwise"),
-        cor(x, y, "pairwise"), cor(x[, 1], x[, 2], "pairwise"), cor(x, use = "pair", method = "spear"),
-        cor(y, x, "pairwise", "spearman"), cov(x, use = "pairwise", method = "spearman")
+        cor(x, y, "pairwise"), cor(x[, 1], x[, 2], "pairwise"),
+        cor(x, use = "pair", method = "spear"), cor(y, x, "pairwise", "spearman"),
+        cov(x, use = "pairwise", method = "spearman")
       ),
       list(x = x, y = x[rev(seq_len(nrow(x))), 1:3]),
       tolerance = 1e-12,
@@ -26,8 +28,8 @@ test_that("a pair whose rows lie far from the column's mean is still exact", {
     tiny = 1e-140 * rnorm(40), infinite = c(rnorm(39), Inf), absent = NA
   )
   expect_like_base(
-    expression(cor(x, use = "pairwise"), cov(x, use = "pairwise")), list(x = x),
-    tolerance = 1e-11, nan_is_na = TRUE
+    expression(cor(x, use = "pairwise"), cov(x, use = "pairwise")), list(x = x), tolerance = 1e-11,
+    nan_is_na = TRUE
   )
 })
 
