@@ -19,7 +19,8 @@ NULL
 #' @section Dense algebra:
 #' * Factorisations agree with R's to rounding, which an ill-conditioned matrix magnifies. That
 #'   includes which of the two errors a singular system gets, and the reflectors that `qr()` makes
-#'   for aliased columns.
+#'   for aliased columns. A row of `qr.R()` and that column of `qr.Q()` can both change sign, where
+#'   the element that decides it is zero but for rounding.
 #' * Eigenvectors and singular vectors agree up to sign, or a complex factor of modulus 1. Where
 #'   values are equal, the vectors span the same space.
 #' * `solve()` estimates the condition number only if a trial solve leaves room for doubt. About one

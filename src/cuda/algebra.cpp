@@ -103,7 +103,8 @@ class SolverAlgebra final : public Algebra {
   int bidiagonal_svd(const Block& a, const SingularParts& out) override {
     const cudaDataType type = data_type(a.type);
     const signed char right_job = out.left != nullptr ? 'S' : 'N';
-    const signed char left_job = out.left != nullptr && out.complete ? 'A' : right_job;
+    const signed char all_columns = 'A';
+    const signed char left_job = out.left != nullptr && out.complete ? all_columns : right_job;
     return run(cusolverDnXgesvd_bufferSize, cusolverDnXgesvd, left_job, right_job, a.rows,
                a.columns, type, a.data, a.rows, data_type(real_type(a.type)), out.values, type,
                out.left, a.rows, type, out.right, a.columns, type);
