@@ -27,10 +27,17 @@ reflector_panel <- function(qr, columns) {
   vectors <- gpu_eval(masked(vectors, depth >= 0L & spread(scales != 0, dim(stored), 2L)))
   mirrored <- conjugated(vectors)
   coupling <- crossprod(mirrored, vectors)
-  divisors <- if (lapack) 1 / (scales + (scales == 0)) else scales + (scales == 0)
+  divisors <- if (lapack) unitary_divisors(scales, coupling) else scales + (scales == 0)
   on_diagonal <- identity_matrix(length(columns), length(columns), "logical")
   coupling <- .Call(C_choose, on_diagonal, divisors, coupling, list(dim = dim(coupling)))
   list(vectors = vectors, mirrored = mirrored, coupling = coupling)
+}
+
+# The reciprocal of a scale has half its vector's squared length as its real part. Taking that from
+# the vector keeps Q unitary where the squares of a negligible column underflowed in the library.
+unitary_divisors <- function(scales, coupling) {
+  halves <- Re(diag(coupling)) / 2 + (scales == 0)
+  if (is.complex(scales)) halves + 1i * Im(1 / (scales + (scales == 0))) else halves
 }
 
 reflect_by_panel <- function(panel, y, adjoint) {

@@ -35,13 +35,26 @@ singular_values_and_vectors <- function(x, nu = min(dim(x)), nv = min(dim(x)), .
 }
 
 tall_svd <- function(x, counts) {
-  # The triangular factor has the same values and right vectors, and small left ones.
-  if (counts[[1L]] == 0 && nrow(x) >= 2 * ncol(x)) {
-    x <- gpu_eval(triangular_factor(.Call(C_householder_parts, x)$factors))
+  if (nrow(x) >= 2 * ncol(x)) {
+    return(svd_through_qr(x, counts))
   }
   found <- .Call(C_singular_parts, x, any(counts > 0), counts[[1L]] > ncol(x))
   leading <- function(vectors, count) if (count > 0) vectors[, seq_len(count), drop = FALSE]
   list(d = found$d, u = leading(found$u, counts[[1L]]), v = leading(found$v, counts[[2L]]))
+}
+
+# The triangular factor has the same values and right vectors, and small left ones. cuSOLVER's own
+# workspace for a tall matrix can grow with the square of its rows.
+svd_through_qr <- function(x, counts) {
+  parts <- .Call(C_householder_parts, x)
+  found <- tall_svd(gpu_eval(triangular_factor(parts$factors)), pmin(counts, ncol(x)))
+  if (counts[[1L]] > 0) {
+    left <- identity_matrix(nrow(x), counts[[1L]], type_of(x))
+    left[seq_len(ncol(x)), seq_len(ncol(found$u))] <- found$u
+    q <- structure(list(qr = parts$factors, qraux = parts$scales), useLAPACK = TRUE)
+    found$u <- reflected(q, left, FALSE)
+  }
+  found
 }
 
 #' @exportMethod svd
@@ -63,13 +76,19 @@ setMethod("eigen", "gpuOperand", function(x, symmetric, only.values = FALSE, EIS
   } else {
     check_flag(symmetric, "symmetric")
   }
-  found <- .Call(C_eigen_parts, safe$x, symmetric, with_vectors)
+  values <- if (symmetric && is.complex(x)) with_real_diagonal(safe$x) else safe$x
+  found <- .Call(C_eigen_parts, values, symmetric, with_vectors)
   if (!symmetric) {
     found <- by_descending_modulus(if (is.complex(x)) found else with_pairs_joined(found))
   }
   found$values <- rescaled(found$values, safe$size)
   if (with_vectors) structure(found, class = "eigen") else found
 })
+
+# LAPACK ignores the imaginary parts on a Hermitian diagonal, and cuSOLVER does not promise to.
+with_real_diagonal <- function(x) {
+  .Call(C_choose, identity_matrix(nrow(x), nrow(x), "logical"), Re(x), x, list(dim = dim(x)))
+}
 
 # A real matrix's conjugate eigenvectors come as two columns: the real part and the imaginary.
 with_pairs_joined <- function(found) {

@@ -13,13 +13,39 @@ namespace {
 
 // The polar method's errors are relative to the largest singular value. Where the smallest is
 // below this share of it, often because columns differ in scale, bidiagonalisation does better.
-constexpr double kWidestPolarSpread = 1e-8;
+double widest_polar_spread(DType type) { return is_single(type) ? 1e-5 : 1e-8; }
+
+// Up to here bidiagonalisation takes too little time for another method to be worth trying.
+constexpr Length kMostColumnsWithoutPolar = 16;
 
 void require_convergence(int status, const char* sought) {
   if (status != 0) {
     throw Error(Fault::numerical, std::string("the ") + sought + " did not converge (error code " +
                                       std::to_string(status) + ")");
   }
+}
+
+// cuSOLVER can report success after its numbers or its 32-bit offsets have overflowed.
+void require_sound(bool sound, const char* sought) {
+  if (!sound) {
+    throw Error(Fault::numerical, std::string("the library's routine for the ") + sought +
+                                      " broke down on this matrix");
+  }
+}
+
+void require_finite(const Workpiece& found, const char* sought) {
+  require_sound(std::isfinite(sum_of_moduli(found.working_values())), sought);
+}
+
+double sum_of_squares(const NodePtr& x) {
+  const NodePtr sizes = moduli(x);
+  return reduce_all(operate(Op::multiply, sizes, sizes), Reducer::Sum, false).as<double>();
+}
+
+// A matrix and its singular values have the same sum of squares.
+bool accounts_for(const NodePtr& singular_values, double squares) {
+  const double tolerance = is_single(singular_values->type) ? 1e-2 : 1e-8;
+  return std::abs(sum_of_squares(singular_values) - squares) <= tolerance * squares;
 }
 
 Dense reversed_columns(const Dense& a) {
@@ -34,7 +60,7 @@ Dense adjoint_of(const Dense& a) {
 
 bool is_narrowly_spread(const NodePtr& descending) {
   return element_at(descending, descending->length - 1).as<double>() >
-         kWidestPolarSpread * element_at(descending, 0).as<double>();
+         widest_polar_spread(descending->type) * element_at(descending, 0).as<double>();
 }
 
 }  // namespace
@@ -70,6 +96,10 @@ Eigensystem hermitian_eigen(const Dense& a, bool with_vectors) {
     require_convergence(algebra.hermitian_eigen(vectors.block(), values.data(), with_vectors),
                         "eigenvalues");
   });
+  require_finite(values, "eigenvalues");
+  if (with_vectors) {
+    require_finite(vectors, "eigenvectors");
+  }
   return {reversed_columns(values.result()).values,
           with_vectors ? reversed_columns(vectors.result()) : Dense{}};
 }
@@ -84,6 +114,7 @@ Eigensystem general_eigen(const Dense& a, bool with_vectors) {
         algebra.general_eigen(copy.block(), values.data(), with_vectors ? vectors.data() : nullptr),
         "eigenvalues");
   });
+  require_finite(values, "eigenvalues");
   return {values.result().values, with_vectors ? vectors.result() : Dense{}};
 }
 
@@ -95,10 +126,14 @@ SingularSystem singular_system(const Dense& a, bool with_vectors, bool complete)
   const Workpiece right(type, with_vectors ? a.columns : 0, a.columns);
   const SingularParts parts{values.data(), with_vectors ? left.data() : nullptr,
                             with_vectors ? right.data() : nullptr, complete};
-  bool polar = backend().algebra().has_polar_svd();
+  const double squares = sum_of_squares(copy.working_values());
+  // The polar iteration divides by the matrix's norm.
+  bool polar =
+      backend().algebra().has_polar_svd() && a.columns > kMostColumnsWithoutPolar && squares > 0;
   if (polar) {
     run_algebra(copy, [&](Algebra& algebra) { polar = algebra.polar_svd(copy.block(), parts); });
-    polar = polar && is_narrowly_spread(values.working_values());
+    polar = polar && accounts_for(values.working_values(), squares) &&
+            is_narrowly_spread(values.working_values());
     if (!polar) {
       copy.fill(a.values);
     }
@@ -107,6 +142,7 @@ SingularSystem singular_system(const Dense& a, bool with_vectors, bool complete)
     run_algebra(copy, [&](Algebra& algebra) {
       require_convergence(algebra.bidiagonal_svd(copy.block(), parts), "singular values");
     });
+    require_sound(accounts_for(values.working_values(), squares), "singular values");
   }
   if (!with_vectors) {
     return {values.result().values, {}, {}};

@@ -123,13 +123,18 @@ class SolverAlgebra final : public Algebra {
     void* right = wanted ? out.right : spare_right.data();
     // How far cuSOLVER moved a nearly singular matrix to make its iteration converge.
     double perturbation = 0;
+    // A breakdown of the iteration leaves the matrix to the other method.
+    bool broke_down = false;
     const auto gesvdp = [&](auto... arguments) {
-      return cusolverDnXgesvdp(arguments..., &perturbation);
+      const cusolverStatus_t status = cusolverDnXgesvdp(arguments..., &perturbation);
+      broke_down =
+          status == CUSOLVER_STATUS_INTERNAL_ERROR || status == CUSOLVER_STATUS_EXECUTION_FAILED;
+      return broke_down ? CUSOLVER_STATUS_SUCCESS : status;
     };
     const int info = run(cusolverDnXgesvdp_bufferSize, gesvdp, mode(wanted), out.complete ? 0 : 1,
                          a.rows, a.columns, type, a.data, a.rows, data_type(real_type(a.type)),
                          out.values, type, left, a.rows, type, right, a.columns, type);
-    return info == 0 && perturbation == 0;
+    return !broke_down && info == 0 && perturbation == 0;
   }
 
  private:

@@ -16,10 +16,11 @@ with_phased <- function(parts, names) {
 
 rebuilt <- function(s) s$u %*% (s$d * Conj(t(s$v)))
 
+gram <- function(x) crossprod(Conj(x), x)
+
 test_that("svd follows R", {
   set.seed(1)
   fixed <- function(...) with_phased(svd(...), c("u", "v"))
-  gram <- function(x) crossprod(Conj(x), x)
   for (type in c("double", "complex")) {
     for (extents in list(c(1, 1), c(6, 6), c(40, 5), c(5, 40), c(1, 4), c(90, 70))) {
       data <- list(x = random_array(extents, type = type, named = TRUE))
@@ -51,6 +52,37 @@ test_that("svd copes with singular, graded and extreme matrices", {
   }
 })
 
+test_that("svd takes a very tall matrix with an aliased column", {
+  set.seed(6)
+  x <- random_matrix(50000, 2)
+  code <- expression(svd(x)$d, rebuilt(svd(x)), crossprod(svd(x)$u), rebuilt(svd(t(x))))
+  expect_algebra(code, list(x = cbind(x, x[, 1L])))
+})
+
+test_that("vectors stay orthogonal where equal columns leave remainders that underflow", {
+  for (one in list(1, 1 + 0i)) {
+    data <- list(x = matrix(one, 34, 17))
+    code <- expression(gram(svd(x)$u), rebuilt(svd(x)), gram(qr.Q(qr(x, LAPACK = TRUE))))
+    expect_algebra(code, data)
+    expect_single(code, data)
+  }
+})
+
+test_that("matrices that the polar method cannot resolve keep their small singular values", {
+  set.seed(7)
+  for (x in list(matrix(0, 20, 20), matrix(0i, 45, 20), tcrossprod(random_matrix(24, 3)))) {
+    code <- expression(svd(x)$d, rebuilt(svd(x)), gram(svd(x)$u))
+    expect_algebra(code, list(x = x))
+    if (any(x != 0)) expect_single(code, list(x = x))
+  }
+  for (type in c("double", "float")) {
+    sizes <- 10^seq(0, if (type == "float") -7 else -15, length.out = 20)
+    x <- as_gpu(random_matrix(30, 20) * rep(sizes, each = 30), type)
+    errors <- as_host(svd(x)$d) / svd(as_host(x))$d - 1
+    expect_lt(max(abs(errors)), if (type == "float") 1e-3 else 1e-9)
+  }
+})
+
 test_that("eigen follows R", {
   set.seed(3)
   fixed <- function(...) with_phased(eigen(...), "vectors")
@@ -68,7 +100,9 @@ test_that("eigen follows R", {
       )
     }
   }
-  expect_algebra(quote(fixed(x, symmetric = TRUE)), list(x = random_matrix(5)))
+  for (type in c("double", "complex")) {
+    expect_algebra(quote(fixed(x, symmetric = TRUE)), list(x = random_matrix(5, type = type)))
+  }
   odd <- list(
     matrix(0, 0, 0), diag(c(1, -2)), matrix(c(0, 1, -1, 0), 2), matrix(c(1L, 0L, 5L, -3L), 2),
     matrix(0, 3, 3), matrix(c(2, 0, 1, 2), 2), diag(2) > 0
