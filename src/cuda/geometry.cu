@@ -8,6 +8,7 @@ namespace {
 // A block compares two tiles of points. Each thread has kSpan x kSpan of the pairs in registers.
 constexpr int kSide = 16;
 constexpr int kSpan = 4;
+constexpr int kPairs = kSpan * kSpan;
 constexpr int kTile = kSide * kSpan;
 constexpr int kThreads = kSide * kSide;
 constexpr int kCoordinatesAtOnce = 8;
@@ -28,8 +29,10 @@ __device__ void load(Slab& slab, const Points& points, Length first, Length firs
   }
 }
 
+// The states are a flat array: nvcc 13.0 runs member initialisers in only the first row of a
+// two-dimensional one, and zeroes the rest.
 template <class State>
-__device__ __forceinline__ void compare_tiles(State (&states)[kSpan][kSpan], const Points& rows,
+__device__ __forceinline__ void compare_tiles(State (&states)[kPairs], const Points& rows,
                                               Length first_row, const Points& columns,
                                               Length first_column, double power) {
   __shared__ Slab row_slab;
@@ -45,7 +48,8 @@ __device__ __forceinline__ void compare_tiles(State (&states)[kSpan][kSpan], con
       for (int c = 0; c < kSpan; ++c) {
 #pragma unroll
         for (int r = 0; r < kSpan; ++r) {
-          states[r][c].add(row_slab[k][row_in_tile(r)], column_slab[k][column_in_tile(c)], power);
+          states[r * kSpan + c].add(row_slab[k][row_in_tile(r)], column_slab[k][column_in_tile(c)],
+                                    power);
         }
       }
     }
@@ -61,13 +65,13 @@ __global__ void __launch_bounds__(kThreads)
   if (first_row < first_column) {
     return;
   }
-  State states[kSpan][kSpan];
+  State states[kPairs];
   compare_tiles(states, points, first_row, points, first_column, context.power);
   // Not unrolled, which would repeat the long code of a root or a power.
-  State finished[kSpan * kSpan];
+  State finished[kPairs];
   memcpy(finished, states, sizeof(finished));
 #pragma unroll 1
-  for (int pair = 0; pair < kSpan * kSpan; ++pair) {
+  for (int pair = 0; pair < kPairs; ++pair) {
     const Length row = first_row + row_in_tile(pair / kSpan);
     const Length column = first_column + column_in_tile(pair % kSpan);
     if (column < row && row < points.count) {
@@ -92,15 +96,15 @@ __global__ void __launch_bounds__(kThreads, 3) search_parts(const NeighbourSearc
   __syncthreads();
   const Length end = search.part_start(blockIdx.y + 1);
   for (Length first = search.part_start(blockIdx.y); first < end; first += kTile) {
-    metric::FiniteEuclidean states[kSpan][kSpan];
+    metric::FiniteEuclidean states[kPairs];
     compare_tiles(states, search.queries, first_query, search.candidates, first, 2);
     bool promising = false;
 #pragma unroll
     for (int c = 0; c < kSpan; ++c) {
 #pragma unroll
       for (int r = 0; r < kSpan; ++r) {
-        squares[column_in_tile(c)][row_in_tile(r)] = states[r][c].total;
-        promising = promising || states[r][c].total <= bounds[row_in_tile(r)];
+        squares[column_in_tile(c)][row_in_tile(r)] = states[r * kSpan + c].total;
+        promising = promising || states[r * kSpan + c].total <= bounds[row_in_tile(r)];
       }
     }
     if (__syncthreads_or(promising) != 0 && keeper) {

@@ -25,6 +25,13 @@ test_that("dist() gives base R's object for every method", {
   )
 })
 
+test_that("points with no coordinate in common are NA apart, wherever they lie", {
+  for (method in methods) {
+    distances <- c(as_host(dist(gpu_array(NA_real_, c(130, 2)), method)))
+    expect_identical(distances, rep(NA_real_, choose(130, 2)))
+  }
+})
+
 test_that("distances between close points far from the origin are exact", {
   x <- matrix(2^30 + c(0, 3, 0, 4) / 1024, 2)
   expect_identical(c(as_host(dist(as_gpu(x)))), 5 / 1024)
