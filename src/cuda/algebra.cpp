@@ -1,6 +1,4 @@
 // Dense algebra through cuSOLVER's 64-bit interface.
-#include <cusolverDn.h>
-
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -9,18 +7,12 @@
 #include "core/dense.h"
 #include "cuda/areas.h"
 #include "cuda/blas.h"
+#include "cuda/libraries.h"
 #include "cuda/mirror.h"
 #include "cuda/status.h"
 
 namespace cuarray::cuda {
 namespace {
-
-void check_solver(cusolverStatus_t status) {
-  if (status != CUSOLVER_STATUS_SUCCESS) {
-    throw Error(status == CUSOLVER_STATUS_ALLOC_FAILED ? Fault::memory : Fault::device,
-                "cuSOLVER failed with status " + std::to_string(status));
-  }
-}
 
 cudaDataType data_type(DType type) {
   if (is_complex(type)) {
@@ -35,10 +27,8 @@ cusolverEigMode_t mode(bool with_vectors) {
 
 class SolverAlgebra final : public Algebra {
  public:
-  explicit SolverAlgebra(const Device& device) : device_(device) {
-    check_solver(cusolverDnCreate(&handle_));
-    check_solver(cusolverDnSetStream(handle_, device.stream));
-    check_solver(cusolverDnCreateParams(&options_));
+  explicit SolverAlgebra(const Device& device)
+      : device_(device), handle_(solver_handle(device)), options_(solver_parameters()) {
     check(cudaMalloc(reinterpret_cast<void**>(&info_), sizeof(int)), "reserving scratch memory");
   }
 
@@ -60,8 +50,8 @@ class SolverAlgebra final : public Algebra {
     const Length step = b.columns <= 2 ? 1 : b.columns;
     for (Length first = 0; first < b.columns; first += step) {
       void* columns = static_cast<char*>(b.data) + first * b.rows * element_bytes(b.type);
-      check_solver(cusolverDnXgetrs(handle_, options_, CUBLAS_OP_N, b.rows, step, type,
-                                    factors.data, b.rows, pivots, type, columns, b.rows, info_));
+      check(cusolverDnXgetrs(handle_, options_, CUBLAS_OP_N, b.rows, step, type, factors.data,
+                             b.rows, pivots, type, columns, b.rows, info_));
     }
   }
 
@@ -146,7 +136,7 @@ class SolverAlgebra final : public Algebra {
   template <class Query, class... Arguments>
   WorkspaceBytes sized(Query query, Arguments... arguments) {
     WorkspaceBytes bytes;
-    check_solver(query(handle_, options_, arguments..., &bytes.device, &bytes.host));
+    check(query(handle_, options_, arguments..., &bytes.device, &bytes.host));
     return bytes;
   }
 
@@ -156,8 +146,8 @@ class SolverAlgebra final : public Algebra {
     const Storage on_device(std::max<std::size_t>(bytes.device, 1));
     std::vector<char> on_host(bytes.host);
     check(cudaMemsetAsync(info_, 0, sizeof(int), device_.stream), "factorising");
-    check_solver(routine(handle_, options_, arguments..., on_device.data(), bytes.device,
-                         on_host.data(), bytes.host, info_));
+    check(routine(handle_, options_, arguments..., on_device.data(), bytes.device, on_host.data(),
+                  bytes.host, info_));
     int info = 0;
     check(cudaMemcpyAsync(&info, info_, sizeof(int), cudaMemcpyDeviceToHost, device_.stream),
           "factorising");
@@ -172,8 +162,8 @@ class SolverAlgebra final : public Algebra {
   }
 
   Device device_;
-  cusolverDnHandle_t handle_ = nullptr;
-  cusolverDnParams_t options_ = nullptr;
+  cusolverDnHandle_t handle_;
+  cusolverDnParams_t options_;
   int* info_ = nullptr;
 };
 

@@ -1,11 +1,8 @@
 #include "cuda/blas.h"
 
-#include <cublas_v2.h>
-
 #include <algorithm>
-#include <string>
 
-#include "core/error.h"
+#include "cuda/libraries.h"
 #include "cuda/mirror.h"
 
 namespace cuarray::cuda {
@@ -17,22 +14,6 @@ constexpr Length kSmallestSyrkOrder = 2048;
 // at order 12,625 on an H100.
 constexpr Length kLargestSyrkOrder = 8192;
 constexpr Length kPanelColumns = 512;
-
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) {
-    throw Error(status == CUBLAS_STATUS_ALLOC_FAILED ? Fault::memory : Fault::device,
-                std::string("cuBLAS failed: ") + cublasGetStatusString(status));
-  }
-}
-
-cublasHandle_t handle_for(const Device& device) {
-  static cublasHandle_t handle = nullptr;
-  if (handle == nullptr) {
-    check(cublasCreate(&handle));
-    check(cublasSetStream(handle, device.stream));
-  }
-  return handle;
-}
 
 cublasOperation_t form_of(const MatrixOperand& operand) {
   return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
@@ -80,7 +61,7 @@ void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, T
 }  // namespace
 
 void multiply(const MatrixProduct& product, const Device& device) {
-  cublasHandle_t handle = handle_for(device);
+  cublasHandle_t handle = blas_handle(device);
   switch (product.type) {
     case DType::float32:
       multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
@@ -100,7 +81,7 @@ void multiply(const MatrixProduct& product, const Device& device) {
 }
 
 void solve_triangular(const Triangle& a, const Block& b, const Device& device) {
-  cublasHandle_t handle = handle_for(device);
+  cublasHandle_t handle = blas_handle(device);
   switch (b.type) {
     case DType::float32:
       solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);

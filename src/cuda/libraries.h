@@ -1,0 +1,19 @@
+// The process's handles for cuBLAS and cuSOLVER, and their status values as faults.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
+#include "cuda/device.h"
+
+namespace cuarray::cuda {
+
+void check(cublasStatus_t status);
+void check(cusolverStatus_t status);
+
+// Each is made at its first use, and works on the device's stream.
+cublasHandle_t blas_handle(const Device& device);
+cusolverDnHandle_t solver_handle(const Device& device);
+cusolverDnParams_t solver_parameters();
+
+}  // namespace cuarray::cuda
