@@ -40,7 +40,10 @@ as_host <- function(x) map_arrays(x, download)
 
 #' @rdname as_gpu
 #' @export
-is_gpu <- function(x) is_buffer(x) || (is_array(x) && is_operand(x))
+is_gpu <- function(x) is_numeric_gpu(x) || is_batch(x) || .Call(C_is_resident, x)
+
+# Whether x is on the device and is an operand.
+is_numeric_gpu <- function(x) is_buffer(x) || (is_array(x) && is_operand(x))
 
 #' @rdname as_gpu
 #' @export
@@ -48,7 +51,7 @@ gpu_type <- function(x) {
   if (!is_gpu(x)) {
     stop_cuarray("argument", "'x' must be a gpuArray or a gpuBuffer, not ", describe_value(x))
   }
-  .Call(C_type_of, unbuffered(x))
+  .Call(C_type_of, if (is_batch(x)) cell_values(x@ptr, "gpuBatch") else unbuffered(x))
 }
 
 #' @rdname as_gpu
@@ -58,6 +61,8 @@ gpu_eval <- function(x) {
     .Call(C_evaluate, x)
   } else if (is_buffer(x)) {
     gpu_eval(buffer_contents(x))
+  } else if (is_batch(x)) {
+    gpu_eval(cell_values(x@ptr, "gpuBatch"))
   } else if (is.list(x)) {
     lapply(unclass(x), gpu_eval)
   }
@@ -112,6 +117,9 @@ check_type <- function(type, x) {
 # Applies `convert` to each array in x: x itself, the elements of lists, and attributes.
 map_arrays <- function(x, convert) {
   x <- unbuffered(x)
+  if (is_batch(x)) {
+    return(batch_on_host(x, convert))
+  }
   if (was_array(x)) {
     x <- convert(x)
   } else if (is.list(x) && holds_arrays(x)) {
@@ -135,7 +143,7 @@ was_array <- function(x) {
 }
 
 holds_arrays <- function(x) {
-  if (was_array(x) || is_buffer(x)) {
+  if (was_array(x) || is_buffer(x) || is_batch(x)) {
     return(TRUE)
   }
   inner <- c(if (is.list(x)) unclass(x), if (is.atomic(x) || is.list(x)) attributes(x))

@@ -82,7 +82,7 @@ assign_pick <- function(x, pick, value) {
 reach_of <- function(i) {
   if (is.logical(i)) {
     length(i)
-  } else if (is_gpu(i) && !is.complex(i)) {
+  } else if (is_numeric_gpu(i) && !is.complex(i)) {
     reduce_whole(whole_subscripts(reshaped(i)), "max", TRUE)
   } else if (typeof(i) %in% c("integer", "double")) {
     i <- unclass(i)

@@ -35,16 +35,13 @@ creategpu <- function(input, nrow = NULL, ncol = NULL) {
   }
   extents <- as_dim(extents)
   contents <- reshaped(as_gpu(input, "double"))
-  new(
-    "gpuBuffer", ptr = .Call(C_new_cell, list(buffer_format, contents)), m = extents[[1L]],
-    n = extents[[2L]]
-  )
+  new("gpuBuffer", ptr = new_cell(contents), m = extents[[1L]], n = extents[[2L]])
 }
 
 #' @rdname creategpu
 #' @export
 gathergpu <- function(input) {
-  if (!is_gpu(input)) {
+  if (!is_numeric_gpu(input)) {
     stop_cuarray(
       "argument", "'input' must be a gpuBuffer or a gpuArray, not ", describe_value(input)
     )
@@ -62,28 +59,36 @@ check_buffer_shape <- function(extents, size) {
   }
 }
 
-# The cell holds list(format, values). That is also how a buffer is saved.
-buffer_contents <- function(x) {
-  cell <- .Call(C_read_cell, x@ptr)
+# A cell holds list(format, values). That is also how a buffer or a batch is saved. Nothing else may
+# keep the vector of values, because it is written in place when nothing else shares its memory.
+new_cell <- function(values) .Call(C_new_cell, list(buffer_format, values))
+
+cell_values <- function(cell, class) {
+  state <- .Call(C_read_cell, cell)
   if (
-    !is.list(cell) ||
-      length(cell) < 2L ||
-      !identical(cell[[1L]], buffer_format) ||
-      !is_operand(cell[[2L]])
+    !is.list(state) ||
+      length(state) < 2L ||
+      !identical(state[[1L]], buffer_format) ||
+      !is_operand(state[[2L]])
   ) {
-    stop_cuarray("argument", "the gpuBuffer is damaged, or was saved by a newer cuarray")
+    stop_cuarray("argument", "the ", class, " is damaged, or was saved by a newer cuarray")
   }
-  values <- cell[[2L]]
-  check_buffer_shape(dim(x), length(values))
+  values <- state[[2L]]
   if (!.Call(C_is_resident, values)) {
     values <- as_gpu(values)
-    .Call(C_write_cell, x@ptr, list(buffer_format, values))
+    .Call(C_write_cell, cell, list(buffer_format, values))
   }
+  values
+}
+
+buffer_contents <- function(x) {
+  values <- cell_values(x@ptr, "gpuBuffer")
+  check_buffer_shape(dim(x), length(values))
   reshaped(values, list(dim = dim(x)))
 }
 
 overwrite_buffer <- function(x, values) {
-  if (!is_gpu(values) || is.complex(values)) {
+  if (!is_numeric_gpu(values) || is.complex(values)) {
     stop_cuarray(
       "argument", "a gpuBuffer holds doubles, not values of type \"", typeof(values), "\""
     )

@@ -45,6 +45,8 @@ is_array <- function(x) inherits(x, "gpuArray")
 
 is_buffer <- function(x) isS4(x) && inherits(x, "gpuBuffer")
 
+is_batch <- function(x) isS4(x) && inherits(x, "gpuBatch")
+
 # Whether the engine takes x as it is: numbers with no class but gpuArray.
 is_operand <- function(x) .Call(C_is_operand, x)
 

@@ -29,7 +29,8 @@ round_on_device <- function(name, x, digits = if (name == "round") 0 else 6, ...
     return(result)
   }
   typed_as_in_base(
-    result, name, specimen(x), if (length(digits) == 1L && !is_gpu(digits)) digits else c(1, -1)
+    result, name, specimen(x),
+    if (length(digits) == 1L && !is_numeric_gpu(digits)) digits else c(1, -1)
   )
 }
 

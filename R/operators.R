@@ -11,7 +11,7 @@ other_operator <- function(name, e1, e2) {
   if (plain(e1) && plain(e2)) {
     return(empty_result(operator, e1, e2))
   }
-  foreign <- function(x) is.object(x) && !is_gpu(x)
+  foreign <- function(x) is.object(x) && !is_numeric_gpu(x)
   if (foreign(e1) || foreign(e2)) {
     return(on_host(name, e1, e2))
   }

@@ -6,7 +6,7 @@ NULL
 setOldClass("qr")
 
 involves_device <- function(qr, y) {
-  is_gpu(.subset2(qr, "qr")) || (!missing(y) && is_gpu(y))
+  is_numeric_gpu(.subset2(qr, "qr")) || (!missing(y) && is_numeric_gpu(y))
 }
 
 has_lapack_layout <- function(qr) is.complex(qr$qr) || isTRUE(attr(qr, "useLAPACK"))

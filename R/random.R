@@ -62,7 +62,7 @@ draw_parameter <- function(value, name) {
   if (!typeof(value) %in% c("logical", "integer", "double") || is.factor(value)) {
     stop_cuarray("argument", "invalid arguments: '", name, "' is ", describe_value(value))
   }
-  if (is_gpu(value)) cast(value, "double", NULL) else as.double(value)
+  if (is_numeric_gpu(value)) cast(value, "double", NULL) else as.double(value)
 }
 
 # Counts are integers unless one is too large. `reach` is the mean or the size, which settles that

@@ -78,7 +78,7 @@ resolve_subscript <- function(i, extent, labels, in_array) {
   ) {
     i <- reshaped(i)
   }
-  if (!is_gpu(i)) {
+  if (!is_numeric_gpu(i)) {
     return(host_pick(positions_by_base(to_host(i, "["), extent, labels, in_array)))
   }
   if (is.complex(i)) {
@@ -172,7 +172,7 @@ number_pick <- function(i, extent, in_array) {
 # A matrix with a column for each dimension. The first zero or NA in a row decides it. The same
 # arithmetic serves on the host and on the device.
 matrix_pick <- function(i, x) {
-  positions <- rep(if (is_gpu(i)) reshaped(1) else 1, nrow(i))
+  positions <- rep(if (is_numeric_gpu(i)) reshaped(1) else 1, nrow(i))
   strides <- strides_of(dim(x))
   for (k in seq_len(ncol(i))) {
     column <- coordinates(i[, k], dimnames(x)[[k]])
@@ -196,6 +196,8 @@ coordinates <- function(column, labels) {
     found <- match(column, labels, incomparables = c(NA, ""))
     replace(found, is.na(found) & !is.na(column), Inf)
   } else {
-    whole_subscripts(if (is_gpu(column)) cast(column, "double", NULL) else as.vector(column))
+    whole_subscripts(
+      if (is_numeric_gpu(column)) cast(column, "double", NULL) else as.vector(column)
+    )
   }
 }

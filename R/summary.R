@@ -20,7 +20,7 @@ summarise_all <- function(name, values, na.rm) {
   }
   finite <- name == "range" && check_flag(values[["finite"]] %or% FALSE, "finite")
   reduced <- lapply(values, function(x) {
-    if (!is_gpu(x)) {
+    if (!is_numeric_gpu(x)) {
       return(to_host(x, name))
     }
     if (finite) {
@@ -31,7 +31,7 @@ summarise_all <- function(name, values, na.rm) {
   })
   if (name %in% c("sum", "prod") && na.rm) {
     # A NaN that an array's own arithmetic made must not be removed.
-    plain <- !vapply(values, is_gpu, NA)
+    plain <- !vapply(values, is_numeric_gpu, NA)
     reduced[plain] <- lapply(reduced[plain], function(x) {
       with_class("argument", get(name, baseenv())(x, na.rm = TRUE))
     })

@@ -298,6 +298,7 @@ colMeans(scale(x)^2)
 \alias{rowSums,gpuOperand-method}
 \alias{sd,ANY-method}
 \alias{sd,gpuOperand-method}
+\alias{show,gpuBatch-method}
 \alias{show,gpuOperand-method}
 \alias{solve,ANY,ANY-method}
 \alias{solve,matrix,gpuOperand-method}

@@ -49,6 +49,7 @@ class Algebra;
 class Ordering;
 class Signals;
 class Geometry;
+class Batches;
 
 class Backend {
  public:
@@ -85,6 +86,7 @@ class Backend {
   virtual Ordering& ordering() = 0;
   virtual Signals& signals() = 0;
   virtual Geometry& geometry() = 0;
+  virtual Batches& batches() = 0;
 };
 
 }  // namespace cuarray

@@ -9,5 +9,6 @@ Algebra& algebra();
 Ordering& ordering();
 Signals& signals();
 Geometry& geometry();
+Batches& batches();
 
 }  // namespace cuarray::cpu

@@ -86,6 +86,7 @@ class CpuBackend final : public Backend {
   Ordering& ordering() override { return cpu::ordering(); }
   Signals& signals() override { return cpu::signals(); }
   Geometry& geometry() override { return cpu::geometry(); }
+  Batches& batches() override { return cpu::batches(); }
 
  private:
   static constexpr std::size_t kSmallestSpare = std::size_t{1} << 20;

@@ -16,4 +16,6 @@ std::unique_ptr<Backend> start() { refuse(); }
 
 void compile_only(const Kernel& /*kernel*/, int /*capability*/) { refuse(); }
 
+void compile_only(const BatchTask& /*task*/, int /*capability*/) { refuse(); }
+
 }  // namespace cuarray::cuda

@@ -10,5 +10,6 @@ Algebra& algebra(const Device& device);
 Ordering& ordering(const Device& device);
 Signals& signals(const Device& device);
 Geometry& geometry(const Device& device);
+Batches& batches(const Device& device);
 
 }  // namespace cuarray::cuda

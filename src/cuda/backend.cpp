@@ -120,6 +120,7 @@ class CudaBackend final : public Backend {
   Ordering& ordering() override { return cuda::ordering(device()); }
   Signals& signals() override { return cuda::signals(device()); }
   Geometry& geometry() override { return cuda::geometry(device()); }
+  Batches& batches() override { return cuda::batches(device()); }
 
  private:
   [[nodiscard]] const Device& device() const {

@@ -6,6 +6,10 @@
 
 #include "core/backend.h"
 
+namespace cuarray {
+struct BatchTask;
+}
+
 namespace cuarray::cuda {
 
 bool is_built();
@@ -15,5 +19,6 @@ std::unique_ptr<Backend> start();
 
 // Compiles a kernel for a compute capability without running it.
 void compile_only(const Kernel& kernel, int capability);
+void compile_only(const BatchTask& task, int capability);
 
 }  // namespace cuarray::cuda

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "core/batch.h"
 #include "core/graph.h"
 #include "core/pool.h"
 #include "core/statistics.h"
@@ -101,6 +102,8 @@ void cross_compile(int capability) {
   set_launch_observer(capability == 0 ? nullptr : +[](const Kernel& kernel) {
     cuda::compile_only(kernel, target);
   });
+  set_batch_observer(
+      capability == 0 ? nullptr : +[](const BatchTask& task) { cuda::compile_only(task, target); });
 }
 CUARRAY_EXPORT(cross_compile);
 

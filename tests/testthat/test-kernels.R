@@ -97,3 +97,26 @@ test_that("the cache drops its least used kernels, and no other file", {
   in_new_process(cross_compiling(quote(sum(as_gpu(1:3)))), c(CUARRAY_CACHE_DIR = directory))
   expect_identical(file.exists(files), c(FALSE, TRUE, TRUE))
 })
+
+test_that("every kernel for batches compiles for the GPU", {
+  skip_if_not(gpu_info()$cuda_built, "built without CUDA")
+  skip_on_cran()
+  compiles <- in_new_process(
+    variables = c(CUARRAY_BACKEND = "cpu", CUARRAY_CACHE_DIR = withr::local_tempdir()),
+    cross_compiling(quote({
+      for (a in list(gpu_batch(list(diag(2), diag(3)), "cfloat"), as_gpu(diag(5)))) {
+        for (f in c(batch_matmul, batch_solve, batch_backsolve, batch_chol_solve, batch_lstsq)) {
+          f(a, a)
+        }
+        for (f in c(
+          batch_solve, batch_chol, batch_lu, batch_det, batch_qr, batch_eigen, batch_svd
+        )) {
+          f(a)
+        }
+      }
+      list(batch_band_solve(matrix(1, 1, 40), 1:40, 0, 0), batch_lm(1:3, 1:3, c(1, 1, 1)))
+      gpu_stats()$compiles
+    }))
+  )
+  expect_gt(compiles, 40)
+})

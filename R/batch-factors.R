@@ -1,0 +1,107 @@
+#' Decompositions of batches of matrices
+#'
+#' | Function | Each slice |
+#' | --- | --- |
+#' | `batch_chol()` | `chol(a)`, from the upper triangle. A complex one is taken to be Hermitian. |
+#' | `batch_lu()` | LAPACK's `getrf`: `lu` has U, and L below it; row `i` was exchanged with row `pivot[i]`. |
+#' | `batch_det()` | `det(a)`, or with `logarithm`, the `modulus` and `sign` of `determinant(a)`. |
+#' | `batch_qr()` | `q` and `r`, as `qr.Q()` and `qr.R()` give them when no column is pivoted. |
+#' | `batch_eigen()` | `values` and `vectors` of `eigen(a, symmetric = TRUE)`, from the lower triangle. |
+#' | `batch_svd()` | `d`, `u` and `v` of `svd(a)`. |
+#'
+#' Vectors agree with base R's up to sign or phase. A singular slice is a failure only for
+#' `batch_lu()`, where a pivot is exactly zero; its determinant is 0.
+#'
+#' @param a A batch: an array `[m, n, count]`, or a [gpuBatch] or a list of matrices.
+#' @param logarithm Whether to give the logarithm of the modulus, and the sign.
+#' @param only.values Whether to leave out the vectors.
+#' @param on_error `"stop"`, or `"na"` for NA in the slices that fail; see [batch_status()].
+#' @return The matrices are a three-dimensional `gpuArray` if `a` is an array, and a vector for each
+#'   slice is then a column of a matrix. For a `gpuBatch` or a list, both are `gpuBatch` objects.
+#'   Determinants are a `gpuArray` vector.
+#' @examples
+#' spreads <- sapply(split(iris[1:4], iris$Species), cov, simplify = "array")
+#' batch_det(spreads)
+#' batch_eigen(spreads)$values
+#' @export
+batch_chol <- function(a, on_error = "stop") {
+  a <- square_table(a)
+  one <- if (!is.complex(a$values)) function(a) list(chol(a))
+  run_batch("Cholesky", a, NULL, list(own_shape(a)), on_error, one = one)[[1L]]
+}
+
+own_shape <- function(a) {
+  list(
+    rows = a$rows, columns = a$columns, row_names = a$labels[[1L]], column_names = a$labels[[2L]]
+  )
+}
+
+#' @rdname batch_chol
+#' @export
+batch_lu <- function(a, on_error = "stop") {
+  a <- table_of(a, "a")
+  shapes <- list(lu = a[c("rows", "columns")], pivot = list(rows = pmin(a$rows, a$columns)))
+  run_batch("Lu", a, NULL, shapes, on_error)
+}
+
+#' @rdname batch_chol
+#' @export
+batch_det <- function(a, logarithm = FALSE, on_error = "stop") {
+  logarithm <- check_flag(logarithm, "logarithm")
+  a <- square_table(a)
+  one <- if (.Call(C_type_of, a$values) == "double") {
+    function(a) lapply(determinant(a)[2:1], cast, "double", NULL)
+  }
+  parts <- run_batch(
+    "Determinant", a, NULL, list(sign = list(), modulus = list()), on_error, one = one
+  )
+  type <- gpu_type(parts$sign)
+  if (logarithm) {
+    list(
+      modulus = parts$modulus,
+      sign = if (is.complex(parts$sign)) parts$sign else cast(parts$sign, "integer")
+    )
+  } else {
+    cast(parts$sign * exp(parts$modulus), type)
+  }
+}
+
+#' @rdname batch_chol
+#' @export
+batch_qr <- function(a, on_error = "stop") {
+  a <- table_of(a, "a")
+  order <- pmin(a$rows, a$columns)
+  shapes <- list(
+    q = list(rows = a$rows, columns = order),
+    r = list(rows = order, columns = a$columns, column_names = a$labels[[2L]])
+  )
+  unpivoted <- function(a) {
+    decomposition <- qr(a, tol = 0)
+    list(qr.Q(decomposition), qr.R(decomposition))
+  }
+  run_batch("Qr", a, NULL, shapes, on_error, one = if (!is.complex(a$values)) unpivoted)
+}
+
+#' @rdname batch_chol
+#' @export
+batch_eigen <- function(a, only.values = FALSE, on_error = "stop") {
+  a <- square_table(a)
+  parts <- if (check_flag(only.values, "only.values")) 1L else 1:2
+  shapes <- list(values = list(rows = a$rows), vectors = a[c("rows", "columns")])
+  one <- function(a) unclass(eigen(a, TRUE, only.values))[parts]
+  run_batch("Eigen", a, NULL, shapes[parts], on_error, one = one)
+}
+
+#' @rdname batch_chol
+#' @export
+batch_svd <- function(a, only.values = FALSE, on_error = "stop") {
+  a <- table_of(a, "a")
+  parts <- if (check_flag(only.values, "only.values")) 1L else 1:3
+  order <- pmin(a$rows, a$columns)
+  shapes <- list(
+    d = list(rows = order), u = list(rows = a$rows, columns = order),
+    v = list(rows = a$columns, columns = order)
+  )
+  one <- function(a) if (length(parts) == 1L) svd(a, 0, 0) else svd(a)
+  run_batch("Singular", a, NULL, shapes[parts], on_error, one = one)
+}

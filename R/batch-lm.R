@@ -1,0 +1,73 @@
+#' A least-squares fit for each group
+#'
+#' Fits `y` on `x` within each group, as `lm.fit()` would, by a QR decomposition. The groups may
+#' differ in size, and their rows need not be together. No intercept is added.
+#'
+#' @param x A real matrix or data frame, with a row for each observation. A vector is one column.
+#' @param y A real vector.
+#' @param group A factor or vector, on the host or the device. Rows where it is NA are left out.
+#' @param tol As for [lm.fit()]. For floats the default is `1e-5`.
+#' @param on_error `"stop"`, or `"na"` for NA in the groups that fail; see [batch_status()]. A group
+#'   fails if its columns are aliased, if it has fewer rows than columns, or if a value is not finite.
+#' @return A list of `gpuArray` objects. `coefficients` and `std_errors` have a named row for each
+#'   level of `factor(group)`, and `sigma` is each group's residual standard deviation.
+#' @examples
+#' with(ChickWeight, batch_lm(cbind(start = 1, growth = Time), weight, Diet))
+#' @export
+batch_lm <- function(x, y, group, tol = 1e-07, on_error = "stop") {
+  x <- as_column_matrix(as_gpu(x))
+  y <- as_gpu(numeric_data(unbuffered(y), "y"))
+  if (is.complex(x) || is.complex(y)) {
+    stop_cuarray("argument", "'x' and 'y' must be real")
+  }
+  if (length(y) != nrow(x) || length(group) != nrow(x)) {
+    stop_cuarray(
+      "shape", "'y' and 'group' must have an element for each of the ", nrow(x),
+      " rows of 'x', not ", length(y), " and ", length(group)
+    )
+  }
+  groups <- grouped_rows(unbuffered(group))
+  count <- length(groups$labels)
+  table <- function(values) {
+    sorted <- reshaped(values, list(dim = c(nrow(x), NCOL(values))))[groups$rows, , drop = FALSE]
+    new_table(sorted, count, groups$sizes, ncol(sorted), nrow(sorted), groups$starts)
+  }
+  design <- table(x)
+  each <- list(rows = ncol(x))
+  options <- batch_options(tol = rank_tolerance(tol, design, missing(tol)))
+  stops <- stops_on_error(on_error)
+  fit <- run_batch("Regression", design, table(y), list(each, each, list()), "na", options)
+  status <- attr(fit[[3L]], "status")
+  if (stops && !is.null(status)) {
+    stop_for_slices(status, function(failed) paste("group", toString(groups$labels[failed], 200L)))
+  }
+  labels <- list(groups$labels, colnames(x) %or% sprintf("x%d", seq_len(ncol(x))))
+  by_group <- function(part) reshaped(t(part), list(dim = rev(dim(part)), dimnames = labels))
+  list(
+    coefficients = by_group(fit[[1L]]), std_errors = by_group(fit[[2L]]),
+    sigma = reshaped(fit[[3L]], list(names = groups$labels, status = status))
+  )
+}
+
+# The rows in the order of their groups, and each group's label, size and 0-based start.
+grouped_rows <- function(group) {
+  if (!is.atomic(group) || is.complex(group)) {
+    stop_cuarray("argument", "'group' must be a factor or a vector, not ", describe_value(group))
+  }
+  levels <- NULL
+  if (!is_operand(group)) {
+    group <- as.factor(group)
+    levels <- levels(group)
+    group <- unclass(group)
+  }
+  keys <- reshaped(as_gpu(group))
+  rows <- order(keys, na.last = NA)
+  keys <- keys[rows]
+  count <- length(keys)
+  starts <- if (count > 0L) c(reshaped(0L), which(keys[-1L] != keys[-count])) else rows
+  present <- labels_on_host(keys[starts + 1L])
+  list(
+    rows = rows, starts = starts, sizes = diff(c(starts, count)),
+    labels = if (is.null(levels)) as.character(present) else levels[present]
+  )
+}

@@ -1,0 +1,262 @@
+#' Products of batches of matrices
+#'
+#' Each slice of the result is `alpha * product + beta * out`, where the product is:
+#'
+#' | Function | Product |
+#' | --- | --- |
+#' | `batch_matmul()` | `a %*% b`, with either transposed |
+#' | `batch_crossprod()`, `batch_tcrossprod()` | `crossprod(a, b)`, `tcrossprod(a, b)` |
+#' | `batch_symm()` | `a %*% b` or `b %*% a`, with `a` made symmetric from one triangle |
+#' | `batch_trmm()` | `a %*% b` or `b %*% a`, with `a` made triangular |
+#' | `batch_syrk()` | `tcrossprod(a)`, or `tcrossprod(a, b) + tcrossprod(b, a)`; both triangles |
+#'
+#' `batch_t()` transposes each slice. Values that are not finite spread as they do in `%*%`.
+#'
+#' @param a,b Batches: arrays `[m, n, count]`, or [gpuBatch] objects or lists of matrices. A single
+#'   matrix is used for every slice, and a vector is one column.
+#' @param transpose_a,transpose_b,transpose Whether to take the transpose. For `batch_syrk()` that
+#'   gives `crossprod()`.
+#' @param alpha,beta Numbers. `out` is not read if `beta` is 0.
+#' @param out A `gpuBatch` to write in place, whose matrices must not overlap one another. It may
+#'   share memory with `a` and `b`, which are read as they were before the call.
+#' @param side Whether `a` is the left or the right factor.
+#' @param upper.tri Whether the upper triangle of `a` is read, or the lower.
+#' @param unit_diagonal Whether to take the diagonal of `a` to be 1.
+#' @param hermitian Whether the mirrored or transposed part is conjugated.
+#' @return `out`, invisibly, if it is given. Otherwise a `gpuBatch` if an operand is one or is a
+#'   list, or else a three-dimensional `gpuArray`.
+#' @examples
+#' a <- array(1:12, c(2, 3, 2))
+#' batch_matmul(a, a, transpose_b = TRUE)
+#' total <- gpu_batch(array(1, c(3, 3, 2)))
+#' batch_crossprod(a, beta = 1, out = total)
+#' total
+#' @export
+batch_matmul <- function(
+  a,
+  b,
+  transpose_a = FALSE,
+  transpose_b = FALSE,
+  alpha = 1,
+  beta = 0,
+  out = NULL
+) {
+  a_form <- if (missing(transpose_a)) 0 else check_flag(transpose_a, "transpose_a")
+  b_form <- if (missing(transpose_b)) 0 else check_flag(transpose_b, "transpose_b")
+  batch_product(table_of(a, "a"), table_of(b, "b"), a_form, b_form, alpha, beta, out)
+}
+
+#' @rdname batch_matmul
+#' @export
+batch_crossprod <- function(a, b = NULL, alpha = 1, beta = 0, out = NULL) {
+  a <- table_of(a, "a")
+  batch_product(a, if (is.null(b)) a else table_of(b, "b"), 1, 0, alpha, beta, out)
+}
+
+#' @rdname batch_matmul
+#' @export
+batch_tcrossprod <- function(a, b = NULL, alpha = 1, beta = 0, out = NULL) {
+  a <- table_of(a, "a")
+  batch_product(a, if (is.null(b)) a else table_of(b, "b"), 0, 1, alpha, beta, out)
+}
+
+#' @rdname batch_matmul
+#' @export
+batch_t <- function(a) {
+  table <- table_of(a, "a")
+  if (is.null(table$is_batch)) {
+    shape <- list(
+      dim = c(table$rows, table$columns, common_count(table)),
+      dimnames = labels_or_null(table$labels)
+    )
+    return(aperm(reshaped(table$values, shape), c(2L, 1L, 3L)))
+  }
+  result <- arranged(table, batch_forms[["transposed"]])
+  new_batch(new_cell(cast(result$values, gpu_type(a))), result)
+}
+
+#' @rdname batch_matmul
+#' @export
+batch_symm <- function(
+  a,
+  b,
+  side = c("left", "right"),
+  upper.tri = TRUE,
+  hermitian = FALSE,
+  alpha = 1,
+  beta = 0,
+  out = NULL
+) {
+  form <- form_of(upper.tri, mirrored = TRUE, conjugated = check_flag(hermitian, "hermitian"))
+  sided_product(arranged(square_table(a), form), table_of(b, "b"), side, alpha, beta, out)
+}
+
+#' @rdname batch_matmul
+#' @export
+batch_trmm <- function(
+  a,
+  b,
+  side = c("left", "right"),
+  upper.tri = TRUE,
+  transpose = FALSE,
+  unit_diagonal = FALSE,
+  alpha = 1,
+  beta = 0,
+  out = NULL
+) {
+  form <- form_of(
+    upper.tri, transposed = check_flag(transpose, "transpose"),
+    unit = check_flag(unit_diagonal, "unit_diagonal")
+  )
+  sided_product(arranged(square_table(a), form), table_of(b, "b"), side, alpha, beta, out)
+}
+
+#' @rdname batch_matmul
+#' @export
+batch_syrk <- function(
+  a,
+  b = NULL,
+  transpose = FALSE,
+  hermitian = FALSE,
+  alpha = 1,
+  beta = 0,
+  out = NULL
+) {
+  adjoint <- sum(batch_forms[c("transposed", if (check_flag(hermitian, "hermitian")) "conjugated")])
+  forms <- if (check_flag(transpose, "transpose")) c(adjoint, 0) else c(0, adjoint)
+  a <- table_of(a, "a")
+  if (is.null(b)) {
+    return(batch_product(a, a, forms[[1L]], forms[[2L]], alpha, beta, out))
+  }
+  b <- table_of(b, "b")
+  common_count(a, b)
+  require_equal_sizes(a$rows, b$rows, "'a' and 'b' must have as many rows")
+  require_equal_sizes(a$columns, b$columns, "'a' and 'b' must have as many columns")
+  half <- batch_product(a, b, forms[[1L]], forms[[2L]], alpha, 0, NULL)
+  table <- table_of(half, "a")
+  table$values <- reshaped(table$values) + arranged(table, adjoint)$values
+  if (!is.null(out)) {
+    return(write_batch(table, out, check_factors(1, beta, out)[[2L]]))
+  }
+  check_factors(1, beta, out)
+  if (is_array(half)) {
+    reshaped(table$values, plain_attributes(half))
+  } else {
+    new_batch(new_cell(table$values), table)
+  }
+}
+
+form_of <- function(upper.tri, ...) {
+  upper <- check_flag(upper.tri, "upper.tri")
+  flags <- c(upper = upper, lower = !upper, ...)
+  sum(batch_forms[names(flags)[flags]])
+}
+
+sided_product <- function(a, b, side, alpha, beta, out) {
+  left <- with_class("argument", match.arg(side, c("left", "right"))) == "left"
+  if (left) {
+    batch_product(a, b, 0, 0, alpha, beta, out)
+  } else {
+    batch_product(b, a, 0, 0, alpha, beta, out)
+  }
+}
+
+check_factors <- function(alpha, beta, out) {
+  factors <- if (is.object(alpha) || is.object(beta)) {
+    c(as_host(alpha), as_host(beta))
+  } else {
+    c(alpha, beta)
+  }
+  if (length(alpha) != 1L || length(beta) != 1L || !is_operand(factors) || anyNA(factors)) {
+    stop_cuarray("argument", "'alpha' and 'beta' must each be one number, and not NA")
+  }
+  if (is.null(out) && factors[[2L]] != 0) {
+    stop_cuarray("argument", "'beta' must be 0 unless there is an 'out'")
+  }
+  factors
+}
+
+batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
+  factors <- check_factors(alpha, beta, out)
+  count <- common_count(a, b)
+  left <- turned(a, a_form != 0)
+  right <- turned(b, b_form != 0)
+  require_equal_sizes(left$columns, right$rows, "non-conformable arguments")
+  if (is.complex(factors) && !is.complex(a$values)) {
+    a$values <- a$values + 0i
+  }
+  if (is.null(out)) {
+    shape <- list(
+      rows = left$rows, columns = right$columns, row_names = left$labels[[1L]],
+      column_names = right$labels[[2L]]
+    )
+    options <- batch_options(a_form, b_form, factors[[1L]])
+    return(run_batch("Product", a, b, list(shape), options = options)[[1L]])
+  }
+  target <- check_output(out, a, b, left$rows, right$columns, factors)
+  options <- batch_options(a_form, b_form, factors[[1L]], factors[[2L]])
+  added <- if (factors[[2L]] != 0) target
+  if (identical(a$cell, out@ptr) || identical(b$cell, out@ptr)) {
+    result <- packed_table(target$count, target$rows, target$columns)
+    result$values <- .Call(
+      C_batch_run, "Product", target$count, list(a, b, added), list(result), options
+    )[[1L]]
+    return(write_batch(result, out, 0))
+  }
+  target <- writable_table(out)
+  .Call(
+    C_batch_run, "Product", target$count, list(a, b, if (!is.null(added)) target), list(target),
+    options
+  )
+  invisible(out)
+}
+
+# The table of `out`, if it can take a result from these operands.
+check_output <- function(out, a, b, rows, columns, factors) {
+  if (!is_batch(out)) {
+    stop_cuarray("argument", "'out' must be a gpuBatch, not ", describe_value(out))
+  }
+  target <- table_of(out, "out")
+  common_count(a, b, target)
+  require_equal_sizes(target$rows, rows, "'out' must have the result's rows")
+  require_equal_sizes(target$columns, columns, "'out' must have the result's columns")
+  needs_complex <- is.complex(a$values) || is.complex(b$values) || is.complex(factors)
+  if (!is.complex(target$values) && (needs_complex || !is.double(target$values))) {
+    stop_cuarray("argument", "'out' of type \"", gpu_type(out), "\" cannot hold the result")
+  }
+  if (isTRUE(target$may_overlap) && overlaps_itself(target)) {
+    stop_cuarray("argument", "the matrices of 'out' overlap one another")
+  }
+  target
+}
+
+# Marks the elements that the matrices cover, and counts them.
+overlaps_itself <- function(table) {
+  marks <- table
+  marks$values <- .Call(C_exclusive, gpu_array(0, length(table$values), "float"))
+  ones <- new_table(
+    gpu_array(1, table$range[c(2L, 4L)], "float"), NULL, table$range[[2L]], table$range[[4L]]
+  )
+  ones[c("rows", "columns", "range")] <- table[c("rows", "columns", "range")]
+  .Call(C_batch_run, "Arrange", table$count, list(ones), list(marks), no_batch_options)
+  sum(marks$values) < packed_table(table$count, table$rows, table$columns)$length
+}
+
+# The table of a batch whose memory nothing else reads, and which can therefore be written.
+writable_table <- function(batch) {
+  values <- .Call(C_exclusive, cell_values(batch@ptr, "gpuBatch"))
+  .Call(C_write_cell, batch@ptr, list(buffer_format, values))
+  table_of(batch, "out")
+}
+
+# out <- table + beta * out, for a table with no gaps.
+write_batch <- function(table, out, beta) {
+  target <- check_output(out, table, NULL, table$rows, table$columns, beta)
+  if (beta != 0) {
+    table$values <- gpu_eval(table$values + beta * arranged(target)$values)
+  }
+  .Call(
+    C_batch_run, "Arrange", target$count, list(table), list(writable_table(out)), no_batch_options
+  )
+  invisible(out)
+}

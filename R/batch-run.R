@@ -1,0 +1,142 @@
+# Runs an operation of inst/kernels/batch_operations.h, and dresses its results.
+
+# How an operand is read, as in inst/kernels/batch_job.h.
+batch_forms <- c(transposed = 1, conjugated = 2, upper = 4, lower = 8, mirrored = 16, unit = 32)
+
+batch_statuses <- c("ok", "non-finite", "singular", "not positive definite", "no convergence")
+
+batch_options <- function(a_form = 0, b_form = 0, alpha = 1, beta = 0, tol = 0, bands = c(0, 0)) {
+  c(a_form, b_form, Re(alpha), Im(alpha), Re(beta), Im(beta), tol, bands)
+}
+
+no_batch_options <- batch_options()
+
+# Each shape is list(rows, columns, row names, column names); with no `columns` it is a vector for
+# each slice, and with no `rows` either, a number. It gives a list of results like `shapes`.
+#
+# `one` does a single slice with base R's functions, which is faster for a few large matrices.
+run_batch <- function(
+  name,
+  a,
+  b,
+  shapes,
+  on_error = "stop",
+  options = no_batch_options,
+  one = NULL
+) {
+  count <- common_count(a, b)
+  stops <- missing(on_error) || stops_on_error(on_error)
+  tables <- shapes
+  for (k in seq_along(shapes)) {
+    tables[[k]] <- packed_table(count, shapes[[k]]$rows %or% 1L, shapes[[k]]$columns %or% 1L)
+  }
+  values <- if (!is.null(one) && a$range[[2L]] > 64) slice_by_slice(one, a, b, count)
+  values <- values %or% .Call(C_batch_run, name, count, list(a, b), tables, options)
+  status <- if (!is.null(values[[4L]])) batch_statuses[values[[4L]] + 1L]
+  if (stops && !is.null(status)) {
+    stop_for_slices(status)
+  }
+  for (k in seq_along(shapes)) {
+    shapes[[k]] <- batch_result(values[[k]], tables[[k]], shapes[[k]], a, b, status)
+  }
+  shapes
+}
+
+stops_on_error <- function(on_error) {
+  if (!identical(on_error, "stop") && !identical(on_error, "na")) {
+    stop_cuarray(
+      "argument", "'on_error' must be \"stop\" or \"na\", not ", describe_value(on_error)
+    )
+  }
+  on_error == "stop"
+}
+
+stop_for_slices <- function(status, describe = describe_slices) {
+  failed <- which(status != "ok")
+  parts <- vapply(split(failed, status[failed]), describe, "")
+  message <- paste0(
+    paste(parts, names(parts), sep = ": ", collapse = "; "), ". With on_error = \"na\" they give NA"
+  )
+  classes <- c("cuarray_numerical_error", "cuarray_error")
+  stop(errorCondition(message, slices = failed, class = classes))
+}
+
+# A gpuBatch if an operand is one, and otherwise an array whose last dimension counts the slices.
+batch_result <- function(values, table, shape, a, b, status) {
+  slice_names <- a$labels[[3L]] %or% b$labels[[3L]]
+  if (is.null(shape$rows)) {
+    return(reshaped(values, list(names = slice_names, status = status)))
+  }
+  labels <- list(shape$row_names, shape$column_names, slice_names)
+  if (!is.null(a$is_batch) || !is.null(b$is_batch)) {
+    table$labels <- labels
+    return(new_batch(new_cell(values), table, status))
+  }
+  kept <- if (is.null(shape$columns)) -2L else 1:3
+  extents <- c(table$rows, table$columns, table$count)[kept]
+  reshaped(values, list(dim = extents, dimnames = labels_or_null(labels[kept]), status = status))
+}
+
+# cuSOLVER and LAPACK fill the machine with one large matrix, as a batched routine does with many.
+# It is NULL if that is not the case here, or if a slice fails: the batched routine then says why.
+slice_by_slice <- function(one, a, b, count) {
+  if (
+    count == 0L || count > sqrt(a$range[[2L]] * min(a$range[c(2L, 4L)])) / 32 || a$range[[3L]] == 0
+  ) {
+    return(NULL)
+  }
+  results <- tryCatch(
+    lapply(seq_len(count), function(k) {
+      operands <- lapply(Filter(length, list(a, b)), slice_matrix, k, FALSE)
+      Map(require_finite, operands, "a")
+      do.call(one, operands)
+    }),
+    cuarray_error = function(error) NULL
+  )
+  if (!is.null(results)) {
+    joined <- function(k) reshaped(do.call(c, lapply(results, `[[`, k)))
+    `length<-`(lapply(seq_along(results[[1L]]), joined), 4L)
+  }
+}
+
+# A copy with no gaps, of the matrices as `form` reads them.
+arranged <- function(table, form = 0) {
+  seen <- turned(table, form %% 2 == 1)
+  result <- packed_table(common_count(table), seen$rows, seen$columns, labels = seen$labels)
+  values <- .Call(
+    C_batch_run, "Arrange", result$count, list(table), list(result), batch_options(form)
+  )
+  result[c("values", "count", "is_batch")] <- list(values[[1L]], table$count, table$is_batch)
+  if (is.null(table$count)) {
+    result$stride <- 0
+  }
+  result
+}
+
+#' Why slices of a batch failed
+#'
+#' A function that solves or factors raises a `cuarray_numerical_error` if any slice is singular,
+#' not positive definite or not finite. The message names the first ten of each kind, and the
+#' condition's `slices` has them all. With `on_error = "na"` those slices give NA instead, the
+#' others are unaffected, and `batch_status()` says why.
+#'
+#' @param x A result as it was returned, or one of its parts. An array keeps the answer in its
+#'   attribute `status`, which it has only if some slice failed.
+#' @return A character vector with `"ok"`, `"non-finite"`, `"singular"`,
+#'   `"not positive definite"` or `"no convergence"` for each slice.
+#' @examples
+#' a <- array(c(2, 0, 0, 2, 1, 2, 2, 1), c(2, 2, 2))
+#' batch_status(batch_chol(a, on_error = "na"))
+#' @export
+batch_status <- function(x) {
+  if (is.list(x) && length(x) > 0L) {
+    x <- x$sigma %or% x[[1L]]
+  }
+  if (is_batch(x)) {
+    return(x@table$status %or% rep("ok", length(x)))
+  }
+  if (!is_operand(x)) {
+    stop_cuarray("argument", "'x' must be the result of a batch function, not ", describe_value(x))
+  }
+  attr(x, "status") %or% rep("ok", rev(dim(x) %or% length(x))[[1L]])
+}

@@ -1,0 +1,112 @@
+#' Linear systems for batches of matrices
+#'
+#' Each slice of the result is what base R gives for that slice:
+#'
+#' | Function | Each slice |
+#' | --- | --- |
+#' | `batch_solve()` | `solve(a, b)`, or `solve(a)` |
+#' | `batch_backsolve()`, `batch_forwardsolve()` | `backsolve(a, b)`, `forwardsolve(a, b)` |
+#' | `batch_chol_solve()` | `solve(crossprod(Conj(a), a), b)`, for a factor from [batch_chol()] |
+#' | `batch_lstsq()` | `qr.solve(a, b, tol)`, the least-squares solution |
+#' | `batch_band_solve()` | `solve(m, b)`, for the banded matrix `m` whose bands are in `a` |
+#'
+#' A slice is singular for `batch_solve()` if its reciprocal condition number is below the
+#' precision of its type, and for `batch_band_solve()` if a pivot is that far below its largest
+#' element. A triangular one is singular if it has a zero on its diagonal.
+#'
+#' @param a,b Batches: arrays `[m, n, count]`, or [gpuBatch] objects or lists of matrices. A single
+#'   matrix is used for every slice, and a vector is one column.
+#' @param upper.tri Whether the upper triangle of `a` is read, or the lower.
+#' @param transpose Whether to solve with the transpose of `a`.
+#' @param tol As for [qr()]. A slice is singular if its rank is not full.
+#'   For floats the default is `1e-5`.
+#' @param below,above How many bands are below and above the diagonal. As in LAPACK, `a` has a row
+#'   for each band, and `a[above + 1 + i - j, j]` is `m[i, j]`.
+#' @param on_error `"stop"`, or `"na"` for NA in the slices that fail; see [batch_status()].
+#' @return A `gpuBatch` if an operand is one or is a list, or else a three-dimensional `gpuArray`.
+#' @examples
+#' a <- array(c(2, 1, 1, 3, 1, 0, 2, 4), c(2, 2, 2))
+#' batch_solve(a, c(1, 1))
+#' batch_band_solve(rbind(-1, rep(2, 5), -1), rep(1, 5), below = 1, above = 1)
+#' @export
+batch_solve <- function(a, b = NULL, on_error = "stop") {
+  a <- square_table(a)
+  if (is.null(b)) {
+    shape <- list(
+      rows = a$rows, columns = a$rows, row_names = a$labels[[2L]], column_names = a$labels[[1L]]
+    )
+    return(run_batch("Solve", a, NULL, list(shape), on_error, one = function(a) list(solve(a)))[[
+      1L
+    ]])
+  }
+  solve_batch("Solve", a, b, on_error, one = function(a, b) list(solve(a, b)))
+}
+
+solve_batch <- function(
+  name,
+  a,
+  b,
+  on_error,
+  options = no_batch_options,
+  one = NULL,
+  labelled = TRUE,
+  equations = a$rows
+) {
+  b <- table_of(b, "b")
+  common_count(a, b)
+  require_equal_sizes(equations, b$rows, "'b' must have a row for each equation")
+  shape <- list(
+    rows = a$columns, columns = b$columns, row_names = if (labelled) a$labels[[2L]],
+    column_names = if (labelled) b$labels[[2L]]
+  )
+  run_batch(name, a, b, list(shape), on_error, options, one)[[1L]]
+}
+
+#' @rdname batch_solve
+#' @export
+batch_backsolve <- function(a, b, upper.tri = TRUE, transpose = FALSE, on_error = "stop") {
+  form <- form_of(upper.tri, transposed = check_flag(transpose, "transpose"))
+  solve_batch("Triangular", square_table(a), b, on_error, batch_options(form), labelled = FALSE)
+}
+
+#' @rdname batch_solve
+#' @export
+batch_forwardsolve <- function(a, b, upper.tri = FALSE, transpose = FALSE, on_error = "stop") {
+  batch_backsolve(a, b, upper.tri, transpose, on_error)
+}
+
+#' @rdname batch_solve
+#' @export
+batch_chol_solve <- function(a, b, on_error = "stop") {
+  solve_batch("CholeskySolve", square_table(a), b, on_error)
+}
+
+#' @rdname batch_solve
+#' @export
+batch_lstsq <- function(a, b, tol = 1e-07, on_error = "stop") {
+  a <- table_of(a, "a")
+  options <- batch_options(tol = rank_tolerance(tol, a, missing(tol)))
+  one <- if (!is.complex(a$values)) function(a, b) list(qr.solve(a, b, options[[7L]]))
+  solve_batch("LeastSquares", a, b, on_error, options, one)
+}
+
+# Rounding in single precision is as large as the default for doubles.
+rank_tolerance <- function(tol, table, by_default) {
+  if (!is.numeric(tol) || !isTRUE(tol >= 0)) {
+    stop_cuarray("argument", "invalid 'tol' argument: ", describe_value(tol))
+  }
+  if (by_default && .Call(C_type_of, table$values) %in% c("float", "cfloat")) {
+    1e-05
+  } else {
+    as_host(tol)
+  }
+}
+
+#' @rdname batch_solve
+#' @export
+batch_band_solve <- function(a, b, below, above, on_error = "stop") {
+  a <- table_of(a, "a")
+  bands <- c(check_sizes(below, "below", 1L), check_sizes(above, "above", 1L))
+  require_equal_sizes(a$rows, sum(bands) + 1, "'a' must have below + above + 1 rows")
+  solve_batch("Banded", a, b, on_error, batch_options(bands = bands), equations = a$columns)
+}

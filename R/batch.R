@@ -1,0 +1,177 @@
+#' @include classes.R
+NULL
+
+#' Batches of matrices
+#'
+#' The `batch_` functions do one operation on many matrices in one call. They take a batch in
+#' either of two forms: an array `a[m, n, count]`, or a `gpuBatch`, which is a table on the device
+#' of where each matrix is, its size and its leading dimension.
+#'
+#' * `gpu_batch()` makes a `gpuBatch` from such an array, or from a list of matrices of any sizes
+#'   in one upload.
+#' * `batch_view()` lays a table over a `gpuBuffer`.
+#' * `batch_block()` moves a table to a block within each matrix.
+#'
+#' The last two copy no data. They check their bounds, and keep the memory alive. Like a buffer, a
+#' `gpuBatch` is mutable: it sees later writes to its memory, by `out` in [batch_matmul()] or by
+#' assignment to the buffer. Results that were taken from it earlier do not change.
+#'
+#' `length()` counts the matrices, `x[i]` is a `gpuBatch` of some of them in the same memory,
+#' `x[[i]]` is one as a `gpuArray`, and `as_host()` gives a list of plain matrices.
+#'
+#' @param x A three-dimensional array or a list of matrices, on the host or the device. In a list a
+#'   vector is one column, and all are brought to one type.
+#' @param type The type of the elements, as for [as_gpu()].
+#' @param buffer A `gpuBuffer`.
+#' @param nrow,ncol The size of the matrices. `batch_block()` takes one for each matrix too, and by
+#'   default runs to the last row and column.
+#' @param count How many matrices there are.
+#' @param ld,stride How many elements apart the columns of a matrix start, and the matrices.
+#' @param row,col Where the first element is, counting from 1. `batch_block()` takes one position
+#'   for all matrices, or one for each.
+#' @param batch A `gpuBatch`, or anything that `gpu_batch()` takes.
+#' @return A `gpuBatch`.
+#' @seealso [batch_matmul()], [batch_solve()], [batch_chol()], [batch_lm()], [batch_status()], and
+#'   `vignette("batches")`.
+#' @aliases gpuBatch gpuBatch-class
+#' @examples
+#' mixed <- gpu_batch(list(small = diag(2), large = matrix(1:9, 3)))
+#' as_host(batch_crossprod(mixed))
+#' corners <- batch_block(batch_view(creategpu(1:18), 3, 3, count = 2), row = 2, col = 2)
+#' corners[[2]]
+#' @export
+gpu_batch <- function(x, type = NULL) {
+  if (is_batch(x)) {
+    table <- arranged(table_of(x, "x"))
+  } else if (is.list(x) && !is.data.frame(x)) {
+    table <- listed_table(x)
+  } else {
+    table <- table_of(x, "x")
+    table$count <- common_count(table)
+  }
+  new_batch(new_cell(reshaped(as_gpu(table$values, type))), table)
+}
+
+#' @exportClass gpuBatch
+setClass("gpuBatch", slots = c(ptr = "externalptr", table = "list"))
+
+# The values are in a cell, which a view shares with its buffer.
+new_batch <- function(cell, table, status = NULL) {
+  table[c("values", "cell", "is_batch", "status")] <- list(NULL, NULL, TRUE, status)
+  new("gpuBatch", ptr = cell, table = table)
+}
+
+listed_table <- function(x) {
+  plain <- vapply(x, is_operand, NA)
+  x[!plain] <- lapply(x[!plain], function(element) numeric_data(unbuffered(element), "x"))
+  extents <- lapply(x, dim)
+  if (any(lengths(extents) > 2L)) {
+    stop_cuarray(
+      "shape", "'x' must be a list of matrices, but element ", which.max(lengths(extents)),
+      " has more dimensions"
+    )
+  }
+  vectors <- lengths(extents) < 2L
+  extents[vectors] <- lapply(lengths(x[vectors]), function(size) as_dim(c(size, 1)))
+  sizes <- unlist(extents, use.names = FALSE) %or% integer()
+  # The sizes travel with the values.
+  pieces <- c(unname(x), list(sizes))
+  all <- if (.Call(C_any_on_device, x)) {
+    .Call(C_stacked, pieces, as.double(lengths(pieces)), 1, NULL)
+  } else {
+    as_gpu(unlist(pieces, use.names = FALSE))
+  }
+  total <- length(all) - length(sizes)
+  field <- function(k) {
+    gpu_eval(cast(Re(.Call(C_strided, all, total + k, length(x), 2, NULL)), "integer"))
+  }
+  labels <- lapply(x, dimnames)
+  by_side <- function(side) {
+    if (any(lengths(labels) > 0L)) {
+      unname(lapply(labels, function(both) if (length(both) == 2L) both[[side]]))
+    }
+  }
+  values <- .Call(C_strided, all, 0, total, 1, NULL)
+  if (length(x) > 0L && all(vapply(x, is.logical, NA))) {
+    values <- cast(values, "logical")
+  }
+  packed_table(length(x), field(0), field(1), values, list(by_side(1L), by_side(2L), names(x)))
+}
+
+#' @rdname gpu_batch
+#' @export
+batch_view <- function(buffer, nrow, ncol, count, ld = nrow, stride = ld * ncol, row = 1, col = 1) {
+  if (!is_buffer(buffer)) {
+    stop_cuarray("argument", "'buffer' must be a gpuBuffer, not ", describe_value(buffer))
+  }
+  nrow <- check_sizes(nrow, "nrow", 1L)
+  ncol <- check_sizes(ncol, "ncol", 1L)
+  count <- check_sizes(count, "count", 1L)
+  ld <- check_sizes(ld, "ld", 1L)
+  stride <- check_sizes(stride, "stride", 1L)
+  corner <- c(check_sizes(row, "row", 1L), check_sizes(col, "col", 1L)) - 1
+  as_dim(c(nrow, ncol, count, ld))
+  if (any(corner < 0) || corner[[1L]] + nrow > ld) {
+    stop_cuarray(
+      "shape", "a matrix of ", nrow, " rows at row ", row, " and column ", col,
+      " is out of bounds for 'ld' = ", ld
+    )
+  }
+  offset <- corner[[1L]] + corner[[2L]] * ld
+  end <- offset + (count - 1) * stride + (ncol - 1) * ld + nrow
+  if (nrow * ncol * count > 0 && end > length(cell_values(buffer@ptr, "gpuBuffer"))) {
+    stop_cuarray(
+      "shape", "the view is out of bounds: it needs ", describe_count(end),
+      " elements, and the buffer has ", describe_count(length(buffer))
+    )
+  }
+  table <- new_table(NULL, as.integer(count), nrow, ncol, ld, offset, stride)
+  # Matrices that follow one another cannot overlap. Others are checked if they are written to.
+  table$may_overlap <- count > 1 && stride < (ncol - 1) * ld + nrow
+  new_batch(buffer@ptr, table)
+}
+
+#' @rdname gpu_batch
+#' @export
+batch_block <- function(batch, row = 1, col = 1, nrow = NULL, ncol = NULL) {
+  batch <- if (is_batch(batch)) batch else gpu_batch(batch)
+  table <- batch@table
+  above <- slice_sizes(row, "row", table$count) - 1
+  left <- slice_sizes(col, "col", table$count) - 1
+  rows <- if (is.null(nrow)) table$rows - above else slice_sizes(nrow, "nrow", table$count)
+  columns <- if (is.null(ncol)) table$columns - left else slice_sizes(ncol, "ncol", table$count)
+  outside <- above < 0 |
+    left < 0 |
+    rows < 0 |
+    columns < 0 |
+    above + rows > table$rows |
+    left + columns > table$columns
+  if (any(outside)) {
+    where <- if (is.object(outside)) paste0(" in ", describe_slices(which(outside)))
+    stop_cuarray("shape", "the block is out of bounds", where)
+  }
+  shift <- above + left * table$leading
+  offset <- shift + if (is.object(shift)) all_offsets(table) else table$offset
+  whole <- function(sizes) if (is.object(sizes)) cast(sizes, "integer") else sizes
+  block <- new_table(
+    NULL, table$count, whole(rows), whole(columns), table$leading, offset, table$stride,
+    list(NULL, NULL, table$labels[[3L]])
+  )
+  block$may_overlap <- table$may_overlap
+  new_batch(batch@ptr, block)
+}
+
+# One plain whole number, or an array with one for each slice.
+slice_sizes <- function(value, name, count) {
+  if (length(value) == 1L) {
+    return(check_sizes(value, name))
+  }
+  if (
+    length(value) != count || !is.numeric(value) || !is_operand(value) || !all(is.finite(value))
+  ) {
+    stop_cuarray(
+      "argument", "'", name, "' must be one number, or one for each of the ", count, " matrices"
+    )
+  }
+  trunc(cast(value, "double", NULL))
+}

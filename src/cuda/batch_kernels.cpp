@@ -1,0 +1,140 @@
+#include "cuda/batch_kernels.h"
+
+#include <algorithm>
+#include <array>
+
+namespace cuarray::cuda {
+namespace {
+
+constexpr int kWarp = 32;
+constexpr int kThreadsForSmallTeams = 128;
+constexpr int kLargestTeam = 512;
+// Several blocks fit on a multiprocessor if each has no more shared memory than this.
+constexpr Length kModestSharedBytes = Length{24} << 10;
+// Workspaces in the device's memory are for this many teams, or fewer if they are large.
+constexpr Length kMostTeams = Length{1} << 15;
+constexpr Length kMostWorkspaceBytes = Length{1} << 30;
+
+int power_of_two_from(Length count, int most) {
+  int power = 1;
+  while (power < count && power < most) {
+    power *= 2;
+  }
+  return power;
+}
+
+std::string constant(const char* name, int value) {
+  return std::string("constexpr int ") + name + " = " + std::to_string(value) + ";\n";
+}
+
+// The definitions come before the header, which uses them.
+std::string source_of(DType type, const std::string& definitions, const char* header, int threads,
+                      const std::string& call) {
+  const std::string real = is_single(type) ? "float" : "double";
+  return "#include \"batch_numbers.h\"\nnamespace cuarray::batch {\nusing T = " +
+         (is_complex(type) ? "Pair<" + real + ">" : real) + ";\n" + definitions + "}\n#include \"" +
+         header +
+         "\"\nnamespace cuarray::batch {\nextern \"C\" __global__ void __launch_bounds__(" +
+         std::to_string(threads) + ") entry(const Job job, const Teams teams) { " + call +
+         "; }\n}\n";
+}
+
+const char* register_call(const BatchTask& task) {
+  switch (task.op) {
+    case BatchOp::Product:
+      return "product_in_registers(job)";
+    case BatchOp::Cholesky:
+      return "cholesky_in_registers(job)";
+    case BatchOp::Triangular:
+      return "substitute_in_registers<false>(job)";
+    case BatchOp::CholeskySolve:
+      return "substitute_in_registers<true>(job)";
+    case BatchOp::Solve:
+      return task.job.b.data == nullptr ? "invert_in_registers(job)" : "solve_in_registers(job)";
+    case BatchOp::Determinant:
+      return "factor_in_registers<true>(job)";
+    case BatchOp::Lu:
+      return task.is_uniform() && task.job.a.rows.common == task.job.a.columns.common
+                 ? "factor_in_registers<false>(job)"
+                 : nullptr;
+    default:
+      return nullptr;
+  }
+}
+
+// As many threads as have work in most steps.
+int team_size(const BatchTask& task) {
+  const batch::Job& job = task.job;
+  const Length rows = std::min(job.a.rows.common, job.largest);
+  const Length columns = std::min(job.a.columns.common, job.largest);
+  if (task.op == BatchOp::Banded) {
+    return power_of_two_from(Length{job.below + 1} * (rows + job.b.columns.common) / 4, kWarp);
+  }
+  if (task.op == BatchOp::Singular && std::max(rows, columns) <= 8 * std::min(rows, columns)) {
+    return power_of_two_from(divided_up(std::min(rows, columns), 2), kLargestTeam);
+  }
+  const Length elements = std::max(rows * (columns + job.b.columns.common),
+                                   Length{std::min(job.x.rows.common, job.largest)} *
+                                       std::min(job.x.columns.common, job.largest));
+  return std::max(power_of_two_from(std::max(rows, columns), kWarp),
+                  power_of_two_from(elements / kWarp, kLargestTeam));
+}
+
+}  // namespace
+
+std::optional<BatchKernel> register_kernel(const BatchTask& task) {
+  const batch::Job& job = task.job;
+  const char* call = register_call(task);
+  const bool uniform = task.is_uniform();
+  // Mixed sizes share the kernel for the largest of their class.
+  const auto bound = [&](int size) {
+    return uniform ? size : power_of_two_from(std::min(size, job.largest), kLargestInRegisters);
+  };
+  const bool product = task.op == BatchOp::Product;
+  const int depth =
+      (job.a_form & batch::kTransposed) != 0 ? job.a.rows.common : job.a.columns.common;
+  const std::array sizes{bound(product ? job.x.rows.common : job.a.rows.common),
+                         product ? bound(depth) : 1, product ? bound(job.x.columns.common) : 1};
+  if (call == nullptr || job.only_doubtful || job.largest > kLargestInRegisters ||
+      *std::min_element(sizes.begin(), sizes.end()) == 0) {
+    return std::nullopt;
+  }
+  const int lanes = power_of_two_from(std::max(sizes[0], sizes[1]), kWarp);
+  const int warps = job.largest > 16 ? 2 : 4;
+  const std::string definitions =
+      constant("kRows", sizes[0]) + constant("kDepth", sizes[1]) + constant("kColumns", sizes[2]) +
+      constant("kLanes", lanes) + constant("kWarps", warps) +
+      constant("kUniform", static_cast<int>(uniform)) + constant("kFormOfA", job.a_form) +
+      constant("kFormOfB", job.b_form);
+  const int threads = warps * kWarp;
+  return BatchKernel{source_of(task.type, definitions, "batch_registers_lu.cuh", threads, call),
+                     divided_up(job.count * lanes, threads), threads};
+}
+
+BatchKernel team_kernel(const BatchTask& task, const char* operation, Length most_shared_bytes) {
+  const int size = team_size(task);
+  const Length bytes = task.workspace_bytes();
+  // A few threads with much shared memory would leave the rest of a multiprocessor idle.
+  const bool shared = bytes <= (size < kWarp / 2 ? kModestSharedBytes / 4 : most_shared_bytes);
+  const Length side_by_side =
+      std::max<Length>(std::min<Length>(kThreadsForSmallTeams / size,
+                                        (shared ? kModestSharedBytes : kMostWorkspaceBytes) /
+                                            std::max<Length>(bytes, 1)),
+                       1);
+  // A team larger than a warp synchronises as a block, and smaller ones fill whole warps.
+  const Length in_block = size > kWarp ? 1 : power_of_two_from(side_by_side / 2 + 1, kLargestTeam);
+  const Length teams = std::min(
+      task.job.count, shared ? Length{scalar::kMaxInt}
+                             : std::clamp<Length>(kMostWorkspaceBytes / bytes, 1, kMostTeams));
+  const Length blocks = divided_up(teams, in_block);
+  return {
+      source_of(task.type, constant("kInSharedMemory", static_cast<int>(shared)), "batch_teams.cuh",
+                kLargestTeam, std::string("run_in_teams<Run") + operation + "<T>>(job, teams)"),
+      blocks,
+      static_cast<int>(in_block * size),
+      shared ? in_block * bytes : 0,
+      {size, bytes, nullptr},
+      shared ? 0 : std::min(blocks * in_block, task.job.count) * bytes};
+}
+
+}  // namespace cuarray::cuda

@@ -1,0 +1,108 @@
+// Routines for batches of matrices. R/batch-tables.R describes the lists that they take.
+#include "core/batch.h"
+
+#include <algorithm>
+#include <string>
+
+#include "core/evaluate.h"
+#include "r/altrep.h"
+#include "r/host_access.h"
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+namespace {
+
+// Places in a table's list.
+enum Place : std::uint8_t { kValues, kLength, kOffset, kStride, kRows, kColumns, kLeading, kRange };
+
+bool is_listed(SEXP field) { return Rf_isObject(field) != FALSE; }
+
+Sizes sizes_of(SEXP field, const double* range) {
+  if (is_listed(field)) {
+    return {operand(field), static_cast<int>(range[0]), static_cast<int>(range[1])};
+  }
+  const int size = Rf_asInteger(field);
+  return {nullptr, size, size};
+}
+
+Slices slices_of(SEXP table) {
+  if (table == R_NilValue) {
+    return {};
+  }
+  const auto at = [table](Place place) { return VECTOR_ELT(table, place); };
+  const auto number = [&](Place place) { return static_cast<Length>(Rf_asReal(at(place))); };
+  const double* range = REAL_RO(at(kRange));
+  return {true,
+          at(kValues) == R_NilValue ? nullptr : operand(at(kValues)),
+          number(kLength),
+          is_listed(at(kOffset)) ? 0 : number(kOffset),
+          number(kStride),
+          is_listed(at(kOffset)) ? operand(at(kOffset)) : nullptr,
+          sizes_of(at(kRows), range),
+          sizes_of(at(kColumns), range + 2),
+          sizes_of(at(kLeading), range)};
+}
+
+std::array<Slices, 3> all_slices(SEXP tables) {
+  std::array<Slices, 3> slices;
+  for (R_xlen_t k = 0; k < XLENGTH(tables); ++k) {
+    slices.at(k) = slices_of(VECTOR_ELT(tables, k));
+  }
+  return slices;
+}
+
+batch::Job job_of(Length count, const std::vector<double>& options) {
+  batch::Job job{};
+  job.count = count;
+  job.a_form = static_cast<int>(options.at(0));
+  job.b_form = static_cast<int>(options.at(1));
+  job.alpha_re = options.at(2);
+  job.alpha_im = options.at(3);
+  job.beta_re = options.at(4);
+  job.beta_im = options.at(5);
+  job.tolerance = options.at(6);
+  job.below = static_cast<int>(options.at(7));
+  job.above = static_cast<int>(options.at(8));
+  return job;
+}
+
+// Gives the values of the three results, and then the statuses unless all are well.
+SEXP batch_run(const std::string& name, Length count, SEXP operands, SEXP results,
+               const std::vector<double>& options) {
+  std::array<Slices, 3> out = all_slices(results);
+  const bool in_place = out[0].values != nullptr;
+  const std::vector<batch::Status> statuses =
+      run_batch(batch_op_named(name), job_of(count, options), all_slices(operands), out);
+  const Rcpp::Shield<SEXP> list(with_r([] { return Rf_allocVector(VECSXP, 4); }));
+  for (int k = 0; k < 3 && !in_place; ++k) {
+    if (out.at(k).used) {
+      SET_VECTOR_ELT(list, k, new_array(out.at(k).values, R_NilValue));
+    }
+  }
+  if (!statuses.empty()) {
+    SET_VECTOR_ELT(list, 3, with_r([count] { return Rf_allocVector(INTSXP, count); }));
+    std::transform(statuses.begin(), statuses.end(), INTEGER(VECTOR_ELT(list, 3)),
+                   [](batch::Status status) { return static_cast<int>(status); });
+  }
+  return list;
+}
+CUARRAY_EXPORT(batch_run);
+
+// A cell's private vector, or a copy if anything else could see a write to its memory.
+SEXP exclusive(SEXP x) {
+  SEXP own = find_own_vector(x);
+  if (own != nullptr && array_of(own).host() == nullptr && array_of(own).elements_read == 0 &&
+      current_values(own).use_count() == 1) {
+    force(current_values(own));
+    return x;
+  }
+  const NodePtr values = resident(x);
+  StoragePtr copy = allocate(values->type, values->length);
+  store(values, copy->data());
+  return new_array(stored(values->type, values->length, std::move(copy)), R_NilValue);
+}
+CUARRAY_EXPORT(exclusive);
+
+}  // namespace
+}  // namespace cuarray::r
