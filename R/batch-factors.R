@@ -25,6 +25,10 @@
 #' batch_eigen(spreads)$values
 #' @export
 batch_chol <- function(a, on_error = "stop") {
+  quick <- if (missing(on_error)) .Call(C_quick_batch, "Cholesky", a, NULL)
+  if (!is.null(quick)) {
+    return(quick)
+  }
   a <- square_table(a)
   one <- if (!is.complex(a$values)) function(a) list(chol(a))
   run_batch("Cholesky", a, NULL, list(own_shape(a)), on_error, one = one)[[1L]]

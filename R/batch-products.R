@@ -41,8 +41,12 @@ batch_matmul <- function(
   beta = 0,
   out = NULL
 ) {
-  a_form <- if (missing(transpose_a)) 0 else check_flag(transpose_a, "transpose_a")
-  b_form <- if (missing(transpose_b)) 0 else check_flag(transpose_b, "transpose_b")
+  quick <- if (nargs() == 2L) .Call(C_quick_batch, "Product", a, b)
+  if (!is.null(quick)) {
+    return(quick)
+  }
+  a_form <- check_flag(transpose_a, "transpose_a")
+  b_form <- check_flag(transpose_b, "transpose_b")
   batch_product(table_of(a, "a"), table_of(b, "b"), a_form, b_form, alpha, beta, out)
 }
 

@@ -25,7 +25,7 @@ run_batch <- function(
   one = NULL
 ) {
   count <- common_count(a, b)
-  stops <- missing(on_error) || stops_on_error(on_error)
+  stops <- stops_on_error(on_error)
   tables <- shapes
   for (k in seq_along(shapes)) {
     tables[[k]] <- packed_table(count, shapes[[k]]$rows %or% 1L, shapes[[k]]$columns %or% 1L)

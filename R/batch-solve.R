@@ -30,6 +30,10 @@
 #' batch_band_solve(rbind(-1, rep(2, 5), -1), rep(1, 5), below = 1, above = 1)
 #' @export
 batch_solve <- function(a, b = NULL, on_error = "stop") {
+  quick <- if (missing(on_error)) .Call(C_quick_batch, "Solve", a, b)
+  if (!is.null(quick)) {
+    return(quick)
+  }
   a <- square_table(a)
   if (is.null(b)) {
     shape <- list(

@@ -2,8 +2,9 @@
 // threads holds one matrix in registers, a row or column each. A smaller matrix is padded with the
 // identity. At any sign of trouble a slice is left doubtful, for batch_operations.h to redo.
 //
-// The generated source defines T, kLanes, kWarps and the largest sizes kRows, kDepth and kColumns;
-// the forms kFormOfA and kFormOfB; and kUniform, which says that every matrix has just those sizes.
+// The generated source defines T, kLanes and kWarps; the forms kFormOfA and kFormOfB; the largest
+// sizes kRows, kDepth and kColumns; kUniform, which says that every matrix has just those sizes;
+// and kPacked, which says that they also lie at even steps and have no gaps between columns.
 #ifndef CUARRAY_KERNELS_BATCH_REGISTERS_CUH
 #define CUARRAY_KERNELS_BATCH_REGISTERS_CUH
 
@@ -48,8 +49,13 @@ struct Member {
 
   bool warp_is_idle() const { return !kUniform && !__any_sync(kWholeWarp, active); }
 
+  // Addresses are cheapest if the compiler knows the number of rows, which then gives them all.
   template <class V = T>
-  Matrix<V> matrix(const Table& table) const {
+  __forceinline__ Matrix<V> matrix(const Table& table, int rows = kRows) const {
+    if (kPacked) {
+      return {static_cast<V*>(table.data) + slice * table.stride, active ? rows : 0,
+              active ? table.columns.common : 0, rows};
+    }
     return active ? table.at<V>(slice) : Matrix<V>{};
   }
   // Whether an index is within a size, which is `largest` unless the sizes vary.
@@ -95,8 +101,8 @@ __forceinline__ void product_in_registers(const Job& job) {
     return;
   }
   auto& right = tiles[threadIdx.x / 32];
-  const Matrix<T> a = me.matrix(job.a);
-  const Matrix<T> b = me.matrix(job.b);
+  const Matrix<T> a = me.matrix(job.a, (kFormOfA & kTransposed) != 0 ? kDepth : kRows);
+  const Matrix<T> b = me.matrix(job.b, (kFormOfB & kTransposed) != 0 ? kColumns : kDepth);
   const Matrix<T> c = me.matrix(job.c);
   const Matrix<T> x = me.matrix(job.x);
   const int depth = Formed<T>{a, kFormOfA}.columns();
@@ -162,32 +168,35 @@ __forceinline__ void cholesky_in_registers(const Job& job) {
   me.report(job, sound);
 }
 
-// A triangular matrix with a row in each thread.
-struct TriangleInRegisters {
+// Solves t x = from, with a row of t in each thread. It tells whether this thread met no trouble.
+template <int Form>
+__forceinline__ bool substitute_rows(const Member& me, const Matrix<T>& t, const Matrix<T>& from,
+                                     const Matrix<T>& x) {
+  constexpr bool kUpwards = ((Form & kUpper) != 0) != ((Form & kTransposed) != 0);
   T row[kRows];
-  T diagonal;
-  bool upper;
-  bool finite = true;
-
-  __forceinline__ TriangleInRegisters(const Member& me, const Formed<T>& t)
-      : diagonal(number<T>(1)), upper(t.has(kUpper) != t.has(kTransposed)) {
-    me.load_row(row, t.rows(), t);
-    EACH(k, kRows) {
-      diagonal = k == me.lane ? row[k] : diagonal;
-      finite = finite && is_finite(row[k]);
-    }
-  }
-
-  __forceinline__ T solve(const Member& me, T own) const {
-    const T inverse = number<T>(1) / diagonal;
-    EACH(step, kRows) {
-      const int k = upper ? kRows - 1 - step : step;
+  me.load_row(row, t.rows, Formed<T>{t, Form});
+  const T diagonal = me.lane < t.rows ? Formed<T>{t, Form}(me.lane, me.lane) : number<T>(1);
+  const T inverse = number<T>(1) / diagonal;
+  bool sound = is_finite(inverse);
+  EACH(k, kRows) { sound = sound && is_finite(row[k]); }
+  const int columns = most_in_warp(x.columns);
+#pragma unroll 1
+  for (int j = 0; j < columns; ++j) {
+    const bool inside = me.lane < x.rows && j < x.columns;
+    T own = inside ? from(me.lane, j) : number<T>(0);
+    EACH(step, kRows - 1) {
+      const int k = kUpwards ? kRows - 1 - step : step;
       const T known = from_lane(own * inverse, k);
-      own = (upper ? me.lane < k : me.lane > k) ? plus_product(own, -row[k], known) : own;
+      own = (kUpwards ? me.lane < k : me.lane > k) ? plus_product(own, -row[k], known) : own;
     }
-    return own / diagonal;
+    own = own / diagonal;
+    sound = sound && is_finite(own);
+    if (inside) {
+      x(me.lane, j) = own;
+    }
   }
-};
+  return sound;
+}
 
 // With `Twice`, a is a Cholesky factor.
 template <bool Twice>
@@ -198,25 +207,10 @@ __forceinline__ void substitute_in_registers(const Job& job) {
   }
   const Matrix<T> a = me.matrix(job.a);
   const Matrix<T> x = me.matrix(job.x);
-  const int columns = most_in_warp(x.columns);
-  bool sound = true;
-  const auto pass = [&](int form, const Matrix<T>& from) {
-    const TriangleInRegisters t(me, {a, form});
-    sound = sound && t.finite && magnitude(t.diagonal) > 0;
-    for (int j = 0; j < columns; ++j) {
-      const bool inside = me.lane < x.rows && j < x.columns;
-      const T solved = t.solve(me, inside ? from(me.lane, j) : number<T>(0));
-      sound = sound && is_finite(solved);
-      if (inside) {
-        x(me.lane, j) = solved;
-      }
-    }
-  };
-  pass(Twice ? kUpper | kTransposed | kConjugated : kFormOfA, me.matrix(job.b));
-  if (Twice) {
-    pass(kUpper, x);
-  }
-  me.report(job, sound);
+  constexpr int kFirstForm = Twice ? kUpper | kTransposed | kConjugated : kFormOfA;
+  const bool first = substitute_rows<kFirstForm>(me, a, me.matrix(job.b), x);
+  const bool second = !Twice || substitute_rows<kUpper>(me, a, x, x);
+  me.report(job, first && second);
 }
 
 }  // namespace cuarray::batch

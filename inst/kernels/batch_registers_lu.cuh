@@ -119,6 +119,7 @@ __forceinline__ void solve_in_registers(const Job& job) {
   bool sound = lu.norm(me) * magnitude(probed) < kDoubtfulCondition<T>;
   const Matrix<T> x = me.matrix(job.x);
   const int columns = most_in_warp(b.columns);
+#pragma unroll 1
   for (int j = 0; j < columns; own = right(++j)) {
     const T solved = lu.backward(lu.forward(own));
     sound = sound && is_finite(solved);

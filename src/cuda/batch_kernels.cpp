@@ -62,6 +62,14 @@ const char* register_call(const BatchTask& task) {
   }
 }
 
+bool is_packed(const batch::Job& job) {
+  const std::array tables{job.a, job.b, job.c, job.x, job.y};
+  return std::all_of(tables.begin(), tables.end(), [](const batch::Table& table) {
+    return table.offsets == nullptr && table.leading.listed == nullptr &&
+           table.leading.common == table.rows.common;
+  });
+}
+
 // As many threads as have work in most steps.
 int team_size(const BatchTask& task) {
   const batch::Job& job = task.job;
@@ -104,8 +112,9 @@ std::optional<BatchKernel> register_kernel(const BatchTask& task) {
   const std::string definitions =
       constant("kRows", sizes[0]) + constant("kDepth", sizes[1]) + constant("kColumns", sizes[2]) +
       constant("kLanes", lanes) + constant("kWarps", warps) +
-      constant("kUniform", static_cast<int>(uniform)) + constant("kFormOfA", job.a_form) +
-      constant("kFormOfB", job.b_form);
+      constant("kUniform", static_cast<int>(uniform)) +
+      constant("kPacked", static_cast<int>(uniform && is_packed(job))) +
+      constant("kFormOfA", job.a_form) + constant("kFormOfB", job.b_form);
   const int threads = warps * kWarp;
   return BatchKernel{source_of(task.type, definitions, "batch_registers_lu.cuh", threads, call),
                      divided_up(job.count * lanes, threads), threads};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/evaluate.h"
+#include "core/graph.h"
 #include "r/altrep.h"
 #include "r/host_access.h"
 #include "r/operands.h"
@@ -12,6 +13,8 @@
 
 namespace cuarray::r {
 namespace {
+
+constexpr int kLargestQuickOrder = 32;
 
 // Places in a table's list.
 enum Place : std::uint8_t { kValues, kLength, kOffset, kStride, kRows, kColumns, kLeading, kRange };
@@ -42,6 +45,14 @@ Slices slices_of(SEXP table) {
           sizes_of(at(kRows), range),
           sizes_of(at(kColumns), range + 2),
           sizes_of(at(kLeading), range)};
+}
+
+Slices packed_slices(int rows, int columns, Length count, NodePtr values) {
+  const Sizes down{nullptr, rows, rows};
+  const Length size = Length{rows} * columns;
+  const Length length = checked_length(static_cast<double>(size) * static_cast<double>(count));
+  return {true, std::move(values),           length, 0, size, nullptr,
+          down, {nullptr, columns, columns}, down};
 }
 
 std::array<Slices, 3> all_slices(SEXP tables) {
@@ -88,6 +99,48 @@ SEXP batch_run(const std::string& name, Length count, SEXP operands, SEXP result
   return list;
 }
 CUARRAY_EXPORT(batch_run);
+
+// The slices of a three-dimensional array with no other attribute to carry over, or none.
+Slices plain_slices(SEXP x, Length& count) {
+  SEXP dim = is_operand(x) ? Rf_getAttrib(x, R_DimSymbol) : R_NilValue;
+  if (Rf_length(dim) != 3 || find_own_vector(x) == nullptr ||
+      Rf_getAttrib(x, R_DimNamesSymbol) != R_NilValue) {
+    return {};
+  }
+  count = INTEGER_ELT(dim, 2);
+  return packed_slices(INTEGER_ELT(dim, 0), INTEGER_ELT(dim, 1), count, operand(x));
+}
+
+// Products, solves and Cholesky factors of small matrices take less time than the R code that
+// serves every case. This gives NULL for all but the plainest, and if a slice fails. `b` may be
+// NULL.
+SEXP quick_batch(const std::string& name, SEXP a, SEXP b) {
+  const BatchOp op = batch_op_named(name);
+  Length count = 0;
+  const Slices left = plain_slices(a, count);
+  Length right_count = count;
+  const Slices right = b == R_NilValue ? left : plain_slices(b, right_count);
+  const bool conforms =
+      left.columns.most == right.rows.most && count == right_count &&
+      (op == BatchOp::Product ? b != R_NilValue : left.rows.most == left.columns.most);
+  if (!left.used || !right.used || !conforms || left.rows.most > kLargestQuickOrder) {
+    return R_NilValue;
+  }
+  std::array<Slices, 3> out{packed_slices(left.rows.most, right.columns.most, count, nullptr)};
+  batch::Job job{};
+  job.count = count;
+  job.alpha_re = 1;
+  if (!run_batch(op, job, {left, b == R_NilValue ? Slices{} : right}, out).empty()) {
+    return R_NilValue;
+  }
+  return dressed_array(out[0].values, [&](SEXP result) {
+    SEXP dim = PROTECT(Rf_duplicate(Rf_getAttrib(a, R_DimSymbol)));
+    INTEGER(dim)[1] = right.columns.most;
+    Rf_setAttrib(result, R_DimSymbol, dim);
+    UNPROTECT(1);
+  });
+}
+CUARRAY_EXPORT(quick_batch);
 
 // A cell's private vector, or a copy if anything else could see a write to its memory.
 SEXP exclusive(SEXP x) {
