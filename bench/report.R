@@ -1,17 +1,23 @@
 # Writes the table of times and ratios. It fails if a result was wrong.
 # Usage: Rscript bench/report.R TARGETS.tsv R.tsv [PEERS.tsv]
 tables <- lapply(commandArgs(trailingOnly = TRUE), read.delim)
-rows <- Reduce(function(a, b) merge(a, b, by = "workload", sort = FALSE), tables)
+rows <- Reduce(
+  function(a, b) merge(a, b, by = "workload", all.x = TRUE, sort = FALSE),
+  tables[c(2L, 1L, seq_along(tables)[-(1:2)])]
+)
 peers <- intersect(c("cupy", "torch", "jax"), names(rows))
 
 number <- function(x) ifelse(is.na(x), "", trimws(formatC(signif(x, 3), digits = 3, format = "fg")))
 columns <- c(list(workload = rows$workload), lapply(rows[c("cuarray", peers, "base_r")], number))
 if (length(peers) > 0L) {
-  ratio <- do.call(pmin, c(rows[peers], na.rm = TRUE)) / rows$cuarray
+  # A workload that no peer has is compared with base R.
+  fastest <- do.call(pmin, c(rows[peers], na.rm = TRUE))
+  ratio <- ifelse(is.na(fastest), rows$base_r, fastest) / rows$cuarray
   columns$ratio <- paste0(
-    sprintf("%.2f", ratio), ifelse(ratio < rows$target_ratio, " (missed)", "")
+    sprintf("%.2f", ratio),
+    ifelse(!is.na(rows$target_ratio) & ratio < rows$target_ratio, " (missed)", "")
   )
-  columns$target <- rows$target_ratio
+  columns$target <- number(rows$target_ratio)
 }
 columns$first_call <- number(rows$first_ms)
 columns$error <- ifelse(is.na(rows$error), "", sprintf("%.0e", rows$error))

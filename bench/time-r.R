@@ -6,6 +6,7 @@ arguments <- commandArgs(trailingOnly = TRUE)
 here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 source(file.path(here, "workloads.R"))
 source(file.path(here, "workloads-statistics.R"))
+source(file.path(here, "workloads-batches.R"))
 
 timed <- function(run) {
   start <- Sys.time()
@@ -34,12 +35,13 @@ call_on <- function(f, values) {
 # The largest difference, relative to the largest expected value.
 relative_error <- function(actual, expected) {
   stopifnot(identical(attributes(actual), attributes(expected)))
-  max(abs(actual - expected)) / max(abs(expected))
+  max(abs(unlist(actual) - unlist(expected))) / max(abs(unlist(expected)))
 }
 
 measure <- function(name, workload, inputs) {
   plain <- inputs[names(formals(workload$run))]
-  data <- if (isTRUE(workload$on_host)) plain else lapply(plain, as_gpu)
+  upload <- function(x) if (is.list(x)) gpu_batch(x) else as_gpu(x)
+  data <- if (isTRUE(workload$on_host)) plain else lapply(plain, upload)
   run <- call_on(workload$run, data)
   first <- timed(run)
   ms <- median_ms(run)
@@ -70,7 +72,7 @@ wanted <- function(name) length(arguments) == 1L || any(startsWith(name, argumen
 set.seed(1)
 print(gpu_info())
 rows <- list()
-for (group in c(array_groups, statistics_groups)) {
+for (group in c(array_groups, statistics_groups, batch_groups)) {
   names <- Filter(wanted, names(group$workloads))
   inputs <- if (length(names) > 0L) group$inputs()
   for (name in names) {

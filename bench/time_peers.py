@@ -184,6 +184,38 @@ def statistics_workloads() -> Iterator[Workload]:
     yield "dist_2e4x64", lambda: {"torch": bound(torch.pdist, SHARE["torch"](normal(20000, 64)))}
 
 
+def definite_batch(count: int, order: int) -> Array:
+    squares = normal(count, order, order)
+    return squares @ squares.transpose(0, 2, 1) + order * cupy.eye(order)
+
+
+def batch_runs(operation: str, order: int, count: int) -> Runs:
+    """PyTorch's forms that do not check for errors, which are its fastest."""
+    if operation in ("chol", "eigen_1e4"):
+        inputs = [definite_batch(count if operation == "chol" else 10**4, order)]
+    else:
+        widths = {"matmul": [order, order], "solve": [order, 1], "inverse": [order]}[operation]
+        inputs = [normal(count, order, width) for width in widths]
+    forms = {
+        "matmul": (cupy.matmul, torch.matmul),
+        "chol": (cupy.linalg.cholesky, torch.linalg.cholesky_ex),
+        "solve": (cupy.linalg.solve, torch.linalg.solve_ex),
+        "inverse": (cupy.linalg.inv, torch.linalg.inv_ex),
+        "eigen_1e4": (cupy.linalg.eigh, torch.linalg.eigh),
+    }[operation]
+    return {
+        peer: bound(form, *map(SHARE[peer], inputs)) for peer, form in zip(("cupy", "torch"), forms)
+    }
+
+
+def batch_workloads() -> Iterator[Workload]:
+    for order, count in ((4, 10**6), (8, 10**6), (16, 10**5), (32, 10**5)):
+        for operation in ("matmul", "chol", "solve", "inverse", "eigen_1e4"):
+            yield f"batch_{operation}_n{order}", bound(batch_runs, operation, order, count)
+    # The peers take one size, so mixed ones are padded to the largest.
+    yield "batch_chol_mixed", bound(batch_runs, "chol", 32, 10**5)
+
+
 def array_workloads() -> Iterator[Workload]:
     yield "up_1GiB", uploads
     yield "down_1GiB", downloads
@@ -224,7 +256,7 @@ def median_ms(peer: str, run: Callable[[], Any]) -> float:
 def main(path: str, prefixes: Tuple[str, ...]) -> None:
     with open(path, "w", encoding="utf-8") as table:
         print("workload", *MODULES, sep="\t", file=table)
-        for name, prepare in (*array_workloads(), *statistics_workloads()):
+        for name, prepare in (*array_workloads(), *statistics_workloads(), *batch_workloads()):
             if prefixes and not name.startswith(prefixes):
                 continue
             steps = SMALL_STEPS if name == "small_step_1e3" else 1

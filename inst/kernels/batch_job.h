@@ -88,6 +88,8 @@ struct Job {
   int smallest;
   int largest;
   bool b_has_extent;
+  // A solve has no b.
+  bool inverts;
   bool only_doubtful;
 
   [[nodiscard]] bool takes(long long slice) const {

@@ -115,7 +115,7 @@ struct Solve {
 
   [[nodiscard]] Status run(const Team& team, const Job& job, long long slice) const {
     const Matrix<T> x = job.x.at<T>(slice);
-    if (job.b.data == nullptr) {
+    if (job.inverts) {
       fill_identity(team, x);
     } else if (!fill_finite(team, x, job.b.at<T>(slice))) {
       return Status::non_finite;

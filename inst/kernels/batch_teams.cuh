@@ -47,7 +47,7 @@ struct RunAudit {
 template <class T>
 struct RunRightSides {
   static void run(const Team& team, const Job& job, long long slice, char* /*memory*/) {
-    if (job.b.data == nullptr) {
+    if (job.inverts) {
       fill_identity(team, job.x.at<T>(slice));
     } else {
       fill(team, job.x.at<T>(slice), job.b.at<T>(slice));

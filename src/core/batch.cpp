@@ -142,6 +142,7 @@ std::vector<batch::Status> run_batch(BatchOp op, batch::Job job, std::array<Slic
   job.y = table_of(results[1], types[1]);
   job.z = table_of(results[2], types[2]);
   job.b_has_extent = op == BatchOp::Product;
+  job.inverts = !operands[1].used;
   set_extents(job, operands[0], operands[1]);
   if (job.count == 0) {
     return {};

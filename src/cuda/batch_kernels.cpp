@@ -50,7 +50,7 @@ const char* register_call(const BatchTask& task) {
     case BatchOp::CholeskySolve:
       return "substitute_in_registers<true>(job)";
     case BatchOp::Solve:
-      return task.job.b.data == nullptr ? "invert_in_registers(job)" : "solve_in_registers(job)";
+      return task.job.inverts ? "invert_in_registers(job)" : "solve_in_registers(job)";
     case BatchOp::Determinant:
       return "factor_in_registers<true>(job)";
     case BatchOp::Lu:

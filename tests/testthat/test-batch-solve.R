@@ -14,6 +14,7 @@ test_that("counts of 0, 1 and over 65,535 work, and so do many right-hand sides"
   expect_identical(dim(batch_solve(array(0, c(0, 0, 2)))), c(0L, 0L, 2L))
   expect_identical(as_host(batch_solve(list())), list())
   a <- regular_slice(4, "double")
+  expect_identical(dim(batch_solve(a, matrix(0, 4, 0))), c(4L, 0L, 1L))
   b <- random_slice(4, 1100, "double")
   expect_slices(batch_solve(a, b), list(solve(a, b)), "double")
   scales <- seq_len(70000)
