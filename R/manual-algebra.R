@@ -6,6 +6,10 @@
 #' when it finds an aliased column. For complex input or `LAPACK = TRUE` it chooses its pivots one
 #' column at a time, which is slower still.
 #'
+#' cuSOLVER's eigenvalue and singular value routines can fail from an order of about 19,000.
+#' A result that is not finite, or singular values whose squares do not sum to the matrix's, is an
+#' error of class `cuarray_numerical_error`.
+#'
 #' These go through the host:
 #' * `chol(pivot = TRUE)`, and `isSymmetric()` with further arguments other than `check.attributes`.
 #' * `solve`, `chol`, `chol2inv`, `determinant`, `rcond` and a fully pivoted `qr` of a matrix with
@@ -22,7 +26,8 @@ NULL
 #'   for aliased columns. A row of `qr.R()` and that column of `qr.Q()` can both change sign, where
 #'   the element that decides it is zero but for rounding.
 #' * Eigenvectors and singular vectors agree up to sign, or a complex factor of modulus 1. Where
-#'   values are equal, the vectors span the same space.
+#'   values are equal, the vectors span the same space. Eigenvalues of equal modulus, such as a
+#'   permutation's, can come in another order, except for a conjugate pair.
 #' * `solve()` estimates the condition number only if a trial solve leaves room for doubt. About one
 #'   in a million matrices that just miss `tol` may therefore be solved where R refuses.
 #' * For floats, the default `tol` of `solve()` and `isSymmetric()` is based on single precision's

@@ -17,6 +17,10 @@ and its \code{rank} and \code{pivot} are plain. \code{qr.coef()} and its kin, \c
 when it finds an aliased column. For complex input or \code{LAPACK = TRUE} it chooses its pivots one
 column at a time, which is slower still.
 
+cuSOLVER's eigenvalue and singular value routines can fail from an order of about 19,000.
+A result that is not finite, or singular values whose squares do not sum to the matrix's, is an
+error of class \code{cuarray_numerical_error}.
+
 These go through the host:
 \itemize{
 \item \code{chol(pivot = TRUE)}, and \code{isSymmetric()} with further arguments other than \code{check.attributes}.

@@ -115,6 +115,9 @@ Eigensystem general_eigen(const Dense& a, bool with_vectors) {
         "eigenvalues");
   });
   require_finite(values, "eigenvalues");
+  if (with_vectors) {
+    require_finite(vectors, "eigenvectors");
+  }
   return {values.result().values, with_vectors ? vectors.result() : Dense{}};
 }
 

@@ -122,6 +122,15 @@ test_that("eigen copes with extreme and badly balanced matrices", {
   expect_like_base(quote(eigen(x, TRUE)$values), list(x = 1e-250 * x), tolerance = 1e-9)
 })
 
+test_that("eigen copes with defective matrices, and with elements whose squares underflow", {
+  jordan <- diag(40) + (row(diag(40)) + 1L == col(diag(40)))
+  kernel <- exp(-3 * outer(1:40, 1:40, "-")^2)
+  residual <- function(x) with(eigen(x), x %*% vectors - vectors * rep(values, each = 40) + 1)
+  for (x in list(jordan, jordan + 0i, kernel, kernel + 0i, matrix(1 + 0i, 40, 40))) {
+    expect_algebra(expression(eigen(x)$values, residual(x)), list(x = x))
+  }
+})
+
 test_that("general eigenvectors have R's normalisation", {
   set.seed(5)
   for (type in c("double", "complex")) {
