@@ -1,7 +1,7 @@
 # The workloads of batches, in the form that workloads.R describes. A list goes up as a gpuBatch.
 
 normal_slices <- function(rows, columns, count) {
-  `dim<-`(normals(rows * columns * count), c(rows, columns, count))
+  `dim<-`(as_host(gpu_rnorm(rows * columns * count)), c(rows, columns, count))
 }
 
 definite_slices <- function(order, count) {
@@ -13,13 +13,13 @@ sliced <- function(run, one, part = identity) {
   picks <- function(x) round(seq(1, dim(x)[[3L]], length.out = 200))
   reference <- function() {
     inputs <- mget(names(formals(run)))
-    on_slice <- function(k) c(do.call(one, lapply(unname(inputs), function(x) x[,, k])))
+    on_slice <- function(k) c(do.call(one, lapply(unname(inputs), function(x) x[, , k])))
     c(sapply(picks(inputs[[1L]]), on_slice))
   }
   formals(reference) <- formals(run)
   list(run = run, reference = reference, part = function(result) {
     result <- part(result)
-    c(result[,, picks(result)])
+    c(result[, , picks(result)])
   })
 }
 
@@ -38,7 +38,7 @@ batch_group <- function(order, count) {
     s <- definite_slices(order, count)
     list(
       a = normal_slices(order, order, count), b = normal_slices(order, order, count),
-      v = normal_slices(order, 1, count), s = s, few = s[,, 1:1e4]
+      v = normal_slices(order, 1, count), s = s, few = s[, , 1:1e4]
     )
   }
   names(workloads) <- paste0("batch_", names(workloads), "_n", order)

@@ -29,10 +29,17 @@ T make_reflection(const Team& team, T* v, int count, double length) {
   if (length == 0) {
     return number<T>(0);
   }
+  // Rounding errors can shrink to where numbers have few digits, and would spoil the reflection.
+  constexpr double kTiny = sizeof(Real<T>) == sizeof(float) ? 0x1p-100 : 0x1p-960;
+  const double restore = length < kTiny ? kTiny : 1;
+  if (length < kTiny) {
+    each(team, count, [&](int k) { v[k] = scaled(v[k], 1 / kTiny); });
+    length = length_of(team, v, count);
+  }
   const T first = v[0];
   const T kept = number<T>(real(first) < 0 ? length : -length);
   team.sync();
-  each(team, count, [&](int k) { v[k] = k == 0 ? kept : v[k] / (first - kept); });
+  each(team, count, [&](int k) { v[k] = k == 0 ? scaled(kept, restore) : v[k] / (first - kept); });
   return (kept - first) / kept;
 }
 

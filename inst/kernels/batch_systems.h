@@ -32,8 +32,8 @@ T weighted(const Job& job, T product, const Matrix<T>& c, int row, int column) {
 
 // An element of a matrix that may be transposed or conjugated, but has no other form.
 template <class T>
-T factor_element(const Matrix<T>& m, int form, int row, int column) {
-  const T value = (form & kTransposed) != 0 ? m(column, row) : m(row, column);
+T factor_element(const Matrix<T>& m, int form, int i, int j) {
+  const T value = (form & kTransposed) != 0 ? m(j, i) : m(i, j);
   return (form & kConjugated) != 0 ? conjugate(value) : value;
 }
 

@@ -3,6 +3,10 @@
 #ifndef CUARRAY_KERNELS_BATCH_TEAM_H
 #define CUARRAY_KERNELS_BATCH_TEAM_H
 
+#ifndef __CUDACC_RTC__
+#include <type_traits>
+#endif
+
 #include "batch_job.h"
 #include "batch_numbers.h"
 
@@ -40,8 +44,8 @@ struct Team {
 };
 #else
 struct Team {
-  static constexpr int lane = 0;
-  static constexpr int size = 1;
+  std::integral_constant<int, 0> lane;
+  std::integral_constant<int, 1> size;
   void sync() const {}
   template <class Combine>
   [[nodiscard]] double fold(double value, Combine /*combine*/) const {

@@ -25,17 +25,23 @@ __forceinline__ void run_in_teams(const Job& job, const Teams& teams) {
   }
 }
 
-// Judges what a vendor's routine made of a: its result x, its code in y, and for a solve its
-// solution for the probe in z.
+// Judges what a vendor's routine made of a: its result x, any real values in c, its code in y, and
+// for a solve its solution for the probe in z. The libraries do not guard against extreme scales.
 template <class T>
 struct RunAudit {
+  template <class V>
+  static double size_of(const Team& team, const Matrix<V>& stored, int form = 0) {
+    const Formed<V> m{stored, form};
+    return largest_part<V>(team, m.rows(), m.columns(), m);
+  }
+
   static void run(const Team& team, const Job& job, long long slice, char* /*memory*/) {
-    const auto size_of = [&](const Table& table, int form) {
-      const Formed<T> m{table.at<T>(slice), form};
-      return largest_part<T>(team, m.rows(), m.columns(), m);
-    };
-    const double estimate = size_of(job.a, job.a_form) * job.a.rows[slice] * size_of(job.z, 0);
-    const bool sound = estimate < kDoubtfulCondition<T> && isfinite(size_of(job.x, 0)) &&
+    constexpr double kExtreme = sizeof(Real<T>) == sizeof(float) ? 1e12 : 1e100;
+    const double size = size_of(team, job.a.at<T>(slice), job.a_form);
+    const double estimate = size * job.a.rows[slice] * size_of(team, job.z.at<T>(slice));
+    const bool sound = size < kExtreme && size > 1 / kExtreme && estimate < kDoubtfulCondition<T> &&
+                       isfinite(size_of(team, job.x.at<T>(slice))) &&
+                       isfinite(size_of(team, job.c.at<Real<T>>(slice))) &&
                        (job.y.data == nullptr || job.y.at<int>(slice)(0, 0) == 0);
     if (team.lane == 0) {
       job.report(slice, sound ? Status::ok : Status::doubtful);
@@ -56,12 +62,15 @@ struct RunRightSides {
   }
 };
 
-// Copies a Hermitian matrix for a vendor's eigensolver, which one value that is not finite could
-// keep from converging on any slice.
+// As Arrange, but a slice that is not finite becomes the identity. A vendor's routine could fail on
+// it in ways that reach the other slices.
 template <class T>
 struct RunFiniteCopy {
   static void run(const Team& team, const Job& job, long long slice, char* /*memory*/) {
-    if (!fill_finite(team, job.x.at<T>(slice), job.a.at<T>(slice))) {
+    const Formed<T> a{job.a.at<T>(slice), job.a_form};
+    if (isfinite(largest_part<T>(team, a.rows(), a.columns(), a.stored))) {
+      fill(team, job.x.at<T>(slice), a);
+    } else {
       fill_identity(team, job.x.at<T>(slice));
     }
   }

@@ -15,7 +15,8 @@ namespace {
 
 using batch::Table;
 
-// cuSOLVER's eigensolver takes workspace for all the slices of a call at once.
+// cuSOLVER's eigensolver takes workspace for all the slices of a call at once, and may refuse many.
+constexpr Length kSlicesPerEigenCall = Length{1} << 14;
 constexpr Length kElementsPerEigenCall = Length{1} << 25;
 
 template <class T>
@@ -113,10 +114,11 @@ class LibraryCall {
     const DType real = is_single(task_.type) ? DType::float32 : DType::float64;
     const Table codes = temporary(1, 1, sizeof(int));
     const Table values = temporary(1, order_, element_bytes(real));
-    BatchTask copy = helper(task_.type);
-    const Table vectors = copy.job.x = temporary(order_, order_, sizeof(T));
-    run_in_teams(copy, "FiniteCopy", device_);
-    const Length at_once = std::max<Length>(kElementsPerEigenCall / vectors.stride, 1);
+    const Table vectors = temporary(order_, order_, sizeof(T));
+    arrange(job_.a, batch::kLower | batch::kMirrored | batch::kConjugated, vectors, task_.type,
+            "FiniteCopy");
+    const Length at_once =
+        std::clamp<Length>(kElementsPerEigenCall / vectors.stride, 1, kSlicesPerEigenCall);
     for (Length first = 0; first < count_; first += at_once) {
       diagonalise(static_cast<T*>(vectors.data) + first * vectors.stride,
                   static_cast<char*>(values.data) + first * order_ * element_bytes(real),
@@ -124,7 +126,7 @@ class LibraryCall {
     }
     arrange(values, batch::kReversed, packed(job_.x.data, 1, order_), real);
     arrange(vectors, batch::kReversed, job_.y, task_.type);
-    audit(0, job_.y, codes, {});
+    audit(0, job_.y, codes, {}, values);
   }
 
  private:
@@ -164,29 +166,32 @@ class LibraryCall {
     return task;
   }
 
-  void arrange(const Table& from, int form, const Table& to, DType type) const {
+  void arrange(const Table& from, int form, const Table& to, DType type,
+               const char* operation = "Arrange") const {
     BatchTask task = helper(type);
     task.job.a = from;
     task.job.a_form = form;
     task.job.x = to;
     task.job.b = task.job.y = task.job.z = {};
-    run_in_teams(task, "Arrange", device_);
+    run_in_teams(task, operation, device_);
   }
 
-  void audit(int form, const Table& result, const Table& codes, const Table& probed) const {
+  void audit(int form, const Table& result, const Table& codes, const Table& probed,
+             const Table& reals = {}) const {
     BatchTask task = helper(task_.type);
     task.job.status = job_.status;
     task.job.a_form = form;
     task.job.x = result;
     task.job.y = codes;
     task.job.z = probed;
+    task.job.c = reals;
     run_in_teams(task, "Audit", device_);
   }
 
   // It gives LAPACK's code for each slice.
   Table factor_into(const Table& factors, const Table& pivots) {
     const Table codes = temporary(1, 1, sizeof(int));
-    arrange(job_.a, 0, factors, task_.type);
+    arrange(job_.a, 0, factors, task_.type, "FiniteCopy");
     check(Routines<T>::getrf(blas_handle(device_), order_, pointers(factors), order_,
                              static_cast<int*>(pivots.data), static_cast<int*>(codes.data),
                              count_));
@@ -253,6 +258,12 @@ bool run_as(const BatchTask& task, const Device& device) {
 
 bool run_in_library(const BatchTask& task, const Device& device) {
   const batch::Job& job = task.job;
+  // With alpha 0, cuBLAS would hide a NaN. cuSOLVER's cfloat eigenvectors are reported to lose
+  // their orthogonality with no error.
+  if ((task.op == BatchOp::Product && job.alpha_re == 0 && job.alpha_im == 0) ||
+      (task.op == BatchOp::Eigen && task.type == DType::cfloat)) {
+    return false;
+  }
   const bool empty = std::min({job.a.rows.common, job.a.columns.common, job.x.rows.common,
                                job.x.columns.common}) == 0;
   if (empty || (task.op != BatchOp::Product && job.a.rows.common != job.a.columns.common)) {

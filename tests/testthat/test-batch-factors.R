@@ -25,7 +25,7 @@ test_that("batch_chol() says which slices are not positive definite", {
     expect_identical(
       batch_status(roots), c("ok", rep("not positive definite", 2), "non-finite", "ok")
     )
-    expect_identical(as_host(roots[,,]), outer(diag(order), c(2, NA, NA, NA, 3)))
+    expect_identical(as_host(roots[, , ]), outer(diag(order), c(2, NA, NA, NA, 3)))
   }
   expect_identical(batch_status(batch_chol(diag(2))), "ok")
 })

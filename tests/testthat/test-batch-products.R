@@ -37,7 +37,7 @@ test_that("products take transposes, any shape, factors and a single matrix", {
 test_that("integers, missing values and names are treated as by %*%", {
   a <- array(c(1:7, NA), c(2, 2, 2), list(c("a", "b"), NULL, c("first", "second")))
   b <- cbind(u = c(Inf, 1), v = c(2, 3))
-  expected <- sapply(dimnames(a)[[3L]], function(k) a[,, k] %*% b, simplify = "array")
+  expected <- sapply(dimnames(a)[[3L]], function(k) a[, , k] %*% b, simplify = "array")
   expect_null(difference(as_host(batch_matmul(a, b)), expected, nan_is_na = TRUE))
   expect_error(
     batch_matmul(a, diag(3)), "non-conformable arguments: 2 and 3", class = "cuarray_shape_error"

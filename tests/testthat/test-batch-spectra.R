@@ -51,7 +51,8 @@ test_that("repeated, vanishing, graded and extreme values are found", {
     expect_eigen(hard, type)
     expect_svd(c(hard, list(cbind(1:4, 0, 2 * 1:4))), type)
   }
-  extreme <- list(wilkinson * 1e300, wilkinson * 1e-300)
+  expect_eigen(list(matrix(1, 30, 30), matrix(1, 31, 31)), "float")
+  extreme <- lapply(c(1e300, 1e-300), `*`, kronecker(diag(2), wilkinson))
   expect_eigen(extreme, "double")
   expect_svd(extreme, "double")
 })

@@ -27,7 +27,7 @@ test_that("a list of matrices goes up in one upload, and comes back whole", {
 test_that("an array gives its slices", {
   expect_identical(
     as_host(gpu_batch(iris3)),
-    sapply(dimnames(iris3)[[3L]], function(k) iris3[,, k], simplify = FALSE)
+    sapply(dimnames(iris3)[[3L]], function(k) iris3[, , k], simplify = FALSE)
   )
   expect_identical(length(gpu_batch(array(0, c(2, 2, 0)))), 0L)
 })
