@@ -10,9 +10,9 @@ peers <- intersect(c("cupy", "torch", "jax"), names(rows))
 number <- function(x) ifelse(is.na(x), "", trimws(formatC(signif(x, 3), digits = 3, format = "fg")))
 columns <- c(list(workload = rows$workload), lapply(rows[c("cuarray", peers, "base_r")], number))
 if (length(peers) > 0L) {
-  # A workload that no peer has is compared with base R.
+  # The peers have no batch_lm(), so it is compared with base R.
   fastest <- do.call(pmin, c(rows[peers], na.rm = TRUE))
-  ratio <- ifelse(is.na(fastest), rows$base_r, fastest) / rows$cuarray
+  ratio <- ifelse(startsWith(rows$workload, "batch_lm"), rows$base_r, fastest) / rows$cuarray
   columns$ratio <- paste0(
     sprintf("%.2f", ratio),
     ifelse(!is.na(rows$target_ratio) & ratio < rows$target_ratio, " (missed)", "")

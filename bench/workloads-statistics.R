@@ -63,7 +63,7 @@ statistics_groups <- list(
       logistic_10it_1e6x200 = list(
         run = function(x, event) logistic_steps(x, event, 10),
         # Newton's method has converged to rounding by then.
-        reference = function(x, event) logistic_steps(x, event, 3)
+        reference = function(x, event) logistic_steps(x, event, 4)
       )
     )
   ),
