@@ -57,6 +57,17 @@ test_that("repeated, vanishing, graded and extreme values are found", {
   expect_svd(extreme, "double")
 })
 
+test_that("vectors are orthogonal where a matrix of low rank leaves subnormal numbers", {
+  for (type in batch_types) {
+    ones <- lapply(c(2:32, 40, 60), function(order) 0 * random_slice(order, order, type) + 1)
+    expect_eigen(ones, type)
+    expect_svd(ones, type)
+    tiny <- rbind(c(1, 1, 1), c(0, 1, 2), c(0, 1, 5)) *
+      c(1, rep(if (type %in% c("float", "cfloat")) 2^-149 else 2^-1074, 2))
+    expect_orthonormal(as_slices(on_batches(batch_qr, type, list(c(ones, list(tiny))))$q), type)
+  }
+})
+
 test_that("one large slice, empty slices and values that are not finite", {
   set.seed(3)
   expect_eigen(list(hermitian_slice(70, "complex")), "complex")
