@@ -52,12 +52,7 @@ pearson <- function(x, y, correlation) {
   undefined <- spread(left$undefined, extents, 1L, NULL) |
     spread(right$undefined, extents, 2L, NULL) |
     nrow(x) < 2L
-  labels <- labels_or_null(list(colnames(x), colnames(right$values)))
-  result <- .Call(C_choose, undefined, NA, result, list(dim = extents, dimnames = labels))
-  if (correlation && is.null(y) && nrow(x) >= 2L) {
-    diag(result) <- 1
-  }
-  result
+  .Call(C_choose, undefined, NA, result, list(dim = extents))
 }
 
 # Which rows to use: TRUE for all, a mask, or NULL where each pair of columns has its own.
@@ -80,13 +75,12 @@ usable_rows <- function(x, y, use) {
 
 has_columns <- function(x) is_real_operand(x) && length(x) > 0L && length(dim(x)) <= 2L
 
-# A matrix with only its column names, or a vector as one column.
+# A matrix with no labels. Anything else is one column.
 as_variables <- function(x) {
-  if (!is.null(x)) {
-    labels <- if (is.matrix(x)) list(NULL, colnames(x))
-    reshaped(x, list(dim = c(NROW(x), NCOL(x)), dimnames = labels))
-  }
+  if (!is.null(x)) reshaped(x, list(dim = if (is.matrix(x)) dim(x) else as_dim(c(length(x), 1))))
 }
+
+variable_names <- function(x) if (is.matrix(x)) colnames(x)
 
 check_use <- function(use) {
   rule <- missing_value_rules[pmatch(use, missing_value_rules)]
@@ -98,38 +92,49 @@ check_use <- function(use) {
 
 # The covariance or correlation of values or their ranks, or NULL for a case left to the host.
 covariance <- function(x, y, use, correlation, ranked = FALSE) {
-  if (!has_columns(x) || !has_columns(y %or% x)) {
+  sides <- list(x, y %or% x)
+  if (!all(vapply(sides, is_real_operand, NA)) || any(lengths(sides) == 0L)) {
     return(NULL)
   }
   rule <- check_use(use)
-  pairwise <- rule == "pairwise.complete.obs"
-  if (pairwise && ranked && !correlation) {
+  if (rule == "pairwise.complete.obs" && ranked && !correlation) {
     stop_cuarray("argument", "cannot handle 'pairwise.complete.obs'")
   }
-  if (NROW(x) != NROW(y %or% x)) {
-    stop_cuarray(
-      "shape", "incompatible dimensions: ", describe_shape(x), " and ", describe_shape(y)
-    )
-  }
-  scalar <- !is.matrix(x) && !is.matrix(y)
   x <- as_variables(x)
   y <- as_variables(y)
-  rows <- usable_rows(x, y, rule)
-  result <- if (is.null(rows)) {
-    pairwise_association(x, y, correlation, ranked)
-  } else {
-    scores <- function(v) if (!is.null(v)) scored_rows(v, rows, ranked)
-    # Pairwise correlation gives NA on the diagonal for a constant column, as cor(x, x) does.
-    pearson(scores(x), scores(y %or% (if (pairwise && correlation) x)), correlation)
+  if (nrow(x) != nrow(y %or% x)) {
+    shapes <- vapply(sides, describe_shape, "")
+    stop_cuarray("shape", "incompatible dimensions: ", shapes[[1L]], " and ", shapes[[2L]])
   }
-  if (scalar) result[[1L]] else result
+  result <- column_associations(x, y, rule, correlation, ranked)
+  if (!any(vapply(sides, is.matrix, NA))) {
+    return(result[[1L]])
+  }
+  single <- gpu_type(x) == "float" && gpu_type(y %or% x) == "float"
+  labels <- labels_or_null(lapply(sides, variable_names))
+  cast(result, if (single) "float" else "double", list(dim = dim(result), dimnames = labels))
+}
+
+column_associations <- function(x, y, rule, correlation, ranked) {
+  rows <- usable_rows(x, y, rule)
+  if (is.null(rows)) {
+    result <- if (ranked) pairwise_spearman(x, y) else pairwise_pearson(x, y, correlation)
+  } else {
+    x <- scored_rows(x, rows, ranked)
+    result <- pearson(x, if (!is.null(y)) scored_rows(y, rows, ranked), correlation)
+  }
+  # Code such as r[r < 1] needs exact ones. Only the pairwise rule leaves NA on the diagonal.
+  if (correlation && is.null(y) && nrow(x) >= 2L) {
+    diag(result) <- if (rule == "pairwise.complete.obs") round(diag(result)) else 1
+  }
+  result
 }
 
 scored_rows <- function(x, rows, ranked) {
   if (is_array(rows)) {
     x <- x[rows, , drop = FALSE]
   }
-  if (ranked) reshaped(rank_columns(x), shape_attributes(x)) else x
+  if (ranked) rank_columns(x) else x
 }
 
 frame_as_matrix <- function(x) if (is.data.frame(x)) as.matrix(x) else unbuffered(x)

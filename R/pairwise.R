@@ -5,13 +5,6 @@ least_variance_share <- 1e-3
 # Pairs are redone in batches of about this many values.
 pair_batch_values <- 2^26
 
-pairwise_association <- function(x, y, correlation, ranked) {
-  result <- if (ranked) pairwise_spearman(x, y) else pairwise_pearson(x, y, correlation)
-  labels <- labels_or_null(list(colnames(x), colnames(y %or% x)))
-  single <- all(c(gpu_type(x), gpu_type(y %or% x)) == "float")
-  cast(result, if (single) "float" else "double", list(dim = dim(result), dimnames = labels))
-}
-
 # Sums over each pair's own rows are matrix products with the masks. Centring first makes them
 # accurate, unless a pair's rows lie far from the column's mean: such pairs are redone one by one.
 pairwise_pearson <- function(x, y, correlation) {

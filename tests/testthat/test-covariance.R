@@ -80,3 +80,24 @@ test_that("the co-expression network needs one download", {
   expect_identical(counted("downloads", result <- as_host(network(as_gpu(x)))), 1)
   expect_null(difference(result, network(x), 1e-10))
 })
+
+test_that("an array of three dimensions is one variable", {
+  a <- array(as.matrix(airquality), c(51, 3, 6))
+  expect_like_base(
+    expression(
+      cor(a, sqrt(a), "complete.obs"), cor(a, -c(a), "pairwise", "spearman"),
+      var(a, use = "complete.obs"), cov(a, a[, , 1])
+    ),
+    list(a = a),
+    tolerance = 1e-13
+  )
+})
+
+test_that("floats give floats with every method and rule", {
+  x <- as_gpu(airquality, "float")
+  for (use in c("everything", "complete.obs", "pairwise.complete.obs")) {
+    for (method in c("pearson", "spearman")) {
+      expect_identical(gpu_type(cor(x, use = use, method = method)), "float")
+    }
+  }
+})

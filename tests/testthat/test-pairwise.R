@@ -47,3 +47,14 @@ test_that("Spearman's correlation matches base R with every use", {
     )
   }
 })
+
+test_that("a column's pairwise correlation with itself is exactly one, or NA", {
+  full <- cbind(as.matrix(mtcars), constant = 0.1)
+  data <- list(full = full, gaps = `[<-`(full, seq(1, length(full), by = 13), NA))
+  for (method in c("pearson", "spearman")) {
+    for (x in data) {
+      r <- cor(as_gpu(x), use = "pairwise.complete.obs", method = method)
+      expect_identical(unname(as_host(diag(r))), c(rep(1, 11), NA))
+    }
+  }
+})
