@@ -32,7 +32,8 @@ through_device <- function(fitter) function(x, y, ...) as_host(fitter(x, y, ...)
 # it find other fitters.
 fit_with <- function(modeller, fitters, call, caller) {
   environment(modeller) <- list2env(fitters, parent = environment(modeller))
-  fit <- eval(`[[<-`(call, 1L, modeller), caller)
+  # The model frame may hold variables that are on the device.
+  fit <- as_host(eval(`[[<-`(call, 1L, modeller), caller))
   if (inherits(fit, "lm")) {
     fit$call[[1L]] <- call[[1L]]
   }

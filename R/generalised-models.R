@@ -44,7 +44,8 @@ set_pair_method("glm.fit", glm_fit_method)
 
 # The data as bare doubles on the device, the family's functions, and where to start.
 prepare_glm <- function(given, family) {
-  call_with(require_same_rows, given[names(given) != "start"])
+  exempt <- c("start", if (length(given$offset) == 1L) "offset")
+  call_with(require_same_rows, given[!names(given) %in% exempt])
   x <- as_gpu(given$x)
   bare <- function(values, default = NULL) {
     values <- values %or% default
@@ -52,7 +53,7 @@ prepare_glm <- function(given, family) {
   }
   functions <- device_family(family)
   variables <- list(
-    y = reshaped(given$y, shape_attributes(given$y)), weights = bare(given$weights, 1),
+    x = x, y = as_gpu(given$y), weights = bare(given$weights, 1), offset = bare(given$offset, 0),
     nobs = nrow(x), start = given$start, etastart = given$etastart, mustart = given$mustart
   )
   initial <- initialise_family(family, variables)
@@ -61,9 +62,9 @@ prepare_glm <- function(given, family) {
   }
   model <- list(
     x = x, design = bare_matrix(x), y = bare(initial$y), weights = bare(initial$weights),
-    offset = bare(given$offset, 0), trials = initial$n, family = functions,
+    offset = variables$offset, trials = initial$n, family = functions,
     labels = if (is.matrix(given$y)) rownames(given$y) else names(given$y), response = initial$y,
-    prior_weights = if (is.integer(given$weights) && NCOL(given$y) == 1L) given$weights
+    prior_weights = if (!is.double(given$weights) && NCOL(given$y) == 1L) given$weights
   )
   if (is.null(given$etastart) && !is.null(given$start)) {
     if (length(given$start) != ncol(x)) {
@@ -197,6 +198,9 @@ glm_result <- function(model, fit, family, intercept) {
   details <- solved$details()
   functions <- model$family
   by_case <- function(values) reshaped(values, list(names = model$labels))
+  like_response <- function(values) {
+    `names<-`(reshaped(values, plain_attributes(model$response)), model$labels)
+  }
   attributes <- list(dim = NULL, dimnames = fit$problem$attributes$dimnames)
   decomposition <- fit_decomposition(solved, details, attributes, fit$tol)
   null_mean <- if (intercept) {
@@ -211,7 +215,7 @@ glm_result <- function(model, fit, family, intercept) {
     coefficients = reshaped(
       reported_coefficients(solved, fit$coefficients), list(names = colnames(model$x))
     ),
-    residuals = by_case((model$y - fit$mu) / functions$mu.eta(fit$eta)),
+    residuals = like_response((model$y - fit$mu) / functions$mu.eta(fit$eta)),
     fitted.values = by_case(fit$mu),
     effects = reshaped(details$effects, list(names = effect_labels)),
     R = glm_triangle(details$qr, colnames(model$x)[solved$pivot]),
@@ -227,7 +231,7 @@ glm_result <- function(model, fit, family, intercept) {
     prior.weights = by_case(model$prior_weights %or% model$weights),
     df.residual = cases - solved$rank,
     df.null = cases - intercept,
-    y = by_case(model$response),
+    y = like_response(model$response),
     converged = fit$converged,
     boundary = isTRUE(fit$boundary)
   )

@@ -66,41 +66,58 @@ linear_fit <- function(x, y, weights, offset, tol, singular.ok) {
   solved <- least_squares(problem$x, problem$y, tol)
   require_full_rank(solved, singular.ok)
   details <- solved$details()
-  residuals <- details$residuals
-  if (!is.null(weights)) {
-    residuals <- bare_matrix(y) - bare_matrix(x) %*% solved$coefficients
-    residuals[problem$rows, ] <- details$residuals / problem$roots
+  cases <- unweighted_cases(x, bare_matrix(y), problem, solved$coefficients, details$residuals)
+  every_row <- is.null(problem$rows)
+  by_case <- plain_attributes(y)
+  if (every_row && !is.array(y)) {
+    by_case$names <- names(y) %or% names(weights)
   }
-  by_response <- function(values, labels) {
-    reshaped(
-      values,
-      if (is.matrix(y)) {
-        list(dim = dim(values), dimnames = list(labels, colnames(y)))
-      } else {
-        list(names = labels)
-      }
-    )
+  by_response <- function(values, labels, others = NULL) {
+    shape <- if (is.matrix(y)) {
+      list(dim = dim(values), dimnames = list(labels, colnames(y)))
+    } else {
+      list(names = labels)
+    }
+    reshaped(values, c(shape, others))
   }
   labels <- colnames(x) %or% paste0("x", seq_len(ncol(x)))
   list(
     coefficients = by_response(reported_coefficients(solved), labels),
-    residuals = reshaped(residuals, plain_attributes(y)),
-    effects = by_response(details$effects, effect_names(solved, labels, nrow(problem$x))),
+    residuals = reshaped(cases$residuals, by_case),
+    effects = by_response(
+      details$effects, effect_names(solved, labels, nrow(problem$x)),
+      if (every_row) other_attributes(y)
+    ),
     rank = solved$rank,
-    fitted.values = reshaped(bare_matrix(y) - residuals, plain_attributes(y)) + (offset %or% 0),
-    assign = attr(x, "assign"), qr = fit_decomposition(solved, details, problem$attributes, tol),
+    fitted.values = reshaped(cases$fitted, by_case) + (offset %or% 0),
+    assign = attr(x, "assign"),
+    qr = fit_decomposition(solved, details, problem$attributes, tol),
     df.residual = nrow(problem$x) - solved$rank
   )
 }
 
-# The rows that have weight, scaled by its root, and the attributes that x has then.
+# Residuals and fitted values on y's own scale. A row of no weight is predicted, whatever its y.
+unweighted_cases <- function(x, y, problem, coefficients, residuals) {
+  residuals <- residuals / (problem$roots %or% 1)
+  if (is.null(problem$rows)) {
+    return(list(residuals = residuals, fitted = y - residuals))
+  }
+  fitted <- bare_matrix(x) %*% coefficients
+  all_residuals <- y - fitted
+  all_residuals[problem$rows, ] <- residuals
+  fitted[problem$rows, ] <- y[problem$rows, , drop = FALSE] - residuals
+  list(residuals = all_residuals, fitted = fitted)
+}
+
+# The rows that have weight, scaled by its root, and the attributes that x has then. `rows` is NULL
+# if that is all of them.
 weighted_problem <- function(x, y, weights) {
   y <- bare_matrix(y)
   if (is.null(weights)) {
     return(list(x = bare_matrix(x), y = y, attributes = plain_attributes(x)))
   }
   roots <- sqrt(cast(weights, "double", NULL))
-  rows <- TRUE
+  rows <- NULL
   if (any(roots == 0)) {
     rows <- roots > 0
     x <- x[rows, , drop = FALSE]
@@ -172,4 +189,4 @@ lm_wfit_method <- function(
 
 #' @exportMethod lm.fit lm.wfit
 set_pair_method("lm.fit", lm_fit_method)
-set_pair_method("lm.wfit", lm_wfit_method)
+set_any_method("lm.wfit", c("x", "y", "w"), lm_wfit_method)

@@ -86,3 +86,14 @@ test_that("gpu_glm() returns what glm() does", {
   )
   expect_gt(counted("launches", update(fit, . ~ agegp)), 0)
 })
+
+test_that("a one-column response, logical weights and a single offset work as in base R", {
+  normal <- gaussian()
+  logistic <- binomial()
+  counts <- poisson()
+  expect_same_glm(expression(
+    glm.fit(x, cbind(mpg), family = normal), glm.fit(x, scale(mpg), family = normal),
+    glm.fit(x, cbind(four_gears), family = logistic), glm.fit(x, mpg, four_gears, family = normal),
+    glm.fit(x, carb, offset = 2, family = counts)
+  ))
+})

@@ -83,3 +83,26 @@ test_that("gpu_lm() returns what lm() does", {
   }
   expect_equal(coef(gpu_lm(mpg ~ wt + I(2 * wt), mtcars)), coef(lm(mpg ~ wt + I(2 * wt), mtcars)))
 })
+
+test_that("a row of no weight is predicted even if its response is missing", {
+  data <- list(x = model.matrix(~wt, mtcars), y = c(NA, Inf, mtcars$mpg[-(1:2)]), w = c(0, 0, 1:30))
+  expect_same_fit(expression(lm.wfit(x, y, w), lm.wfit(x, cbind(y, -y), w, w)), data)
+})
+
+test_that("the attributes of the response and the weights reach the fit", {
+  data <- list(
+    x = model.matrix(~wt, mtcars), y = mtcars$mpg, z = scale(mtcars$mpg),
+    w = `names<-`(mtcars$gear, rownames(mtcars))
+  )
+  expect_same_fit(
+    expression(lm.fit(x, z), lm.wfit(x, z, w), lm.wfit(x, y, w), lm.wfit(x, z, w - 3)), data
+  )
+  expect_same_fit(quote(lm.wfit(x, y, w)), data, "w")
+})
+
+test_that("a formula's variables may be on the device, and none stays in the fit", {
+  weight <- as_gpu(mtcars$wt)
+  fit <- gpu_lm(mpg ~ weight, mtcars)
+  expect_identical(fit$model$weight, mtcars$wt)
+  expect_equal(unname(coef(fit)), unname(coef(lm(mpg ~ wt, mtcars))))
+})
