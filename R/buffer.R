@@ -166,7 +166,8 @@ register_buffer_methods <- function() {
     "as.data.frame", "as.double", "as.integer", "as.list", "as.logical", "as.matrix", "as.vector",
     "c", "format", "head", "is.array", "is.finite", "is.infinite", "is.matrix", "is.na", "is.nan",
     "is.numeric", "mean", "rep", "rev", "scale", "sort", "str", "t", "tail", "anyDuplicated",
-    "diff", "duplicated", "median", "quantile", "rowsum", "unique", "xtfrm", "prcomp"
+    "diff", "duplicated", "median", "quantile", "rowsum", "unique", "xtfrm", "prcomp", "na.omit",
+    "na.exclude"
   )
   for (name in generics) {
     registerS3method(name, "gpuBuffer", on_contents, asNamespace("utils"))

@@ -47,7 +47,8 @@ setMethod(
 #'
 #' Finds the `k` rows of `x` that are nearest to each row of `query`, by Euclidean distance. The
 #' search is exact, and makes no matrix of distances: it needs memory for the points, as doubles,
-#' and for the result. Its time grows with `nrow(x) * nrow(query) * ncol(x)`.
+#' and for the result. Its time grows with `nrow(x) * nrow(query) * ncol(x)`. As in `dist()`, a
+#' distance above about 1e154 is infinite, and one below about 1e-162 is zero.
 #'
 #' @param x,query Matrices or data frames of finite real numbers, on the host or the device, with a
 #'   point in each row. A vector is one column.

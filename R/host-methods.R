@@ -12,7 +12,7 @@ host_generics <- list(
   ),
   graphics = c("barplot", "boxplot", "hist"),
   grDevices = "as.raster",
-  stats = c("aggregate", "as.dist", "as.ts", "diffinv", "na.exclude", "na.omit"),
+  stats = c("aggregate", "as.dist", "as.ts", "diffinv"),
   utils = c("edit", "relist")
 )
 

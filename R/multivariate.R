@@ -5,6 +5,8 @@ NULL
 # smallest and the largest, standard deviations keep 11 digits.
 least_variance_ratio <- 1e-5
 
+# The method has base R's names for its arguments.
+# nolint start: object_name_linter.
 #' @importFrom stats prcomp
 #' @export
 prcomp.gpuArray <- function(
@@ -16,7 +18,6 @@ prcomp.gpuArray <- function(
   rank. = NULL,
   ...
 ) {
-  # nolint: object_name_linter.
   chkDots(...)
   if (!is_real_operand(x) || length(x) == 0L) {
     return(checked_on_host("prcomp", x, retx, center, scale., tol, rank.))
@@ -45,6 +46,7 @@ prcomp.gpuArray <- function(
   result$x <- if (check_flag(retx, "retx")) x %*% rotation
   structure(result, class = "prcomp")
 }
+# nolint end
 
 # All singular values and the leading right vectors, from the smaller of x's two cross-products.
 # It is NULL where that would lose accuracy.

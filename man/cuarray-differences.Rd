@@ -82,13 +82,17 @@ become NaN there, and in \code{\link[=gpu_conv2]{gpu_conv2()}}.
 \itemize{
 \item \code{dist()}, \code{kmeans()} and the model fits work in double precision, and give doubles for floats.
 \item \code{dist()} gives an object of class \code{"dist"} alone, over device memory. Code that reads it, such
-as \code{hclust()}, downloads it. \code{as_gpu(unclass(d))} is its values as an array, with no transfer.
+as \code{hclust()}, \code{as.matrix()} or arithmetic, downloads it. \code{as_gpu(unclass(d))} is its values as
+an array, with no transfer.
+\item \code{cor()} is right for values whose squares are out of range, where R's can be NA or NaN.
 \item \code{kmeans()} sums a cluster in another order than R, so a point that is equally near to two
 centres, to rounding, may join the other.
 \item Principal axes agree up to sign. Unless the data are ill-conditioned they come from the smaller
 cross-product, and the last standard deviation of wide, centred data is then exactly zero.
 \item Least-squares coefficients are refined once, so on an ill-conditioned problem they differ from
 R's by being nearer to the exact solution.
+\item A column is aliased if its unexplained part is under \code{tol} of its length. R only estimates that
+part, so near the limit it may decide otherwise, as for a raw cubic in calendar years.
 \item \code{glm.fit()} raises an error where R warns of non-finite coefficients or of no informative
 observations.
 }

@@ -38,6 +38,8 @@ The functions in \link{cuarray-distributions} and \link{cuarray-special} are rec
 device array in any numeric argument. A call with \code{ncp}, or with both \code{rate} and \code{scale}, goes
 through the host. So does one written as \code{stats::dnorm(x)}, or made inside a package that does
 not import cuarray's function. As in R, \code{besselJ} gives NaN for an order above 1e7.
+
+On plain data these functions call R's own, so a warning or an error shows that inner call.
 }
 
 \section{Order and groups}{
@@ -69,6 +71,12 @@ an operand of another class, such as a time series, goes through the host.
 \itemize{
 \item Kendall's correlation, \code{kmeans()} with an algorithm other than Lloyd's (the default among
 them), and fits with no rows or no columns go through the host.
+\item So do \code{kmeans()} of plain points, and a fit whose only arrays are optional arguments, such as
+\code{offset}.
+\item \code{na.omit()} and \code{na.exclude()} fetch the numbers of the rows that they leave out.
+\code{complete.cases(x)} downloads \code{x}; \code{rowSums(is.na(x)) == 0} does not.
+\item \code{matrix()} and \code{array()} download their data and give plain results. To shape an array, such as
+a vector of random draws, use \code{\link[=gpu_array]{gpu_array()}} or \verb{dim<-}.
 \item Spearman's correlation with \code{use = "pairwise.complete.obs"} ranks each pair of columns anew if
 any value is missing, so it is much slower than the other forms.
 \item \code{glm.fit()} runs the family's own R code, so it takes any family. One that calls a function
@@ -99,9 +107,10 @@ not listed here downloads for that call.
 
 \code{convolve}, \code{cor}, \code{cov}, \code{cov2cor}, \code{dbeta}, \code{dbinom}, \code{dchisq}, \code{dexp}, \code{dgamma}, \code{dist},
 \code{dlnorm}, \code{dlogis}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{fft}, \code{glm.fit}, \code{kmeans}, \code{lm.fit},
-\code{lm.wfit}, \code{mahalanobis}, \code{median}, \code{mvfft}, \code{pbeta}, \code{pbinom}, \code{pchisq}, \code{pexp}, \code{pgamma},
-\code{plnorm}, \code{plogis}, \code{pnorm}, \code{ppois}, \code{prcomp}, \code{pt}, \code{punif}, \code{qbeta}, \code{qbinom}, \code{qchisq}, \code{qexp},
-\code{qgamma}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qpois}, \code{qt}, \code{quantile}, \code{qunif}, \code{sd}, \code{var}.
+\code{lm.wfit}, \code{mahalanobis}, \code{median}, \code{mvfft}, \code{na.exclude}, \code{na.omit}, \code{pbeta}, \code{pbinom}, \code{pchisq},
+\code{pexp}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnorm}, \code{ppois}, \code{prcomp}, \code{pt}, \code{punif}, \code{qbeta}, \code{qbinom},
+\code{qchisq}, \code{qexp}, \code{qgamma}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qpois}, \code{qt}, \code{quantile}, \code{qunif}, \code{sd},
+\code{var}.
 }
 
 \section{From package utils}{
@@ -240,10 +249,14 @@ colMeans(scale(x)^2)
 \alias{lm.fit,ANY,gpuOperand-method}
 \alias{lm.fit,gpuOperand,ANY-method}
 \alias{lm.fit,gpuOperand,gpuOperand-method}
-\alias{lm.wfit,ANY,ANY-method}
-\alias{lm.wfit,ANY,gpuOperand-method}
-\alias{lm.wfit,gpuOperand,ANY-method}
-\alias{lm.wfit,gpuOperand,gpuOperand-method}
+\alias{lm.wfit,ANY,ANY,ANY-method}
+\alias{lm.wfit,ANY,ANY,gpuOperand-method}
+\alias{lm.wfit,ANY,gpuOperand,ANY-method}
+\alias{lm.wfit,ANY,gpuOperand,gpuOperand-method}
+\alias{lm.wfit,gpuOperand,ANY,ANY-method}
+\alias{lm.wfit,gpuOperand,ANY,gpuOperand-method}
+\alias{lm.wfit,gpuOperand,gpuOperand,ANY-method}
+\alias{lm.wfit,gpuOperand,gpuOperand,gpuOperand-method}
 \alias{lower.tri,ANY-method}
 \alias{lower.tri,gpuOperand-method}
 \alias{mahalanobis,ANY,ANY,ANY-method}

@@ -20,7 +20,8 @@ distance the earlier comes first, as in \code{order()}. A row of \code{x} is amo
 \description{
 Finds the \code{k} rows of \code{x} that are nearest to each row of \code{query}, by Euclidean distance. The
 search is exact, and makes no matrix of distances: it needs memory for the points, as doubles,
-and for the result. Its time grows with \code{nrow(x) * nrow(query) * ncol(x)}.
+and for the result. Its time grows with \code{nrow(x) * nrow(query) * ncol(x)}. As in \code{dist()}, a
+distance above about 1e154 is infinite, and one below about 1e-162 is zero.
 }
 \examples{
 flowers <- as_gpu(iris[1:4])

@@ -1,0 +1,32 @@
+# na.omit() and na.exclude(). The record of what was left out is on the host, as names are.
+
+#' @importFrom stats na.omit
+#' @export
+na.omit.gpuArray <- function(object, ...) without_missing_rows(object, "omit")
+
+#' @importFrom stats na.exclude
+#' @export
+na.exclude.gpuArray <- function(object, ...) without_missing_rows(object, "exclude")
+
+without_missing_rows <- function(x, action) {
+  if (!is_operand(x)) {
+    return(checked_on_host(paste0("na.", action), x))
+  }
+  if (length(dim(x)) > 2L || !anyNA(x)) {
+    return(x)
+  }
+  if (is.matrix(x)) {
+    # R lists the rows in the order of their first missing values.
+    rows <- unique((true_positions(is.na(x)) - 1L) %% nrow(x) + 1L)
+    omitted <- as.double(labels_on_host(rows))
+    result <- x[-rows, , drop = FALSE]
+    names(omitted) <- rownames(x)[omitted]
+  } else {
+    omitted <- labels_on_host(true_positions(is.na(x)))
+    result <- x[!is.na(x)]
+    names(omitted) <- names(x)[omitted]
+  }
+  reshaped(
+    result, c(plain_attributes(result), list(na.action = structure(omitted, class = action)))
+  )
+}
