@@ -5,8 +5,6 @@
 #'   `offset`.
 #' * `na.omit()` and `na.exclude()` fetch the numbers of the rows that they leave out.
 #'   `complete.cases(x)` downloads `x`; `rowSums(is.na(x)) == 0` does not.
-#' * `matrix()` and `array()` download their data and give plain results. To shape an array, such as
-#'   a vector of random draws, use [gpu_array()] or `dim<-`.
 #' * Spearman's correlation with `use = "pairwise.complete.obs"` ranks each pair of columns anew if
 #'   any value is missing, so it is much slower than the other forms.
 #' * `glm.fit()` runs the family's own R code, so it takes any family. One that calls a function

@@ -18,6 +18,7 @@
 #'
 #' @section Through the host:
 #' * Every function not named above.
+#' * `matrix` and `array` if the data do not fill the shape a whole number of times.
 #' * Any call with an operand of another class or type, such as a date, a data frame or text.
 #' * `c`, `ifelse`, `[<-` and the `Summary` functions when their first argument is plain, because R
 #'   dispatches on that alone. Write `max(x, 0)`, not `max(0, x)`.

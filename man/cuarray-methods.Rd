@@ -75,8 +75,6 @@ them), and fits with no rows or no columns go through the host.
 \code{offset}.
 \item \code{na.omit()} and \code{na.exclude()} fetch the numbers of the rows that they leave out.
 \code{complete.cases(x)} downloads \code{x}; \code{rowSums(is.na(x)) == 0} does not.
-\item \code{matrix()} and \code{array()} download their data and give plain results. To shape an array, such as
-a vector of random draws, use \code{\link[=gpu_array]{gpu_array()}} or \verb{dim<-}.
 \item Spearman's correlation with \code{use = "pairwise.complete.obs"} ranks each pair of columns anew if
 any value is missing, so it is much slower than the other forms.
 \item \code{glm.fit()} runs the family's own R code, so it takes any family. One that calls a function
@@ -88,19 +86,19 @@ not listed here downloads for that call.
 
 \code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}, \code{\%/\%}, \code{\%in\%}, \code{\%o\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>}, \code{>=},
 \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos}, \code{acosh}, \code{all},
-\code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh},
-\code{backsolve}, \code{besselJ}, \code{besselK}, \code{beta}, \code{c}, \code{cbind}, \code{ceiling}, \code{chol}, \code{chol2inv}, \code{choose},
-\code{col}, \code{colMeans}, \code{colSums}, \code{cos}, \code{cosh}, \code{cospi}, \code{crossprod}, \code{cummax}, \code{cummin}, \code{cumprod},
-\code{cumsum}, \code{determinant}, \code{diag}, \verb{diag<-}, \code{diff}, \code{digamma}, \verb{dim<-}, \verb{dimnames<-}, \code{drop},
-\code{duplicated}, \code{eigen}, \code{exp}, \code{expm1}, \code{findInterval}, \code{floor}, \code{forwardsolve}, \code{gamma}, \code{ifelse},
-\code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{isSymmetric}, \code{kronecker}, \code{lbeta}, \code{lchoose},
-\code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{lower.tri}, \code{match}, \code{max}, \code{max.col}, \code{mean}, \code{min},
-\verb{names<-}, \code{norm}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{qr}, \code{qr.Q}, \code{qr.R}, \code{qr.X},
-\code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}, \code{range}, \code{rank}, \code{rbind},
-\code{rcond}, \code{rep}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale}, \code{sign}, \code{signif}, \code{sin},
-\code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{svd}, \code{sweep}, \code{t}, \code{tabulate}, \code{tan},
-\code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri}, \code{which}, \code{which.max},
-\code{which.min}, \code{xtfrm}, \code{|}.
+\code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}, \code{array}, \code{asin}, \code{asinh}, \code{atan}, \code{atan2},
+\code{atanh}, \code{backsolve}, \code{besselJ}, \code{besselK}, \code{beta}, \code{c}, \code{cbind}, \code{ceiling}, \code{chol}, \code{chol2inv},
+\code{choose}, \code{col}, \code{colMeans}, \code{colSums}, \code{cos}, \code{cosh}, \code{cospi}, \code{crossprod}, \code{cummax}, \code{cummin},
+\code{cumprod}, \code{cumsum}, \code{determinant}, \code{diag}, \verb{diag<-}, \code{diff}, \code{digamma}, \verb{dim<-}, \verb{dimnames<-},
+\code{drop}, \code{duplicated}, \code{eigen}, \code{exp}, \code{expm1}, \code{findInterval}, \code{floor}, \code{forwardsolve}, \code{gamma},
+\code{ifelse}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{isSymmetric}, \code{kronecker}, \code{lbeta},
+\code{lchoose}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{lower.tri}, \code{match}, \code{matrix}, \code{max},
+\code{max.col}, \code{mean}, \code{min}, \verb{names<-}, \code{norm}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{qr},
+\code{qr.Q}, \code{qr.R}, \code{qr.X}, \code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}, \code{range},
+\code{rank}, \code{rbind}, \code{rcond}, \code{rep}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale}, \code{sign},
+\code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{svd}, \code{sweep}, \code{t},
+\code{tabulate}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri},
+\code{which}, \code{which.max}, \code{which.min}, \code{xtfrm}, \code{|}.
 }
 
 \section{From package stats}{
@@ -134,6 +132,7 @@ stay on the device, also as parts of a list.
 
 \itemize{
 \item Every function not named above.
+\item \code{matrix} and \code{array} if the data do not fill the shape a whole number of times.
 \item Any call with an operand of another class or type, such as a date, a data frame or text.
 \item \code{c}, \code{ifelse}, \verb{[<-} and the \code{Summary} functions when their first argument is plain, because R
 dispatches on that alone. Write \code{max(x, 0)}, not \code{max(0, x)}.
@@ -172,6 +171,8 @@ colMeans(scale(x)^2)
 \alias{Logic,gpuOperand,gpuOperand-method}
 \alias{apply,ANY-method}
 \alias{apply,gpuOperand-method}
+\alias{array,ANY-method}
+\alias{array,gpuOperand-method}
 \alias{atan2,ANY,ANY-method}
 \alias{atan2,ANY,gpuOperand-method}
 \alias{atan2,gpuOperand,ANY-method}
@@ -267,6 +268,8 @@ colMeans(scale(x)^2)
 \alias{mahalanobis,gpuOperand,ANY,gpuOperand-method}
 \alias{mahalanobis,gpuOperand,gpuOperand,ANY-method}
 \alias{mahalanobis,gpuOperand,gpuOperand,gpuOperand-method}
+\alias{matrix,ANY-method}
+\alias{matrix,gpuOperand-method}
 \alias{max.col,ANY-method}
 \alias{max.col,gpuOperand-method}
 \alias{mvfft,ANY-method}

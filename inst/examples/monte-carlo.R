@@ -7,8 +7,7 @@ paths <- 1e5
 freedom <- 5
 
 set.seed(1)
-normal <- gpu_rnorm(paths * 4)
-dim(normal) <- c(paths, 4)
+normal <- matrix(gpu_rnorm(paths * 4), paths)
 mixing <- sqrt((freedom - 2) / gpu_rgamma(paths, shape = freedom / 2, scale = 2))
 simulated <- sweep(normal %*% chol(10 * cov(returns)) * mixing, 2, 10 * colMeans(returns), "+")
 loss <- 1 - rowMeans(exp(simulated))

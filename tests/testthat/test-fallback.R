@@ -11,7 +11,7 @@ implicit <- expression(
   x + Sys.Date(),
   (1:20)[x > 5],
   split(x, 1:2),
-  matrix(x, 2),
+  matrix(x, 2, 3),
   sum(0, x)
 )
 explicit <- expression(
