@@ -9,14 +9,15 @@
 #' | `batch_eigen()` | `values` and `vectors` of `eigen(a, symmetric = TRUE)`, from the lower triangle. |
 #' | `batch_svd()` | `d`, `u` and `v` of `svd(a)`. |
 #'
-#' Vectors agree with base R's up to sign or phase. A singular slice is a failure only for
-#' `batch_lu()`, where a pivot is exactly zero; its determinant is 0.
+#' Vectors agree with base R's up to sign or phase. A slice with a pivot of exactly zero is a failure
+#' for `batch_lu()`, and has a determinant of 0. `batch_qr()` moves no column, whatever the rank.
 #'
 #' @param a A batch: an array `[m, n, count]`, or a [gpuBatch] or a list of matrices.
 #' @param logarithm Whether to give the logarithm of the modulus, and the sign.
 #' @param only.values Whether to leave out the vectors.
 #' @param on_error `"stop"`, or `"na"` for NA in the slices that fail; see [batch_status()].
-#' @return The matrices are a three-dimensional `gpuArray` if `a` is an array, and a vector for each
+#' @return `batch_chol()` gives the factors, `batch_det()` the determinants, and the others a list
+#'   of the parts named above, as does `batch_det()` with `logarithm`. The matrices are a three-dimensional `gpuArray` if `a` is an array, and a vector for each
 #'   slice is then a column of a matrix. For a `gpuBatch` or a list, both are `gpuBatch` objects.
 #'   Determinants are a `gpuArray` vector.
 #' @examples
@@ -35,9 +36,7 @@ batch_chol <- function(a, on_error = "stop") {
 }
 
 own_shape <- function(a) {
-  list(
-    rows = a$rows, columns = a$columns, row_names = a$labels[[1L]], column_names = a$labels[[2L]]
-  )
+  list(rows = a$rows, columns = a$columns, row_side = a$labels[[1L]], column_side = a$labels[[2L]])
 }
 
 #' @rdname batch_chol
@@ -53,7 +52,7 @@ batch_lu <- function(a, on_error = "stop") {
 batch_det <- function(a, logarithm = FALSE, on_error = "stop") {
   logarithm <- check_flag(logarithm, "logarithm")
   a <- square_table(a)
-  one <- if (.Call(C_type_of, a$values) == "double") {
+  one <- if (algebra_type(a$values) == "double") {
     function(a) lapply(determinant(a)[2:1], cast, "double", NULL)
   }
   parts <- run_batch(
@@ -77,13 +76,27 @@ batch_qr <- function(a, on_error = "stop") {
   order <- pmin(a$rows, a$columns)
   shapes <- list(
     q = list(rows = a$rows, columns = order),
-    r = list(rows = order, columns = a$columns, column_names = a$labels[[2L]])
+    r = list(
+      rows = order, columns = a$columns, row_side = leading_names(a), column_side = a$labels[[2L]]
+    )
   )
   unpivoted <- function(a) {
     decomposition <- qr(a, tol = 0)
     list(qr.Q(decomposition), qr.R(decomposition))
   }
   run_batch("Qr", a, NULL, shapes, on_error, one = if (!is.complex(a$values)) unpivoted)
+}
+
+# R's triangular factor keeps the names of as many rows as it has.
+leading_names <- function(a) {
+  side <- a$labels[[1L]]
+  if (!any(lengths(side) > 0L) || a$range[[2L]] <= a$range[[3L]]) {
+    return(side)
+  }
+  Map(
+    function(names, count) names[seq_len(min(length(names), count))], side,
+    labels_on_host(a$columns)
+  )
 }
 
 #' @rdname batch_chol

@@ -10,13 +10,18 @@
 #' @param on_error `"stop"`, or `"na"` for NA in the groups that fail; see [batch_status()]. A group
 #'   fails if its columns are aliased, if it has fewer rows than columns, or if a value is not finite.
 #' @return A list of `gpuArray` objects. `coefficients` and `std_errors` have a named row for each
-#'   level of `factor(group)`, and `sigma` is each group's residual standard deviation.
+#'   level of `factor(group)`, and `sigma` is each group's residual standard deviation. That and the
+#'   standard errors are `NaN` for a group with as many rows as columns.
 #' @examples
 #' with(ChickWeight, batch_lm(cbind(start = 1, growth = Time), weight, Diet))
 #' @export
 batch_lm <- function(x, y, group, tol = 1e-07, on_error = "stop") {
   x <- as_column_matrix(as_gpu(x))
   y <- as_gpu(numeric_data(unbuffered(y), "y"))
+  group <- unbuffered(group)
+  if (!is.atomic(group) || is.complex(group) || is.raw(group)) {
+    stop_cuarray("argument", "'group' must be a factor or a vector, not ", describe_value(group))
+  }
   if (is.complex(x) || is.complex(y)) {
     stop_cuarray("argument", "'x' and 'y' must be real")
   }
@@ -26,17 +31,18 @@ batch_lm <- function(x, y, group, tol = 1e-07, on_error = "stop") {
       " rows of 'x', not ", length(y), " and ", length(group)
     )
   }
-  groups <- grouped_rows(unbuffered(group))
+  groups <- grouped_rows(group)
   count <- length(groups$labels)
-  table <- function(values) {
-    sorted <- reshaped(values, list(dim = c(nrow(x), NCOL(values))))[groups$rows, , drop = FALSE]
-    new_table(sorted, count, groups$sizes, ncol(sorted), nrow(sorted), groups$starts)
+  table <- function(values, columns) {
+    sorted <- reshaped(values, list(dim = c(nrow(x), columns)))[groups$rows, , drop = FALSE]
+    new_table(sorted, count, groups$sizes, columns, nrow(sorted), groups$starts)
   }
-  design <- table(x)
+  design <- table(x, ncol(x))
+  response <- table(y, 1L)
   each <- list(rows = ncol(x))
-  options <- batch_options(tol = rank_tolerance(tol, design, missing(tol)))
+  options <- batch_options(tol = rank_tolerance(tol, design, response, missing(tol)))
   stops <- stops_on_error(on_error)
-  fit <- run_batch("Regression", design, table(y), list(each, each, list()), "na", options)
+  fit <- run_batch("Regression", design, response, list(each, each, list()), "na", options)
   status <- attr(fit[[3L]], "status")
   if (stops && !is.null(status)) {
     stop_for_slices(status, function(failed) paste("group", toString(groups$labels[failed], 200L)))
@@ -51,9 +57,6 @@ batch_lm <- function(x, y, group, tol = 1e-07, on_error = "stop") {
 
 # The rows in the order of their groups, and each group's label, size and 0-based start.
 grouped_rows <- function(group) {
-  if (!is.atomic(group) || is.complex(group)) {
-    stop_cuarray("argument", "'group' must be a factor or a vector, not ", describe_value(group))
-  }
   levels <- NULL
   if (!is_operand(group)) {
     group <- as.factor(group)
@@ -66,8 +69,11 @@ grouped_rows <- function(group) {
   count <- length(keys)
   starts <- if (count > 0L) c(reshaped(0L), which(keys[-1L] != keys[-count])) else rows
   present <- labels_on_host(keys[starts + 1L])
-  list(
-    rows = rows, starts = starts, sizes = diff(c(starts, count)),
-    labels = if (is.null(levels)) as.character(present) else levels[present]
-  )
+  labels <- if (is.null(levels)) as.character(present) else levels[present]
+  # As in factor(), numbers that differ only by rounding print alike, and are one group.
+  if (is.double(present) && anyDuplicated(labels) > 0L) {
+    starts <- starts[!duplicated(labels)]
+    labels <- unique(labels)
+  }
+  list(rows = rows, starts = starts, sizes = diff(c(starts, count)), labels = labels)
 }

@@ -5,10 +5,20 @@ NULL
 length.gpuBatch <- function(x) x@table$count
 
 #' @export
-names.gpuBatch <- function(x) x@table$labels[[3L]]
+names.gpuBatch <- function(x) slice_names(x@table)
+
+#' @export
+`names<-.gpuBatch` <- function(x, value) {
+  named <- with_class("shape", `names<-`(seq_len(length(x)), value))
+  x@table$labels[[3L]] <- list(names(named))
+  x
+}
 
 # The positions that a subscript picks, all of them within the batch.
-picked_slices <- function(x, i) {
+picked_slices <- function(x, i, ...) {
+  if (missing(i) || ...length() > 0L) {
+    stop_cuarray("argument", "a gpuBatch takes one subscript: see batch_block() for its blocks")
+  }
   picks <- reshaped(reshaped(.Call(C_counting, length(x)), list(names = names(x)))[i])
   if (anyNA(picks)) {
     stop_cuarray("argument", "subscript out of bounds: the gpuBatch has ", length(x), " matrices")
@@ -17,27 +27,30 @@ picked_slices <- function(x, i) {
 }
 
 #' @export
-`[.gpuBatch` <- function(x, i) {
-  if (missing(i)) {
+`[.gpuBatch` <- function(x, i, ..., drop = FALSE) {
+  if (missing(i) && ...length() == 0L) {
     return(x)
   }
-  picks <- picked_slices(x, i)
+  picks <- picked_slices(x, i, ...)
   table <- x@table
   pick <- function(field) if (is.object(field)) field[picks] else field
-  on_host <- function(labels) if (!is.null(labels)) labels[labels_on_host(picks)]
-  labels <- lapply(table$labels[1:2], function(side) if (is.list(side)) on_host(side) else side)
   picked <- new_table(
     NULL, length(picks), pick(table$rows), pick(table$columns), pick(table$leading),
-    pick(all_offsets(table)), 0,
-    `[<-`(vector("list", 3L), 1:3, c(`length<-`(labels, 2L), list(on_host(names(x)))))
+    pick(all_offsets(table))
   )
+  if (!identical(table$labels, no_labels) || !is.null(table$status)) {
+    picks <- labels_on_host(picks)
+    picked$labels <- c(lapply(table$labels[1:2], picked_side, picks), table$labels[3L])
+    picked$labels[[3L]][1L] <- list(names(x)[picks])
+    picked$status <- table$status[picks]
+  }
   picked$may_overlap <- length(picks) > 1L
-  new_batch(x@ptr, picked, on_host(table$status))
+  new_batch(x@ptr, picked)
 }
 
 #' @export
-`[[.gpuBatch` <- function(x, i) {
-  picks <- picked_slices(x, i)
+`[[.gpuBatch` <- function(x, i, ...) {
+  picks <- picked_slices(x, i, ...)
   if (length(picks) != 1L) {
     stop_cuarray("argument", "[[ must select one matrix of a gpuBatch, not ", length(picks))
   }
@@ -45,8 +58,8 @@ picked_slices <- function(x, i) {
   gpu_eval(slice_matrix(table_of(x, "x"), picks[[1L]]))
 }
 
-slice_labels <- function(table, k) {
-  labels_or_null(lapply(table$labels[1:2], function(side) if (is.list(side)) side[[k]] else side))
+slice_dimnames <- function(table, k) {
+  dimnames_of(list(picked_side(table$labels[[1L]], k), picked_side(table$labels[[2L]], k)))
 }
 
 slice_matrix <- function(table, k, labelled = TRUE) {
@@ -57,42 +70,37 @@ slice_matrix <- function(table, k, labelled = TRUE) {
   } else {
     table$offset + (k - 1) * table$stride
   }
-  attributes <- list(dim = as_dim(extents), dimnames = if (labelled) slice_labels(table, k))
+  attributes <- list(dim = as_dim(extents), dimnames = if (labelled) slice_dimnames(table, k))
   .Call(C_strided, table$values, offset, extents, c(1, one(table$leading)), attributes)
-}
-
-# A list of plain matrices, by one call of `fetch`.
-batch_on_host <- function(x, fetch = download) {
-  source <- table_of(x, "x")
-  table <- arranged(source)
-  values <- as.vector(fetch(table$values), typeof(source$values))
-  each <- function(field) rep_len(as.integer(labels_on_host(field)), table$count)
-  rows <- each(table$rows)
-  columns <- each(table$columns)
-  ends <- cumsum(as.double(rows) * columns)
-  labelled <- any(lengths(table$labels[1:2]) > 0L)
-  matrices <- lapply(seq_along(rows), function(k) {
-    size <- as.double(rows[[k]]) * columns[[k]]
-    matrix(
-      values[ends[[k]] - size + seq_len(size)], rows[[k]], columns[[k]],
-      dimnames = if (labelled) slice_labels(table, k)
-    )
-  })
-  `names<-`(matrices, names(x))
 }
 
 #' @export
 as.list.gpuBatch <- function(x, ...) batch_on_host(x)
 
 #' @export
-print.gpuBatch <- function(x, ..., n = 3L) {
-  table <- table_of(x, "x")
+anyNA.gpuBatch <- function(x, recursive = FALSE) anyNA(arranged(table_of(x, "x"))$values)
+
+#' @method all.equal gpuBatch
+#' @export
+all.equal.gpuBatch <- function(target, current, ...) {
+  all.equal(as_host(target), as_host(current), ...)
+}
+
+batch_heading <- function(x) {
   span <- function(range) paste(describe_count(unique(range)), collapse = "..")
-  writeLines(paste0(
+  paste0(
     "<gpuBatch: ", describe_count(length(x)), ngettext(length(x), " matrix of ", " matrices of "),
-    span(table$range[1:2]), " x ", span(table$range[3:4]), ", ", gpu_type(x), ", on ",
+    span(x@table$range[1:2]), " x ", span(x@table$range[3:4]), ", ", gpu_type(x), ", on ",
     .Call(C_describe_backend)$backend, ">"
-  ))
+  )
+}
+
+#' @export
+str.gpuBatch <- function(object, ...) writeLines(paste0(" ", batch_heading(object)))
+
+#' @export
+print.gpuBatch <- function(x, ..., n = 3L) {
+  writeLines(batch_heading(x))
   for (k in seq_len(min(length(x), n))) {
     writeLines(if (is.null(names(x))) paste0("[[", k, "]]") else paste0("$", names(x)[[k]]))
     print_values(x[[k]], ...)
@@ -104,3 +112,20 @@ print.gpuBatch <- function(x, ..., n = 3L) {
 }
 
 setMethod("show", "gpuBatch", function(object) print(object))
+
+# R would treat a batch as one opaque value in these, or speak of S4 objects.
+register_batch_refusals <- function() {
+  refuse <- function(...) {
+    stop_cuarray(
+      "argument", "'", .Generic, "' does not take a gpuBatch: use the batch_ functions, ",
+      "x[[i]] for one matrix, or as_host(x) for a list"
+    )
+  }
+  generics <- c(
+    "Ops", "Math", "Summary", "Complex", "$", "$<-", "[<-", "[[<-", "as.array", "as.double",
+    "as.matrix", "c", "chol", "determinant", "is.na", "mean", "rep", "solve", "t", "unlist"
+  )
+  for (name in generics) {
+    registerS3method(name, "gpuBatch", refuse, baseenv())
+  }
+}

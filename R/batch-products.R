@@ -10,6 +10,9 @@
 #' | `batch_trmm()` | `a %*% b` or `b %*% a`, with `a` made triangular |
 #' | `batch_syrk()` | `tcrossprod(a)`, or `tcrossprod(a, b) + tcrossprod(b, a)`; both triangles |
 #'
+#' With `b` and `hermitian`, `batch_syrk()` multiplies its second term by `Conj(alpha)`, as BLAS
+#' does, so that the result is Hermitian.
+#'
 #' `batch_t()` transposes each slice. Values that are not finite spread as they do in `%*%`.
 #'
 #' @param a,b Batches: arrays `[m, n, count]`, or [gpuBatch] objects or lists of matrices. A single
@@ -70,13 +73,14 @@ batch_t <- function(a) {
   table <- table_of(a, "a")
   if (is.null(table$is_batch)) {
     shape <- list(
-      dim = c(table$rows, table$columns, common_count(table)),
-      dimnames = labels_or_null(table$labels)
+      dim = as.integer(c(table$rows, table$columns, common_count(table))),
+      dimnames = dimnames_of(table$labels)
     )
-    return(aperm(reshaped(table$values, shape), c(2L, 1L, 3L)))
+    result <- aperm(reshaped(table$values, shape), c(2L, 1L, 3L))
+    return(`attr<-`(result, "status", attr(a, "status")))
   }
   result <- arranged(table, batch_forms[["transposed"]])
-  new_batch(new_cell(cast(result$values, gpu_type(a))), result)
+  new_batch(new_cell(result$values), result)
 }
 
 #' @rdname batch_matmul
@@ -136,14 +140,20 @@ batch_syrk <- function(
   common_count(a, b)
   require_equal_sizes(a$rows, b$rows, "'a' and 'b' must have as many rows")
   require_equal_sizes(a$columns, b$columns, "'a' and 'b' must have as many columns")
+  factors <- check_factors(alpha, beta, out)
+  if (is_batch(out)) {
+    a$count <- a$count %or% length(out)
+  }
   half <- batch_product(a, b, forms[[1L]], forms[[2L]], alpha, 0, NULL)
   table <- table_of(half, "a")
   table$values <- reshaped(table$values) + arranged(table, adjoint)$values
   if (!is.null(out)) {
-    return(write_batch(table, out, check_factors(1, beta, out)[[2L]]))
-  }
-  check_factors(1, beta, out)
-  if (is_array(half)) {
+    target <- check_output(out, table, NULL, table$rows, table$columns, factors)
+    if (factors[[2L]] != 0) {
+      table$values <- gpu_eval(table$values + factors[[2L]] * arranged(target)$values)
+    }
+    write_batch(table, out)
+  } else if (is_array(half)) {
     reshaped(table$values, plain_attributes(half))
   } else {
     new_batch(new_cell(table$values), table)
@@ -166,14 +176,14 @@ sided_product <- function(a, b, side, alpha, beta, out) {
 }
 
 check_factors <- function(alpha, beta, out) {
-  factors <- if (is.object(alpha) || is.object(beta)) {
-    c(as_host(alpha), as_host(beta))
-  } else {
-    c(alpha, beta)
-  }
-  if (length(alpha) != 1L || length(beta) != 1L || !is_operand(factors) || anyNA(factors)) {
+  one_number <- function(value) is_operand(value) && length(value) == 1L && !is.na(value)
+  factors <- lapply(list(alpha, beta), function(value) {
+    if (is.object(value)) as_host(value) else value
+  })
+  if (!one_number(factors[[1L]]) || !one_number(factors[[2L]])) {
     stop_cuarray("argument", "'alpha' and 'beta' must each be one number, and not NA")
   }
+  factors <- unlist(factors, use.names = FALSE)
   if (is.null(out) && factors[[2L]] != 0) {
     stop_cuarray("argument", "'beta' must be 0 unless there is an 'out'")
   }
@@ -187,12 +197,13 @@ batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
   right <- turned(b, b_form != 0)
   require_equal_sizes(left$columns, right$rows, "non-conformable arguments")
   if (is.complex(factors) && !is.complex(a$values)) {
-    a$values <- a$values + 0i
+    single <- is_single(algebra_type(a$values, b$values))
+    a$values <- cast(a$values, if (single) "cfloat" else "complex")
   }
   if (is.null(out)) {
     shape <- list(
-      rows = left$rows, columns = right$columns, row_names = left$labels[[1L]],
-      column_names = right$labels[[2L]]
+      rows = left$rows, columns = right$columns, row_side = left$labels[[1L]],
+      column_side = right$labels[[2L]]
     )
     options <- batch_options(a_form, b_form, factors[[1L]])
     return(run_batch("Product", a, b, list(shape), options = options)[[1L]])
@@ -205,7 +216,7 @@ batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
     result$values <- .Call(
       C_batch_run, "Product", target$count, list(a, b, added), list(result), options
     )[[1L]]
-    return(write_batch(result, out, 0))
+    return(write_batch(result, out))
   }
   target <- writable_table(out)
   .Call(
@@ -253,14 +264,9 @@ writable_table <- function(batch) {
   table_of(batch, "out")
 }
 
-# out <- table + beta * out, for a table with no gaps.
-write_batch <- function(table, out, beta) {
-  target <- check_output(out, table, NULL, table$rows, table$columns, beta)
-  if (beta != 0) {
-    table$values <- gpu_eval(table$values + beta * arranged(target)$values)
-  }
+write_batch <- function(table, out) {
   .Call(
-    C_batch_run, "Arrange", target$count, list(table), list(writable_table(out)), no_batch_options
+    C_batch_run, "Arrange", length(out), list(table), list(writable_table(out)), no_batch_options
   )
   invisible(out)
 }

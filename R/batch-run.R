@@ -11,7 +11,7 @@ batch_options <- function(a_form = 0, b_form = 0, alpha = 1, beta = 0, tol = 0, 
 
 no_batch_options <- batch_options()
 
-# Each shape is list(rows, columns, row names, column names); with no `columns` it is a vector for
+# Each shape is list(rows, columns, row_side, column_side); with no `columns` it is a vector for
 # each slice, and with no `rows` either, a number. It gives a list of results like `shapes`.
 #
 # `one` does a single slice with base R's functions, which is faster for a few large matrices.
@@ -55,7 +55,8 @@ stop_for_slices <- function(status, describe = describe_slices) {
   failed <- which(status != "ok")
   parts <- vapply(split(failed, status[failed]), describe, "")
   message <- paste0(
-    paste(parts, names(parts), sep = ": ", collapse = "; "), ". With on_error = \"na\" they give NA"
+    paste(parts, names(parts), sep = ": ", collapse = "; "),
+    ". With on_error = \"na\" the result is NA there"
   )
   classes <- c("cuarray_numerical_error", "cuarray_error")
   stop(errorCondition(message, slices = failed, class = classes))
@@ -63,33 +64,36 @@ stop_for_slices <- function(status, describe = describe_slices) {
 
 # A gpuBatch if an operand is one, and otherwise an array whose last dimension counts the slices.
 batch_result <- function(values, table, shape, a, b, status) {
-  slice_names <- a$labels[[3L]] %or% b$labels[[3L]]
+  named <- if (is.null(b) || !is.null(slice_names(a))) a else b
   if (is.null(shape$rows)) {
-    return(reshaped(values, list(names = slice_names, status = status)))
+    return(reshaped(values, list(names = slice_names(named), status = status)))
   }
-  labels <- list(shape$row_names, shape$column_names, slice_names)
+  table$labels <- list(
+    shape$row_side %or% no_side, shape$column_side %or% no_side, named$labels[[3L]]
+  )
   if (!is.null(a$is_batch) || !is.null(b$is_batch)) {
-    table$labels <- labels
-    return(new_batch(new_cell(values), table, status))
+    table$status <- status
+    return(new_batch(new_cell(values), table))
   }
   kept <- if (is.null(shape$columns)) -2L else 1:3
-  extents <- c(table$rows, table$columns, table$count)[kept]
-  reshaped(values, list(dim = extents, dimnames = labels_or_null(labels[kept]), status = status))
+  extents <- as.integer(c(table$rows, table$columns, table$count)[kept])
+  reshaped(values, list(dim = extents, dimnames = dimnames_of(table$labels[kept]), status = status))
 }
 
 # cuSOLVER and LAPACK fill the machine with one large matrix, as a batched routine does with many.
 # It is NULL if that is not the case here, or if a slice fails: the batched routine then says why.
 slice_by_slice <- function(one, a, b, count) {
-  if (
-    count == 0L || count > sqrt(a$range[[2L]] * min(a$range[c(2L, 4L)])) / 32 || a$range[[3L]] == 0
-  ) {
+  few <- count > 0L && count <= sqrt(a$range[[2L]] * min(a$range[c(2L, 4L)])) / 32
+  if (!few || min(a$range) == 0) {
     return(NULL)
   }
   results <- tryCatch(
     lapply(seq_len(count), function(k) {
       operands <- lapply(Filter(length, list(a, b)), slice_matrix, k, FALSE)
       Map(require_finite, operands, "a")
-      do.call(one, operands)
+      parts <- do.call(one, operands)
+      Map(require_finite, parts, "a")
+      parts
     }),
     cuarray_error = function(error) NULL
   )
@@ -106,7 +110,9 @@ arranged <- function(table, form = 0) {
   values <- .Call(
     C_batch_run, "Arrange", result$count, list(table), list(result), batch_options(form)
   )
-  result[c("values", "count", "is_batch")] <- list(values[[1L]], table$count, table$is_batch)
+  # The engine has made doubles of integers.
+  result$values <- cast(values[[1L]], type_of(table$values))
+  result[c("count", "is_batch", "status")] <- list(table$count, table$is_batch, table$status)
   if (is.null(table$count)) {
     result$stride <- 0
   }
@@ -116,12 +122,15 @@ arranged <- function(table, form = 0) {
 #' Why slices of a batch failed
 #'
 #' A function that solves or factors raises a `cuarray_numerical_error` if any slice is singular,
-#' not positive definite or not finite. The message names the first ten of each kind, and the
-#' condition's `slices` has them all. With `on_error = "na"` those slices give NA instead, the
-#' others are unaffected, and `batch_status()` says why.
+#' not positive definite or not finite. One whose factors or solution overflow counts as not
+#' finite. The message names the first ten of each kind, and the condition's `slices` has them all.
+#' With `on_error = "na"` those slices give NA instead, the others are unaffected, and
+#' `batch_status()` says why.
 #'
-#' @param x A result as it was returned, or one of its parts. An array keeps the answer in its
-#'   attribute `status`, which it has only if some slice failed.
+#' @param x A result as it was returned, or one of its parts, on the device or after `as_host()`. Of
+#'   the parts of [batch_lm()], only `sigma` will do. An array or a list of matrices keeps the answer
+#'   in its attribute `status`, which it has only if some slice failed. If it has NA and no such
+#'   attribute, as after subsetting, that is an error.
 #' @return A character vector with `"ok"`, `"non-finite"`, `"singular"`,
 #'   `"not positive definite"` or `"no convergence"` for each slice.
 #' @examples
@@ -129,14 +138,23 @@ arranged <- function(table, form = 0) {
 #' batch_status(batch_chol(a, on_error = "na"))
 #' @export
 batch_status <- function(x) {
-  if (is.list(x) && length(x) > 0L) {
-    x <- x$sigma %or% x[[1L]]
+  parts <- c(
+    "lu, pivot", "modulus, sign", "q, r", "values", "values, vectors", "d", "d, u, v",
+    "coefficients, std_errors, sigma"
+  )
+  if (is.list(x) && is.null(attr(x, "status")) && toString(names(x)) %in% parts) {
+    x <- x[[length(x)]]
   }
   if (is_batch(x)) {
     return(x@table$status %or% rep("ok", length(x)))
   }
-  if (!is_operand(x)) {
-    stop_cuarray("argument", "'x' must be the result of a batch function, not ", describe_value(x))
+  status <- attr(x, "status")
+  values <- if (is.list(x)) unlist(x, use.names = FALSE) %or% double() else x
+  if (is.null(status) && (!is_operand(values) || any(is.na(values) & !is.nan(values)))) {
+    stop_cuarray(
+      "argument", "'x' must be the result of a batch function as it was returned, not ",
+      if (is_operand(values)) "one with NA and no record of why" else describe_value(x)
+    )
   }
-  attr(x, "status") %or% rep("ok", rev(dim(x) %or% length(x))[[1L]])
+  status %or% rep("ok", rev(dim(x) %or% length(x))[[1L]])
 }

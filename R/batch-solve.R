@@ -35,15 +35,17 @@ batch_solve <- function(a, b = NULL, on_error = "stop") {
     return(quick)
   }
   a <- square_table(a)
-  if (is.null(b)) {
-    shape <- list(
-      rows = a$rows, columns = a$rows, row_names = a$labels[[2L]], column_names = a$labels[[1L]]
-    )
-    return(run_batch("Solve", a, NULL, list(shape), on_error, one = function(a) list(solve(a)))[[
-      1L
-    ]])
+  if (!is.null(b)) {
+    return(solve_batch("Solve", a, table_of(b, "b"), on_error, one = function(a, b) {
+      list(solve(a, b))
+    }))
   }
-  solve_batch("Solve", a, b, on_error, one = function(a, b) list(solve(a, b)))
+  shape <- list(
+    rows = a$rows, columns = a$rows, row_side = unname(a$labels[[2L]]),
+    column_side = unname(a$labels[[1L]])
+  )
+  inverse <- function(a) list(solve(a))
+  run_batch("Solve", a, NULL, list(shape), on_error, one = inverse)[[1L]]
 }
 
 solve_batch <- function(
@@ -56,12 +58,11 @@ solve_batch <- function(
   labelled = TRUE,
   equations = a$rows
 ) {
-  b <- table_of(b, "b")
   common_count(a, b)
   require_equal_sizes(equations, b$rows, "'b' must have a row for each equation")
   shape <- list(
-    rows = a$columns, columns = b$columns, row_names = if (labelled) a$labels[[2L]],
-    column_names = if (labelled) b$labels[[2L]]
+    rows = a$columns, columns = b$columns, row_side = if (labelled) unname(a$labels[[2L]]),
+    column_side = if (labelled) unname(b$labels[[2L]])
   )
   run_batch(name, a, b, list(shape), on_error, options, one)[[1L]]
 }
@@ -70,7 +71,9 @@ solve_batch <- function(
 #' @export
 batch_backsolve <- function(a, b, upper.tri = TRUE, transpose = FALSE, on_error = "stop") {
   form <- form_of(upper.tri, transposed = check_flag(transpose, "transpose"))
-  solve_batch("Triangular", square_table(a), b, on_error, batch_options(form), labelled = FALSE)
+  solve_batch(
+    "Triangular", square_table(a), table_of(b, "b"), on_error, batch_options(form), labelled = FALSE
+  )
 }
 
 #' @rdname batch_solve
@@ -82,28 +85,28 @@ batch_forwardsolve <- function(a, b, upper.tri = FALSE, transpose = FALSE, on_er
 #' @rdname batch_solve
 #' @export
 batch_chol_solve <- function(a, b, on_error = "stop") {
-  solve_batch("CholeskySolve", square_table(a), b, on_error)
+  solve_batch("CholeskySolve", square_table(a), table_of(b, "b"), on_error)
 }
 
 #' @rdname batch_solve
 #' @export
 batch_lstsq <- function(a, b, tol = 1e-07, on_error = "stop") {
   a <- table_of(a, "a")
-  options <- batch_options(tol = rank_tolerance(tol, a, missing(tol)))
-  one <- if (!is.complex(a$values)) function(a, b) list(qr.solve(a, b, options[[7L]]))
+  b <- table_of(b, "b")
+  tol <- rank_tolerance(tol, a, b, missing(tol))
+  options <- batch_options(tol = tol)
+  real <- !is.complex(a$values) && !is.complex(b$values)
+  one <- if (real) function(a, b) list(qr.solve(a, b, tol))
   solve_batch("LeastSquares", a, b, on_error, options, one)
 }
 
 # Rounding in single precision is as large as the default for doubles.
-rank_tolerance <- function(tol, table, by_default) {
+rank_tolerance <- function(tol, a, b, by_default) {
   if (!is.numeric(tol) || !isTRUE(tol >= 0)) {
     stop_cuarray("argument", "invalid 'tol' argument: ", describe_value(tol))
   }
-  if (by_default && .Call(C_type_of, table$values) %in% c("float", "cfloat")) {
-    1e-05
-  } else {
-    as_host(tol)
-  }
+  single <- is_single(type_of(a$values)) || is_single(algebra_type(a$values, b$values))
+  if (by_default && single) 1e-05 else as_host(tol)
 }
 
 #' @rdname batch_solve
@@ -112,5 +115,7 @@ batch_band_solve <- function(a, b, below, above, on_error = "stop") {
   a <- table_of(a, "a")
   bands <- c(check_sizes(below, "below", 1L), check_sizes(above, "above", 1L))
   require_equal_sizes(a$rows, sum(bands) + 1, "'a' must have below + above + 1 rows")
-  solve_batch("Banded", a, b, on_error, batch_options(bands = bands), equations = a$columns)
+  solve_batch(
+    "Banded", a, table_of(b, "b"), on_error, batch_options(bands = bands), equations = a$columns
+  )
 }

@@ -6,39 +6,79 @@
 #   rows, columns, leading  one number for all, or an array with one for each
 #   range                   the fewest and most rows, then the fewest and most columns
 #   count                   how many matrices; NULL for a single one that serves for every slice
-#   is_batch, cell          set for a gpuBatch, whose cell holds its values
+#   is_batch, cell          set for a list or a gpuBatch, whose cell holds its values
+#   status                  why each slice of a result failed; NULL if none did
 #   may_overlap             set if two of its matrices might share an element
-#   labels                  row, column and slice names. In a gpuBatch, the first two are lists.
+#   labels                  three sides: of rows, columns and slices
+#
+# A side is a piece of a dimnames list, with its name if it has one. It has one element for all
+# matrices, or in a gpuBatch perhaps one for each; a name of NA then stands for none.
 
+no_side <- list(NULL)
+no_labels <- list(no_side, no_side, no_side)
+
+# With no `leading`, there are no gaps between columns.
 new_table <- function(
   values,
   count,
   rows,
   columns,
-  leading = rows,
+  leading = NULL,
   offset = 0,
   stride = 0,
-  labels = NULL,
+  labels = no_labels,
   length = 0
 ) {
-  if (is.object(rows) || is.object(columns)) {
-    extremes <- function(sizes) if (count == 0) c(0, 0) else as.double(range(sizes))
-    range <- c(extremes(rows), extremes(columns))
-    packed <- identical(substitute(leading), quote(rows))
+  range <- c(size_range(rows), size_range(columns))
+  # An empty list of sizes stays a list, and so agrees with every size.
+  if (!isTRUE(count == 0)) {
     rows <- if (range[[1L]] == range[[2L]]) range[[1L]] else rows
     columns <- if (range[[3L]] == range[[4L]]) range[[3L]] else columns
-    leading <- if (packed) rows else leading
-  } else {
-    range <- c(rows, rows, columns, columns) + 0
   }
   list(
     values = values, length = length, offset = offset, stride = stride, rows = rows,
-    columns = columns, leading = leading, range = range, count = count, labels = labels
+    columns = columns, leading = leading %or% rows, range = range, count = count, labels = labels
   )
 }
 
+size_range <- function(sizes) {
+  if (!is.object(sizes)) {
+    c(sizes, sizes) + 0
+  } else if (length(sizes) == 0L) {
+    c(0, 0)
+  } else {
+    as.double(range(sizes))
+  }
+}
+
+labels_of <- function(dimnames) {
+  labels <- no_labels
+  for (k in seq_along(dimnames)) {
+    labels[[k]] <- dimnames[k]
+  }
+  # A blank there would be a name on results whose rows and columns have none.
+  if (identical(names(labels[[3L]]), "")) {
+    names(labels[[3L]]) <- NULL
+  }
+  labels
+}
+
+# Sides of one element each, joined again.
+dimnames_of <- function(labels) {
+  joined <- unlist(labels, recursive = FALSE)
+  if (!any(lengths(joined) > 0L)) {
+    return(NULL)
+  }
+  untitled <- all(is.na(unlist(lapply(labels, names))))
+  `names<-`(joined, if (!untitled) replace(names(joined), is.na(names(joined)), ""))
+}
+
+picked_side <- function(side, picks) if (length(side) == 1L) side else side[picks]
+
+slice_names <- function(table) table$labels[[3L]][[1L]]
+
 # Matrices laid one after another with no gaps.
-packed_table <- function(count, rows, columns, values = NULL, labels = NULL) {
+packed_table <- function(count, rows, columns, values = NULL, labels = no_labels) {
   sizes <- (rows + 0) * columns
   if (is.object(sizes)) {
     new_table(
@@ -58,21 +98,23 @@ table_of <- function(x, name) {
     table$cell <- x@ptr
     return(table)
   }
+  if (is.list(x) && !is.data.frame(x)) {
+    return(listed_table(x, name))
+  }
   if (!is_operand(x)) {
-    x <- if (is.list(x) && !is.object(x)) gpu_batch(x) else numeric_data(unbuffered(x), name)
-    return(table_of(x, name))
+    x <- numeric_data(unbuffered(x), name)
   }
   extents <- dim(x)
   if (length(extents) == 3L) {
-    return(packed_table(extents[[3L]], extents[[1L]], extents[[2L]], x, dimnames(x)))
+    return(packed_table(extents[[3L]], extents[[1L]], extents[[2L]], x, labels_of(dimnames(x))))
   }
   if (length(extents) > 3L) {
     stop_cuarray(
       "shape", "'", name, "' must have at most three dimensions, not ", describe_shape(x)
     )
   }
-  labels <- if (is.matrix(x)) dimnames(x) else list(names(x), NULL)
-  new_table(x, NULL, as_dim(NROW(x)), NCOL(x), labels = c(labels %or% list(NULL, NULL), list(NULL)))
+  x <- as_column_matrix(x)
+  new_table(x, NULL, nrow(x), ncol(x), labels = labels_of(dimnames(x)))
 }
 
 # The table as an operation sees it when it takes the transposes.

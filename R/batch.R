@@ -8,16 +8,20 @@ NULL
 #' of where each matrix is, its size and its leading dimension.
 #'
 #' * `gpu_batch()` makes a `gpuBatch` from such an array, or from a list of matrices of any sizes
-#'   in one upload.
+#'   in one upload. It has memory of its own, also if it is made from another `gpuBatch`.
 #' * `batch_view()` lays a table over a `gpuBuffer`.
-#' * `batch_block()` moves a table to a block within each matrix.
+#' * `batch_block()` moves a table to a block within each matrix. Blocks have no row or column
+#'   names.
 #'
 #' The last two copy no data. They check their bounds, and keep the memory alive. Like a buffer, a
 #' `gpuBatch` is mutable: it sees later writes to its memory, by `out` in [batch_matmul()] or by
 #' assignment to the buffer. Results that were taken from it earlier do not change.
 #'
 #' `length()` counts the matrices, `x[i]` is a `gpuBatch` of some of them in the same memory,
-#' `x[[i]]` is one as a `gpuArray`, and `as_host()` gives a list of plain matrices.
+#' `x[[i]]` is one as a `gpuArray`, and `as_host()` gives a list of plain matrices. So does
+#' `as.list()`, and `lapply()` therefore works on the host. `names()`, `anyNA()` and `all.equal()`
+#' work too. A `gpuBatch` is not an array or a list: arithmetic, `c()` and assignment to its elements
+#' are errors, and `identical()` asks whether two share their memory.
 #'
 #' @param x A three-dimensional array or a list of matrices, on the host or the device. In a list a
 #'   vector is one column, and all are brought to one type.
@@ -41,14 +45,11 @@ NULL
 #' corners[[2]]
 #' @export
 gpu_batch <- function(x, type = NULL) {
+  table <- table_of(x, "x")
   if (is_batch(x)) {
-    table <- arranged(table_of(x, "x"))
-  } else if (is.list(x) && !is.data.frame(x)) {
-    table <- listed_table(x)
-  } else {
-    table <- table_of(x, "x")
-    table$count <- common_count(table)
+    table <- arranged(table)
   }
+  table$count <- common_count(table)
   new_batch(new_cell(reshaped(as_gpu(table$values, type))), table)
 }
 
@@ -56,46 +57,9 @@ gpu_batch <- function(x, type = NULL) {
 setClass("gpuBatch", slots = c(ptr = "externalptr", table = "list"))
 
 # The values are in a cell, which a view shares with its buffer.
-new_batch <- function(cell, table, status = NULL) {
-  table[c("values", "cell", "is_batch", "status")] <- list(NULL, NULL, TRUE, status)
+new_batch <- function(cell, table) {
+  table[c("values", "cell", "is_batch")] <- list(NULL, NULL, TRUE)
   new("gpuBatch", ptr = cell, table = table)
-}
-
-listed_table <- function(x) {
-  plain <- vapply(x, is_operand, NA)
-  x[!plain] <- lapply(x[!plain], function(element) numeric_data(unbuffered(element), "x"))
-  extents <- lapply(x, dim)
-  if (any(lengths(extents) > 2L)) {
-    stop_cuarray(
-      "shape", "'x' must be a list of matrices, but element ", which.max(lengths(extents)),
-      " has more dimensions"
-    )
-  }
-  vectors <- lengths(extents) < 2L
-  extents[vectors] <- lapply(lengths(x[vectors]), function(size) as_dim(c(size, 1)))
-  sizes <- unlist(extents, use.names = FALSE) %or% integer()
-  # The sizes travel with the values.
-  pieces <- c(unname(x), list(sizes))
-  all <- if (.Call(C_any_on_device, x)) {
-    .Call(C_stacked, pieces, as.double(lengths(pieces)), 1, NULL)
-  } else {
-    as_gpu(unlist(pieces, use.names = FALSE))
-  }
-  total <- length(all) - length(sizes)
-  field <- function(k) {
-    gpu_eval(cast(Re(.Call(C_strided, all, total + k, length(x), 2, NULL)), "integer"))
-  }
-  labels <- lapply(x, dimnames)
-  by_side <- function(side) {
-    if (any(lengths(labels) > 0L)) {
-      unname(lapply(labels, function(both) if (length(both) == 2L) both[[side]]))
-    }
-  }
-  values <- .Call(C_strided, all, 0, total, 1, NULL)
-  if (length(x) > 0L && all(vapply(x, is.logical, NA))) {
-    values <- cast(values, "logical")
-  }
-  packed_table(length(x), field(0), field(1), values, list(by_side(1L), by_side(2L), names(x)))
 }
 
 #' @rdname gpu_batch
@@ -155,9 +119,10 @@ batch_block <- function(batch, row = 1, col = 1, nrow = NULL, ncol = NULL) {
   whole <- function(sizes) if (is.object(sizes)) cast(sizes, "integer") else sizes
   block <- new_table(
     NULL, table$count, whole(rows), whole(columns), table$leading, offset, table$stride,
-    list(NULL, NULL, table$labels[[3L]])
+    list(no_side, no_side, table$labels[[3L]])
   )
   block$may_overlap <- table$may_overlap
+  block$status <- table$status
   new_batch(batch@ptr, block)
 }
 

@@ -41,6 +41,7 @@ utils::globalVariables(".Generic")
 .onLoad <- function(libname, pkgname) {
   register_host_methods()
   register_buffer_methods()
+  register_batch_refusals()
   setHook(packageEvent("Matrix", "onLoad"), function(...) register_matrix_methods())
   if (isNamespaceLoaded("Matrix")) {
     register_matrix_methods()

@@ -31,5 +31,7 @@ NULL
 #' * `solve()` estimates the condition number only if a trial solve leaves room for doubt. About one
 #'   in a million matrices that just miss `tol` may therefore be solved where R refuses.
 #' * For floats, the default `tol` of `solve()` and `isSymmetric()` is based on single precision's
-#'   epsilon, `2^-23`. `qr()` works in double precision and rounds its result.
+#'   epsilon, `2^-23`, and `isSymmetric()` first scales a matrix of small values up to 1. `qr()`
+#'   works in double precision and rounds its result.
+#' * `solve()` labels a complex result as it does a real one, where R sometimes drops the labels.
 NULL

@@ -36,6 +36,10 @@ setMethod("norm", c("ANY", "missing"), function(x, type, ...) norm(x, "O", ...))
 reciprocal_condition <- function(x, norm, triangular = FALSE, uplo = "U", ...) {
   x <- unbuffered(x)
   ask_base <- function(x) checked_on_host("rcond", x, norm, triangular, uplo = uplo)
+  # Base R recurses without end on these.
+  if (is.matrix(x) && length(x) == 0L && nrow(x) != ncol(x)) {
+    stop_cuarray("shape", "a dimension is zero: 'x' is ", describe_shape(x))
+  }
   if (!is_operand(x) || !is.matrix(x) || length(x) == 0L) {
     return(ask_base(if (is_operand(x) && length(x) == 0L) plain_empty(x) else x))
   }

@@ -50,7 +50,13 @@ isSymmetric.gpuArray <- function(
   if (labelled && !isTRUE(all.equal(dimnames(object), rev(dimnames(object))))) {
     return(FALSE)
   }
-  has_symmetric_values(reshaped(in_double_precision(object), list(dim = dim(object))), tol, tol1)
+  values <- reshaped(in_double_precision(object), list(dim = dim(object)))
+  # Any values below `tol` would pass, and for floats that takes in ordinary data.
+  if (missing(tol) && is_single(type_of(object))) {
+    largest <- max(abs(values), 0, na.rm = TRUE)
+    values <- if (largest > 0 && largest < 1) values / largest else values
+  }
+  has_symmetric_values(values, tol, tol1)
 }
 
 #' @export

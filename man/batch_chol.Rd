@@ -31,7 +31,8 @@ batch_svd(a, only.values = FALSE, on_error = "stop")
 \item{only.values}{Whether to leave out the vectors.}
 }
 \value{
-The matrices are a three-dimensional \code{gpuArray} if \code{a} is an array, and a vector for each
+\code{batch_chol()} gives the factors, \code{batch_det()} the determinants, and the others a list
+of the parts named above, as does \code{batch_det()} with \code{logarithm}. The matrices are a three-dimensional \code{gpuArray} if \code{a} is an array, and a vector for each
 slice is then a column of a matrix. For a \code{gpuBatch} or a list, both are \code{gpuBatch} objects.
 Determinants are a \code{gpuArray} vector.
 }
@@ -47,8 +48,8 @@ Determinants are a \code{gpuArray} vector.
 }
 }
 \details{
-Vectors agree with base R's up to sign or phase. A singular slice is a failure only for
-\code{batch_lu()}, where a pivot is exactly zero; its determinant is 0.
+Vectors agree with base R's up to sign or phase. A slice with a pivot of exactly zero is a failure
+for \code{batch_lu()}, and has a determinant of 0. \code{batch_qr()} moves no column, whatever the rank.
 }
 \examples{
 spreads <- sapply(split(iris[1:4], iris$Species), cov, simplify = "array")

@@ -20,7 +20,8 @@ fails if its columns are aliased, if it has fewer rows than columns, or if a val
 }
 \value{
 A list of \code{gpuArray} objects. \code{coefficients} and \code{std_errors} have a named row for each
-level of \code{factor(group)}, and \code{sigma} is each group's residual standard deviation.
+level of \code{factor(group)}, and \code{sigma} is each group's residual standard deviation. That and the
+standard errors are \code{NaN} for a group with as many rows as columns.
 }
 \description{
 Fits \code{y} on \code{x} within each group, as \code{lm.fit()} would, by a QR decomposition. The groups may

@@ -97,6 +97,9 @@ Each slice of the result is \code{alpha * product + beta * out}, where the produ
 }
 
 
+With \code{b} and \code{hermitian}, \code{batch_syrk()} multiplies its second term by \code{Conj(alpha)}, as BLAS
+does, so that the result is Hermitian.
+
 \code{batch_t()} transposes each slice. Values that are not finite spread as they do in \code{\%*\%}.
 }
 \examples{

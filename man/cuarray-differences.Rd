@@ -21,7 +21,9 @@ permutation's, can come in another order, except for a conjugate pair.
 \item \code{solve()} estimates the condition number only if a trial solve leaves room for doubt. About one
 in a million matrices that just miss \code{tol} may therefore be solved where R refuses.
 \item For floats, the default \code{tol} of \code{solve()} and \code{isSymmetric()} is based on single precision's
-epsilon, \code{2^-23}. \code{qr()} works in double precision and rounds its result.
+epsilon, \code{2^-23}, and \code{isSymmetric()} first scales a matrix of small values up to 1. \code{qr()}
+works in double precision and rounds its result.
+\item \code{solve()} labels a complex result as it does a real one, where R sometimes drops the labels.
 }
 }
 

@@ -54,9 +54,10 @@ of where each matrix is, its size and its leading dimension.
 \details{
 \itemize{
 \item \code{gpu_batch()} makes a \code{gpuBatch} from such an array, or from a list of matrices of any sizes
-in one upload.
+in one upload. It has memory of its own, also if it is made from another \code{gpuBatch}.
 \item \code{batch_view()} lays a table over a \code{gpuBuffer}.
-\item \code{batch_block()} moves a table to a block within each matrix.
+\item \code{batch_block()} moves a table to a block within each matrix. Blocks have no row or column
+names.
 }
 
 The last two copy no data. They check their bounds, and keep the memory alive. Like a buffer, a
@@ -64,7 +65,10 @@ The last two copy no data. They check their bounds, and keep the memory alive. L
 assignment to the buffer. Results that were taken from it earlier do not change.
 
 \code{length()} counts the matrices, \code{x[i]} is a \code{gpuBatch} of some of them in the same memory,
-\code{x[[i]]} is one as a \code{gpuArray}, and \code{as_host()} gives a list of plain matrices.
+\code{x[[i]]} is one as a \code{gpuArray}, and \code{as_host()} gives a list of plain matrices. So does
+\code{as.list()}, and \code{lapply()} therefore works on the host. \code{names()}, \code{anyNA()} and \code{all.equal()}
+work too. A \code{gpuBatch} is not an array or a list: arithmetic, \code{c()} and assignment to its elements
+are errors, and \code{identical()} asks whether two share their memory.
 }
 \examples{
 mixed <- gpu_batch(list(small = diag(2), large = matrix(1:9, 3)))

@@ -69,7 +69,7 @@ struct Determinant {
       job.x.at<T>(slice)(0, 0) = sign;
       job.y.at<double>(slice)(0, 0) = logarithm;
     });
-    return Status::ok;
+    return status_of(team, w);
   }
 };
 
@@ -88,7 +88,9 @@ struct Qr {
       return Status::non_finite;
     }
     factor_qr(team, w, taus);
-    fill(team, job.y.at<T>(slice), Formed<T>{w, kUpper});
+    if (!fill_finite(team, job.y.at<T>(slice), Formed<T>{w, kUpper})) {
+      return Status::non_finite;
+    }
     form_q(team, w.block(0, 0, w.rows, lesser(w.rows, w.columns)), taus);
     return fill_finite(team, job.x.at<T>(slice), w) ? Status::ok : Status::non_finite;
   }
@@ -120,7 +122,7 @@ struct LeastSquares {
     fill(team, x, [](int, int) { return number<T>(0); });
     each(team, rank, x.columns,
          [&](int row, int column) { x(kept[row], column) = solution(row, column); });
-    return Status::ok;
+    return status_of(team, x);
   }
 };
 
@@ -149,7 +151,12 @@ struct Regression {
       each(team, 1, [&](int) { job.y.at<Real<T>>(slice)(k, 0) = static_cast<Real<T>>(error); });
     }
     fill(team, job.z.at<Real<T>>(slice), [&](int, int) { return static_cast<Real<T>>(deviation); });
-    return Status::ok;
+    // An exact fit has NaN for both.
+    if (freedom == 0) {
+      return Status::ok;
+    }
+    const bool finite = status_of(team, job.y.at<Real<T>>(slice)) == Status::ok;
+    return finite ? status_of(team, job.z.at<Real<T>>(slice)) : Status::non_finite;
   }
 };
 
@@ -191,7 +198,7 @@ struct Eigen {
     each(team, order,
          [&](int k) { values(places[k], 0) = static_cast<Real<T>>(t.diagonal[k] / factor); });
     each(team, vectors.rows, order, [&](int row, int k) { vectors(row, places[k]) = w(row, k); });
-    return Status::ok;
+    return status_of(team, values);
   }
 };
 
@@ -245,7 +252,7 @@ struct Singular {
     each(team, tall.columns, [&](int k) { phases[k] = phase(tall(k, k)); });
     form_q(team, tall, taus);
     fill(team, tall, [&](int row, int k) { return tall(row, k) * phases[k]; });
-    return Status::ok;
+    return status_of(team, values);
   }
 };
 

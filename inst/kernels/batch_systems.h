@@ -78,10 +78,11 @@ struct Triangular : NoWorkspace {
     const Formed<T> t{job.a.at<T>(slice), job.a_form};
     const Matrix<T> x = job.x.at<T>(slice);
     const Status status = start_substitution(team, t, job.b.at<T>(slice), x);
-    if (status == Status::ok) {
-      substitute(team, t, t.has(kUpper) != t.has(kTransposed), x);
+    if (status != Status::ok) {
+      return status;
     }
-    return status;
+    substitute(team, t, t.has(kUpper) != t.has(kTransposed), x);
+    return status_of(team, x);
   }
 };
 
@@ -93,11 +94,12 @@ struct CholeskySolve : NoWorkspace {
     const Formed<T> t{job.a.at<T>(slice), kUpper};
     const Matrix<T> x = job.x.at<T>(slice);
     const Status status = start_substitution(team, t, job.b.at<T>(slice), x);
-    if (status == Status::ok) {
-      substitute(team, Formed<T>{t.stored, kUpper | kTransposed | kConjugated}, false, x);
-      substitute(team, t.stored, true, x);
+    if (status != Status::ok) {
+      return status;
     }
-    return status;
+    substitute(team, Formed<T>{t.stored, kUpper | kTransposed | kConjugated}, false, x);
+    substitute(team, t.stored, true, x);
+    return status_of(team, x);
   }
 };
 
@@ -128,7 +130,7 @@ struct Solve {
       return Status::singular;
     }
     solve_lu(team, w, pivots, x);
-    return Status::ok;
+    return status_of(team, w) == Status::ok ? status_of(team, x) : Status::non_finite;
   }
 };
 
@@ -156,8 +158,10 @@ struct Banded {
     }
     // With this leading dimension, the bands are addressed as the whole matrix would be.
     const Matrix<T> whole{bands.data + diagonal, order, order, bands.leading - 1};
-    const bool solved = solve_banded(team, whole, job.below, job.above, size * kEpsilon<T>, x);
-    return solved ? Status::ok : Status::singular;
+    if (!solve_banded(team, whole, job.below, job.above, size * kEpsilon<T>, x)) {
+      return Status::singular;
+    }
+    return status_of(team, bands) == Status::ok ? status_of(team, x) : Status::non_finite;
   }
 };
 

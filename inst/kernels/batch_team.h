@@ -126,6 +126,13 @@ double largest_part(const Team& team, int rows, int columns, Value value) {
   return largest(team, most);
 }
 
+// Finite operands can still overflow.
+template <class T>
+Status status_of(const Team& team, const Matrix<T>& result) {
+  const double size = largest_part<T>(team, result.rows, result.columns, result);
+  return isfinite(size) ? Status::ok : Status::non_finite;
+}
+
 // A power of two that brings a size near to 1.
 inline double normaliser(double size) {
   int exponent = 0;

@@ -38,7 +38,7 @@ Slices slices_of(SEXP table) {
   const double* range = REAL_RO(at(kRange));
   return {true,
           at(kValues) == R_NilValue ? nullptr : operand(at(kValues)),
-          number(kLength),
+          checked_length(Rf_asReal(at(kLength))),
           is_listed(at(kOffset)) ? 0 : number(kOffset),
           number(kStride),
           is_listed(at(kOffset)) ? operand(at(kOffset)) : nullptr,

@@ -55,3 +55,14 @@ test_that("groups that cannot be fitted are named", {
   expect_error(batch_lm(x, y[-1], group), "12 rows", class = "cuarray_shape_error")
   expect_error(batch_lm(iris, 1:150, 1:150), "Species", class = "cuarray_argument_error")
 })
+
+test_that("numbers that differ only by rounding are one group, as in factor()", {
+  group <- c(0.3, 0.1 + 0.2, 1, 0.3, 1, 0.1 + 0.2)
+  y <- c(1, 3, 2, 5, 4, 9)
+  fit <- as_host(batch_lm(rep(1, 6), y, group))
+  expect_equal(fit$coefficients[, 1L], c(tapply(y, group, mean)))
+  expect_equal(as_host(batch_lm(rep(1, 6), matrix(y, 3), group)), fit)
+  for (bad in list(data.frame(group), as.raw(1:6))) {
+    expect_error(batch_lm(rep(1, 6), y, bad), "'group' must be a", class = "cuarray_argument_error")
+  }
+})

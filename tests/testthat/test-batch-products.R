@@ -148,3 +148,17 @@ test_that("views and in-place products factor a batch by blocks", {
   }
   expect_slices(work, lapply(a, chol), "double")
 })
+
+test_that("single matrices serve for every slice of `out` in a rank-2k product", {
+  a <- matrix(1:6, 2)
+  b <- matrix(c(2, 0, 1, 5, 3, 1), 2)
+  out <- gpu_batch(array(1:8 + 0, c(2, 2, 2)))
+  expected <- lapply(out, function(m) 2 * m + tcrossprod(a, b) + tcrossprod(b, a))
+  expect_identical(as_host(batch_syrk(a, b, beta = 2, out = out)), expected)
+  expect_error(batch_syrk(a, alpha = Sys.Date()), "'alpha'", class = "cuarray_argument_error")
+})
+
+test_that("a result too long to count is refused", {
+  a <- array(0, c(2^30, 0, 2^20))
+  expect_error(batch_tcrossprod(a), class = "cuarray_memory_error")
+})

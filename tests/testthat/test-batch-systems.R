@@ -84,3 +84,18 @@ test_that("batch_band_solve() matches solve()", {
   expect_slices(solved[1], list(solve(hollow[[1L]], 1:6)), "double")
   expect_error(batch_band_solve(diag(3), 1:3, 1, 2), "3 and 4", class = "cuarray_shape_error")
 })
+
+test_that("a large real matrix keeps the imaginary parts of its right side", {
+  set.seed(9)
+  a <- regular_slice(70, "double")
+  b <- random_slice(70, 1, "complex")
+  expect_slices(batch_lstsq(a, b), list(solve(a, b)), "complex")
+})
+
+test_that("aliased integers are noticed where floats set the precision", {
+  set.seed(10)
+  a <- matrix(sample(-99:99, 200, TRUE), 100)
+  a <- cbind(a, 3L * a[, 1L] - 7L * a[, 2L])
+  expect_error(batch_lstsq(a[1:60, ], as_gpu(1:60, "float")), "singular")
+  expect_error(batch_lm(a, as_gpu(1:100, "float"), rep(1, 100)), "singular")
+})

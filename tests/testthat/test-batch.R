@@ -107,3 +107,60 @@ test_that("a saved batch opens whole, and can be computed on", {
     expect_identical(as_host(batch_t(copy)), lapply(mixed[-3], t))
   }
 })
+
+test_that("sizes are exact where floats could not count them", {
+  rows <- 2^24 + 1
+  batch <- gpu_batch(list(gpu_array(1, c(rows, 1), "float"), gpu_array(2, c(1, 1), "float")))
+  expect_identical(dim(batch[[1L]]), as.integer(c(rows, 1)))
+  expect_identical(batch[[2L]][[1L]], 2)
+})
+
+test_that("a copy of a batch keeps its type", {
+  for (value in list(c(TRUE, NA), c(1L, NA))) {
+    batch <- gpu_batch(gpu_batch(list(value, value[1L])))
+    expect_identical(as_host(batch), list(matrix(value), matrix(value[1L])))
+  }
+  floats <- as_gpu(diag(2), "float")
+  expect_identical(gpu_type(batch_trmm(matrix(1:4, 2), floats)), "float")
+  expect_identical(gpu_type(batch_matmul(matrix(1:4, 2), floats, alpha = 1i)), "cfloat")
+})
+
+test_that("any list of matrices is a batch, and an error names the element at fault", {
+  spreads <- by(iris[1:2], iris[5], cov)
+  expect_equal(as_host(batch_det(spreads)), sapply(spreads, det))
+  expect_identical(as_host(batch_t(mixed)), lapply(mixed, t))
+  expect_error(
+    batch_solve(diag(2), list(1:2, NULL)), "'b[[2]]'", fixed = TRUE,
+    class = "cuarray_argument_error"
+  )
+})
+
+test_that("a batch of no matrices conforms with any matrix", {
+  for (none in list(gpu_batch(list()), gpu_batch(mixed)[0])) {
+    expect_length(batch_matmul(none, diag(2)), 0L)
+    expect_length(batch_band_solve(none, 1:2, 1, 1), 0L)
+    expect_length(as_host(batch_block(none, 2, 2)), 0L)
+  }
+})
+
+test_that("a gpuBatch is compared by its values, and renamed as a list is", {
+  batch <- gpu_batch(mixed)
+  expect_true(all.equal(batch, gpu_batch(mixed)))
+  expect_false(isTRUE(all.equal(batch, gpu_batch(lapply(mixed, `*`, 2)))))
+  expect_identical(c(anyNA(batch), anyNA(batch[-2])), c(TRUE, FALSE))
+  expect_identical(as_host(unname(batch)), unname(mixed))
+  expect_identical(as_host(setNames(batch, LETTERS[1:4])["B"]), list(B = mixed$b))
+  expect_output(str(list(x = batch)), "x: <gpuBatch: 4 matrices")
+})
+
+test_that("functions for arrays and lists refuse a gpuBatch", {
+  batch <- gpu_batch(mixed)
+  calls <- expression(
+    batch + 1, abs(batch), sum(batch), c(batch, batch), mean(batch), is.na(batch), unlist(batch),
+    t(batch), solve(batch), det(batch), batch$a, batch[1, 1], batch[, 1], batch[[1, 1]],
+    batch[[1L]] <- 0, batch[1L] <- 0
+  )
+  for (call in calls) {
+    expect_error(eval(call), "gpuBatch", class = "cuarray_argument_error", label = deparse1(call))
+  }
+})

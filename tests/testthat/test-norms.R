@@ -48,3 +48,7 @@ test_that("plain calls reach base R", {
     expect_identical(eval(each), eval(each, list(x = x), baseenv()))
   }
 })
+
+test_that("rcond refuses an empty matrix that is not square", {
+  expect_error(rcond(as_gpu(matrix(0, 3, 0))), "3 x 0", class = "cuarray_shape_error")
+})

@@ -138,3 +138,12 @@ test_that("general eigenvectors have R's normalisation", {
     expect_algebra(quote(abs(Re(eigen(x)$vectors))), list(x = x), tolerance = 1e-8)
   }
 })
+
+test_that("floats are not taken to be symmetric for being small", {
+  x <- matrix(c(1, 2, 3, 4) * 1e-6, 2)
+  expect_false(isSymmetric(as_gpu(x, "float")))
+  expect_true(isSymmetric(as_gpu(x + t(x) * (1 + 1e-6), "float")))
+  expect_equal(
+    as_host(eigen(as_gpu(x, "float"))$values) * 1e6, eigen(x)$values * 1e6, tolerance = 1e-5
+  )
+})
