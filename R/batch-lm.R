@@ -8,7 +8,7 @@
 #' @param group A factor or vector, on the host or the device. Rows where it is NA are left out.
 #' @param tol As for [lm.fit()]. For floats the default is `1e-5`.
 #' @param on_error `"stop"`, or `"na"` for NA in the groups that fail; see [batch_status()]. A group
-#'   fails if its columns are aliased, if it has fewer rows than columns, or if a value is not finite.
+#'   fails if it has aliased columns, fewer rows than columns, or a value that is not finite.
 #' @return A list of `gpuArray` objects. `coefficients` and `std_errors` have a named row for each
 #'   level of `factor(group)`, and `sigma` is each group's residual standard deviation. That and the
 #'   standard errors are `NaN` for a group with as many rows as columns.

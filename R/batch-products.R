@@ -192,7 +192,7 @@ check_factors <- function(alpha, beta, out) {
 
 batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
   factors <- check_factors(alpha, beta, out)
-  count <- common_count(a, b)
+  common_count(a, b)
   left <- turned(a, a_form != 0)
   right <- turned(b, b_form != 0)
   require_equal_sizes(left$columns, right$rows, "non-conformable arguments")

@@ -128,9 +128,9 @@ arranged <- function(table, form = 0) {
 #' `batch_status()` says why.
 #'
 #' @param x A result as it was returned, or one of its parts, on the device or after `as_host()`. Of
-#'   the parts of [batch_lm()], only `sigma` will do. An array or a list of matrices keeps the answer
-#'   in its attribute `status`, which it has only if some slice failed. If it has NA and no such
-#'   attribute, as after subsetting, that is an error.
+#'   the parts of [batch_lm()], only `sigma` will do. An array or a list of matrices keeps the
+#'   answer in its attribute `status`, which it has only if some slice failed. If it has NA and no
+#'   such attribute, as after subsetting, that is an error.
 #' @return A character vector with `"ok"`, `"non-finite"`, `"singular"`,
 #'   `"not positive definite"` or `"no convergence"` for each slice.
 #' @examples

@@ -35,17 +35,15 @@ batch_solve <- function(a, b = NULL, on_error = "stop") {
     return(quick)
   }
   a <- square_table(a)
+  one <- function(...) list(solve(...))
   if (!is.null(b)) {
-    return(solve_batch("Solve", a, table_of(b, "b"), on_error, one = function(a, b) {
-      list(solve(a, b))
-    }))
+    return(solve_batch("Solve", a, table_of(b, "b"), on_error, one = one))
   }
   shape <- list(
     rows = a$rows, columns = a$rows, row_side = unname(a$labels[[2L]]),
     column_side = unname(a$labels[[1L]])
   )
-  inverse <- function(a) list(solve(a))
-  run_batch("Solve", a, NULL, list(shape), on_error, one = inverse)[[1L]]
+  run_batch("Solve", a, NULL, list(shape), on_error, one = one)[[1L]]
 }
 
 solve_batch <- function(

@@ -20,8 +20,8 @@ NULL
 #' `length()` counts the matrices, `x[i]` is a `gpuBatch` of some of them in the same memory,
 #' `x[[i]]` is one as a `gpuArray`, and `as_host()` gives a list of plain matrices. So does
 #' `as.list()`, and `lapply()` therefore works on the host. `names()`, `anyNA()` and `all.equal()`
-#' work too. A `gpuBatch` is not an array or a list: arithmetic, `c()` and assignment to its elements
-#' are errors, and `identical()` asks whether two share their memory.
+#' work too. A `gpuBatch` is not an array or a list: arithmetic, `c()` and assignment to its
+#' elements are errors, and `identical()` asks whether two share their memory.
 #'
 #' @param x A three-dimensional array or a list of matrices, on the host or the device. In a list a
 #'   vector is one column, and all are brought to one type.

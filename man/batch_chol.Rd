@@ -32,24 +32,25 @@ batch_svd(a, only.values = FALSE, on_error = "stop")
 }
 \value{
 \code{batch_chol()} gives the factors, \code{batch_det()} the determinants, and the others a list
-of the parts named above, as does \code{batch_det()} with \code{logarithm}. The matrices are a three-dimensional \code{gpuArray} if \code{a} is an array, and a vector for each
-slice is then a column of a matrix. For a \code{gpuBatch} or a list, both are \code{gpuBatch} objects.
-Determinants are a \code{gpuArray} vector.
+of the parts named above, as does \code{batch_det()} with \code{logarithm}. If \code{a} is an array, the
+matrices are a three-dimensional \code{gpuArray}, and a vector for each slice is a column of a
+matrix. For a \code{gpuBatch} or a list, both are \code{gpuBatch} objects. Determinants are a \code{gpuArray}.
 }
 \description{
 \tabular{ll}{
    Function \tab Each slice \cr
    \code{batch_chol()} \tab \code{chol(a)}, from the upper triangle. A complex one is taken to be Hermitian. \cr
-   \code{batch_lu()} \tab LAPACK's \code{getrf}: \code{lu} has U, and L below it; row \code{i} was exchanged with row \code{pivot[i]}. \cr
+   \code{batch_lu()} \tab \code{lu} and \code{pivot}, as LAPACK's \code{getrf} gives them. \cr
    \code{batch_det()} \tab \code{det(a)}, or with \code{logarithm}, the \code{modulus} and \code{sign} of \code{determinant(a)}. \cr
    \code{batch_qr()} \tab \code{q} and \code{r}, as \code{qr.Q()} and \code{qr.R()} give them when no column is pivoted. \cr
-   \code{batch_eigen()} \tab \code{values} and \code{vectors} of \code{eigen(a, symmetric = TRUE)}, from the lower triangle. \cr
+   \code{batch_eigen()} \tab \code{values} and \code{vectors} of \code{eigen(a, TRUE)}, from the lower triangle. \cr
    \code{batch_svd()} \tab \code{d}, \code{u} and \code{v} of \code{svd(a)}. \cr
 }
 }
 \details{
-Vectors agree with base R's up to sign or phase. A slice with a pivot of exactly zero is a failure
-for \code{batch_lu()}, and has a determinant of 0. \code{batch_qr()} moves no column, whatever the rank.
+\code{lu} has U, and L below it; at step \code{i}, row \code{i} was exchanged with row \code{pivot[i]}. A slice with
+a pivot of exactly zero is a failure for \code{batch_lu()}, and has a determinant of 0. \code{batch_qr()}
+moves no column, whatever the rank. Vectors agree with base R's up to sign or phase.
 }
 \examples{
 spreads <- sapply(split(iris[1:4], iris$Species), cov, simplify = "array")

@@ -16,7 +16,7 @@ batch_lm(x, y, group, tol = 1e-07, on_error = "stop")
 \item{tol}{As for \code{\link[=lm.fit]{lm.fit()}}. For floats the default is \code{1e-5}.}
 
 \item{on_error}{\code{"stop"}, or \code{"na"} for NA in the groups that fail; see \code{\link[=batch_status]{batch_status()}}. A group
-fails if its columns are aliased, if it has fewer rows than columns, or if a value is not finite.}
+fails if it has aliased columns, fewer rows than columns, or a value that is not finite.}
 }
 \value{
 A list of \code{gpuArray} objects. \code{coefficients} and \code{std_errors} have a named row for each

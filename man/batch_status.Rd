@@ -8,9 +8,9 @@ batch_status(x)
 }
 \arguments{
 \item{x}{A result as it was returned, or one of its parts, on the device or after \code{as_host()}. Of
-the parts of \code{\link[=batch_lm]{batch_lm()}}, only \code{sigma} will do. An array or a list of matrices keeps the answer
-in its attribute \code{status}, which it has only if some slice failed. If it has NA and no such
-attribute, as after subsetting, that is an error.}
+the parts of \code{\link[=batch_lm]{batch_lm()}}, only \code{sigma} will do. An array or a list of matrices keeps the
+answer in its attribute \code{status}, which it has only if some slice failed. If it has NA and no
+such attribute, as after subsetting, that is an error.}
 }
 \value{
 A character vector with \code{"ok"}, \code{"non-finite"}, \code{"singular"},

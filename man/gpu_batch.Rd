@@ -67,8 +67,8 @@ assignment to the buffer. Results that were taken from it earlier do not change.
 \code{length()} counts the matrices, \code{x[i]} is a \code{gpuBatch} of some of them in the same memory,
 \code{x[[i]]} is one as a \code{gpuArray}, and \code{as_host()} gives a list of plain matrices. So does
 \code{as.list()}, and \code{lapply()} therefore works on the host. \code{names()}, \code{anyNA()} and \code{all.equal()}
-work too. A \code{gpuBatch} is not an array or a list: arithmetic, \code{c()} and assignment to its elements
-are errors, and \code{identical()} asks whether two share their memory.
+work too. A \code{gpuBatch} is not an array or a list: arithmetic, \code{c()} and assignment to its
+elements are errors, and \code{identical()} asks whether two share their memory.
 }
 \examples{
 mixed <- gpu_batch(list(small = diag(2), large = matrix(1:9, 3)))
