@@ -71,7 +71,8 @@ test_that("compiled kernels are kept on disk, and a damaged or unusable cache do
   directory <- withr::local_tempdir()
   compiles <- function(directory) {
     code <- quote(c(sum(as_gpu(1:3) * 2L), gpu_stats()$compiles - (gpu_info()$backend == "cpu")))
-    in_new_process(cross_compiling(code), c(CUARRAY_CACHE_DIR = directory))
+    # A GPU compiles for its own architecture, which need not be the one that is cross-compiled for.
+    in_new_process(if (on_cuda()) code else cross_compiling(code), c(CUARRAY_CACHE_DIR = directory))
   }
   expect_identical(compiles(directory), c(12, 1))
   expect_identical(compiles(directory), c(12, 0))
