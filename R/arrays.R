@@ -143,11 +143,16 @@ was_array <- function(x) {
 }
 
 holds_arrays <- function(x) {
-  if (was_array(x) || is_buffer(x) || is_batch(x)) {
+  dressed <- is.object(x) || isS4(x)
+  if (if (dressed) was_array(x) || is_buffer(x) || is_batch(x) else .Call(C_is_resident, x)) {
     return(TRUE)
   }
-  inner <- c(if (is.list(x)) unclass(x), if (is.atomic(x) || is.list(x)) attributes(x))
-  any(vapply(inner, holds_arrays, NA))
+  inner <- if (is.list(x)) {
+    c(unclass(x), attributes(x))
+  } else if (is.atomic(x)) {
+    attributes(x)
+  }
+  length(inner) > 0L && any(vapply(inner, holds_arrays, NA))
 }
 
 # Base functions may have put the class on a host vector, or added classes of their own to it.

@@ -158,8 +158,11 @@ setMethod("drop", "gpuBuffer", function(x) drop(buffer_contents(x)))
 
 # S3 generics that read a buffer as the array that it holds.
 register_buffer_methods <- function() {
+  home_of <- function(name) {
+    asNamespace(if (name %in% c("head", "str", "tail")) "utils" else "stats")
+  }
   on_contents <- function(...) {
-    call_with(get(.Generic, asNamespace("utils")), lapply(list(...), unbuffered))
+    call_with(get(.Generic, home_of(.Generic)), lapply(list(...), unbuffered))
   }
   generics <- c(
     "!", "Complex", "Math", "Summary", "anyNA", "aperm", "as.array", "as.character", "as.complex",
@@ -170,7 +173,7 @@ register_buffer_methods <- function() {
     "na.exclude"
   )
   for (name in generics) {
-    registerS3method(name, "gpuBuffer", on_contents, asNamespace("utils"))
+    registerS3method(name, "gpuBuffer", on_contents, home_of(name))
   }
   registerS3method("cbind", "gpuBuffer", cbind.gpuArray, baseenv())
   registerS3method("rbind", "gpuBuffer", rbind.gpuArray, baseenv())

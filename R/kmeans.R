@@ -52,7 +52,8 @@ starting_centres <- function(x, centers, nstart) {
     stop_cuarray("argument", "number of cluster centres must lie between 1 and nrow(x)")
   }
   draw <- function(rows) {
-    rows[with_class("argument", sample.int(nrow(rows), count)), , drop = FALSE]
+    picks <- with_class("argument", sample.int(nrow(rows), count))
+    rows[picks, , drop = FALSE]
   }
   if (nstart < 2) {
     centres <- draw(x)

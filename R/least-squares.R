@@ -15,8 +15,8 @@ least_squares <- function(x, y, tol) {
 }
 
 # Householder reflections see the rows below the top square only through their cross-product. So
-# those rows, which are B C for an orthonormal B, can be replaced by the Cholesky factor C: the small
-# matrix has the same R, and its reflectors give the real ones on multiplying by B.
+# those rows, which are B C for an orthonormal B, can be replaced by the Cholesky factor C: the
+# small matrix has the same R, and its reflectors give the real ones on multiplying by B.
 # It is NULL where that would lose accuracy, or the data are not finite.
 condensed_least_squares <- function(x, y, tol) {
   upper <- seq_len(ncol(x))

@@ -105,7 +105,10 @@ setMethod("cov2cor", "gpuOperand", function(V) {
   }
   factors <- sqrt(1 / diag(V, names = FALSE))
   if (!all(is.finite(factors))) {
-    warning("diag(V) had non-positive or NA entries; the non-finite result may be dubious")
+    # The warning, and whether a variance of 0 gives Inf or NaN, depend on R's version.
+    if (is.nan(stats::cov2cor(rbind(0:1, 1))[[2L]])) {
+      factors <- ifelse(is.finite(factors), factors, NaN)
+    }
   }
   result <- factors * V * spread(factors, dim(V), 2L, NULL)
   diag(result) <- 1

@@ -43,9 +43,24 @@ array_indices <- function(positions, x, labelled) {
   reshaped(call_with(c, columns), shape)
 }
 
-#' @exportMethod max.col
-setMethod("max.col", "gpuOperand", function(m, ties.method) {
-  m <- unbuffered(m)
+#' The column of each row's largest value
+#'
+#' [base::max.col()], run on the device if `m` is there. It masks base R's function, which is not
+#' generic, and passes plain data on to it.
+#'
+#' @param m A numeric matrix.
+#' @param ... `ties.method`, as for base R's function.
+#' @return An integer vector, on the device if `m` is.
+#' @examples
+#' max.col(as_gpu(rbind(c(1, 3, 2), c(5, 4, 0))), "first")
+#' @export max.col
+#' @usage max.col(m, ...)
+max.col <- function(m, ...) {
+  # R CMD check takes this for a method of max(), and warns unless it has `...`.
+  if (is_numeric_gpu(m)) largest_columns(unbuffered(m), ...) else base::max.col(m, ...)
+}
+
+largest_columns <- function(m, ties.method = "random") {
   ties <- with_class("argument", match.arg(ties.method, c("random", "first", "last")))
   if (!is_real_operand(m) || length(m) == 0L) {
     return(checked_on_host("max.col", m, ties))
@@ -64,7 +79,7 @@ setMethod("max.col", "gpuOperand", function(m, ties.method) {
     }
   )
   cast(.Call(C_choose, is.na(top), NA, column, NULL), "integer", NULL)
-})
+}
 
 # For each row, one of the columns that are TRUE. Only rows with a choice draw a random number.
 any_true_column <- function(near, by_row) {

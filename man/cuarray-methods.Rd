@@ -93,9 +93,9 @@ not listed here downloads for that call.
 \code{drop}, \code{duplicated}, \code{eigen}, \code{exp}, \code{expm1}, \code{findInterval}, \code{floor}, \code{forwardsolve}, \code{gamma},
 \code{ifelse}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{isSymmetric}, \code{kronecker}, \code{lbeta},
 \code{lchoose}, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{lower.tri}, \code{match}, \code{matrix}, \code{max},
-\code{max.col}, \code{mean}, \code{min}, \verb{names<-}, \code{norm}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{qr},
-\code{qr.Q}, \code{qr.R}, \code{qr.X}, \code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}, \code{range},
-\code{rank}, \code{rbind}, \code{rcond}, \code{rep}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale}, \code{sign},
+\code{mean}, \code{min}, \verb{names<-}, \code{norm}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{qr}, \code{qr.Q}, \code{qr.R},
+\code{qr.X}, \code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}, \code{range}, \code{rank},
+\code{rbind}, \code{rcond}, \code{rep}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale}, \code{sign},
 \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{svd}, \code{sweep}, \code{t},
 \code{tabulate}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri},
 \code{which}, \code{which.max}, \code{which.min}, \code{xtfrm}, \code{|}.
@@ -270,8 +270,6 @@ colMeans(scale(x)^2)
 \alias{mahalanobis,gpuOperand,gpuOperand,gpuOperand-method}
 \alias{matrix,ANY-method}
 \alias{matrix,gpuOperand-method}
-\alias{max.col,ANY-method}
-\alias{max.col,gpuOperand-method}
 \alias{mvfft,ANY-method}
 \alias{mvfft,gpuOperand-method}
 \alias{norm,ANY,ANY-method}
