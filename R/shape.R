@@ -88,7 +88,8 @@ repeat_times <- function(x, times) {
   } else if (length(x) > 0L && all(times == times[[1L]])) {
     .Call(C_strided, x, 0, c(times[[1L]], length(x)), c(0, 1), NULL)
   } else {
-    x[with_class("memory", rep.int(seq_along(times), times))]
+    picks <- with_class("memory", rep.int(seq_along(times), times))
+    x[picks]
   }
 }
 
