@@ -28,6 +28,7 @@
 #'
 #' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.
 #' @name cuarray-methods
+#' @order 1
 #' @evalRd method_aliases()
 #' @examples
 #' x <- as_gpu(as.matrix(mtcars))
@@ -86,4 +87,5 @@ NULL
 #' after it started, as under `parallel::mclapply()`; that gives an error.
 #'
 #' @name cuarray-differences
+#' @order 1
 NULL
