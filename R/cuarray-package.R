@@ -36,7 +36,8 @@
 # What the package remembers between calls.
 state <- new.env(parent = emptyenv())
 
-utils::globalVariables(".Generic")
+# `R` is in the default of an argument of base R's qr.X(), which its generic repeats.
+utils::globalVariables(c(".Generic", "R"))
 
 .onLoad <- function(libname, pkgname) {
   register_host_methods()

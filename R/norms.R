@@ -18,7 +18,7 @@ matrix_norm <- function(x, type) {
   }
   x <- in_double_precision(if (whole == 0) Re(x) else x)
   switch(
-    kind,
+    EXPR = kind,
     M = reduce_whole(abs(x), "max"),
     E = ,
     F = reduce_whole(abs(x), "norm"),
