@@ -19,7 +19,7 @@ picked_slices <- function(x, i, ...) {
   if (missing(i) || ...length() > 0L) {
     stop_cuarray("argument", "a gpuBatch takes one subscript: see batch_block() for its blocks")
   }
-  picks <- reshaped(reshaped(.Call(C_counting, length(x)), list(names = names(x)))[i])
+  picks <- reshaped(reshaped(counting(length(x)), list(names = names(x)))[i])
   if (anyNA(picks)) {
     stop_cuarray("argument", "subscript out of bounds: the gpuBatch has ", length(x), " matrices")
   }

@@ -131,7 +131,7 @@ all_offsets <- function(table) {
   if (is.object(table$offset)) {
     table$offset
   } else {
-    table$offset + (.Call(C_counting, table$count) - 1) * table$stride
+    table$offset + (counting(table$count) - 1) * table$stride
   }
 }
 

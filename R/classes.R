@@ -26,10 +26,7 @@ setClassUnion("gpuOperand", c("gpuArray", "gpuBuffer"))
 
 # Sets a method for a device operand in either of a function's first two arguments.
 set_pair_method <- function(name, definition, where = topenv(parent.frame())) {
-  sides <- list(c("gpuOperand", "ANY"), c("ANY", "gpuOperand"), c("gpuOperand", "gpuOperand"))
-  for (signature in sides) {
-    setMethod(name, signature, definition, where = where)
-  }
+  set_any_method(name, names(formals(definition))[1:2], definition, where)
 }
 
 # The same for any of the arguments that are named.

@@ -186,11 +186,10 @@ warn_of_glm <- function(fit, family) {
 
 # The square factor R, which has ones on its diagonal below the last row of a wide problem.
 glm_triangle <- function(factored, labels) {
-  square <- diag(reshaped(1), ncol(factored))
+  square <- identity_matrix(ncol(factored), ncol(factored), "double")
   rows <- seq_len(min(dim(factored)))
   square[rows, ] <- factored[rows, , drop = FALSE]
-  square[lower.tri(square)] <- 0
-  reshaped(square, list(dim = dim(square), dimnames = list(labels, labels)))
+  reshaped(triangle_of(square), list(dim = dim(square), dimnames = list(labels, labels)))
 }
 
 glm_result <- function(model, fit, family, intercept) {

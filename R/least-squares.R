@@ -30,7 +30,7 @@ condensed_least_squares <- function(x, y, tol) {
   if (is.null(root)) {
     return(NULL)
   }
-  inverse <- backsolve(root, diag(reshaped(1), ncol(x)))
+  inverse <- backsolve(root, identity_matrix(ncol(x), ncol(x), "double"))
   if (!isTRUE(max(rowSums(inverse^2) * diag(products)) <= largest_inflation)) {
     return(NULL)
   }

@@ -41,14 +41,14 @@ number_groups <- function(group, reorder) {
   groups <- listed_by(group)
   firsts <- gathered(groups$listed, true_positions(groups$opens))
   values <- gathered(group, firsts)
-  labels <- .Call(C_to_host, values, TRUE)
+  labels <- labels_on_host(values)
   if (anyNA(labels)) {
     warning("missing values for 'group'", call. = FALSE)
   }
   # NA and NaN are two groups, which keep the order in which they appear.
   if (!reorder || anyNA(labels)) {
     groups$rows <- order_by(c(if (reorder) list(values), list(firsts)))
-    labels <- labels[.Call(C_to_host, groups$rows, TRUE)]
+    labels <- labels[labels_on_host(groups$rows)]
   }
   c(groups, list(labels = as.character(labels)))
 }

@@ -69,17 +69,14 @@ inline double exponential(double x) {
   return times_power_of_two(polynomial(kExpSeries, r), __double2loint(shifted));
 }
 
-// 1 + x is 2^k (1 + f), with 1 + f within a factor of sqrt(2) of 1, and log(1 + f) is twice the
-// atanh of s = f / (2 + f). Where k is 0, f is x itself, so nothing is lost in rounding 1 + x.
-inline double log_one_plus(double x) {
-  const double sum = 1 + x;
-  const int high_word = __double2hiint(sum);
-  if (high_word <= 0 || high_word >= 0x7ff00000) {
-    return extreme_log1p(x);
-  }
+// The k for which x / 2^k is within a factor of sqrt(2) of 1, from the high word of x.
+inline int nearest_exponent(int high_word) {
   constexpr int kHighWordOfRootHalf = 0x3fe6a09e;
-  const int k = (high_word - kHighWordOfRootHalf) >> 20;
-  const double f = k == 0 ? x : times_power_of_two(sum, -k) - 1;
+  return (high_word - kHighWordOfRootHalf) >> 20;
+}
+
+// log(1 + f) in that range, as twice the atanh of s = f / (2 + f).
+inline double log_near_one(double f) {
   const double divisor = 2 + f;
   double inverse = 0;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(divisor));
@@ -87,7 +84,18 @@ inline double log_one_plus(double x) {
   const double s = f * fma(inverse, fma(miss, miss, miss), inverse);
   const double square = s * s;
   // 2 s is f - s f, which keeps the error of s out of the leading term.
-  const double near_one = fma(-s, fma(-square, polynomial(kAtanhSeries, square), f), f);
+  return fma(-s, fma(-square, polynomial(kAtanhSeries, square), f), f);
+}
+
+// 1 + x is 2^k (1 + f). Where k is 0, f is x itself, so nothing is lost in rounding 1 + x.
+inline double log_one_plus(double x) {
+  const double sum = 1 + x;
+  const int high_word = __double2hiint(sum);
+  if (high_word <= 0 || high_word >= 0x7ff00000) {
+    return extreme_log1p(x);
+  }
+  const int k = nearest_exponent(high_word);
+  const double near_one = log_near_one(k == 0 ? x : times_power_of_two(sum, -k) - 1);
   return k == 0 ? copysign(near_one, x) : fma(static_cast<double>(k), kLogTwo[0], near_one);
 }
 #endif

@@ -76,18 +76,9 @@ __constant__ double kSinPiSeries[] = {
 
 inline double sin_pi_within_half(double x) { return x * polynomial(kSinPiSeries, x * x); }
 
-// The method of log_one_plus().
 inline double log_of_ordinary(double x) {
-  constexpr int kHighWordOfRootHalf = 0x3fe6a09e;
-  const int k = (__double2hiint(x) - kHighWordOfRootHalf) >> 20;
-  const double f = times_power_of_two(x, -k) - 1;
-  const double divisor = 2 + f;
-  double inverse = 0;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(divisor));
-  const double miss = fma(-divisor, inverse, 1.0);
-  const double s = f * fma(inverse, fma(miss, miss, miss), inverse);
-  const double square = s * s;
-  const double near_one = fma(-s, fma(-square, polynomial(kAtanhSeries, square), f), f);
+  const int k = nearest_exponent(__double2hiint(x));
+  const double near_one = log_near_one(times_power_of_two(x, -k) - 1);
   return fma(static_cast<double>(k), kLogTwo[0], near_one);
 }
 
