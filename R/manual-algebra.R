@@ -28,6 +28,8 @@ NULL
 #' * Eigenvectors and singular vectors agree up to sign, or a complex factor of modulus 1. Where
 #'   values are equal, the vectors span the same space. Eigenvalues of equal modulus, such as a
 #'   permutation's, can come in another order, except for a conjugate pair.
+#' * `crossprod(x, x * w)` of a tall matrix, with a weight for each row, can be exactly symmetric.
+#'   In R its two triangles differ by rounding, or where some of `x * w` overflows or underflows.
 #' * `solve()` estimates the condition number only if a trial solve leaves room for doubt. About one
 #'   in a million matrices that just miss `tol` may therefore be solved where R refuses.
 #' * For floats, the default `tol` of `solve()` and `isSymmetric()` is based on single precision's

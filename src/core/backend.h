@@ -33,6 +33,8 @@ struct MatrixProduct {
   void* out;
   // The product is added to `out`.
   bool accumulates = false;
+  // A factor for each row of `right`, in a cross-product of doubles that Backend::weighs().
+  const double* weights = nullptr;
 };
 
 struct BlasCall;
@@ -97,6 +99,8 @@ class Backend {
   // Writes the 1-based positions of the mask's nonzero elements, as position_type(length).
   virtual void find_nonzero(const int* mask, Length length, void* out) = 0;
   virtual void multiply(const MatrixProduct& product) = 0;
+  // Whether multiply() takes weights for the cross-product of a matrix of this shape with itself.
+  virtual bool weighs(Length rows, Length columns) = 0;
   virtual void run_blas(const BlasCall& call) = 0;
 
   virtual Algebra& algebra() = 0;

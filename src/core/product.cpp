@@ -94,6 +94,53 @@ class Panels {
   StoragePtr room_;
 };
 
+// The w of `x * w` or `w * x` that is not yet computed, if it has a number for each of x's rows.
+NodePtr row_weights(const Node& weighted, const NodePtr& x, Length rows) {
+  if (weighted.kind != Kind::apply || weighted.op != Op::multiply ||
+      (weighted.inputs[0] != x && weighted.inputs[1] != x)) {
+    return nullptr;
+  }
+  const Node& factor = *weighted.inputs[weighted.inputs[0] == x ? 1 : 0];
+  const bool recycled = factor.kind == Kind::view && factor.inputs[0]->length == rows &&
+                        factor.offset == 0 && factor.axes.size() == 2 &&
+                        factor.axes[0].extent == rows && factor.axes[0].stride == 1 &&
+                        factor.axes[1].stride == 0;
+  return recycled ? factor.inputs[0] : nullptr;
+}
+
+// t(x) %*% (x * w), the step of every reweighted fit, with no weighted copy of x and with half the
+// products. It is null for any other product. `order` is that of the square result.
+NodePtr weighted_cross_product(const Layout& a, const Layout& b, Length order, Length depth) {
+  const auto is_whole = [&](const Layout& side) {
+    return side.source->type == DType::float64 && side.source->length == order * depth &&
+           side.leading == depth && !is_narrow(*side.source);
+  };
+  if (!a.transposed || b.transposed || !is_whole(a) || !is_whole(b)) {
+    return nullptr;
+  }
+  for (const auto& [plain, weighted] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
+    const NodePtr weights = row_weights(*weighted->source, plain->source, depth);
+    if (weights && backend().weighs(depth, order)) {
+      const void* x = force(plain->source);
+      const auto* factors = static_cast<const double*>(force(weights));
+      StoragePtr out = allocate(DType::float64, order * order);
+      const MatrixProduct product{DType::float64,
+                                  {x, depth, true},
+                                  {x, depth, false},
+                                  order,
+                                  depth,
+                                  order,
+                                  true,
+                                  out->data(),
+                                  false,
+                                  factors};
+      record(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
+      return stored(DType::float64, order * order, std::move(out));
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 NodePtr multiply(const Factor& left, const Factor& right) {
@@ -107,6 +154,9 @@ NodePtr multiply(const Factor& left, const Factor& right) {
   }
   Layout a = layout_of(left);
   Layout b = layout_of(right);
+  if (NodePtr weighted = rows == columns ? weighted_cross_product(a, b, rows, depth) : nullptr) {
+    return weighted;
+  }
   const bool shared = a.source == b.source;
   const bool symmetric = shared && a.offset == b.offset && a.leading == b.leading &&
                          a.transposed != b.transposed && rows == columns;

@@ -89,6 +89,7 @@ class CpuBackend final : public Backend {
   }
 
   void multiply(const MatrixProduct& product) override { cpu::multiply(product); }
+  bool weighs(Length rows, Length columns) override { return cpu::weighs(rows, columns); }
   void run_blas(const BlasCall& call) override { cpu::run_blas(call); }
 
   Algebra& algebra() override { return cpu::algebra(); }

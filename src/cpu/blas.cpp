@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "core/error.h"
@@ -13,6 +14,10 @@
 
 namespace cuarray::cpu {
 namespace {
+
+// Rows are weighted in panels that stay in the cache, and that are small enough not to be counted.
+constexpr Length kPanelRows = 1024;
+constexpr Length kMostWeightedColumns = 256;
 
 template <class T>
 void mirror_upper_triangle(T* matrix, Length order) {
@@ -74,6 +79,26 @@ void multiply_doubles(const MatrixProduct& product) {
   }
 }
 
+void multiply_weighted(const MatrixProduct& product) {
+  std::vector<double> panel(kPanelRows * product.columns);
+  MatrixProduct part = product;
+  part.right = {panel.data(), kPanelRows, false};
+  part.symmetric = false;
+  for (Length done = 0; done < product.depth; done += kPanelRows) {
+    const double* rows = static_cast<const double*>(product.left.data) + done;
+    part.left.data = rows;
+    part.depth = std::min(kPanelRows, product.depth - done);
+    for (Length column = 0; column < product.columns; ++column) {
+      const double* first = rows + column * product.left.leading;
+      std::transform(first, first + part.depth, product.weights + done,
+                     panel.data() + column * kPanelRows, std::multiplies<>());
+    }
+    multiply_doubles(part);
+    part.accumulates = true;
+  }
+  mirror_upper_triangle(static_cast<double*>(product.out), product.rows);
+}
+
 // R's BLAS has no single precision, so floats are multiplied as doubles.
 template <class Single>
 void multiply_singles(const MatrixProduct& product) {
@@ -110,8 +135,14 @@ int blas_size(Length size) {
   return static_cast<int>(size);
 }
 
+bool weighs(Length rows, Length columns) {
+  return rows > kPanelRows && columns <= kMostWeightedColumns;
+}
+
 void multiply(const MatrixProduct& product) {
-  if (product.type == DType::float32) {
+  if (product.weights != nullptr) {
+    multiply_weighted(product);
+  } else if (product.type == DType::float32) {
     multiply_singles<float>(product);
   } else if (product.type == DType::cfloat) {
     multiply_singles<scalar::CFloat>(product);

@@ -13,6 +13,7 @@
 #include "cuda/executable.h"
 #include "cuda/limits.h"
 #include "cuda/status.h"
+#include "cuda/tall_product.h"
 #include "cuda/transfer.h"
 
 namespace cuarray::cuda {
@@ -141,6 +142,7 @@ class CudaBackend final : public Backend {
     cuda::find_nonzero(mask, length, out, device());
   }
   void multiply(const MatrixProduct& product) override { cuda::multiply(product, device()); }
+  bool weighs(Length rows, Length columns) override { return is_tall(rows, columns, device()); }
   void run_blas(const BlasCall& call) override { cuda::run_blas(call, device()); }
 
   Algebra& algebra() override { return cuda::algebra(device()); }

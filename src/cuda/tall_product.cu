@@ -3,7 +3,7 @@
 // A block brings a stage of rows, with all their columns, into shared memory. Each of its warps
 // adds them to one tile of the upper triangle. Where there are more warps than tiles, they share
 // out the rows. What each has summed is a layer, and a second kernel adds the layers in a fixed
-// order.
+// order. The rows' weights, if there are any, are one more column of a stage.
 #include <cuda_pipeline_primitives.h>
 
 #include <algorithm>
@@ -33,6 +33,7 @@ constexpr int kSharedBytes = kStages * kStageElements * sizeof(double);
 
 struct Job {
   const double* data;
+  const double* weights;
   Length leading;
   Length depth;
   int order;
@@ -47,6 +48,7 @@ struct Job {
 __host__ __device__ __forceinline__ int pitch_for(int row_bits) { return (1 << row_bits) + 4; }
 
 // A thread brings one pair of rows, of every so many columns.
+template <bool Weighted>
 __device__ __forceinline__ void request_stage(const Job& job, Length number, double* stage) {
   const int row = 2 * threadIdx.x & ((1 << job.row_bits) - 1);
   const int step = 2 * kThreads >> job.row_bits;
@@ -54,6 +56,16 @@ __device__ __forceinline__ void request_stage(const Job& job, Length number, dou
   const Length first = (number << job.row_bits) + row;
   const double* from = job.data + column * job.leading + first;
   double* to = stage + column * pitch_for(job.row_bits) + row;
+  if (Weighted && column == 0) {
+    double* weights = to + job.order * pitch_for(job.row_bits);
+    for (int k = 0; k < 2; ++k) {
+      if (first + k < job.depth) {
+        __pipeline_memcpy_async(weights + k, job.weights + first + k, sizeof(double));
+      } else {
+        weights[k] = 0;
+      }
+    }
+  }
   const auto for_each_column = [&](auto copy) {
 #pragma unroll 1
     for (; column < job.order; column += step) {
@@ -94,6 +106,7 @@ __device__ __forceinline__ void add_products(double (&sums)[4], double2 upper, d
 }
 
 // One warp's tile. A product with a column past the last is never written, whatever it is.
+template <bool Weighted>
 struct Tile {
   int top;
   int left;
@@ -111,12 +124,17 @@ struct Tile {
       const auto strip = [&](int column) {
         return double2{start_of(column)[row], start_of(column)[row + 4]};
       };
+      const double* weights = stage + job.order * pitch_for(job.row_bits) + lane % 4 + row;
 #pragma unroll
       for (int j = 0; j < Columns; ++j) {
+        double2 right = strip((OnDiagonal ? top : left) + j * kStrip);
+        if constexpr (Weighted) {
+          right = {right.x * weights[0], right.y * weights[4]};
+        }
 #pragma unroll
         for (int i = 0; i < (OnDiagonal ? j + 1 : kStrips); i += 2) {
           add_products(sums[i / 2][j], strip(top + i * kStrip), strip(top + (i + 1) * kStrip),
-                       strip((OnDiagonal ? top : left) + j * kStrip));
+                       right);
         }
       }
     }
@@ -154,6 +172,7 @@ struct Tile {
 };
 
 // Blocks along x share out the tiles, and blocks along y the stages.
+template <bool Weighted>
 __global__ void __launch_bounds__(kThreads) sum_layers(const Job job) {
   extern __shared__ double2 shared[];
   const auto stage = [](int turn) {
@@ -163,18 +182,18 @@ __global__ void __launch_bounds__(kThreads) sum_layers(const Job job) {
   const int warp = threadIdx.x / kLanes * gridDim.x + blockIdx.x;
   const int share = warp / job.tiles;
   const bool has_work = share < job.warps_per_tile;
-  Tile tile{warp % job.tiles * kTile, 0, {}};
+  Tile<Weighted> tile{warp % job.tiles * kTile, 0, {}};
   while (tile.top > tile.left) {
     tile.left += kTile;
     tile.top -= tile.left;
   }
   for (int turn = 0; turn < kStages - 1; ++turn) {
-    request_stage(job, number(turn), stage(turn));
+    request_stage<Weighted>(job, number(turn), stage(turn));
   }
   for (int turn = 0; number(turn) << job.row_bits < job.depth; ++turn) {
     __pipeline_wait_prior(kStages - 2);
     __syncthreads();
-    request_stage(job, number(turn + kStages - 1), stage(turn + kStages - 1));
+    request_stage<Weighted>(job, number(turn + kStages - 1), stage(turn + kStages - 1));
     if (has_work) {
       tile.add_stage(job, stage(turn), share);
     }
@@ -207,28 +226,37 @@ __global__ void add_layers(const double* layers, int count, int order, bool accu
 }
 
 // A build for older cards alone runs here too, but lacks the instruction.
+template <bool Weighted>
 bool prepare_kernel() {
   cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, sum_layers), "loading a kernel");
-  check(cudaFuncSetAttribute(sum_layers, cudaFuncAttributeMaxDynamicSharedMemorySize, kSharedBytes),
+  check(cudaFuncGetAttributes(&kernel, sum_layers<Weighted>), "loading a kernel");
+  check(cudaFuncSetAttribute(sum_layers<Weighted>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             kSharedBytes),
         "loading a kernel");
   return kernel.ptxVersion >= kCapability;
 }
 
 }  // namespace
 
-bool multiply_if_tall(const MatrixProduct& product, const Device& device) {
-  if (!product.symmetric || !product.left.transposed || product.type != DType::float64 ||
-      product.rows == 1 || product.rows > kLargestOrder || product.depth < kLeastDepth ||
+bool is_tall(Length rows, Length columns, const Device& device) {
+  if (columns == 1 || columns > kLargestOrder || rows < kLeastDepth ||
       device.capability != kCapability) {
     return false;
   }
-  if (static const bool is_built = prepare_kernel(); !is_built) {
+  static const bool is_built = prepare_kernel<false>() && prepare_kernel<true>();
+  return is_built;
+}
+
+bool multiply_if_tall(const MatrixProduct& product, const Device& device) {
+  if (!product.symmetric || !product.left.transposed || product.type != DType::float64 ||
+      !is_tall(product.depth, product.rows, device)) {
     return false;
   }
+  const bool weighted = product.weights != nullptr;
   const int order = static_cast<int>(product.rows);
   const int side = static_cast<int>(divided_up(order, kTile));
   Job job{static_cast<const double*>(product.left.data),
+          product.weights,
           product.left.leading,
           product.depth,
           order,
@@ -236,7 +264,8 @@ bool multiply_if_tall(const MatrixProduct& product, const Device& device) {
           side * (side + 1) / 2,
           1,
           static_cast<double*>(device.partial_states)};
-  while (order * pitch_for(job.row_bits + 1) <= kStageElements && 1 << job.row_bits <= kThreads) {
+  const int staged = order + (weighted ? 1 : 0);
+  while (staged * pitch_for(job.row_bits + 1) <= kStageElements && 1 << job.row_bits <= kThreads) {
     ++job.row_bits;
   }
   const Length groups = divided_up(job.tiles, kWarps);
@@ -244,7 +273,8 @@ bool multiply_if_tall(const MatrixProduct& product, const Device& device) {
   const Length room = Device::kStateBytes / sizeof(double) / (order * order * job.warps_per_tile);
   const Length parts = std::min({divided_up(job.depth, Length{1} << job.row_bits), room,
                                  std::max<Length>(device.multiprocessors / groups, 1)});
-  sum_layers<<<dim3(groups, parts), kThreads, kSharedBytes, device.stream>>>(job);
+  const auto kernel = weighted ? sum_layers<true> : sum_layers<false>;
+  kernel<<<dim3(groups, parts), kThreads, kSharedBytes, device.stream>>>(job);
   add_layers<<<divided_up(order * order, kWarps), kThreads, 0, device.stream>>>(
       job.layers, static_cast<int>(parts) * job.warps_per_tile, order, product.accumulates,
       static_cast<double*>(product.out));

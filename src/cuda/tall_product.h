@@ -6,6 +6,9 @@
 
 namespace cuarray::cuda {
 
+// Whether this card has the kernel, and it pays for a matrix of this shape.
+bool is_tall(Length rows, Length columns, const Device& device);
+
 // False, with nothing done, for another kind of product or of card.
 bool multiply_if_tall(const MatrixProduct& product, const Device& device);
 

@@ -99,6 +99,71 @@ test_that("the cross-product of a tall matrix is exact on whole numbers, at ever
   expect_like_base(quote(crossprod(x + 1)), list(x = x))
 })
 
+weighted_products <- expression(
+  crossprod(x, x * w), crossprod(w * x, x), t(x) %*% (w * x), t(x * w) %*% x
+)
+
+test_that("a weighted cross-product is exact on whole numbers, at every kind of order", {
+  set.seed(34)
+  for (order in c(1, 2, 8, 9, 17, 33, 64, 70, 129, 135, 200, 255, 256, 257)) {
+    rows <- 4610 + order %% 3
+    x <- matrix(sample(-99:99, rows * order, replace = TRUE) + 0, rows)
+    expect_like_base(weighted_products, list(x = x, w = sample(-9:9, rows, replace = TRUE) + 0))
+  }
+  x <- matrix(sample(0:99, 300007 * 5, replace = TRUE) + 0, 300007, dimnames = list(NULL, 1:5))
+  w <- sample(0:9, 300007, replace = TRUE)
+  for (moved in list("x", c("x", "w"))) {
+    expect_like_base(weighted_products, list(x = x, w = w / 2), moved = moved)
+  }
+  x[cbind(c(1, 300007), c(2, 5))] <- c(NA, Inf)
+  for (last in c(0, 2, NA)) {
+    data <- list(x = x, w = replace(w, 300007, last))
+    expect_like_base(weighted_products, data, nan_is_na = TRUE)
+  }
+})
+
+test_that("products that only look like a weighted cross-product are not taken for one", {
+  set.seed(35)
+  whole <- function(count) sample(-9:9, count, replace = TRUE) + 0
+  data <- list(x = matrix(whole(20000), 5000), y = matrix(whole(20000), 5000), w = whole(10000))
+  expect_like_base(
+    expression(
+      crossprod(x, y * w[1:5000]), crossprod(x, x + w[1:5000]), crossprod(x, x * w),
+      crossprod(x, x * w[1:4]), crossprod(x, x * w[1:2500]), crossprod(x, x * y),
+      crossprod(x, x * x), crossprod(x, x * 2), crossprod(x, sweep(x, 2, w[1:4], "*")),
+      crossprod(x, (x * w[1:5000])[, 4:1]), crossprod(x[, 1:2], (x * w[1:5000])[, 3:4]),
+      crossprod(x[-1, ], (x * w[1:5000])[-5000, ]), crossprod(x, x * w[5000:1]),
+      crossprod(x, sweep(x, 1, w[2:5001], "*")), tcrossprod(t(x), t(x) * w[1:5000]),
+      `dim<-`(x, c(4, 5000)) %*% (x * w[1:5000]), crossprod(x, x * w[1:5000] * w[5001:10000])
+    ),
+    data
+  )
+})
+
+test_that("a weighted cross-product reads buffers as they were when they were weighted", {
+  set.seed(36)
+  x <- matrix(sample(0:9, 20000, replace = TRUE) + 0, 5000)
+  w <- sample(0:9, 5000, replace = TRUE) + 0
+  for (type in c("double", "uint8", "uint32")) {
+    b <- gpu_buffer(x, type = type)
+    weights <- gpu_buffer(w, type = type)
+    weighted <- b * c(as_gpu(weights))
+    expect_identical(as_host(crossprod(b, weighted)), crossprod(x, x * w))
+    b[1L, 1L] <- 77
+    weights[2L] <- 55
+    expect_identical(as_host(crossprod(b, weighted)), crossprod(replace(x, 1L, 77), x * w))
+  }
+})
+
+test_that("a weighted cross-product makes no weighted copy", {
+  skip_if(gpu_info()$backend == "cuda" && gpu_info()$devices$capability[[1L]] != "9.0")
+  x <- gpu_eval(matrix(gpu_runif(1e6), 5e4))
+  w <- gpu_eval(gpu_runif(5e4))
+  for (code in weighted_products) {
+    expect_lt(counted("bytes_allocated", eval(code)), 1e6)
+  }
+})
+
 test_that("a symmetric product is right beyond the switch to panels", {
   skip_on_cran()
   set.seed(32)
