@@ -33,6 +33,28 @@ upper_solution <- function(r, right, order = ncol(r), adjoint = FALSE) {
   .Call(C_solved_triangular, r, right, order, TRUE, adjoint, list(dim = c(order, ncol(right))))
 }
 
+# Smaller matrices gain nothing from being replaced by their cross-product.
+is_very_tall <- function(x) nrow(x) >= max(2000, 8 * ncol(x))
+
+# A cross-product loses about this factor of accuracy: a column's squared length, over that of its
+# part which the other columns do not explain.
+largest_inflation <- 1e4
+
+# The Cholesky factor `root` of a cross-product of doubles, and its `inverse`. It is NULL where the
+# matrix itself has to be factored. `squares` are the squared lengths of that one's columns.
+safe_cholesky <- function(products, squares = diag(products)) {
+  root <- if (all(is.finite(products) & squares > 1e-250)) {
+    tryCatch(chol(products), cuarray_numerical_error = function(error) NULL)
+  }
+  if (is.null(root)) {
+    return(NULL)
+  }
+  inverse <- upper_solution(root, identity_matrix(ncol(root), ncol(root), "double"))
+  if (isTRUE(max(rowSums(inverse^2) * squares) <= largest_inflation)) {
+    list(root = root, inverse = inverse)
+  }
+}
+
 # Base R's result, put back on the device. What R makes of values that are not finite depends on
 # its version and its LAPACK, so they come here too.
 algebra_on_host <- function(name, type, ...) {

@@ -1,17 +1,11 @@
 # The least-squares problem under lm.fit(), lm.wfit() and glm.fit().
 
-# The cross-product loses about this factor of accuracy: a column's squared length, over that of
-# its part which the other columns do not explain. Beyond it, x itself is factored.
-largest_inflation <- 1e4
-# Smaller problems gain nothing from the cross-product.
-fewest_condensed_rows <- 2000
-
 # x and y are double matrices with no labels. The result has `coefficients`, in x's order and zero
 # where aliased; `rank`; `pivot`, on the host; and a function `details` that gives the `residuals`,
 # the `effects`, and the `qr` and `qraux` of x's decomposition.
 least_squares <- function(x, y, tol) {
-  tall <- nrow(x) >= max(fewest_condensed_rows, 8 * ncol(x))
-  (if (tall) condensed_least_squares(x, y, tol)) %or% householder_least_squares(x, y, tol)
+  condensed <- if (is_very_tall(x)) condensed_least_squares(x, y, tol)
+  condensed %or% householder_least_squares(x, y, tol)
 }
 
 # Householder reflections see the rows below the top square only through their cross-product. So
@@ -24,17 +18,11 @@ condensed_least_squares <- function(x, y, tol) {
   top <- x[upper, , drop = FALSE]
   products <- crossprod(x)
   moments <- crossprod(x, y)
-  root <- if (all(is.finite(moments)) && all(is.finite(products) & diag(products) > 1e-250)) {
-    tryCatch(chol(products - crossprod(top)), cuarray_numerical_error = function(error) NULL)
-  }
-  if (is.null(root)) {
+  below <- if (all(is.finite(moments))) safe_cholesky(products - crossprod(top), diag(products))
+  if (is.null(below)) {
     return(NULL)
   }
-  inverse <- upper_solution(root, identity_matrix(ncol(x), ncol(x), "double"))
-  if (!isTRUE(max(rowSums(inverse^2) * diag(products)) <= largest_inflation)) {
-    return(NULL)
-  }
-  small <- qr(rbind(top, root), tol)
+  small <- qr(rbind(top, below$root), tol)
   if (small$rank < ncol(x)) {
     return(NULL)
   }
@@ -42,7 +30,7 @@ condensed_least_squares <- function(x, y, tol) {
   coefficients <- coefficients + normal_solution(small, crossprod(x, y - x %*% coefficients))
   details <- function() {
     # The reflectors' lower rows are x times this.
-    recipe <- inverse %*% small$qr[lower, , drop = FALSE]
+    recipe <- below$inverse %*% small$qr[lower, , drop = FALSE]
     square <- small$qr[upper, , drop = FALSE]
     # The effects are y less a combination of the reflectors, which their top rows determine.
     leading <- triangle_of(square) %*% coefficients

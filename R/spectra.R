@@ -36,7 +36,7 @@ singular_values_and_vectors <- function(x, nu = min(dim(x)), nv = min(dim(x)), .
 
 tall_svd <- function(x, counts) {
   if (nrow(x) >= 2 * ncol(x)) {
-    return(svd_through_qr(x, counts))
+    return(svd_through_cholesky(x, counts) %or% svd_through_qr(x, counts))
   }
   found <- .Call(C_singular_parts, x, any(counts > 0), counts[[1L]] > ncol(x))
   if (any(counts > 0) && ncol(x) > 500L) {
@@ -68,6 +68,26 @@ svd_through_qr <- function(x, counts) {
     left[seq_len(ncol(x)), seq_len(ncol(found$u))] <- found$u
     q <- structure(list(qr = parts$factors, qraux = parts$scales), useLAPACK = TRUE)
     found$u <- reflected(q, left, FALSE)
+  }
+  found
+}
+
+# Cholesky QR, done twice (Fukaya and others, 2014), is as accurate as Householder's for a well
+# conditioned matrix, and needs only products. It is NULL for other matrices, and for small ones,
+# where it is no faster.
+svd_through_cholesky <- function(x, counts) {
+  if (type_of(x) != "double" || !is_very_tall(x) || length(x) < 1e6 || counts[[1L]] > ncol(x)) {
+    return(NULL)
+  }
+  first <- safe_cholesky(crossprod(x))
+  basis <- if (!is.null(first)) x %*% first$inverse
+  second <- if (!is.null(first)) safe_cholesky(crossprod(basis))
+  if (is.null(second)) {
+    return(NULL)
+  }
+  found <- tall_svd(second$root %*% first$root, counts)
+  if (counts[[1L]] > 0) {
+    found$u <- basis %*% (second$inverse %*% found$u)
   }
   found
 }

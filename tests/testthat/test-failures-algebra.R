@@ -7,3 +7,11 @@ test_that("algebra, fits and batches survive the failure of any allocation", {
     failure_operands()
   )
 })
+
+test_that("the routes of very tall matrices survive the failure of any allocation", {
+  set.seed(2)
+  expect_survives_refusals(
+    alist(crossprod(x + 1, x * w), crossprod(x, x * sqrt(w)), svd(x)$d, lm.fit(x, w)$coefficients),
+    list(x = as_gpu(random_matrix(250000, 4)), w = as_gpu(runif(250000)))
+  )
+})

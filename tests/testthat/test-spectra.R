@@ -59,6 +59,32 @@ test_that("svd takes a very tall matrix with an aliased column", {
   expect_algebra(code, list(x = cbind(x, x[, 1L])))
 })
 
+test_that("svd of a very tall matrix is accurate however its columns are scaled or related", {
+  set.seed(10)
+  x <- random_matrix(84000, 12)
+  expect_rebuilds <- function(x) {
+    expect_identical(counted("downloads", found <- gpu_eval(svd(as_gpu(x)))), 0)
+    found <- as_host(found)
+    expect_lt(norm(rebuilt(found) - x, "F") / norm(x, "F"), 100 * .Machine$double.eps)
+    expect_lt(max(abs(c(gram(found$u), gram(found$v)) - c(diag(min(dim(x)))))), 1e-13)
+  }
+  # The cross-product is used up to a shift of about 100.
+  for (shift in c(0, 20, 80, 1e3)) {
+    expect_rebuilds(x + shift)
+    expect_rebuilds(t(x + shift))
+    expect_algebra(quote(svd(x, 0, 0)$d), list(x = x + shift), tolerance = 1e-13)
+  }
+  # Rounding fixes singular values only to within a share of the largest, which here is 1e12.
+  expect_algebra(quote(svd(x, 0, 0)$d / 1e12), list(x = x + 1e9), tolerance = 1e-13)
+  expect_rebuilds(x + 1e9)
+  expect_rebuilds(cbind(x, 0))
+  expect_algebra(expression(abs(svd(x, 2, 0)$u), abs(svd(x, 0, 3)$v)), list(x = x))
+  for (size in list(1e-250, 1e-80, 1e80, 1e250, rep(10^-(0:11), each = 84000))) {
+    expect_like_base(expression(svd(x)$d, svd(x, 0, 0)$d), list(x = x * size), tolerance = 1e-9)
+  }
+  expect_equal(as_host(gram(svd(as_gpu(x), 13)$u)), diag(13), tolerance = 1e-12)
+})
+
 test_that("vectors stay orthogonal where equal columns leave remainders that underflow", {
   for (one in list(1, 1 + 0i)) {
     data <- list(x = matrix(one, 34, 17))
