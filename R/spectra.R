@@ -72,9 +72,8 @@ svd_through_qr <- function(x, counts) {
   found
 }
 
-# Cholesky QR, done twice (Fukaya and others, 2014), is as accurate as Householder's for a well
-# conditioned matrix, and needs only products. It is NULL for other matrices, and for small ones,
-# where it is no faster.
+# Cholesky QR, done twice, is as accurate as Householder's for a well conditioned matrix, and needs
+# only products. It is NULL for other matrices, and for small ones, where it is no faster.
 svd_through_cholesky <- function(x, counts) {
   if (type_of(x) != "double" || !is_very_tall(x) || length(x) < 1e6 || counts[[1L]] > ncol(x)) {
     return(NULL)
