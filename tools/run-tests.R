@@ -3,11 +3,15 @@
 #
 # CUARRAY_TEST_JOBS sets how many processes run. They share one kernel cache.
 pattern <- c(commandArgs(trailingOnly = TRUE), "")[[1L]]
-files <- grep(pattern, list.files("tests/testthat", "^test-", full.names = TRUE), value = TRUE)
+files <- list.files("tests/testthat", "^test-", full.names = TRUE)
+files <- grep(pattern, files, value = TRUE, perl = TRUE)
 jobs <- as.integer(Sys.getenv("CUARRAY_TEST_JOBS", parallel::detectCores()))
 Sys.setenv(
   NOT_CRAN = "true", CUARRAY_CACHE_DIR = Sys.getenv("CUARRAY_CACHE_DIR", tempfile("kernels"))
 )
+
+# Each child would load these again. Not cuarray, which uses one thread in a fork of its loader.
+invisible(lapply(c("Rcpp", "testthat", "waldo", "withr"), loadNamespace))
 
 # Runs in a forked child. The parent never starts a back end, so each child starts its own.
 run_file <- function(file) {
