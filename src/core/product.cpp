@@ -108,9 +108,9 @@ NodePtr row_weights(const Node& weighted, const NodePtr& x, Length rows) {
   return recycled ? factor.inputs[0] : nullptr;
 }
 
-// t(x) %*% (x * w), the step of every reweighted fit, with no weighted copy of x and with half the
-// products. It is null for any other product. `order` is that of the square result.
-NodePtr weighted_cross_product(const Layout& a, const Layout& b, Length order, Length depth) {
+// Turns t(x) %*% (x * w), the step of every reweighted fit, into the symmetric t(x) %*% x, and
+// gives w. It is null for any other product. `order` is that of the square result.
+NodePtr take_out_weights(Layout& a, Layout& b, Length order, Length depth) {
   const auto is_whole = [&](const Layout& side) {
     return side.source->type == DType::float64 && side.source->length == order * depth &&
            side.leading == depth && !is_narrow(*side.source);
@@ -119,23 +119,10 @@ NodePtr weighted_cross_product(const Layout& a, const Layout& b, Length order, L
     return nullptr;
   }
   for (const auto& [plain, weighted] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
-    const NodePtr weights = row_weights(*weighted->source, plain->source, depth);
+    NodePtr weights = row_weights(*weighted->source, plain->source, depth);
     if (weights && backend().weighs(depth, order)) {
-      const void* x = force(plain->source);
-      const auto* factors = static_cast<const double*>(force(weights));
-      StoragePtr out = allocate(DType::float64, order * order);
-      const MatrixProduct product{DType::float64,
-                                  {x, depth, true},
-                                  {x, depth, false},
-                                  order,
-                                  depth,
-                                  order,
-                                  true,
-                                  out->data(),
-                                  false,
-                                  factors};
-      record(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
-      return stored(DType::float64, order * order, std::move(out));
+      weighted->source = plain->source;
+      return weights;
     }
   }
   return nullptr;
@@ -154,9 +141,7 @@ NodePtr multiply(const Factor& left, const Factor& right) {
   }
   Layout a = layout_of(left);
   Layout b = layout_of(right);
-  if (NodePtr weighted = rows == columns ? weighted_cross_product(a, b, rows, depth) : nullptr) {
-    return weighted;
-  }
+  const NodePtr weights = rows == columns ? take_out_weights(a, b, rows, depth) : nullptr;
   const bool shared = a.source == b.source;
   const bool symmetric = shared && a.offset == b.offset && a.leading == b.leading &&
                          a.transposed != b.transposed && rows == columns;
@@ -174,8 +159,9 @@ NodePtr multiply(const Factor& left, const Factor& right) {
     const MatrixOperand first = lefts.panel(done, part);
     const MatrixOperand second = symmetric ? MatrixOperand{first.data, first.leading, b.transposed}
                                            : rights.panel(done, part);
-    const MatrixProduct product{type,    first,     second,      rows,    part,
-                                columns, symmetric, out->data(), done > 0};
+    const auto* factors = static_cast<const double*>(weights ? force(weights) : nullptr);
+    const MatrixProduct product{type,    first,     second,      rows,     part,
+                                columns, symmetric, out->data(), done > 0, factors};
     record(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
   }
   return stored(type, length, std::move(out));
