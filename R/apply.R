@@ -1,38 +1,23 @@
-#' @include classes.R
-NULL
+# The name of a function that apply() runs on all slices at once, or NULL.
+slice_function_name <- function(f) function_name(f, rows_with("slices"))
 
-# The functions that apply() runs on all slices at once, and whether each takes `na.rm`.
-slice_functions <- c(
-  sum = TRUE, mean = TRUE, prod = TRUE, min = TRUE, max = TRUE, any = TRUE, all = TRUE, var = TRUE,
-  sd = TRUE, median = TRUE, which.max = FALSE, which.min = FALSE, cumsum = FALSE, cumprod = FALSE,
-  cummax = FALSE, cummin = FALSE
-)
-
-# The name of such a function, or of the one that an S4 generic was made from.
-slice_function_name <- function(f) {
-  if (isS4(f) && is(f, "standardGeneric") && f@package %in% c("base", "stats")) {
-    return(Find(function(name) name == f@generic, names(slice_functions)))
-  }
-  home <- asNamespace("stats")
-  Find(function(name) identical(f, get(name, home)), names(slice_functions))
-}
-
-#' @exportMethod apply
-setMethod("apply", "gpuOperand", function(X, MARGIN, FUN, ..., simplify = TRUE) {
+array_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (!is.function(FUN)) {
     FUN <- with_class("argument", get(as.character(FUN), parent.frame(), mode = "function"))
   }
-  X <- unbuffered(X)
   name <- slice_function_name(FUN)
   plain <- !is.null(name) &&
     isTRUE(simplify) &&
     is_operand(X) &&
     length(X) > 0L &&
     (...length() == 0L ||
-      (slice_functions[[name]] && identical(...names(), "na.rm") && is_plain_flag(..1)))
+      (identical(...names(), function_table[[name]]$slices) && is_plain_flag(..1)))
+  if (plain && name %in% c("sum", "prod", "cumsum", "cumprod")) {
+    require_exact_totals("apply", list(X = X, MARGIN = MARGIN, FUN = FUN, ...))
+  }
   result <- if (plain) apply_on_device(X, as_host(MARGIN), name, ...length() > 0L && ..1)
   result %or% base::apply(to_host(X, "apply"), MARGIN, FUN, ..., simplify = simplify)
-})
+}
 
 # NULL for a case that is left to the host.
 apply_on_device <- function(x, MARGIN, name, na.rm) {

@@ -14,7 +14,7 @@ is_plain_flag <- function(x) is_plain_logical(x) && !is.na(x)
 
 is_count <- function(x) is.numeric(x) && length(x) == 1L && isTRUE(x >= 1 && x == trunc(x))
 
-is_single_number <- function(x) length(x) == 1L && is_operand(unbuffered(x))
+is_single_number <- function(x) length(x) == 1L && (is_operand(x) || is_buffer(x))
 
 refuse_argument <- function(value, name) {
   stop_cuarray("argument", "invalid '", name, "' argument: ", describe_value(value))
@@ -38,7 +38,7 @@ check_flag <- function(value, name) {
 
 # Sizes as whole doubles. `count` is how many there must be, if that is fixed.
 check_sizes <- function(value, name, count = length(value)) {
-  value <- as_host(value)
+  value <- if (is.object(value)) to_host(value, name) else value
   if (!is.numeric(value) || length(value) != count || !all(is.finite(value) & value >= 0)) {
     refuse_argument(value, name)
   }

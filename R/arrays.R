@@ -83,7 +83,7 @@ gpu_eval <- function(x) {
 }
 
 numeric_data <- function(x, name) {
-  x <- unbuffered(x)
+  x <- read_operand(x)
   if (is_blocks(x)) {
     refuse_blocks(paste0("argument '", name, "'"))
   }
@@ -100,7 +100,7 @@ numeric_data <- function(x, name) {
     if (!all(numeric)) {
       stop_cuarray(
         "argument", "'", name, "' has columns that are not numeric: ",
-        toString(names(x)[!numeric], 200L)
+        toString(names(x)[!numeric], 200L), ": leave them out, or call data.matrix() first"
       )
     }
     x <- as.matrix(to_host(x, "as_gpu"))
@@ -109,10 +109,27 @@ numeric_data <- function(x, name) {
     stop_cuarray(
       "argument", "'", name,
       "' must be a logical, integer, double or complex vector or array, not ",
-      if (is.object(x) && !is_array(x)) describe_value(x) else paste0("of type \"", typeof(x), "\"")
+      if (is.object(x) && !is_array(x)) describe_value(x) else paste0("of type \"", typeof(x), "\""),
+      conversion_advice(x)
     )
   }
   x
+}
+
+# What to call on an object that is not an operand.
+conversion_advice <- function(x) {
+  remedy <- if (inherits(x, "DelayedArray")) {
+    "as.array() on it first, or gpu_blocks() if it is too large for that"
+  } else if (is_batch(x)) {
+    "the batch_ functions on it, or x[[i]] for one matrix"
+  } else if (is.factor(x)) {
+    "as.integer() on it for its codes, or model.matrix() for indicators"
+  } else if (is.object(x) && is.atomic(x) && !is.character(x)) {
+    "unclass() on it first, for its numbers alone"
+  } else if (is.object(x)) {
+    paste(if (length(dim(x)) == 2L) "as.matrix()" else "as.numeric()", "on it first")
+  }
+  if (!is.null(remedy)) paste(": call", remedy)
 }
 
 # Applies `convert` to each array in x: x itself, the elements of lists, and attributes.
@@ -147,7 +164,7 @@ map_arrays <- function(x, convert) {
   x
 }
 
-# Functions such as ts() and unclass() replace the class, but leave R's S4 flag set.
+# Functions such as ts() replace the class. Those of saved arrays may also have left R's S4 flag.
 was_array <- function(x) {
   is_array(x) ||
     .Call(C_is_resident, x) ||
@@ -175,7 +192,7 @@ holds_arrays <- function(x) {
 
 # Base functions may have put the class on a host vector, or added classes of their own to it.
 download <- function(x) {
-  classes <- setdiff(oldClass(x), "gpuArray")
+  classes <- foreign_classes(x)
   if (.Call(C_is_resident, x)) {
     x <- .Call(C_to_host, x, FALSE)
   } else {
@@ -186,4 +203,9 @@ download <- function(x) {
     oldClass(x) <- classes
   }
   x
+}
+
+foreign_classes <- function(x) {
+  classes <- oldClass(x)
+  if (is_array(x)) setdiff(classes, c(array_leaves, "gpuArray", array_forms, "double")) else classes
 }

@@ -1,7 +1,6 @@
 # `[<-` and `[[<-`.
 
-#' @export
-`[<-.gpuArray` <- function(x, ..., value) {
+array_replace <- function(x, ..., value) {
   if (missing(value)) {
     return(with_last_as_value("[<-", x, ...))
   }
@@ -20,7 +19,6 @@ with_last_as_value <- function(generic, x, ...) {
 }
 
 assign_any <- function(x, subscripts, value) {
-  value <- unbuffered(value)
   if (!is_operand(x) || !is_operand(value %or% NA)) {
     subscript_on_host("[<-", x, subscripts, value = value)
   } else if (length(subscripts) > 1L) {
@@ -73,7 +71,7 @@ assign_vector <- function(x, subscripts, value) {
   if (is_missing_subscript(subscripts, 1L) || is_matrix_subscript(subscripts[[1L]], x)) {
     return(assign_pick(x, vector_pick(subscripts, x), value))
   }
-  i <- unbuffered(subscripts[[1L]])
+  i <- read_operand(subscripts[[1L]])
   if (is.character(i)) {
     return(assign_by_name(x, as.vector(i), value))
   }
@@ -124,8 +122,8 @@ lengthened <- function(x, size, new_names = NULL) {
 
 # A name that x lacks adds an element. An empty or missing name matches nothing, not even itself.
 assign_by_name <- function(x, i, value) {
-  # R turns an array of one dimension into a vector here, though it does not grow.
-  if (length(dim(x)) == 1L) {
+  # Some versions of R turn an array of one dimension into a vector here, though it does not grow.
+  if (length(dim(x)) == 1L && is.null(dim(`[<-`(array(0, 1L, list("a")), "a", 0)))) {
     x <- reshaped(x, c(list(names = names(x)), other_attributes(x)))
   }
   blank <- is.na(i) | !nzchar(i)
@@ -138,13 +136,11 @@ assign_by_name <- function(x, i, value) {
   assign_pick(lengthened(x, length(x) + length(added), i[added]), host_pick(positions), value)
 }
 
-#' @export
-`[[<-.gpuArray` <- function(x, ..., value) {
+array_replace_one <- function(x, ..., value) {
   if (missing(value)) {
     return(with_last_as_value("[[<-", x, ...))
   }
   subscripts <- .Call(C_subscripts_in, environment(), ...length())
-  value <- unbuffered(value)
   if (!is_operand(x) || !is_operand(value)) {
     return(subscript_on_host("[[<-", x, subscripts, value = value))
   }

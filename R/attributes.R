@@ -51,6 +51,23 @@ as_column_matrix <- function(x) {
   reshaped(x, list(dim = as_dim(c(length(x), 1L)), dimnames = labels))
 }
 
+# A matrix with its columns in the order of `wanted`, the names of another table's. Where either has
+# no names, columns go by position.
+with_columns_of <- function(x, wanted, name, other) {
+  given <- colnames(x)
+  if (is.null(given) || is.null(wanted) || identical(given, wanted)) {
+    return(x)
+  }
+  order <- base::match(wanted, given)
+  if (anyNA(order) || anyDuplicated(order) > 0L) {
+    stop_cuarray(
+      "shape", "the columns of '", name, "' (", toString(given, 60L), ") are not those of '", other,
+      "' (", toString(wanted, 60L), "): use unname() to go by position"
+    )
+  }
+  x[, order, drop = FALSE]
+}
+
 # Values as a double matrix with no labels.
 bare_matrix <- function(x) cast(x, "double", list(dim = c(NROW(x), NCOL(x))))
 
@@ -59,10 +76,14 @@ specimen <- function(x) {
   if (is_array(x) && is.atomic(x)) as.vector(1L, typeof(x)) else x
 }
 
-# R sets these attributes itself, without touching the values. The methods only class its errors.
+# R sets these attributes itself, without touching the values. The methods class its errors, and
+# make the class follow the shape.
 
 #' @export
-`dim<-.gpuArray` <- function(x, value) with_class("shape", NextMethod())
+`dim<-.gpuArray` <- function(x, value) {
+  x <- with_class("shape", NextMethod())
+  if (is_operand(x)) `oldClass<-`(x, .Call(C_array_class_for, x)) else x
+}
 
 #' @export
 `dimnames<-.gpuArray` <- function(x, value) with_class("shape", NextMethod())

@@ -4,7 +4,7 @@ listed_table <- function(x, name) {
   x <- listed_matrices(x, name)
   count <- length(x)
   sizes <- as.integer(unlist(lapply(x, dim), use.names = FALSE))
-  if (.Call(C_any_on_device, x)) {
+  if (any_on_device(x)) {
     values <- .Call(C_stacked, unname(x), as.double(lengths(x)), 1, NULL)
     sizes <- as_gpu(sizes)
   } else {

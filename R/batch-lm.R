@@ -18,7 +18,7 @@
 batch_lm <- function(x, y, group, tol = 1e-07, on_error = "stop") {
   x <- as_column_matrix(as_gpu(x))
   y <- as_gpu(numeric_data(y, "y"))
-  group <- unbuffered(group)
+  group <- buffer_as_array(group)
   if (!is.atomic(group) || is.complex(group) || is.raw(group)) {
     stop_cuarray("argument", "'group' must be a factor or a vector, not ", describe_value(group))
   }
@@ -74,7 +74,7 @@ grouped_rows <- function(group) {
   labels <- if (is.null(levels)) as.character(present) else levels[present]
   # As in factor(), numbers that differ only by rounding print alike, and are one group.
   if (is.double(present) && anyDuplicated(labels) > 0L) {
-    starts <- starts[!duplicated(labels)]
+    starts <- starts[!duplicated(labels), drop = FALSE]
     labels <- unique(labels)
   }
   list(rows = rows, starts = starts, sizes = diff(c(starts, count)), labels = labels)

@@ -1,6 +1,3 @@
-#' @include batch.R
-NULL
-
 #' @export
 length.gpuBatch <- function(x) x@table$count
 
@@ -26,14 +23,13 @@ picked_slices <- function(x, i, ...) {
   picks
 }
 
-#' @export
-`[.gpuBatch` <- function(x, i, ..., drop = FALSE) {
+batch_extract <- function(x, i, ..., drop = FALSE) {
   if (missing(i) && ...length() == 0L) {
     return(x)
   }
   picks <- picked_slices(x, i, ...)
   table <- x@table
-  pick <- function(field) if (is.object(field)) field[picks] else field
+  pick <- function(field) if (is.object(field)) field[picks, drop = FALSE] else field
   picked <- new_table(
     NULL, length(picks), pick(table$rows), pick(table$columns), pick(table$leading),
     pick(all_offsets(table))
@@ -48,8 +44,7 @@ picked_slices <- function(x, i, ...) {
   new_batch(x@ptr, picked)
 }
 
-#' @export
-`[[.gpuBatch` <- function(x, i, ...) {
+batch_extract_one <- function(x, i, ...) {
   picks <- picked_slices(x, i, ...)
   if (length(picks) != 1L) {
     stop_cuarray("argument", "[[ must select one matrix of a gpuBatch, not ", length(picks))
@@ -74,17 +69,9 @@ slice_matrix <- function(table, k, labelled = TRUE) {
   .Call(C_strided, table$values, offset, extents, c(1, one(table$leading)), attributes)
 }
 
-#' @export
-as.list.gpuBatch <- function(x, ...) batch_on_host(x)
+batch_as_list <- function(x, ...) batch_on_host(x)
 
-#' @export
-anyNA.gpuBatch <- function(x, recursive = FALSE) anyNA(arranged(table_of(x, "x"))$values)
-
-#' @method all.equal gpuBatch
-#' @export
-all.equal.gpuBatch <- function(target, current, ...) {
-  all.equal(as_host(target), as_host(current), ...)
-}
+batch_any_na <- function(x, recursive = FALSE) anyNA(arranged(table_of(x, "x"))$values)
 
 batch_heading <- function(x) {
   span <- function(range) paste(describe_count(unique(range)), collapse = "..")
@@ -110,19 +97,9 @@ print.gpuBatch <- function(x, ..., n = 3L) {
   invisible(x)
 }
 
-setMethod("show", "gpuBatch", function(object) print(object))
-
-# R would treat a batch as one opaque value in these, or speak of S4 objects.
-register_batch_refusals <- function() {
-  refuse <- function(...) {
-    stop_cuarray(
-      "argument", "'", .Generic, "' does not take a gpuBatch: use the batch_ functions, ",
-      "x[[i]] for one matrix, or as_host(x) for a list"
-    )
-  }
-  generics <- c(
-    "Ops", "Math", "Summary", "Complex", "$", "$<-", "[<-", "[[<-", "as.array", "as.double",
-    "as.matrix", "as.ts", "c", "chol", "determinant", "is.na", "mean", "rep", "solve", "t", "unlist"
+refuse_batch <- function(name) {
+  stop_cuarray(
+    "argument", name, " does not take a gpuBatch: use the batch_ functions, ",
+    "x[[i]] for one matrix, or as_host(x) for a list"
   )
-  register_s3_methods(generics, "gpuBatch", refuse)
 }

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 #' Batches of matrices
 #'
 #' The `batch_` functions do one operation on many matrices in one call. They take a batch in

@@ -1,11 +1,8 @@
-#' @include classes.R
-NULL
-
-#' @export
-c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
-  values <- Filter(Negate(is.null), lapply(list(...), unbuffered))
+array_c <- function(..., recursive = FALSE, use.names = TRUE) {
+  values <- Filter(Negate(is.null), read_together(list(...), "c"))
   if (!all_operands(values)) {
-    return(checked_on_host("c", ..., recursive = recursive, use.names = use.names))
+    settings <- list(recursive = recursive, use.names = use.names)
+    return(call_with(checked_on_host, c("c", values, settings)))
   }
   named <- use.names &&
     (!is.null(names(values)) || !all(vapply(lapply(values, names), is.null, NA)))
@@ -15,13 +12,11 @@ c.gpuArray <- function(..., recursive = FALSE, use.names = TRUE) {
   .Call(C_stacked, values, lengths(values), 1, list(names = labels))
 }
 
-#' @export
-cbind.gpuArray <- function(..., deparse.level = 1) {
+array_cbind <- function(..., deparse.level = 1) {
   bind("cbind", list(...), as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
 }
 
-#' @export
-rbind.gpuArray <- function(..., deparse.level = 1) {
+array_rbind <- function(..., deparse.level = 1) {
   bind("rbind", list(...), as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
 }
 
@@ -48,7 +43,7 @@ argument_labels <- function(expressions, level) {
 }
 
 bind <- function(name, values, expressions, level) {
-  values <- read_together(values, name)
+  values <- read_together(values, name, buffer_as_array)
   vectors <- vapply(values, function(x) length(dim(x)) != 2L, NA)
   labels <- names(expressions) %or% character(length(values))
   labels[vectors] <- argument_labels(expressions, level)[vectors]
@@ -88,7 +83,7 @@ bind <- function(name, values, expressions, level) {
 
 # The values are named by their labels, so R must add none. Another class's method makes its own.
 bind_on_host <- function(name, values, expressions) {
-  classes <- setdiff(unlist(lapply(values, oldClass)), "gpuArray")
+  classes <- unlist(lapply(values, foreign_classes))
   if (length(unlist(lapply(classes, utils::getS3method, f = name, optional = TRUE))) > 0L) {
     names(values) <- names(expressions)
   } else {

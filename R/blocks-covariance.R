@@ -1,6 +1,3 @@
-#' @include blocks.R
-NULL
-
 # Covariances of blocks take two passes: one for the means, and one for the products about them.
 
 blocks_association <- function(x, y, use, method, correlation) {
@@ -154,23 +151,17 @@ matched_blocks <- function(left, right, correlation) {
   clamped_ratio(reshaped(colSums(units[[1L]] * units[[2L]])), sign(norms[[1L]]), sign(norms[[2L]]))
 }
 
-set_blocks_method(
-  "cor",
-  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-    blocks_association(x, y, use, method, TRUE)
-  }
-)
+blocks_cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  blocks_association(x, y, use, method, TRUE)
+}
 
-set_blocks_method(
-  "cov",
-  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-    blocks_association(x, y, use, method, FALSE)
-  }
-)
+blocks_cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  blocks_association(x, y, use, method, FALSE)
+}
 
-set_blocks_method("var", function(x, y = NULL, na.rm = FALSE, use) {
+blocks_var <- function(x, y = NULL, na.rm = FALSE, use) {
   if (missing(use)) {
     use <- if (check_flag(na.rm, "na.rm")) "na.or.complete" else "everything"
   }
   blocks_association(x, y %or% (if (!is_block_matrix(x)) x), use, "pearson", FALSE)
-})
+}

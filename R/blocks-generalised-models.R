@@ -1,46 +1,40 @@
-#' @include blocks.R
-NULL
-
 # glm.fit() on blocks. One pass judges a point and condenses the next step's problem, so the loop
 # for arrays takes one pass for each iteration.
 
-set_blocks_method(
-  "glm.fit",
-  function(
-    x,
-    y,
-    weights = rep.int(1, nobs),
-    start = NULL,
-    etastart = NULL,
-    mustart = NULL,
-    offset = rep.int(0, nobs),
-    family = gaussian(),
-    control = list(),
-    intercept = TRUE,
-    singular.ok = TRUE
-  ) {
-    device_family(family)
-    if (is.factor(y) && isTRUE(grepl("binomial$", family$family))) {
-      y <- `names<-`(y != levels(y)[[1L]], names(y))
-    }
-    data <- fit_blocks(list(
-      x = x, y = y, weights = if (!missing(weights)) weights, etastart = etastart,
-      mustart = mustart, offset = if (!missing(offset)) offset
-    ))
-    data$x <- as_block_matrix(data$x)
-    control <- with_class("argument", do.call(glm.control, control))
-    model <- list(
-      data = data, settings = list(family = travelling_family(family), start = unbuffered(start)),
-      point_at = blocks_point, problem_at = blocks_working_problem,
-      is_valid = function(model, point) point$valid
-    )
-    model$first <- blocks_point(model, NULL)
-    # The family has now said what it thinks of the data.
-    model$settings$quiet <- TRUE
-    fit <- reweighted_least_squares(model, control, singular.ok)
-    blocks_glm_result(model, fit, family, check_flag(intercept, "intercept"))
+blocks_glm_fit <- function(
+  x,
+  y,
+  weights = rep.int(1, nobs),
+  start = NULL,
+  etastart = NULL,
+  mustart = NULL,
+  offset = rep.int(0, nobs),
+  family = gaussian(),
+  control = list(),
+  intercept = TRUE,
+  singular.ok = TRUE
+) {
+  device_family(family)
+  if (is.factor(y) && isTRUE(grepl("binomial$", family$family))) {
+    y <- `names<-`(y != levels(y)[[1L]], names(y))
   }
-)
+  data <- fit_blocks(list(
+    x = x, y = y, weights = if (!missing(weights)) weights, etastart = etastart,
+    mustart = mustart, offset = if (!missing(offset)) offset
+  ))
+  data$x <- as_block_matrix(data$x)
+  control <- with_class("argument", do.call(glm.control, control))
+  model <- list(
+    data = data, settings = list(family = travelling_family(family), start = start),
+    point_at = blocks_point, problem_at = blocks_working_problem,
+    is_valid = function(model, point) point$valid
+  )
+  model$first <- blocks_point(model, NULL)
+  # The family has now said what it thinks of the data.
+  model$settings$quiet <- TRUE
+  fit <- reweighted_least_squares(model, control, singular.ok)
+  blocks_glm_result(model, fit, family, check_flag(intercept, "intercept"))
+}
 
 # A family's functions share a frame, which may hold the caller's frame and so its data. Each gets a
 # copy of just the variables that it names.

@@ -1,7 +1,6 @@
 # Rows and columns of blocks.
 
-#' @export
-`[.gpuBlocks` <- function(x, i, j, ..., drop = TRUE) {
+blocks_extract <- function(x, i, j, ..., drop = TRUE) {
   subscripts <- nargs() - 2L + missing(drop)
   if (missing(i) && missing(j) && subscripts <= 1L) {
     return(x)
@@ -10,13 +9,14 @@
     stop_cuarray("argument", "a gpuBlocks takes x[rows, columns], or x[rows] if it is a vector")
   }
   if (subscripts == 2L) {
-    x <- recorded("columns_of", x, if (missing(j)) TRUE else as_host(j), drop && missing(i))
+    columns <- if (missing(j)) TRUE else to_host(j, "[")
+    x <- recorded("columns_of", x, columns, drop && missing(i))
   }
   if (missing(i)) {
     return(x)
   }
   rows <- picked_rows(x, i)
-  if (subscripts == 2L && drop) rows[, ] else rows
+  if (!drop) rows else if (subscripts == 2L) rows[, ] else rows[]
 }
 
 # A block of one row keeps its shape.
@@ -30,7 +30,7 @@ picked_rows <- function(x, i) {
   if (is_blocks(i)) {
     stop_cuarray("argument", "rows of a gpuBlocks cannot be picked by another: use as_host() of it")
   }
-  i <- as_host(i)
+  i <- to_host(i, "[")
   picks <- if (is.character(i)) {
     base::match(i, x@plan$row_names)
   } else {
@@ -47,7 +47,7 @@ picked_rows <- function(x, i) {
   with_rows_named(take_rows(found, base::match(picks, wanted)), x@plan$row_names[picks])
 }
 
-take_rows <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+take_rows <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows, drop = FALSE]
 
 stacked <- function(a, b) if (is.matrix(a)) rbind(a, b) else c(a, b)
 
@@ -64,8 +64,7 @@ with_rows_named <- function(x, names) {
   }
 }
 
-#' @export
-`[<-.gpuBlocks` <- function(x, i, j, ..., value) {
+blocks_replace <- function(x, i, j, ..., value) {
   if (
     nargs() == 3L && !missing(i) && is_block_mask(i, x) && !is_blocks(value) && length(value) == 1L
   ) {
@@ -74,7 +73,7 @@ with_rows_named <- function(x, names) {
   if (nargs() != 4L || !missing(i) || missing(j)) {
     stop_cuarray("argument", "a gpuBlocks takes only x[mask] <- number and x[, columns] <- value")
   }
-  recorded("with_columns", x, as_host(j), row_operand(value, x, "value"))
+  recorded("with_columns", x, to_host(j, "["), row_operand(value, x, "value"))
 }
 
 is_block_mask <- function(i, x) {
@@ -87,8 +86,7 @@ masked_out <- function(x, mask, value) {
 
 with_columns <- function(x, columns, value) `[<-`(x, , columns, value = value)
 
-#' @export
-cbind.gpuBlocks <- function(..., deparse.level = 1) {
+blocks_cbind <- function(..., deparse.level = 1) {
   labels <- argument_labels(as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
   bind_blocks(list(...), labels)
 }
@@ -98,7 +96,7 @@ bind_blocks <- function(values, labels) {
   call_with(recorded, c("bound_columns", list(labels), unname(values)))
 }
 
-bound_columns <- function(labels, ...) call_with(cbind.gpuArray, `names<-`(list(...), labels))
+bound_columns <- function(labels, ...) call_with(array_cbind, `names<-`(list(...), labels))
 
 # The rows and columns that `end`, which is head() or tail(), takes.
 block_ends <- function(end, x, n, keepnums) {
@@ -119,10 +117,8 @@ block_ends <- function(end, x, n, keepnums) {
   part
 }
 
-#' @export
-head.gpuBlocks <- function(x, n = 6L, ...) block_ends(utils::head, x, n, FALSE)
+blocks_head <- function(x, n = 6L, ...) block_ends(utils::head, x, n, FALSE)
 
-#' @export
-tail.gpuBlocks <- function(x, n = 6L, keepnums = TRUE, ...) {
+blocks_tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   block_ends(utils::tail, x, n, check_flag(keepnums, "keepnums"))
 }

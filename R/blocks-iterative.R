@@ -27,7 +27,7 @@ blocks_svds <- function(A, k, center, scale, tol, maxit, condensed = has_small_t
   basis <- if (!condensed) leading_right_vectors(A, frame, k, tol, maxit)
   triangle <- triangle %or% block_triangle(A = recorded("standardised_product", A, basis, frame))
   parts <- svd(triangle, nu = 0L, nv = k)
-  values <- parts$d[seq_len(k)]
+  values <- parts$d[seq_len(k), drop = FALSE]
   found <- sum(values > least_singular_ratios[[2L - condensed]] * values[[1L]])
   if (found < k) {
     stop_cuarray(
@@ -67,15 +67,15 @@ centred_product <- function(block, v) {
 }
 
 # scale(x) %*% v, with no dense copy of a sparse block.
-standardised_product <- function(x, v, frame) {
+standardised_product <- structure(keeps_sparse = TRUE, function(x, v, frame) {
   centred_product(centred_block(x, frame$center), v / frame$scale)
-}
+})
 
-gram_part <- function(x, v, frame) {
+gram_part <- structure(keeps_sparse = TRUE, function(x, v, frame) {
   block <- centred_block(x, frame$center)
   product <- centred_product(block, v / frame$scale)
   list((reshaped(crossprod(block$x, product)) - block$offset * sum(product)) / frame$scale)
-}
+})
 
 blocks_solution <- function(
   method,
@@ -111,11 +111,11 @@ blocks_solution <- function(
 
 # The residual at x and the image of a direction: their squared lengths, and their products with
 # t(A).
-descent_part <- function(A, b, x, direction) {
+descent_part <- structure(keeps_sparse = TRUE, function(A, b, x, direction) {
   images <- bare_matrix(A %*% cbind(x, direction, deparse.level = 0))
   both <- computing(cbind(reshaped(b) - images[, 1L], images[, 2L]))
   list(squares = colSums(both^2), products = bare_matrix(crossprod(A, both)))
-}
+})
 
 # Conjugate gradients for least squares, whose iterates are LSQR's.
 # Each pass also judges its starting point by the true residual.

@@ -1,46 +1,39 @@
-#' @include blocks.R
-NULL
-
 # k-means of blocks.
 
-setMethod(
-  "kmeans",
-  "gpuBlocks",
-  function(
-    x,
-    centers,
-    iter.max = 10L,
-    nstart = 1L,
-    algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"),
-    trace = FALSE
+blocks_kmeans <- function(
+  x,
+  centers,
+  iter.max = 10L,
+  nstart = 1L,
+  algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"),
+  trace = FALSE
+) {
+  if (missing(algorithm)) {
+    message("kmeans() of a gpuBlocks uses algorithm = \"Lloyd\"")
+  } else if (
+    !with_class("argument", match.arg(algorithm, kmeans_algorithms)) %in% c("Lloyd", "Forgy")
   ) {
-    if (missing(algorithm)) {
-      message("kmeans() of a gpuBlocks uses algorithm = \"Lloyd\"")
-    } else if (
-      !with_class("argument", match.arg(algorithm, kmeans_algorithms)) %in% c("Lloyd", "Forgy")
-    ) {
-      stop_cuarray(
-        "argument",
-        "kmeans() of a gpuBlocks needs algorithm = \"Lloyd\": the others move one point at a time"
-      )
-    }
-    if (missing(centers)) {
-      stop_cuarray("argument", "'centers' must be a number or a matrix")
-    }
-    require_real_blocks(x)
-    x <- as_block_matrix(x)
-    means <- block_means(x, FALSE)
-    if (block_rows(x) > 0) {
-      require_finite(means, "x")
-    }
-    best <- best_clustering(
-      x, iter.max, blocks_lloyd,
-      blocks_starts(x, unbuffered(centers), check_sizes(nstart, "nstart", 1L))
+    stop_cuarray(
+      "argument",
+      "kmeans() of a gpuBlocks needs algorithm = \"Lloyd\": the others move one point at a time"
     )
-    best$cluster <- with_row_names(best$cluster, x@plan$row_names)
-    kmeans_result(x, best, sum(block_norms(x, FALSE, means)$norms^2))
   }
-)
+  if (missing(centers)) {
+    stop_cuarray("argument", "'centers' must be a number or a matrix")
+  }
+  require_real_blocks(x)
+  x <- as_block_matrix(x)
+  means <- block_means(x, FALSE)
+  if (block_rows(x) > 0) {
+    require_finite(means, "x")
+  }
+  best <- best_clustering(
+    x, iter.max, blocks_lloyd,
+    blocks_starts(x, centers, check_sizes(nstart, "nstart", 1L))
+  )
+  best$cluster <- with_row_names(best$cluster, x@plan$row_names)
+  kmeans_result(x, best, sum(block_norms(x, FALSE, means)$norms^2))
+}
 
 # Base R draws from the distinct rows. So does this if they are few. Otherwise it draws from all
 # rows, which is the same if none is repeated, and turns to the first distinct ones after a repeat.

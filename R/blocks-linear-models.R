@@ -1,6 +1,3 @@
-#' @include blocks.R
-NULL
-
 # Least squares on blocks, by a tall QR. Each block is replaced by its triangular factor, and two
 # stacked factors by theirs. What is left has the same lengths and angles as the whole matrix, so
 # the code for arrays can finish the job.
@@ -114,13 +111,10 @@ gradient_part <- function(x, y, weights, offset, solution) {
   list(if (nrow(problem$x) > 0L) exact_gradient(problem$x, problem$y, solution)$gradient)
 }
 
-set_blocks_method(
-  "lm.fit",
-  function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
-    check_fit_options(method, tol, ...)
-    blocks_linear_fit(x, y, NULL, offset, tol, singular.ok)
-  }
-)
+blocks_lm_fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
+  check_fit_options(method, tol, ...)
+  blocks_linear_fit(x, y, NULL, offset, tol, singular.ok)
+}
 
 blocks_wfit <- function(
   x,
@@ -135,11 +129,3 @@ blocks_wfit <- function(
   check_fit_options(method, tol, ...)
   weighted_fit_parts(blocks_linear_fit(x, y, w, offset, tol, singular.ok), w)
 }
-
-local({
-  kinds <- c("ANY", "gpuOperand", "gpuBlocks")
-  signatures <- as.matrix(expand.grid(x = kinds, y = kinds, w = kinds))
-  for (k in which(rowSums(signatures == "gpuBlocks") > 0)) {
-    setMethod("lm.wfit", signatures[k, ], blocks_wfit, where = topenv())
-  }
-})

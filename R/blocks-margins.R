@@ -1,6 +1,3 @@
-#' @include blocks.R
-NULL
-
 # Reductions of blocks by column and by row, and scale().
 
 # A value for each column, with their names, and in single precision if x is.
@@ -40,22 +37,18 @@ reduce_block_columns <- function(x, name, na.rm, keep_whole = FALSE) {
   by_column(values, x)
 }
 
-set_blocks_margin <- function(generic, name = NULL) {
-  force(name)
-  setMethod(generic, "gpuBlocks", where = topenv(), function(x, na.rm = FALSE, dims = 1, ...) {
-    # The specimen shows any fault in the arguments.
-    get(generic, topenv())(block_specimen(x), na.rm, dims)
-    na.rm <- check_flag(na.rm, "na.rm")
-    if (is.null(name)) recorded(generic, x, na.rm) else reduce_block_columns(x, name, na.rm)
-  })
+blocks_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
+  # The specimen shows any fault in the arguments.
+  get(.Generic, topenv())(block_specimen(x), na.rm, dims)
+  na.rm <- check_flag(na.rm, "na.rm")
+  if (startsWith(.Generic, "row")) {
+    recorded(.Generic, x, na.rm)
+  } else {
+    reduce_block_columns(x, margin_reducers[[.Generic]], na.rm)
+  }
 }
 
-set_blocks_margin("colSums", "sum")
-set_blocks_margin("colMeans", "mean")
-set_blocks_margin("rowSums")
-set_blocks_margin("rowMeans")
-
-setMethod("apply", "gpuBlocks", function(X, MARGIN, FUN, ..., simplify = TRUE) {
+blocks_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   name <- slice_function_name(with_class("argument", match.fun(FUN)))
   known <- c(names(column_rules), "mean", "sd", "var")
   plain <- ...length() == 0L || (identical(...names(), "na.rm") && is_plain_flag(..1))
@@ -71,10 +64,9 @@ setMethod("apply", "gpuBlocks", function(X, MARGIN, FUN, ..., simplify = TRUE) {
     return(recorded("apply_on_device", X, 1L, name, na.rm))
   }
   reduce_block_columns(X, name, na.rm, keep_whole = TRUE)
-})
+}
 
-#' @export
-scale.gpuBlocks <- function(x, center = TRUE, scale = TRUE) {
+blocks_scale <- function(x, center = TRUE, scale = TRUE) {
   require_real_blocks(x)
   x <- as_block_matrix(x)
   center <- column_statistic(center, "center", block_specimen(x), colMeans(x, na.rm = TRUE))

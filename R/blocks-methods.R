@@ -1,7 +1,4 @@
-#' @include blocks.R
-NULL
-
-# The shape of blocks, their way to the host, and the functions that refuse them.
+# The shape of blocks, and their way to the host.
 
 #' @export
 dim.gpuBlocks <- function(x) if (is_block_matrix(x)) c(block_rows(x), block_columns(x))
@@ -92,65 +89,8 @@ print.gpuBlocks <- function(x, ...) {
   invisible(x)
 }
 
-setMethod("show", "gpuBlocks", function(object) print(object))
-
 refuse_blocks <- function(name) {
   stop_cuarray(
     "argument", name, " does not take a gpuBlocks: see ?`cuarray-blocks`, or call as_host() first"
   )
-}
-
-refusal_of <- function(name) {
-  force(name)
-  function(...) refuse_blocks(paste0("'", name, "'"))
-}
-
-for (name in c("I", "chol2inv", "diag", "fft", "mvfft", "which", "which.max", "which.min")) {
-  refusal <- refusal_of(name)
-  formals(refusal) <- formals(implicitGeneric(name))
-  setMethod(name, "gpuBlocks", refusal)
-}
-rm(name, refusal)
-
-register_blocks_methods <- function() {
-  register_s3_methods(
-    c(
-      "as.array", "as.character", "as.complex", "as.data.frame", "as.double", "as.integer",
-      "as.logical", "as.matrix", "as.vector"
-    ),
-    c("gpuBlocks", "gpuBlocksTransposed"),
-    function(x, ...) {
-      refuse_sprintf(sys.parent(), x, "gpuBlocks", "as_host")
-      # marginSums() puts the class of blocks on its result.
-      if (is.atomic(x)) {
-        refuse_blocks("this function")
-      }
-      if (.Generic == "as.data.frame") {
-        return(named_frame(as_host(x), deparse1(substitute(x)), ...))
-      }
-      get(.Generic, baseenv())(as_host(x), ...)
-    }
-  )
-  by_element <- c("!", "Complex", "is.finite", "is.infinite", "is.na", "is.nan")
-  register_s3_methods(by_element, "gpuBlocks", function(x) recorded(.Generic, x))
-  # R would treat blocks as one opaque value in these, or read them again and again.
-  opaque <- c(
-    "$", "[[", "[[<-", "anyDuplicated", "aperm", "as.list", "as.raw", "as.ts", "c", "chol", "cut",
-    "diff", "diffinv", "dim<-", "duplicated", "format", "isSymmetric", "median", "na.contiguous",
-    "na.exclude", "na.fail", "na.omit", "qr", "quantile", "rbind", "rep", "rev", "rowsum", "solve",
-    "sort", "summary", "unique", "unlist", "xtfrm"
-  )
-  for (name in opaque) {
-    register_s3_methods(name, "gpuBlocks", refusal_of(name))
-  }
-  register_s3_methods(
-    c(opaque, by_element, "[", "[<-", "Math", "Summary", "anyNA", "cbind", "mean", "scale"),
-    "gpuBlocksTransposed", refuse_transposed
-  )
-}
-
-#' @method all.equal gpuBlocks
-#' @export
-all.equal.gpuBlocks <- function(target, current, ...) {
-  all.equal(as_host(target), as_host(current), ...)
 }

@@ -2,8 +2,7 @@
 
 # The method has base R's names for its arguments.
 # nolint start: object_name_linter.
-#' @export
-prcomp.gpuBlocks <- function(
+blocks_prcomp <- function(
   x,
   retx = TRUE,
   center = TRUE,

@@ -1,11 +1,8 @@
-#' @include blocks.R
-NULL
-
 # Element-wise operations on blocks.
 
 # One value stays as it is. Anything else must have x's rows, or be recycled evenly down them.
 row_operand <- function(value, x, name) {
-  value <- unbuffered(value)
+  value <- read_operand(value)
   if (is_blocks(value) || (is.atomic(value) && length(value) <= 1L)) {
     return(value)
   }
@@ -33,27 +30,22 @@ elementwise <- function(name, operands, ...) {
   call_with(function(...) recorded(name = name, ...), c(operands, list(...)))
 }
 
-for (group in c("Arith", "Compare", "Logic")) {
-  set_blocks_method(group, function(e1, e2) elementwise(.Generic, list(e1, e2)))
-}
-rm(group)
-setMethod("Arith", c("gpuBlocks", "missing"), function(e1, e2) recorded(.Generic, e1))
-set_blocks_method("atan2", function(y, x) elementwise("atan2", list(y, x)))
-
-#' @export
-Math.gpuBlocks <- function(x, ...) {
-  if (.Generic %in% cumulative_functions) {
-    refuse_blocks(paste0("'", .Generic, "'"))
-  }
-  elementwise(.Generic, unname(list(x, ...)))
+blocks_operator <- function(e1, e2) {
+  if (missing(e2)) recorded(.Generic, e1) else elementwise(.Generic, list(e1, e2))
 }
 
-#' @rawNamespace S3method(log, gpuBlocks, blocks_log)
-blocks_log <- function(...) elementwise("log", unname(list(...)))
+blocks_atan2 <- function(y, x) elementwise("atan2", list(y, x))
 
-setMethod("ifelse", "gpuBlocks", function(test, yes, no) elementwise("chosen", list(test, yes, no)))
+blocks_math <- function(...) elementwise(.Generic, unname(list(...)))
 
-column_values <- function(x, values) spread(beside(values, x), dim(x), 2L)
+blocks_ifelse <- function(test, yes, no) {
+  branches <- ifelse_branches(test, environment())
+  elementwise("chosen", c(list(test), branches))
+}
+
+column_values <- structure(keeps_sparse = TRUE, function(x, values) {
+  spread(beside(values, x), dim(x), 2L)
+})
 
 blocks_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- device_function(with_class("argument", match.fun(FUN)))
@@ -63,7 +55,7 @@ blocks_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
     )
   }
   if (MARGIN == 1) {
-    return(FUN(x, if (is_blocks(STATS)) drop(STATS) else c(unbuffered(STATS)), ...))
+    return(FUN(x, if (is_blocks(STATS)) drop(STATS) else c(STATS), ...))
   }
   STATS <- numeric_data(STATS, "STATS")
   if (!length(STATS) %in% c(1L, block_columns(x))) {
@@ -75,11 +67,8 @@ blocks_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   FUN(x, recorded("column_values", x, if (length(STATS) > 1L) as_gpu(STATS) else STATS), ...)
 }
 
-setMethod("sweep", "gpuBlocks", blocks_sweep)
-setMethod("sweep", c(x = "gpuBlocks", STATS = "gpuOperand"), blocks_sweep)
-
-setMethod("drop", "gpuBlocks", function(x) {
+blocks_drop <- function(x) {
   if (is_block_matrix(x) && block_columns(x) == 1L) x[, 1L] else x
-})
+}
 
 as_block_matrix <- function(x) if (is_block_matrix(x)) x else recorded("as_column_matrix", x)

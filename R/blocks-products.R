@@ -1,16 +1,8 @@
-#' @include blocks.R
-NULL
-
 # Transposes and products of blocks.
 
-# t(x) is good only as the left side of a product, and in t(t(x) - v) and its kin.
-setClass("gpuBlocksTransposed", slots = c(blocks = "gpuBlocks"))
+blocks_t <- function(x) new("gpuBlocksTransposed", blocks = x)
 
-#' @export
-t.gpuBlocks <- function(x) new("gpuBlocksTransposed", blocks = x)
-
-#' @export
-t.gpuBlocksTransposed <- function(x) as_block_matrix(x@blocks)
+transposed_t <- function(x) as_block_matrix(x@blocks)
 
 #' @export
 dim.gpuBlocksTransposed <- function(x) rev(dim(t(x)))
@@ -21,9 +13,11 @@ dimnames.gpuBlocksTransposed <- function(x) rev(dimnames(t(x)))
 #' @export
 length.gpuBlocksTransposed <- function(x) length(x@blocks)
 
-setMethod("show", "gpuBlocksTransposed", function(object) {
-  writeLines(paste0("t(", blocks_heading(object@blocks), "), for the left side of `%*%`"))
-})
+#' @export
+print.gpuBlocksTransposed <- function(x, ...) {
+  writeLines(paste0("t(", blocks_heading(x@blocks), "), for the left side of `%*%`"))
+  invisible(x)
+}
 
 is_transposed_blocks <- function(x) typeof(x) == "S4" && inherits(x, "gpuBlocksTransposed")
 
@@ -36,8 +30,11 @@ refuse_transposed <- function(...) {
 
 transposed_operator <- function(e1, e2) {
   operator <- get(.Generic, baseenv())
+  if (missing(e2)) {
+    return(t(operator(t(e1))))
+  }
   left <- is_transposed_blocks(e1)
-  other <- unbuffered(if (left) e2 else e1)
+  other <- if (left) e2 else e1
   if (!is_operand(other) || length(dim(other)) > 1L) {
     refuse_transposed()
   }
@@ -46,20 +43,9 @@ transposed_operator <- function(e1, e2) {
   }))
 }
 
-for (group in c("Arith", "Compare", "Logic")) {
-  set_class_method(group, "gpuBlocksTransposed", c("gpuSparse", "gpuBlocks"), transposed_operator)
+transposed_product <- function(x, y) {
+  if (is_transposed_blocks(y)) refuse_transposed() else blocks_crossprod(x@blocks, y)
 }
-rm(group)
-setMethod("Arith", c("gpuBlocksTransposed", "missing"), function(e1, e2) t(callGeneric(t(e1))))
-
-local(
-  for (other in c("ANY", "gpuOperand", "gpuSparse", "gpuBlocks")) {
-    setMethod(
-      "%*%", c("gpuBlocksTransposed", other), function(x, y) blocks_crossprod(x@blocks, y),
-      where = topenv()
-    )
-  }
-)
 
 blocks_crossprod <- function(x, y = NULL, ...) {
   sides <- all_alongside(list(x = x, y = y))
@@ -67,11 +53,11 @@ blocks_crossprod <- function(x, y = NULL, ...) {
 }
 
 # One side may stay sparse. The result is small, so it is dense.
-crossprod_part <- function(x, y) {
+crossprod_part <- structure(keeps_sparse = TRUE, function(x, y) {
   as_side <- function(side) if (is.null(dim(side))) as_column_matrix(side) else side
   x <- if (is.null(y) || is_sparse(y)) dense_block(x) else x
   list(crossprod(as_side(x), if (!is.null(y)) as_side(y)))
-}
+})
 
 blocks_product <- function(x, y) {
   if (!is_blocks(x)) {
@@ -99,9 +85,7 @@ blocks_product <- function(x, y) {
   recorded("%*%", as_block_matrix(x), y)
 }
 
-set_blocks_method("%*%", function(x, y) blocks_product(x, y))
-set_blocks_method("crossprod", blocks_crossprod)
-set_blocks_method("tcrossprod", function(x, y = NULL, ...) {
+blocks_tcrossprod <- function(x, y = NULL, ...) {
   if (is.null(y) || is_blocks(y)) {
     stop_cuarray(
       "shape", "tcrossprod() would have a column for each row of a gpuBlocks: make the long ",
@@ -110,4 +94,4 @@ set_blocks_method("tcrossprod", function(x, y = NULL, ...) {
   }
   y <- as_gpu(dense_data(y, "y"))
   blocks_product(as_block_matrix(x), if (is.null(dim(y))) y else t(y))
-})
+}

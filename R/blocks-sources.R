@@ -2,8 +2,8 @@
 
 # Blocks of all x's rows in one piece, for the caller to cut.
 sliced_blocks <- function(x, name) {
-  x <- unbuffered(x)
-  extents <- dim(x) %or% length(numeric_data(x, name))
+  x <- read_operand(x)
+  extents <- dim(x) %or% length(numeric_data(bytes_as_integers(x), name))
   if (length(extents) > 2L) {
     stop_cuarray("shape", "'", name, "' must be a matrix or a vector, not ", describe_shape(x))
   }
@@ -51,14 +51,14 @@ compressed_rows <- function(x, first, rows) {
 }
 
 as_block <- function(x, name) {
-  x <- unbuffered(x)
+  x <- read_operand(x)
   if (is_sparse(x) || is_host_sparse(x)) {
     return(x)
   }
   if (!is_operand(x) && !is.data.frame(x) && length(dim(x)) == 2L) {
     x <- as.matrix(x)
   }
-  x <- numeric_data(x, name)
+  x <- numeric_data(bytes_as_integers(x), name)
   if (length(dim(x)) > 2L) {
     stop_cuarray("shape", "'", name, "' must be a matrix or a vector, not ", describe_shape(x))
   }

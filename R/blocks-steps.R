@@ -15,7 +15,6 @@ fresh_id <- function() {
 
 # The steps, cut and leases for a call in which some arguments are blocks.
 joined_plan <- function(name, arguments) {
-  arguments <- lapply(arguments, unbuffered)
   blocked <- vapply(arguments, is_blocks, NA)
   cut <- common_cut(arguments[blocked])
   plans <- lapply(unname(arguments[blocked]), function(x) placed_plan(x@plan, cut))
@@ -31,7 +30,7 @@ joined_plan <- function(name, arguments) {
 
 # The blocks that result from calling a function on each block. It must treat rows independently.
 recorded <- function(name, ...) {
-  arguments <- lapply(list(...), unbuffered)
+  arguments <- lapply(list(...), read_operand)
   specimens <- arguments
   for (k in which(vapply(arguments, is_blocks, NA))) {
     named <- !is.null(arguments[[k]]@plan$row_names)
@@ -74,12 +73,6 @@ all_alongside <- function(values) {
   Map(alongside, values, list(Find(is_blocks, values)), names(values))
 }
 
-# The steps that take a sparse block as it is. Blocks are cut so that a dense copy fits.
-sparse_steps <- c(
-  "%*%", "abs", "sqrt", "log1p", "expm1", "column_values", "crossprod_part", "descent_part",
-  "gram_part", "keep_block", "standardised_product"
-)
-
 dense_block <- function(x) if (is_sparse(x)) densified(x) else x
 
 # Runs all steps but the last on one block, and tells `note_rows` its size. It gives a function for
@@ -101,9 +94,12 @@ begin_steps <- function(steps, values, note_rows) {
 }
 
 run_step <- function(step, values) {
-  prepare <- if (step$name %in% sparse_steps) identity else dense_block
+  f <- get(step$name, topenv())
+  # Some steps take a sparse block as it is. Blocks are cut so that a dense copy fits.
+  as_it_is <- attr(f, "keeps_sparse") %or% function_table[[step$name]]$keeps_sparse
+  prepare <- if (isTRUE(as_it_is)) identity else dense_block
   arguments <- lapply(step$arguments, function(argument) {
     if (is.name(argument)) prepare(values[[as.character(argument)]]) else argument
   })
-  call_with(get(step$name, topenv()), arguments)
+  call_with(f, arguments)
 }

@@ -1,10 +1,6 @@
-#' @include blocks.R
-NULL
-
 # Whole reductions of blocks, and the means and norms that other statistics start from.
 
-#' @export
-Summary.gpuBlocks <- function(..., na.rm = FALSE) {
+blocks_summary <- function(..., na.rm = FALSE) {
   name <- .Generic
   na.rm <- check_flag(na.rm, "na.rm")
   values <- list(...)
@@ -52,11 +48,9 @@ summary_part <- function(x, name, na.rm, finite) {
   )
 }
 
-#' @export
-anyNA.gpuBlocks <- function(x, recursive = FALSE) any(is.na(x))
+blocks_any_na <- function(x, recursive = FALSE) any(is.na(x))
 
-#' @export
-mean.gpuBlocks <- function(x, trim = 0, na.rm = FALSE, ...) {
+blocks_mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!isTRUE(trim == 0)) {
     refuse_blocks("a trimmed mean")
   }
@@ -120,11 +114,11 @@ require_real_blocks <- function(...) {
   }
 }
 
-setMethod("sd", "gpuBlocks", function(x, na.rm = FALSE) {
+blocks_sd <- function(x, na.rm = FALSE) {
   block_deviations(x, check_flag(na.rm, "na.rm"), whole = TRUE)[[1L]]
-})
+}
 
-blocks_norm <- function(x, type) {
+blocks_norm <- function(x, type = "O", ...) {
   require_real_blocks(x)
   with_class("argument", base::norm(if (is_block_matrix(x)) matrix(1) else 1, type))
   switch(
@@ -137,6 +131,3 @@ blocks_norm <- function(x, type) {
     max(colSums(abs(x)), 0)
   )
 }
-
-setMethod("norm", c("gpuBlocks", "ANY"), function(x, type, ...) blocks_norm(x, type))
-setMethod("norm", c("gpuBlocks", "missing"), function(x, type, ...) blocks_norm(x, "O"))

@@ -1,6 +1,3 @@
-#' @include sparse.R
-NULL
-
 #' A tall matrix, taken a block of rows at a time
 #'
 #' `gpu_blocks()` stands for a matrix that need not fit on the device, or even in the host's memory.
@@ -74,6 +71,9 @@ check_block_arguments <- function(has_x, rows, read, count) {
 #' @exportClass gpuBlocks
 setClass("gpuBlocks", slots = c(plan = "list"))
 
+# t(x) is good only as the left side of a product, and in t(t(x) - v) and its kin.
+setClass("gpuBlocksTransposed", slots = c(blocks = "gpuBlocks"))
+
 blocks_format <- 1L
 
 new_blocks <- function(steps, cut, like, row_names = NULL, leases = list(), others = NULL) {
@@ -119,6 +119,3 @@ block_specimen <- function(x, rows = 2L, row_name = NULL) {
   count <- rows * as.double(block_columns(x))
   .Call(C_recycled, cast(TRUE, like$type), count, c(shape, blocks_attributes(x)))
 }
-
-# Sets a method for blocks in either of the first two arguments.
-set_blocks_method <- function(name, method) set_class_method(name, "gpuBlocks", "gpuSparse", method)

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # Base R's pmin() and pmax() would take an array apart, so ours stand in for them.
 device_function <- function(f) {
   if (identical(f, base::pmin)) {
@@ -12,10 +9,8 @@ device_function <- function(f) {
   }
 }
 
-sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+array_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- device_function(with_class("argument", match.fun(FUN)))
-  x <- unbuffered(x)
-  STATS <- unbuffered(STATS)
   if (!is_operand(x) || !is_operand(STATS)) {
     return(checked_on_host("sweep", x, MARGIN, STATS, FUN, check.margin, ...))
   }
@@ -30,16 +25,9 @@ sweep_method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   FUN(x, spread(beside(STATS, x), unname(dim(x)), margins), ...)
 }
 
-#' @exportMethod sweep
-setMethod("sweep", "gpuOperand", sweep_method)
-setMethod("sweep", c(x = "ANY", STATS = "gpuOperand"), sweep_method)
-setMethod("sweep", c(x = "gpuOperand", STATS = "gpuOperand"), sweep_method)
-
-outer_method <- function(X, Y, FUN = "*", ...) {
+array_outer <- function(X, Y, FUN = "*", ...) {
   multiplies <- identical(FUN, "*")
   f <- device_function(with_class("argument", match.fun(FUN)))
-  X <- unbuffered(X)
-  Y <- unbuffered(Y)
   if (!is_operand(X) || !is_operand(Y)) {
     return(checked_on_host("outer", X, Y, if (multiplies) FUN else f, ...))
   }
@@ -71,12 +59,9 @@ outer_method <- function(X, Y, FUN = "*", ...) {
   result
 }
 
-#' @exportMethod outer %o%
-set_pair_method("outer", outer_method)
-set_pair_method("%o%", function(X, Y) outer(X, Y))
+array_outer_product <- function(X, Y) array_outer(X, Y)
 
-#' @export
-scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
+array_scale <- function(x, center = TRUE, scale = TRUE) {
   if (!is_operand(x) || is.complex(x)) {
     return(checked_on_host("scale", x, center, scale))
   }
@@ -98,7 +83,7 @@ scale.gpuArray <- function(x, center = TRUE, scale = TRUE) {
 
 # What a `center` or `scale` argument asks for: `computed` if it is TRUE, NULL if it is FALSE.
 column_statistic <- function(given, name, x, computed) {
-  given <- unbuffered(given)
+  given <- read_operand(given)
   if (is.logical(given)) {
     return(if (check_flag(given, name)) computed)
   }

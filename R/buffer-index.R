@@ -1,7 +1,6 @@
 # Reading and writing parts of a buffer.
 
-#' @export
-`[.gpuBuffer` <- function(x, ...) {
+buffer_extract <- function(x, ...) {
   subscripts <- .Call(C_subscripts_in, environment(), ...length())
   if (is_name_subscript(subscripts)) {
     refuse_names()
@@ -10,12 +9,11 @@
     return(buffer_contents(x)[...])
   }
   # An element that is not there has the bits of a double's NA, so positions say which those are.
-  absent <- as_host(is.na(element_positions(x)[...]))
-  as_integer64(as_host(.Call(C_borrow_raw, x)[...]), x, absent)
+  bits <- to_host(.Call(C_borrow_raw, x)[...], "[")
+  as_integer64(bits, x, as_host(is.na(element_positions(x)[...])))
 }
 
-#' @export
-`[[.gpuBuffer` <- function(x, ..., exact = TRUE) {
+buffer_extract_one <- function(x, ..., exact = TRUE) {
   subscripts <- .Call(C_subscripts_in, environment(), ...length())
   if (is_name_subscript(subscripts)) {
     return(`$.gpuBuffer`(x, subscripts[[1L]][1L]) %or% refuse_names())
@@ -24,16 +22,14 @@
   if (reads_exactly(x, sys.nframe())) x[as.double(position)] else borrowed(x)[[position]]
 }
 
-#' @export
-`[<-.gpuBuffer` <- function(x, ..., value) {
+buffer_replace <- function(x, ..., value) {
   if (assigns_to_own_copy(sys.nframe())) {
     return(`[<-`(buffer_contents(x), ..., value = value))
   }
   assign_buffer(x, .Call(C_subscripts_in, environment(), ...length()), value)
 }
 
-#' @export
-`[[<-.gpuBuffer` <- function(x, ..., value) {
+buffer_replace_one <- function(x, ..., value) {
   if (assigns_to_own_copy(sys.nframe())) {
     return(`[[<-`(buffer_contents(x), ..., value = value))
   }
@@ -87,7 +83,7 @@ buffer_pick <- function(x, subscripts) {
   if (length(subscripts) == 0L || is_missing_subscript(subscripts, 1L)) {
     return(as.double(c(length(x), 1, 1)))
   }
-  i <- unbuffered(subscripts[[1L]])
+  i <- read_operand(subscripts[[1L]])
   if (!is_matrix_subscript(i, x) && (is.character(i) || reach_of(i) > length(x))) {
     stop_cuarray("argument", "subscript out of bounds: a gpuBuffer cannot grow")
   }

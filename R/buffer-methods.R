@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 #' @export
 dim.gpuBuffer <- function(x) {
   # Code such as `mode<-` copies the class onto a plain vector.
@@ -60,47 +57,25 @@ refuse_names <- function() {
 print.gpuBuffer <- function(x, ...) {
   writeLines(array_heading(x, "gpuBuffer"))
   exact <- holds_64_bits(x) && length(x) > 0L && fits_integer64(x)
-  print_values(if (exact) x else borrowed(x), ...)
+  print_values(if (exact) x else rounded_contents(x), ...)
   invisible(x)
 }
 
-#' @exportMethod drop
-setMethod("drop", "gpuBuffer", function(x) drop(buffer_contents(x)))
+#' @export
+str.gpuBuffer <- function(object, ...) str(.Call(C_borrow_rounded, object), ...)
 
-# S3 generics that read a buffer as the array that it holds.
-register_buffer_methods <- function() {
-  register <- function(generics, read) {
-    method <- function(...) {
-      refuse_sprintf(sys.parent(), ..1)
-      # marginSums() copies the class onto its result.
-      if (.Generic == "is.array") {
-        refuse_callers(sys.parent(), "marginSums")
-      }
-      call_with(get(.Generic, generic_home(.Generic)), read_together(list(...), .Generic, read))
-    }
-    register_s3_methods(generics, "gpuBuffer", method)
-  }
-  register(
-    c(
-      "!", "Complex", "Math", "aperm", "c", "is.finite", "is.infinite", "is.na", "is.nan", "rep",
-      "rev", "scale", "sort", "t", "head", "tail", "diff", "duplicated", "median", "quantile",
-      "rowsum", "unique", "xtfrm", "prcomp", "na.omit", "na.exclude", "na.fail", "lag"
-    ),
-    unbuffered
-  )
-  # These give results on the host.
-  register(
-    c(
-      "Summary", "anyNA", "anyDuplicated", "as.complex", "as.data.frame", "as.double", "as.integer",
-      "as.array", "as.list", "as.logical", "as.matrix", "as.vector", "mean", "str"
-    ),
-    borrowed
-  )
-  register("as.raw", as_host)
-  register(c("is.array", "is.matrix", "is.numeric"), function(x) .Call(C_borrow_raw, x))
-  register(c("as.character", "format"), function(x) {
-    if (is_buffer(x) && holds_64_bits(x)) as_host(x) else borrowed(x)
-  })
-  registerS3method("cbind", "gpuBuffer", cbind.gpuArray, baseenv())
-  registerS3method("rbind", "gpuBuffer", rbind.gpuArray, baseenv())
+#' @method is.array gpuBuffer
+#' @export
+is.array.gpuBuffer <- function(x) {
+  # marginSums() copies the class onto its result.
+  refuse_callers(sys.parent(), "marginSums")
+  TRUE
 }
+
+#' @method is.matrix gpuBuffer
+#' @export
+is.matrix.gpuBuffer <- function(x) TRUE
+
+#' @method is.numeric gpuBuffer
+#' @export
+is.numeric.gpuBuffer <- function(x) is.numeric(.Call(C_borrow_raw, x))

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 buffer_format <- 1L
 
 buffer_types <- c(
@@ -138,6 +135,13 @@ buffer_type <- function(x) .Call(C_buffer_type, x)
 
 buffer_contents <- function(x) .Call(C_buffer_contents, x)
 
+buffer_as_array <- function(x) if (is_buffer(x)) buffer_contents(x) else x
+
+# An argument as numbers. A buffer stands for its contents at this moment.
+read_operand <- function(x, read = buffer_contents) {
+  if (!.Call(C_is_packed_operand, x)) x else if (isS4(x)) read(x) else integer64_as_doubles(x)
+}
+
 # A buffer's contents for a result that is computed before the next write. Unlike buffer_contents(),
 # they leave no garbage that would make that write keep a copy.
 borrowed <- function(x) if (is_buffer(x)) .Call(C_borrow_buffer, x) else x
@@ -151,11 +155,13 @@ overwrite_buffer <- function(x, values) {
 buffer_data <- function(x, name) {
   if (is_operand(x) || is_buffer(x) || (is.double(x) && inherits(x, "integer64"))) {
     x
-  } else if (is.raw(x) && !is.object(x)) {
-    `storage.mode<-`(x, "integer")
   } else {
-    numeric_data(x, name)
+    numeric_data(bytes_as_integers(x), name)
   }
+}
+
+bytes_as_integers <- function(x) {
+  if (is.raw(x) && !is.object(x)) `storage.mode<-`(x, "integer") else x
 }
 
 matrix_extents <- function(x) if (length(dim(x)) == 2L) dim(x) else c(length(x), 1L)

@@ -1,69 +1,70 @@
-#' @include classes.R
-NULL
-
-# A test up to this long is always searched, to give R's type when it has no TRUE and no FALSE.
+# A test up to this long is always searched, and so is one that may be all NA.
 short_test <- 16L
 
-#' @exportMethod ifelse
-setMethod("ifelse", "gpuOperand", function(test, yes, no) {
-  test <- unbuffered(test)
+array_ifelse <- function(test, yes, no) {
   if (!is_operand(test)) {
-    return(checked_on_host("ifelse", test, yes, no))
+    return(with_class("argument", base::ifelse(to_host(test, "ifelse"), yes, no)))
   }
   test <- cast(test, "logical")
-  # R evaluates only the branches that are taken, and gives their type. Finding out which those
-  # are takes a pass over the test, so it is done only where it can matter.
-  yes_taken <- function() any(test, na.rm = TRUE)
-  no_taken <- function() !all(test, na.rm = TRUE)
-  branch <- function(value, taken) {
-    if (length(test) <= short_test && !taken()) {
-      return(NA)
+  unsure <- length(test) <= short_test || !.Call(C_starts_present, test)
+  branches <- ifelse_branches(test, environment(), unsure)
+  if (!all_operands(branches)) {
+    return(checked_on_host("ifelse", test, branches[[1L]], branches[[2L]]))
+  }
+  .Call(C_choose, test, branches[[1L]], branches[[2L]], plain_attributes(test))
+}
+
+# The values of `yes` and `no` in a frame of ifelse(), with NA for one that no element takes. R
+# evaluates only the others, and gives their type. Finding them takes a pass over the test, which
+# is spared where both have one type and can be evaluated with no effect.
+ifelse_branches <- function(test, frame, searches = FALSE) {
+  branches <- c(quote(yes), quote(no))
+  known <- if (!searches) lapply(branches, speculate, frame)
+  is_taken <- function(k) {
+    flags <- if (is.logical(specimen_of(test))) test else test != 0
+    if (k == 1L) any(flags, na.rm = TRUE) else !all(flags, na.rm = TRUE)
+  }
+  values <- lapply(1:2, function(k) {
+    if (!is.null(known[[k]])) {
+      read_operand(known[[k]][[1L]])
+    } else if (is_taken(k)) {
+      read_operand(eval(branches[[k]], frame))
+    } else {
+      NA
     }
-    tryCatch(unbuffered(value), error = function(error) if (taken()) stop(error) else NA)
+  })
+  types <- vapply(values, function(x) typeof(specimen_of(x)), "")
+  if (types[[1L]] != types[[2L]] || min(lengths(lapply(values, specimen_of))) == 0L) {
+    for (k in which(lengths(known) > 0L)) {
+      values[k] <- if (is_taken(k)) values[k] else NA
+    }
   }
-  yes <- branch(yes, yes_taken)
-  no <- branch(no, no_taken)
-  if (length(test) > short_test && typeof(yes) != typeof(no)) {
-    yes <- if (yes_taken()) yes else NA
-    no <- if (no_taken()) no else NA
-  }
-  if (!is_operand(yes) || !is_operand(no)) {
-    return(checked_on_host("ifelse", test, yes, no))
-  }
-  .Call(C_choose, test, yes, no, plain_attributes(test))
-})
+  values
+}
+
+specimen_of <- function(x) if (is_blocks(x)) block_specimen(x) else x
 
 #' Parallel maxima and minima
 #'
 #' [base::pmax()] and [base::pmin()], run on the device if any argument is there. They mask base
-#' R's functions, which are not generic, and pass plain data on to them.
+#' R's functions, as [cuarray-methods] describes.
 #'
 #' @param ... Vectors, matrices or arrays, on the host or the device.
 #' @param na.rm Whether missing values are left out.
 #' @return What the base function gives, on the device if any argument is.
 #' @examples
 #' pmax(0, as_gpu(c(-1, 2, NA)))
-#' @export
-pmax <- function(..., na.rm = FALSE) {
-  if (.Call(C_any_on_device, list(...))) {
-    parallel_extreme("pmax", list(...), na.rm)
-  } else {
-    base::pmax(..., na.rm = na.rm)
-  }
-}
+#' @name pmax
+#' @aliases pmin
+#' @usage
+#' pmax(..., na.rm = FALSE)
+#'
+#' pmin(..., na.rm = FALSE)
+NULL
 
-#' @rdname pmax
-#' @export
-pmin <- function(..., na.rm = FALSE) {
-  if (.Call(C_any_on_device, list(...))) {
-    parallel_extreme("pmin", list(...), na.rm)
-  } else {
-    base::pmin(..., na.rm = na.rm)
-  }
-}
-
-parallel_extreme <- function(name, values, na.rm) {
-  values <- lapply(values, unbuffered)
+parallel_extreme <- function(..., na.rm = FALSE) {
+  name <- .Generic
+  values <- lapply(list(...), read_operand)
   na.rm <- check_flag(na.rm, "na.rm")
   if (!all_operands(values)) {
     if (any_blocks(values)) {

@@ -42,12 +42,12 @@ gpu_conv2 <- function(x, kernel, flip = TRUE, stride = 1) {
   for (k in which(lengths(labels) > 0L)) {
     labels[[k]] <- labels[[k]][seq(1, by = steps[[k]], length.out = outputs[[k]])]
   }
-  weights <- if (flip) rev(reshaped(kernel)) else reshaped(kernel)
+  weights <- if (flip) reversed(kernel) else reshaped(kernel)
   before <- if (flip) (taps - 1) %/% 2 else taps %/% 2
   sums <- if (length(x) == 0L || length(kernel) == 0L) {
     gpu_array(0, prod(outputs), gpu_type(x[0L] * kernel[0L]))
   } else if (length(kernel) > most_direct_taps * prod(steps) && is_transformable(x, kernel)) {
-    full <- padded_convolution(x, dim(x), rev(weights), taps)
+    full <- padded_convolution(x, dim(x), reversed(weights), taps)
     offset <- sum((taps - 1 - before) * c(1, nrow(full)))
     kept <- .Call(C_strided, full, offset, outputs, steps * c(1, nrow(full)), NULL)
     if (is.complex(x) || is.complex(kernel)) kept else Re(kept)
@@ -80,6 +80,6 @@ sliding_sums <- function(x, weights, form) {
   } else if (is.complex(weights)) {
     sliding_sums(x, Re(weights), form) + 1i * sliding_sums(x, Im(weights), form)
   } else {
-    .Call(C_sliding_sums, x, weights, form)
+    keeping_na(list(x, weights), function(x, weights) .Call(C_sliding_sums, x, weights, form))
   }
 }

@@ -1,63 +1,46 @@
-#' @include classes.R
-NULL
+# as.vector() and its kin, which give host data. They are explicit downloads in the user's own code.
 
-# The number of the frame that asked for the conversion whose method has this frame.
-conversion_caller <- function(frame) {
-  parents <- sys.parents()
-  caller <- parents[[frame]]
-  if (caller > 0L && identical(sys.function(caller), base::as.vector)) parents[[caller]] else caller
+convert <- function(x, ...) {
+  name <- .Generic
+  if (!is_array(x)) {
+    refuse_unreadable(sys.parent(), x, name)
+  }
+  label <- if (name == "as.data.frame") deparse1(substitute(x))
+  explicit <- fallback_policy() == "allow" || is_asked_for(sys.nframe())
+  x <- converted(numbers_to_convert(x, name), name, explicit)
+  if (is.null(label)) home_function(name)(x, ...) else named_frame(x, label, ...)
 }
 
-# A conversion is an explicit download, unless one of R's own functions made it for its own use.
-# One that was handed to lapply() or its kin is still the user's.
-converted <- function(x, name, frame = sys.parent()) {
-  number <- conversion_caller(frame)
-  caller <- sys.frame(number)
-  applied <- exists("FUN", caller, inherits = FALSE) && identical(caller$FUN, get(name, baseenv()))
-  if (environmentName(topenv(caller)) %in% base_packages && !applied) {
-    to_host(x, name)
+numbers_to_convert <- function(x, name) {
+  if (is_sparse(x)) {
+    densified(x)
+  } else if (!is_buffer(x) || (name %in% c("as.character", "format") && holds_64_bits(x))) {
+    x
+  } else if (name == "as.double") {
+    rounded_contents(x)
   } else {
-    as_host(x)
+    borrowed(x)
   }
 }
 
-#' @export
-as.vector.gpuArray <- function(x, mode = "any") {
-  if (is.matrix(x) && isNamespaceLoaded("Matrix")) {
-    restart_matrix_constructor(conversion_caller(sys.nframe()), x)
+converted <- function(x, name, explicit) {
+  if (!explicit && fallback_policy() != "allow" && (!is.atomic(x) || .Call(C_is_resident, x))) {
+    report_download(length(x), name)
   }
-  as.vector(converted(x, "as.vector"), mode)
+  as_host(x)
 }
 
-#' @export
-as.logical.gpuArray <- function(x, ...) as.logical(converted(x, "as.logical"), ...)
-
-#' @export
-as.integer.gpuArray <- function(x, ...) as.integer(converted(x, "as.integer"), ...)
-
-#' @export
-as.double.gpuArray <- function(x, ...) as.double(converted(x, "as.double"), ...)
-
-#' @export
-as.complex.gpuArray <- function(x, ...) as.complex(converted(x, "as.complex"), ...)
-
-#' @export
-as.character.gpuArray <- function(x, ...) as.character(converted(x, "as.character"), ...)
-
-#' @export
-as.matrix.gpuArray <- function(x, ...) as.matrix(converted(x, "as.matrix"), ...)
-
-#' @export
-as.array.gpuArray <- function(x, ...) as.array(converted(x, "as.array"), ...)
-
-#' @export
-as.list.gpuArray <- function(x, ...) as.list(converted(x, "as.list"), ...)
-
-#' @export
-as.data.frame.gpuArray <- function(x, row.names = NULL, optional = FALSE, ...) {
-  name <- deparse1(substitute(x))
-  x <- converted(x, "as.data.frame")
-  named_frame(x, name, row.names = row.names, optional = optional, ...)
+# For the functions of R and of Matrix that convert an S4 object after they have misjudged it.
+refuse_unreadable <- function(frame, x, name) {
+  kind <- class(x)[[1L]]
+  refuse_sprintf(frame, x, kind, if (is_buffer(x)) "as_gpu" else if (is_sparse(x)) "as.matrix" else "as_host")
+  # marginSums() puts the class of blocks on its result.
+  if (is.atomic(x)) {
+    stop_cuarray("argument", "this function does not take a ", kind, ": call as_host() first")
+  }
+  if (name == "as.vector" && isNamespaceLoaded("Matrix")) {
+    restart_matrix_constructor(converting_frame(frame), x)
+  }
 }
 
 # as.data.frame() names a vector's column by the code that it was given.
@@ -69,9 +52,59 @@ named_frame <- function(x, .name, ...) {
   frame
 }
 
-for (to in c(
-  "logical", "integer", "numeric", "complex", "character", "vector", "matrix", "array"
-)) {
-  setAs("gpuOperand", to, eval(bquote(function(from) as(as_host(from), .(to)))))
+# The frame that wanted a conversion which this one called. It may have gone through as() or
+# as.vector(), or have handed the conversion to lapply() or its kin.
+converting_frame <- function(frame, name = "as.vector") {
+  parents <- sys.parents()
+  applied <- FALSE
+  while (frame > 0L) {
+    f <- sys.function(frame)
+    applied <- runs_r_itself(frame) &&
+      (applied || identical(get0("FUN", sys.frame(frame), inherits = FALSE), home_function(name)))
+    if (!applied && !identical(f, base::as.vector) && !identical(f, methods::as)) {
+      break
+    }
+    frame <- parents[[frame]]
+  }
+  frame
 }
-rm(to)
+
+# Whether a download is for printing, or for a conversion that the user wrote. That is one whose
+# method has one of these frames, and whose caller is in no package.
+is_asked_for <- function(frames = seq_len(sys.nframe())) {
+  generic_of <- function(frame) get0(".Generic", sys.frame(frame), inherits = FALSE) %or% ""
+  is_users <- function(frame) {
+    name <- generic_of(frame)
+    is_conversion <- nzchar(name) && isTRUE(function_table[[name]]$converts)
+    is_conversion && !is_package_code(sys.frame(converting_frame(sys.parents()[[frame]], name)))
+  }
+  any(vapply(seq_len(sys.nframe()), generic_of, "") %in% c("print", "show", "str")) ||
+    any(vapply(frames, is_users, NA))
+}
+
+# A package's tests run in a copy of its namespace, and count as a user's code.
+is_package_code <- function(frame) {
+  home <- topenv(frame)
+  isNamespace(home) && identical(home, .getNamespace(environmentName(home)))
+}
+
+# The method of as() for one class. S4 asks for a conversion that is not `strict` where an array may
+# stand as it is.
+coercion_to <- function(class) {
+  force(class)
+  function(from, to, strict = TRUE) {
+    if (!strict && is_array(from) && is(from, class)) {
+      return(from)
+    }
+    explicit <- !is_package_code(sys.frame(converting_frame(sys.parent())))
+    as(converted(from, "as", explicit), class)
+  }
+}
+
+set_coercions <- function(from, classes, where) {
+  for (class in classes) {
+    for (own in from) {
+      setMethod("coerce", list(own, class), coercion_to(class), where = where)
+    }
+  }
+}

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 missing_value_rules <- c(
   "all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete"
 )
@@ -138,9 +135,15 @@ scored_rows <- function(x, rows, ranked) {
   if (ranked) rank_columns(x) else x
 }
 
-frame_as_matrix <- function(x) if (is.data.frame(x)) as.matrix(x) else unbuffered(x)
+frame_as_matrix <- function(x) if (is.data.frame(x)) as.matrix(x) else x
 
-association <- function(name, x, y, use, method) {
+association <- function(
+  x,
+  y = NULL,
+  use = "everything",
+  method = c("pearson", "kendall", "spearman")
+) {
+  name <- .Generic
   method <- with_class("argument", match.arg(method, c("pearson", "kendall", "spearman")))
   x <- frame_as_matrix(x)
   y <- frame_as_matrix(y)
@@ -150,21 +153,6 @@ association <- function(name, x, y, use, method) {
   result <- if (method != "kendall") covariance(x, y, use, name == "cor", method == "spearman")
   result %or% checked_on_host(name, x, y, use, method)
 }
-
-#' @exportMethod cor cov var sd
-set_pair_method(
-  "cor",
-  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-    association("cor", x, y, use, method)
-  }
-)
-
-set_pair_method(
-  "cov",
-  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-    association("cov", x, y, use, method)
-  }
-)
 
 # Two passes, with no copy of the values that are present.
 vector_variance <- function(x, na.rm) {
@@ -178,7 +166,7 @@ vector_variance <- function(x, na.rm) {
   reduce_whole(((x - centre) * (1 / scale))^2, "sum", na.rm) / (count - 1) * scale^2
 }
 
-set_pair_method("var", function(x, y = NULL, na.rm = FALSE, use) {
+array_var <- function(x, y = NULL, na.rm = FALSE, use) {
   x <- frame_as_matrix(x)
   y <- frame_as_matrix(y)
   if (missing(use)) {
@@ -189,13 +177,12 @@ set_pair_method("var", function(x, y = NULL, na.rm = FALSE, use) {
     use <- if (na.rm) "na.or.complete" else "everything"
   }
   covariance(x, y, use, FALSE) %or% checked_on_host("var", x, y, use = use)
-})
+}
 
-setMethod("sd", "gpuOperand", function(x, na.rm = FALSE) {
-  x <- unbuffered(x)
+array_sd <- function(x, na.rm = FALSE) {
   if (is_real_operand(x)) {
     sqrt(vector_variance(x, check_flag(na.rm, "na.rm")))
   } else {
     checked_on_host("sd", x, na.rm)
   }
-})
+}

@@ -46,30 +46,11 @@
 #' tryCatch(x %*% x, cuarray_shape_error = conditionMessage)
 #' @import methods
 #' @importFrom Rcpp sourceCpp
-#' @importFrom stats cor cov sd var
 #' @useDynLib cuarray, .registration = TRUE, .fixes = "C_"
 "_PACKAGE"
 
 # What the package remembers between calls.
-state <- new.env(parent = emptyenv())
+state <- list2env(list(rows_with = list()), parent = emptyenv())
 
 # `R` and `nobs` are in defaults of base R's qr.X() and glm.fit(), which their methods repeat.
 utils::globalVariables(c(".Generic", "R", "nobs"))
-
-.onLoad <- function(libname, pkgname) {
-  register_host_methods()
-  register_buffer_methods()
-  register_batch_refusals()
-  register_sparse_methods()
-  register_blocks_methods()
-  setHook(packageEvent("Matrix", "onLoad"), function(...) register_matrix_methods())
-  if (isNamespaceLoaded("Matrix")) {
-    register_matrix_methods()
-  }
-}
-
-.onAttach <- function(libname, pkgname) {
-  attached <- as.environment(paste0("package:", pkgname))
-  # Whatever cuarray masks gives base R's results for plain data, so there is nothing to announce.
-  assign(".conflicts.OK", TRUE, envir = attached)
-}

@@ -24,7 +24,7 @@ cudamat_precision <- function(values) {
 }
 
 in_precision <- function(x, real, complex = holds_complex(x)) {
-  cast(unbuffered(x), floating_type(real == "float", complex), NULL)
+  cast(read_operand(x), floating_type(real == "float", complex), NULL)
 }
 
 # An array that a body may write to. A buffer's is its own memory.

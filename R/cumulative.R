@@ -10,8 +10,7 @@ cumulate <- function(name, x, period = length(x), attributes = list(names = name
   .Call(C_scan_values, x, name, period, attributes)
 }
 
-#' @export
-diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {
+array_diff <- function(x, lag = 1L, differences = 1L, ...) {
   lag <- as_host(lag)
   differences <- as_host(differences)
   if (!is_operand(x) || !is_count(lag) || !is_count(differences)) {
@@ -28,7 +27,7 @@ diff.gpuArray <- function(x, lag = 1L, differences = 1L, ...) {
     x <- if (by_rows) {
       x[later, , drop = FALSE] - x[earlier, , drop = FALSE]
     } else {
-      x[later] - x[earlier]
+      subset_any(x, list(later), TRUE) - subset_any(x, list(earlier), TRUE)
     }
   }
   x

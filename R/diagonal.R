@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # The run of positions on the diagonal of a matrix.
 diagonal_run <- function(extents) list(c(min(extents), 1, extents[[1L]] + 1))
 
@@ -17,9 +14,7 @@ base_diag_keeps_names <- function(x, names) {
   length(x) > 0L && !is.null(dimnames(base::diag(pair, names = names)))
 }
 
-#' @exportMethod diag
-setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
-  x <- unbuffered(x)
+array_diag <- function(x = 1, nrow, ncol, names = TRUE) {
   sized <- !missing(nrow) || !missing(ncol)
   if (!is_operand(x)) {
     arguments <- c(
@@ -42,7 +37,7 @@ setMethod("diag", "gpuOperand", function(x = 1, nrow, ncol, names = TRUE) {
   diagonal_matrix(
     x, as_dim(c(rows, if (missing(ncol)) rows else check_sizes(ncol, "ncol", 1L))), names
   )
-})
+}
 
 diagonal_matrix <- function(x, extents, with_names) {
   if (length(dim(x)) > 1L) {
@@ -57,14 +52,7 @@ diagonal_matrix <- function(x, extents, with_names) {
   .Call(C_replaced, zeros, diagonal_run(extents), length(zeros), x)
 }
 
-#' @exportMethod diag<-
-setMethod("diag<-", "gpuOperand", function(x, value) {
-  if (is_buffer(x)) {
-    # The array's method checks the length.
-    `diag<-`(element_positions(x), counting(length(value)))
-    return(assign_buffer(x, list(diag(element_positions(x))), value))
-  }
-  value <- unbuffered(value)
+array_replace_diag <- function(x, value) {
   if (!is_operand(x) || !is_operand(value)) {
     return(checked_on_host("diag<-", x, value))
   }
@@ -78,4 +66,10 @@ setMethod("diag<-", "gpuOperand", function(x, value) {
     )
   }
   if (length(x) == 0L) x else .Call(C_replaced, x, diagonal_run(dim(x)), length(x), value)
-})
+}
+
+buffer_replace_diag <- function(x, value) {
+  # The array's method checks the length.
+  `diag<-`(element_positions(x), counting(length(value)))
+  assign_buffer(x, list(diag(element_positions(x))), value)
+}

@@ -1,47 +1,38 @@
-#' @include classes.R
-NULL
-
 distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
-# A "dist" object has base R's class alone, so it is base R's methods that convert and print it.
-# Those downloads are explicit, as they are for an array.
-is_converting_dist <- function() {
-  methods <- lapply(
-    c("as.matrix", "print", "format"), utils::getS3method, "dist", envir = asNamespace("stats")
-  )
-  any(vapply(
-    seq_len(sys.nframe()), function(frame) any(vapply(methods, identical, NA, sys.function(frame))),
-    NA
-  ))
+# The call that a method of dist() is answering.
+dist_call <- function(frame) {
+  call <- sys.call(frame)
+  call[[1L]] <- sys.call(frame - 1L)[[1L]]
+  without_data(match.call(stats::dist, call, envir = sys.frame(sys.parents()[[frame]])))
 }
 
-#' @exportMethod dist
-setMethod(
-  "dist",
-  "gpuOperand",
-  function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-    x <- unbuffered(x)
-    call <- without_data(match.call())
-    if (!is_real_operand(x)) {
-      return(`attr<-`(checked_on_host("dist", x, method, diag, upper, p), "call", call))
-    }
-    number <- if (!is.na(pmatch(method, "euclidian")[1L])) 1L else pmatch(method, distance_methods)
-    if (length(method) != 1L || is.na(number)) {
-      stop_cuarray("argument", "invalid distance method: ", describe_value(method))
-    }
-    method <- distance_methods[[number]]
-    p <- if (method == "minkowski") as_host(p)
-    if (method == "minkowski" && !isTRUE(is.numeric(p) && all(is.finite(p) & p > 0))) {
-      stop_cuarray("argument", "distance(): invalid p: ", describe_value(p))
-    }
-    x <- as_column_matrix(x)
-    attributes <- list(
-      Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = p,
-      call = call
-    )
-    .Call(C_dist, x, nrow(x), number, p %or% 2, attributes)
+plain_dist <- function(...) {
+  call <- dist_call(sys.nframe())
+  `attr<-`(stats::dist(...), "call", call)
+}
+
+array_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+  call <- dist_call(sys.nframe())
+  if (!is_real_operand(x)) {
+    return(`attr<-`(checked_on_host("dist", x, method, diag, upper, p), "call", call))
   }
-)
+  number <- if (!is.na(pmatch(method, "euclidian")[1L])) 1L else pmatch(method, distance_methods)
+  if (length(method) != 1L || is.na(number)) {
+    stop_cuarray("argument", "invalid distance method: ", describe_value(method))
+  }
+  method <- distance_methods[[number]]
+  p <- if (method == "minkowski") as_host(p)
+  if (method == "minkowski" && !isTRUE(is.numeric(p) && all(is.finite(p) & p > 0))) {
+    stop_cuarray("argument", "distance(): invalid p: ", describe_value(p))
+  }
+  x <- as_column_matrix(x)
+  attributes <- list(
+    Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = p,
+    call = call
+  )
+  .Call(C_dist, x, nrow(x), number, p %or% 2, attributes)
+}
 
 #' Nearest neighbours
 #'
@@ -51,7 +42,7 @@ setMethod(
 #' distance above about 1e154 is infinite, and one below about 1e-162 is zero.
 #'
 #' @param x,query Matrices or data frames of finite real numbers, on the host or the device, with a
-#'   point in each row. A vector is one column.
+#'   point in each row. A vector is one column. If both have column names, they are matched by name.
 #' @param k How many neighbours to find, from 1 to `nrow(x)`.
 #' @return A list of two `gpuArray` matrices, with `k` columns and a row for each query: `index`
 #'   has row numbers of `x`, and `distance` has the distances, nearest first. Of points at one
@@ -69,6 +60,7 @@ gpu_knn <- function(x, query = x, k) {
       ncol(query)
     )
   }
+  query <- with_columns_of(query, colnames(x), "query", "x")
   k <- if (!missing(k)) as_host(k)
   if (!is.numeric(k) || !isTRUE(k >= 1 & k <= nrow(x) & k == trunc(k))) {
     stop_cuarray(

@@ -154,11 +154,11 @@ receive_block <- function(block, like, id, number) {
   NULL
 }
 
-keep_block <- function(block, id, number) {
+keep_block <- structure(keeps_sparse = TRUE, function(block, id, number) {
   held[[id]] <- held[[id]] %or% list()
   held[[id]][[number]] <- gpu_eval(block)
   list(rows = NROW(block), like = list(describe_block(block)))
-}
+})
 
 held_block <- function(id, number, type) {
   if (is.null(held[[id]][[number]])) {

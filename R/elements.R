@@ -24,6 +24,8 @@ run_of <- function(x, skipped, count) {
   .Call(C_strided, x, skipped, count, 1, list(names = labels))
 }
 
+reversed <- function(x) .Call(C_strided, x, length(x) - 1, length(x), -1, NULL)
+
 # x's values at device positions that need no check. One that is NA or out of range gives NA.
 gathered <- function(x, positions, attributes = NULL) {
   .Call(C_extracted, x, list(listed_pick(positions, TRUE, FALSE)), length(x), attributes)

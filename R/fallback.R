@@ -27,6 +27,13 @@ judge_download <- function(count, cause) {
   warningCondition(message, class = "cuarray_fallback_warning")
 }
 
+report_download <- function(count, name) {
+  verdict <- judge_download(count, paste0("`", name, "`"))
+  if (!is.null(verdict)) {
+    warning(verdict)
+  }
+}
+
 # as_host() for a function that has no device method. Most would misread an integer64, so a buffer
 # of 64-bit integers gives doubles unless it is to be `exact`.
 to_host <- function(x, name, exact = FALSE) {
@@ -35,35 +42,22 @@ to_host <- function(x, name, exact = FALSE) {
   }
   map_arrays(x, function(array) {
     if (.Call(C_is_resident, array)) {
-      verdict <- judge_download(length(array), paste0("`", name, "`"))
-      if (!is.null(verdict)) {
-        warning(verdict)
-      }
+      report_download(length(array), name)
     }
     download(array)
   })
 }
 
 # Downloads the arguments and dispatches again. The call that R records holds no data.
-on_host <- function(.name, ..., .function = get(.name, asNamespace("stats"))) {
+on_host <- function(.name, ..., .function = NULL) {
   values <- lapply(list(...), to_host, .name)
-  call_with(.function, if (.name %in% readers_of_doubles) lapply(values, from_64_bits) else values)
-}
-
-# These have no method for an integer64, such as a part of a buffer, and would read its bits.
-readers_of_doubles <- c(
-  "%*%", "atan2", "crossprod", "ifelse", "kronecker", "logb", "match", "outer", "pmax", "pmin",
-  "round", "signif", "tcrossprod"
-)
-
-from_64_bits <- function(x) {
-  if (inherits(x, "integer64")) `attributes<-`(as.double(x), shape_attributes(x)) else x
+  call_with(.function %or% host_function(.name, values), values)
 }
 
 # The same for a function that labels its results with its arguments' code. Each value is passed as
 # a variable whose name is that code.
-call_as_written <- function(name, values, expressions, home = baseenv()) {
-  scope <- new.env(parent = home)
+call_as_written <- function(name, values, expressions) {
+  scope <- list2env(`names<-`(list(home_function(name)), name), parent = baseenv())
   texts <- vapply(expressions, function(code) strtrim(deparse1(without_data(code)), 500L), "")
   texts <- sub("^[.][.]", "", texts)
   for (k in seq_along(values)) {
@@ -76,13 +70,20 @@ call_as_written <- function(name, values, expressions, home = baseenv()) {
   eval(as.call(c(as.name(name), `names<-`(lapply(texts, as.name), names(values)))), scope)
 }
 
+all_equal_on_host <- function(target, current, ...) {
+  pair <- lapply(list(target, current), function(x) {
+    if (is_blocks(x)) converted(x, "all.equal", FALSE) else to_host(x, "all.equal", exact = TRUE)
+  })
+  host_function("all.equal", pair)(pair[[1L]], pair[[2L]], ...)
+}
+
 # on_host() for a function that has a device method, whose errors are therefore ours.
 checked_on_host <- function(.name, ...) with_class("argument", on_host(.name, ...))
 
 # Called inside an ALTREP method, before host code first reads an array. A warning's handlers
 # must not run there, so it is raised when the function that is reading returns.
 before_host_access <- function(count) {
-  implicit <- fallback_policy() != "allow" && !is_converting_dist()
+  implicit <- fallback_policy() != "allow" && !is_asked_for()
   verdict <- if (implicit) judge_download(count, paste0("`", running_call(), "`"))
   if (is.null(verdict)) {
     return(NULL)
@@ -100,13 +101,6 @@ raise_pending_warnings <- function() {
   lapply(pending, warning)
   FALSE
 }
-
-# Called when host code takes a writable pointer, which it may use until its caller returns.
-watch_borrower <- function(running) {
-  on_return(sys.nframe() - 1L, as.call(list(end_loan, running)))
-}
-
-end_loan <- function(running) .Call(C_end_loan, running)
 
 on_return <- function(frame, code) {
   if (frame > 0L) {

@@ -16,27 +16,25 @@ family_routines <- list(
   },
   logit_linkinv = function(eta) {
     least <- .Machine$double.eps
-    odds <- ifelse(abs(eta) > logit_limit, ifelse(eta < 0, least, 1 / least), exp(eta))
+    odds <- chosen(abs(eta) > logit_limit, chosen(eta < 0, least, 1 / least), exp(eta))
     odds / (1 + odds)
   },
   logit_mu_eta = function(eta) {
     odds <- exp(eta)
-    ifelse(abs(eta) > logit_limit, .Machine$double.eps, odds / ((1 + odds) * (1 + odds)))
+    chosen(abs(eta) > logit_limit, .Machine$double.eps, odds / ((1 + odds) * (1 + odds)))
   },
   binomial_dev_resids = function(y, mu, weights) {
     part <- function(observed, expected) {
-      ifelse(observed == 0, 0, observed * log(observed / expected))
+      chosen(observed == 0, 0, observed * log(observed / expected))
     }
     2 * weights * (part(y, mu) + part(1 - y, 1 - mu))
   }
 )
 
-# An environment in which a family's code finds device functions before those of `parent`.
-family_scope <- function(parent) {
-  generics <- c(
-    "pmin", "pmax", "ifelse", "which", "rowSums", "dnorm", "pnorm", "qnorm", "dbinom", "dpois",
-    "dgamma"
-  )
+# An environment in which a family's `code` finds device functions in place of R's own.
+family_scope <- function(code, parent) {
+  is_r_own <- function(name) identical(get0(name, parent), home_function(name))
+  masked <- Filter(is_r_own, intersect(all.names(code), rows_with("is_mask")))
   standard <- function(name, device_form) {
     function(x, ...) if (...length() == 0L && is_array(x)) device_form(x) else get(name)(x, ...)
   }
@@ -50,7 +48,7 @@ family_scope <- function(parent) {
     pcauchy = standard("pcauchy", function(x) atan2(1, -x) / pi),
     qcauchy = standard("qcauchy", function(x) -cospi(x) / sinpi(x))
   )
-  list2env(c(mget(generics, topenv(), inherits = TRUE), stand_ins), parent = parent)
+  list2env(c(mget(masked, topenv()), stand_ins), parent = parent)
 }
 
 device_family <- function(family) {
@@ -58,7 +56,10 @@ device_family <- function(family) {
     stop_cuarray("argument", "'family' argument seems not to be a valid family object")
   }
   moved <- lapply(family, function(part) {
-    if (typeof(part) == "closure") `environment<-`(part, family_scope(environment(part))) else part
+    if (typeof(part) == "closure") {
+      environment(part) <- family_scope(body(part), environment(part))
+    }
+    part
   })
   moved$valid <- function(eta, mu) {
     (is.null(moved$valideta) || moved$valideta(eta)) &&
@@ -70,9 +71,8 @@ device_family <- function(family) {
 # Runs the family's `initialize`, which checks the response and sets `n` and `mustart`. It may
 # change `y` and `weights`.
 initialise_family <- function(family, variables) {
-  scope <- list2env(
-    c(variables, list(family = family)), parent = family_scope(asNamespace("stats"))
-  )
+  functions <- family_scope(family$initialize, asNamespace("stats"))
+  scope <- list2env(c(variables, list(family = family)), parent = functions)
   with_class("argument", eval(family$initialize, scope))
   mget(c("y", "weights", "n", "mustart"), scope, ifnotfound = list(NULL))
 }

@@ -1,22 +1,16 @@
-#' @include classes.R
-#' @importFrom stats convolve fft mvfft
-NULL
-
 # Transforms z along its leading dimensions, which have these extents.
-fourier <- function(z, extents, inverse = FALSE) .Call(C_fourier_transform, z, extents, inverse)
+fourier <- function(z, extents, inverse = FALSE) {
+  keeping_na(list(z), function(z, ...) .Call(C_fourier_transform, z, extents, inverse))
+}
 
-#' @exportMethod fft
-setMethod("fft", "gpuOperand", function(z, inverse = FALSE) {
-  z <- unbuffered(z)
+array_fft <- function(z, inverse = FALSE) {
   if (!is_operand(z)) {
     return(checked_on_host("fft", z, inverse))
   }
   fourier(z, dim(z) %or% length(z), inverse)
-})
+}
 
-#' @exportMethod mvfft
-setMethod("mvfft", "gpuOperand", function(z, inverse = FALSE) {
-  z <- unbuffered(z)
+array_mvfft <- function(z, inverse = FALSE) {
   if (!length(dim(z)) %in% 1:2) {
     stop_cuarray("shape", "vector-valued (multivariate) series required, not ", describe_shape(z))
   }
@@ -24,7 +18,7 @@ setMethod("mvfft", "gpuOperand", function(z, inverse = FALSE) {
     return(checked_on_host("mvfft", z, inverse))
   }
   fourier(z, nrow(z), inverse)
-})
+}
 
 # The full linear convolution of two arrays with these extents. It is the leading block of the
 # result, whose own extents are rounded up to ones that transform quickly.
@@ -54,7 +48,7 @@ open_convolution <- function(x, y, conj) {
     stop_cuarray("argument", "invalid 'times' value: 'x' and 'y' must not be empty")
   }
   size <- length(x) + (length(y) - 1)
-  weights <- if (conj) Conj(rev(reshaped(y))) else y
+  weights <- if (conj) Conj(reversed(y)) else y
   values <- padded_convolution(x, length(x), weights, length(y))
   values <- if (conj) {
     run_of(values, 0, size)
@@ -80,10 +74,7 @@ filter_convolution <- function(x, y, conj) {
   run_of(open, margin, max(length(open) - 2 * margin, 0))
 }
 
-#' @exportMethod convolve
-set_pair_method("convolve", function(x, y, conj = TRUE, type = c("circular", "open", "filter")) {
-  x <- unbuffered(x)
-  y <- unbuffered(y)
+array_convolve <- function(x, y, conj = TRUE, type = c("circular", "open", "filter")) {
   type <- with_class("argument", match.arg(type, c("circular", "open", "filter")))
   if (!is_operand(x) || !is_operand(y)) {
     return(checked_on_host("convolve", x, y, conj, type))
@@ -98,4 +89,4 @@ set_pair_method("convolve", function(x, y, conj = TRUE, type = c("circular", "op
   conj <- check_flag(conj, "conj")
   result <- convolution(operands[[1L]], operands[[2L]], conj)
   if (is.numeric(x) && is.numeric(y)) Re(result) else result
-})
+}

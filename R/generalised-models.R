@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 glm_fit_method <- function(
   x,
   y,
@@ -19,7 +16,6 @@ glm_fit_method <- function(
     x = frame_as_matrix(x), y = y, weights = if (!missing(weights)) weights, start = start,
     etastart = etastart, mustart = mustart, offset = if (!missing(offset)) offset
   )
-  given <- lapply(given, unbuffered)
   if (is.factor(y) && is.list(family) && isTRUE(grepl("binomial$", family$family))) {
     given$y <- `names<-`(y != levels(y)[[1L]], names(y))
   }
@@ -39,9 +35,6 @@ glm_fit_method <- function(
   warn_of_glm(fit, family)
   glm_result(model, fit, family, check_flag(intercept, "intercept"))
 }
-
-#' @exportMethod glm.fit
-set_pair_method("glm.fit", glm_fit_method)
 
 # The data as bare doubles on the device, the family's functions, and what was said of the start.
 # The loop reaches the data only through `point_at`, `problem_at` and `is_valid`.
@@ -110,7 +103,7 @@ working_weights <- function(model, point) {
     stop_cuarray("numerical", "0s or NAs in V(mu), or NAs in d(mu)/d(eta)")
   }
   informative <- weighted & slope != 0
-  weights <- ifelse(informative, model$weights * slope^2 / variance, 0)
+  weights <- chosen(informative, model$weights * slope^2 / variance, 0)
   list(slope = slope, informative = informative, weights = weights)
 }
 

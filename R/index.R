@@ -1,7 +1,6 @@
 # `[` and `[[`.
 
-#' @export
-`[.gpuArray` <- function(x, ..., drop = TRUE) {
+array_extract <- function(x, ..., drop = TRUE) {
   result <- .Call(C_quick_extract, x, environment(), ...length(), drop)
   if (!is.list(result)) {
     return(result)
@@ -10,8 +9,12 @@
   if (sys.parent() > 0L && identical(sys.function(sys.parent()), base::rank)) {
     return(subscript_on_host("[", x, result))
   }
-  subset_any(x, result, drop)
+  part <- subset_any(x, result, drop)
+  if (length(part) == 1L && is.null(dim(part)) && !isFALSE(drop)) plain_element(part) else part
 }
+
+# One element is R's own number, which keeps no array alive.
+plain_element <- function(x) if (is_numeric_gpu(x)) `names<-`(x[[1L]], names(x)) else x
 
 subset_any <- function(x, subscripts, drop) {
   if (!is_operand(x)) {
@@ -88,8 +91,7 @@ dropped_shape <- function(extents, labels) {
   list(names = if (length(offered) == 1L && length(offered[[1L]]) > 0L) offered[[1L]])
 }
 
-#' @export
-`[[.gpuArray` <- function(x, ..., exact = TRUE) {
+array_extract_one <- function(x, ..., exact = TRUE) {
   subscripts <- .Call(C_subscripts_in, environment(), ...length())
   if (!is_operand(x)) {
     return(subscript_on_host("[[", x, subscripts, exact = exact))
@@ -126,4 +128,17 @@ element_position <- function(x, subscripts, exact = TRUE) {
     stride <- stride * extents[[k]]
   }
   position
+}
+
+# These choose by the shape, which base R may have changed behind the class.
+array_end <- function(x, ...) {
+  utils::getS3method(.Generic, if (is.array(x)) "matrix" else "default")(x, ...)
+}
+
+array_subset <- function(x, ...) {
+  # subset.matrix() evaluates `select` in its caller's frame, and needs only `[`.
+  call <- match.call()
+  call[[1L]] <- if (is.matrix(x)) base::subset.matrix else base::subset.default
+  call$x <- as.call(list(function() x))
+  eval(call, parent.frame())
 }

@@ -8,6 +8,9 @@ unary_builtin <- function(name) {
     if (name == "!" && !is.null(x$constant)) {
       return(literal_value(!x$constant))
     }
+    if (drops_zero_sign(name)) {
+      x <- operation_value(.at, "+", list(x, 0L))
+    }
     value <- operation_value(.at, name, list(x))
     x <- if (name %in% c("Mod", "abs")) number_value(.at, x)
     if (identical(x$types, "complex")) {
@@ -133,7 +136,7 @@ drawn_count <- function(at, ...) {
 
 reciprocal_value <- function(at, x) operation_value(at, "/", list(1, x))
 
-# The call that the masks in R/masks.R make.
+# The call that the methods in R/distribution-methods.R make.
 law_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
   use_header(.at, "distributions.h")
   codes <- vapply(c(numbers$fields, 0)[1:3], function(x) real_value(.at, x)$code, "")
@@ -145,72 +148,56 @@ law_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
   computed_value(.at, "double", "formula_", name$text, "(", toString(c(codes, flags)), ")")
 }
 
-builtins_of <- function(names, maker) Map(maker, names)
+logic_builtin <- function(name) function(.at, e1, e2) logic_value(.at, name, e1, e2)
 
-kernel_builtins <- c(
-  builtins_of(
-    maker = unary_builtin,
-    c(
-      "!", "abs", "sign", "floor", "ceiling", "trunc", "sqrt", "exp", "expm1", "log2", "log10",
-      "log1p", "cos", "sin", "tan", "acos", "asin", "atan", "cosh", "sinh", "tanh", "acosh",
-      "asinh", "atanh", "cospi", "sinpi", "tanpi", "gamma", "lgamma", "digamma", "trigamma", "Re",
-      "Im", "Mod", "Arg", "Conj", "is.na", "is.nan", "is.finite", "is.infinite"
-    )
-  ),
-  builtins_of(c("/", "%%", "%/%"), binary_builtin),
-  builtins_of(c("*", "^"), product_builtin),
-  builtins_of(c("&", "|"), function(name) function(.at, e1, e2) logic_value(.at, name, e1, e2)),
-  builtins_of(c("dim", "NROW", "NCOL"), shape_builtin),
-  builtins_of(c("+", "-"), sign_builtin),
-  builtins_of(c("==", "!=", "<", ">", "<=", ">="), comparison_builtin),
-  list(
-    atan2 = function(.at, y, x) operation_value(.at, "atan2", list(y, x)),
-    log = function(.at, x, base) {
-      if (missing(base)) {
-        operation_value(.at, "log", list(x))
-      } else {
-        operation_value(.at, "logb", list(x, base))
-      }
-    },
-    round = function(.at, x, digits = 0) operation_value(.at, "round", list(x, digits)),
-    signif = function(.at, x, digits = 6) operation_value(.at, "signif", list(x, digits)),
-    pmin = extreme_builtin("pmin"),
-    pmax = extreme_builtin("pmax"),
-    bitwAnd = function(.at, a, b) bits_value(.at, "and", a, b),
-    bitwOr = function(.at, a, b) bits_value(.at, "or", a, b),
-    bitwXor = function(.at, a, b) bits_value(.at, "xor", a, b),
-    bitwNot = function(.at, a) bits_value(.at, "xor", a, -1L),
-    bitwShiftL = function(.at, a, n) bits_value(.at, "left", a, n),
-    bitwShiftR = function(.at, a, n) bits_value(.at, "right", a, n),
-    as.logical = conversion_builtin("logical"),
-    as.integer = conversion_builtin("integer"),
-    as.double = conversion_builtin("double"),
-    as.complex = conversion_builtin("complex"),
-    is.logical = type_test_builtin("logical"),
-    is.integer = type_test_builtin("integer"),
-    is.double = type_test_builtin("double"),
-    is.numeric = type_test_builtin(c("integer", "double")),
-    is.complex = type_test_builtin("complex"),
-    is.null = is_null_builtin,
-    complex = complex_builtin,
-    list = function(.at, ...) list(fields = list(...)),
-    invisible = function(.at, x = null_value) x,
-    length = length_value,
-    nrow = extent_builtin(1L),
-    ncol = extent_builtin(2L),
-    runif = function(.at, n, min = 0, max = 1) drawn_value(.at, "runif", n, min, max),
-    rnorm = function(.at, n, mean = 0, sd = 1) drawn_value(.at, "rnorm", n, mean, sd),
-    rlnorm = function(.at, n, meanlog = 0, sdlog = 1) drawn_value(.at, "rlnorm", n, meanlog, sdlog),
-    rexp = function(.at, n, rate = 1) drawn_value(.at, "rexp", n, reciprocal_value(.at, rate)),
-    rgamma = function(.at, n, shape, rate = 1, scale = reciprocal_value(.at, rate)) {
-      if (!missing(rate) && !missing(scale)) {
-        refuse_code(.at, "specify 'rate' or 'scale' but not both")
-      }
-      drawn_value(.at, "rgamma", n, shape, scale)
-    },
-    rbeta = function(.at, n, shape1, shape2) drawn_value(.at, "rbeta", n, shape1, shape2),
-    rpois = function(.at, n, lambda) drawn_count(.at, "rpois", n, lambda),
-    rbinom = function(.at, n, size, prob) drawn_count(.at, "rbinom", n, size, prob),
-    map_law = law_builtin
-  )
+# Those that are one of a kind. The table of functions has the families.
+kernel_builtins <- list(
+  atan2 = function(.at, y, x) operation_value(.at, "atan2", list(y, x)),
+  log = function(.at, x, base) {
+    if (missing(base)) {
+      operation_value(.at, "log", list(x))
+    } else {
+      operation_value(.at, "logb", list(x, base))
+    }
+  },
+  round = function(.at, x, digits = 0) operation_value(.at, "round", list(x, digits)),
+  signif = function(.at, x, digits = 6) operation_value(.at, "signif", list(x, digits)),
+  pmin = extreme_builtin("pmin"),
+  pmax = extreme_builtin("pmax"),
+  bitwAnd = function(.at, a, b) bits_value(.at, "and", a, b),
+  bitwOr = function(.at, a, b) bits_value(.at, "or", a, b),
+  bitwXor = function(.at, a, b) bits_value(.at, "xor", a, b),
+  bitwNot = function(.at, a) bits_value(.at, "xor", a, -1L),
+  bitwShiftL = function(.at, a, n) bits_value(.at, "left", a, n),
+  bitwShiftR = function(.at, a, n) bits_value(.at, "right", a, n),
+  as.logical = conversion_builtin("logical"),
+  as.integer = conversion_builtin("integer"),
+  as.double = conversion_builtin("double"),
+  as.complex = conversion_builtin("complex"),
+  is.logical = type_test_builtin("logical"),
+  is.integer = type_test_builtin("integer"),
+  is.double = type_test_builtin("double"),
+  is.numeric = type_test_builtin(c("integer", "double")),
+  is.complex = type_test_builtin("complex"),
+  is.null = is_null_builtin,
+  complex = complex_builtin,
+  list = function(.at, ...) list(fields = list(...)),
+  invisible = function(.at, x = null_value) x,
+  length = length_value,
+  nrow = extent_builtin(1L),
+  ncol = extent_builtin(2L),
+  runif = function(.at, n, min = 0, max = 1) drawn_value(.at, "runif", n, min, max),
+  rnorm = function(.at, n, mean = 0, sd = 1) drawn_value(.at, "rnorm", n, mean, sd),
+  rlnorm = function(.at, n, meanlog = 0, sdlog = 1) drawn_value(.at, "rlnorm", n, meanlog, sdlog),
+  rexp = function(.at, n, rate = 1) drawn_value(.at, "rexp", n, reciprocal_value(.at, rate)),
+  rgamma = function(.at, n, shape, rate = 1, scale = reciprocal_value(.at, rate)) {
+    if (!missing(rate) && !missing(scale)) {
+      refuse_code(.at, "specify 'rate' or 'scale' but not both")
+    }
+    drawn_value(.at, "rgamma", n, shape, scale)
+  },
+  rbeta = function(.at, n, shape1, shape2) drawn_value(.at, "rbeta", n, shape1, shape2),
+  rpois = function(.at, n, lambda) drawn_count(.at, "rpois", n, lambda),
+  rbinom = function(.at, n, size, prob) drawn_count(.at, "rbinom", n, size, prob),
+  map_law = law_builtin
 )

@@ -1,30 +1,11 @@
 # Finds the function that a call in a kernel means, and translates the call.
 
-# R's own definitions of these are scalar functions like any user's.
-plain_base_functions <- c(
-  "factorial", "force", "identity", "isFALSE", "isTRUE", "lfactorial", "xor"
-)
-
-law_names <- function() {
-  laws <- c("norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois")
-  c(
-    outer(c("d", "p", "q"), laws, paste0), "beta", "lbeta", "choose", "lchoose", "besselJ",
-    "besselK"
-  )
-}
-
 # The name under which a kernel knows one of R's functions, whatever the user calls it, or NULL.
 known_name <- function(f, called) {
-  if (!is.primitive(f) && !isS4(f) && !isNamespace(environment(f))) {
-    return(NULL)
+  if (is.primitive(f) || isS4(f) || isNamespace(environment(f))) {
+    known <- union(c(names(kernel_forms), names(kernel_builtins)), rows_with("kernel"))
+    function_name(f, c(intersect(called, known), known))
   }
-  known <- c(names(kernel_forms), names(kernel_builtins), plain_base_functions, law_names())
-  if (isS4(f) && is(f, "standardGeneric")) {
-    return(if (f@generic %in% known) as.vector(f@generic))
-  }
-  homes <- list(asNamespace("stats"), topenv())
-  is_it <- function(name) any(vapply(homes, function(home) identical(f, get0(name, home)), NA))
-  Find(is_it, c(intersect(called, known), known))
 }
 
 # An R function, or the value of one that the kernel defines. Like R, it passes over other values.
@@ -84,15 +65,29 @@ called_value <- function(at) {
     with_arguments(at, kernel_forms[[name]], as.list(at$code)[-1L])
   } else if (!is.null(chained_operator(at, at$code))) {
     chain_value(at)
-  } else if (name %in% names(kernel_builtins)) {
+  } else if (!is.null(builtin_named(name))) {
     arguments <- translated_arguments(at)
-    with_arguments(at, kernel_builtins[[name]], arguments)
-  } else if (name %in% plain_base_functions) {
+    with_arguments(at, builtin_named(name), arguments)
+  } else if (function_table[[name]]$kernel == "inline") {
     given <- given_values(at, formals(f))
     inlined_value(at, function_value(f), given, at$frame$quoted %or% at$code)
   } else {
     law_value(at, name)
   }
+}
+
+builtin_named <- function(name) {
+  maker <- switch(
+    function_table[[name]]$kernel %or% "",
+    unary = unary_builtin,
+    binary = binary_builtin,
+    product = product_builtin,
+    sign = sign_builtin,
+    comparison = comparison_builtin,
+    logic = logic_builtin,
+    shape = shape_builtin
+  )
+  if (is.null(maker)) kernel_builtins[[name]] else maker(name)
 }
 
 # Whether some code calls this function of base R, under its own name.
@@ -115,7 +110,7 @@ chain_value <- function(at) {
   value <- translate(at, code)
   for (link in links) {
     at$code <- link
-    builtin <- kernel_builtins[[as.character(link[[1L]])]]
+    builtin <- builtin_named(as.character(link[[1L]]))
     right <- translate(at, link[[3L]])
     value <- with_arguments(at, builtin, list(value, right))
   }
@@ -162,15 +157,15 @@ given_values <- function(at, formals, lazily = FALSE) {
   given
 }
 
-# A mask's body shows which row of the table of distributions it uses, and on what.
+# The method's body shows which row of the table of distributions it uses, and on what.
 law_value <- function(at, name) {
-  mask <- get(name, topenv())
-  given <- given_values(at, formals(mask))
+  method <- distribution_method(name)
+  given <- given_values(at, formals(method))
   if ("ncp" %in% names(given) || all(c("rate", "scale") %in% names(given))) {
     refuse_code(at, "kernels support neither 'ncp', nor both 'rate' and 'scale'")
   }
-  definition <- function_value(mask)
-  on_device <- body(mask)[[3L]]
+  definition <- function_value(method)
+  on_device <- body(method)
   on_device$rare <- NULL
   definition$body <- list(on_device)
   inlined_value(at, definition, given, at$frame$quoted %or% at$code)

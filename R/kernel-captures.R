@@ -4,7 +4,7 @@
 fetched_capture <- function(capture) eval(capture$outside, capture$scope)
 
 captured_now <- function(at, value) {
-  tryCatch(unbuffered(fetched_capture(value)), error = function(error) {
+  tryCatch(buffer_as_array(fetched_capture(value)), error = function(error) {
     refuse_code(at, conditionMessage(error))
   })
 }
@@ -170,7 +170,9 @@ are_unchanged <- function(called) {
 
 # A translation's `numbers` and `arrays` as they are now, and the `key` that it depends on.
 fetched_captures <- function(translation) {
-  fetched <- lapply(translation$captures, lapply, function(x) unbuffered(fetched_capture(x)))
+  fetched <- lapply(translation$captures, lapply, function(x) {
+    buffer_as_array(fetched_capture(x))
+  })
   signature <- .Call(C_kernel_signature, c(fetched$numbers, fetched$arrays))
   c(fetched, list(key = list(fetched$functions, signature)))
 }

@@ -1,38 +1,29 @@
-#' @include classes.R
-NULL
-
 kmeans_algorithms <- c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 
-#' @exportMethod kmeans
-setMethod(
-  "kmeans",
-  "gpuOperand",
-  function(
-    x,
-    centers,
-    iter.max = 10L,
-    nstart = 1L,
-    algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"),
-    trace = FALSE
-  ) {
-    x <- unbuffered(x)
-    algorithm <- with_class("argument", match.arg(algorithm, kmeans_algorithms))
-    if (missing(centers)) {
-      stop_cuarray("argument", "'centers' must be a number or a matrix")
-    }
-    if (!algorithm %in% c("Lloyd", "Forgy") || !is_real_operand(x)) {
-      return(checked_on_host("kmeans", x, centers, iter.max, nstart, algorithm, trace))
-    }
-    x <- cast(x, "double", shape_attributes(as_column_matrix(x)))
-    require_finite(x, "x")
-    best <- best_clustering(
-      reshaped(x, list(dim = dim(x))), iter.max, lloyd,
-      starting_centres(x, unbuffered(centers), check_sizes(nstart, "nstart", 1L))
-    )
-    best$cluster <- reshaped(best$cluster, list(names = rownames(x)))
-    kmeans_result(x, best, sum((x - spread(colMeans(x), dim(x), 2L))^2))
+array_kmeans <- function(
+  x,
+  centers,
+  iter.max = 10L,
+  nstart = 1L,
+  algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"),
+  trace = FALSE
+) {
+  algorithm <- with_class("argument", match.arg(algorithm, kmeans_algorithms))
+  if (missing(centers)) {
+    stop_cuarray("argument", "'centers' must be a number or a matrix")
   }
-)
+  if (!algorithm %in% c("Lloyd", "Forgy") || !is_real_operand(x)) {
+    return(checked_on_host("kmeans", x, centers, iter.max, nstart, algorithm, trace))
+  }
+  x <- cast(x, "double", shape_attributes(as_column_matrix(x)))
+  require_finite(x, "x")
+  best <- best_clustering(
+    reshaped(x, list(dim = dim(x))), iter.max, lloyd,
+    starting_centres(x, centers, check_sizes(nstart, "nstart", 1L))
+  )
+  best$cluster <- reshaped(best$cluster, list(names = rownames(x)))
+  kmeans_result(x, best, sum((x - spread(colMeans(x), dim(x), 2L))^2))
+}
 
 best_clustering <- function(x, iter.max, method, starts) {
   if (!is.numeric(iter.max) || !isTRUE(iter.max >= 1)) {

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # Whether a fit can be made on the device: there is something to fit, and all is real.
 can_fit <- function(x, ...) {
   is.matrix(x) &&
@@ -117,7 +114,7 @@ weighted_problem <- function(x, y, weights) {
     rows <- roots > 0
     x <- x[rows, , drop = FALSE]
     y <- y[rows, , drop = FALSE]
-    roots <- roots[rows]
+    roots <- roots[rows, drop = FALSE]
   }
   list(
     x = bare_matrix(x) * roots, y = y * roots, attributes = plain_attributes(x), rows = rows,
@@ -144,9 +141,6 @@ lm_fit_method <- function(
   singular.ok = TRUE,
   ...
 ) {
-  x <- unbuffered(x)
-  y <- unbuffered(y)
-  offset <- unbuffered(offset)
   if (is.null(y) || !can_fit(x, y, offset)) {
     return(checked_on_host("lm.fit", x, y, offset, method, tol, singular.ok, ...))
   }
@@ -164,10 +158,6 @@ lm_wfit_method <- function(
   singular.ok = TRUE,
   ...
 ) {
-  x <- unbuffered(x)
-  y <- unbuffered(y)
-  w <- unbuffered(w)
-  offset <- unbuffered(offset)
   if (is.null(y) || is.null(w) || !can_fit(x, y, w, offset) || isTRUE(all(w == 0))) {
     return(checked_on_host("lm.wfit", x, y, w, offset, method, tol, singular.ok, ...))
   }
@@ -184,7 +174,3 @@ weighted_fit_parts <- function(fit, w) {
     fit[c("rank", "assign", "qr", "df.residual")]
   )
 }
-
-#' @exportMethod lm.fit lm.wfit
-set_pair_method("lm.fit", lm_fit_method)
-set_any_method("lm.wfit", c("x", "y", "w"), lm_wfit_method)

@@ -10,17 +10,19 @@ method_aliases <- function() {
   paste0("\\alias{", gsub("%", "\\%", sort(unlist(topics), method = "radix"), fixed = TRUE), "}")
 }
 
-# R's functions that have a method of ours, or that we mask, except those that give host data.
+# The usage of the masks that one page describes: the distributions that are in this package.
+usage_tags <- function(package) {
+  is_listed <- function(name) identical(function_table[[name]]$kernel, "distribution")
+  names <- intersect(Filter(is_listed, names(table_rows())), getNamespaceExports(package))
+  usage <- vapply(names, function(name) {
+    sub("^function ", name, sub("\\s*NULL$", "", deparse1(args(home_function(name)), "")))
+  }, "")
+  c(paste("@aliases", paste(names, collapse = " ")), "@usage", usage)
+}
+
 device_functions <- function() {
-  home <- topenv()
-  s3 <- sub("[.]gpuArray$", "", ls(home, pattern = "[.]gpuArray$"))
-  names <- c(getGenerics(home)@.Data, s3, getNamespaceExports(home))
-  members <- lapply(names, function(name) {
-    if (isGroup(name, where = home)) getGroupMembers(name, recursive = TRUE) else name
-  })
-  names <- c(unlist(members), getGroupMembers("Math2"))
-  on_host <- grepl("^as[.]", names) | names %in% c("I", "format", "print", "str")
-  sort(unique(names[!on_host]), method = "radix")
+  on_device <- Filter(function(row) !is.null(row$methods$array) && !isTRUE(row$on_host), table_rows())
+  sort(names(on_device), method = "radix")
 }
 
 device_function_lists <- function() {

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # Reduces each column of a real matrix.
 reduce_columns <- function(x, name, na.rm = FALSE) .Call(C_quick_margin, x, name, 2L, na.rm)
 
@@ -13,7 +10,6 @@ margin_numbers <- function(margin, extents, labels) {
 
 # Reduces over the first `dims` dimensions (`by_column`), or over the others.
 reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
-  x <- unbuffered(x)
   if (!is_operand(x)) {
     return(checked_on_host(generic, x, na.rm, dims))
   }
@@ -42,17 +38,11 @@ reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
   if (is.complex(x)) reduce(Re(x)) + 1i * reduce(Im(x)) else reduce(x)
 }
 
-set_margin_method <- function(generic, name, by_column) {
-  force(name)
-  margin <- 1L + by_column
-  setMethod(generic, "gpuOperand", where = topenv(), function(x, na.rm = FALSE, dims = 1, ...) {
-    quick <- if (missing(dims)) .Call(C_quick_margin, x, name, margin, na.rm)
-    if (is.null(quick)) reduce_margin(generic, name, by_column, x, na.rm, dims) else quick
-  })
-}
+margin_reducers <- c(colSums = "sum", colMeans = "mean", rowSums = "sum", rowMeans = "mean")
 
-#' @exportMethod colSums colMeans rowSums rowMeans
-set_margin_method("colSums", "sum", TRUE)
-set_margin_method("colMeans", "mean", TRUE)
-set_margin_method("rowSums", "sum", FALSE)
-set_margin_method("rowMeans", "mean", FALSE)
+array_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
+  name <- margin_reducers[[.Generic]]
+  by_column <- startsWith(.Generic, "col")
+  quick <- if (missing(dims)) .Call(C_quick_margin, x, name, 1L + by_column, na.rm)
+  if (is.null(quick)) reduce_margin(.Generic, name, by_column, x, na.rm, dims) else quick
+}

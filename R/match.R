@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # Looking values up: match(), tabulate() and findInterval().
 
 # Floats are compared as the doubles that host code sees.
@@ -26,8 +23,7 @@ first_matches <- function(x, table) {
 #' Value matching
 #'
 #' [base::match()] and `%in%`, run on the device if `x` or `table` is there. They mask base R's
-#' functions, which S4 dispatch would slow several times, and pass plain data on to them. Another
-#' package's S4 objects go to the function that they would reach without cuarray.
+#' functions, as [cuarray-methods] describes.
 #'
 #' @param x The values to look for.
 #' @param table The values to look among.
@@ -38,32 +34,17 @@ first_matches <- function(x, table) {
 #' cylinders <- as_gpu(mtcars$cyl)
 #' match(cylinders, c(4, 6, 8))
 #' sum(cylinders %in% c(4, 6))
-#' @export
-match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
-  if (!isS4(x) && !isS4(table)) {
-    base::match(x, table, nomatch, incomparables)
-  } else if (is_numeric_gpu(x) || is_numeric_gpu(table)) {
-    match_on_device(unbuffered(x), unbuffered(table), nomatch, incomparables)
-  } else if (is_blocks(x) || is_blocks(table)) {
-    refuse_blocks("'match'")
-  } else {
-    masked_function("match")(x, table, nomatch, incomparables)
-  }
-}
+#' @name match
+#' @aliases %in%
+#' @usage
+#' match(x, table, nomatch = NA_integer_, incomparables = NULL)
+#'
+#' x \%in\% table
+NULL
 
-#' @rdname match
-#' @export
-`%in%` <- function(x, table) {
-  if (!isS4(x) && !isS4(table)) {
-    base::match(x, table, 0L) > 0L
-  } else if (is_numeric_gpu(x) || is_numeric_gpu(table) || any_blocks(list(x, table))) {
-    !is.na(match(x, table))
-  } else {
-    masked_function("%in%")(x, table)
-  }
-}
+array_in <- function(x, table) !is.na(array_match(x, table))
 
-match_on_device <- function(x, table, nomatch, incomparables) {
+array_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   plain <- is_real_operand(x) &&
     is_sortable(table) &&
     is_real_operand(nomatch) &&
@@ -76,9 +57,7 @@ match_on_device <- function(x, table, nomatch, incomparables) {
   .Call(C_choose, is.na(found), as.integer(nomatch), found, NULL)
 }
 
-#' @exportMethod tabulate
-setMethod("tabulate", "gpuOperand", function(bin, nbins) {
-  bin <- unbuffered(bin)
+array_tabulate <- function(bin, nbins) {
   if (!is.numeric(bin)) {
     stop_cuarray("argument", "'bin' must be numeric or a factor, not of type ", typeof(bin))
   }
@@ -91,14 +70,20 @@ setMethod("tabulate", "gpuOperand", function(bin, nbins) {
     stop_cuarray("argument", "attempt to make a table with >= 2^31 elements")
   }
   .Call(C_count_bins, bin, bins)
-})
+}
 
-find_intervals <- function(x, vec, closed, inside, left_open) {
-  x <- unbuffered(x)
-  vec <- unbuffered(vec)
-  flags <- is_plain_flag(closed) && is_plain_flag(inside) && is_plain_flag(left_open)
+# Newer versions of R have further arguments, which only skip checks.
+array_find_interval <- function(
+  x,
+  vec,
+  rightmost.closed = FALSE,
+  all.inside = FALSE,
+  left.open = FALSE,
+  ...
+) {
+  flags <- all(vapply(list(rightmost.closed, all.inside, left.open), is_plain_flag, NA))
   if (!is_real_operand(x) || !is_sortable(vec) || !flags) {
-    return(checked_on_host("findInterval", x, vec, closed, inside, left_open))
+    return(checked_on_host("findInterval", x, vec, rightmost.closed, all.inside, left.open))
   }
   sought <- comparable(x, vec)
   breaks <- comparable(vec, x)
@@ -107,25 +92,15 @@ find_intervals <- function(x, vec, closed, inside, left_open) {
   if (any(is.na(breaks) | falls, na.rm = TRUE)) {
     stop_cuarray("argument", "'vec' must be sorted non-decreasingly and not contain NAs")
   }
-  interval <- .Call(C_search_table, sought, breaks, !left_open)
-  if (inside && count > 0L) {
+  interval <- .Call(C_search_table, sought, breaks, !left.open)
+  if (all.inside && count > 0L) {
     interval <- interval + (interval == 0L) - (interval == count)
-  } else if (closed && count > 0L) {
-    interval <- if (left_open) {
-      interval + (sought == breaks[1L])
+  } else if (rightmost.closed && count > 0L) {
+    interval <- if (left.open) {
+      interval + (sought == breaks[1L, drop = FALSE])
     } else {
-      interval - (sought == breaks[count])
+      interval - (sought == breaks[count, drop = FALSE])
     }
   }
   .Call(C_choose, is.na(sought), NA, interval, NULL)
 }
-
-# R's versions differ in this function's arguments. The newer ones only skip checks.
-#' @exportMethod findInterval
-set_pair_method(
-  "findInterval",
-  `body<-`(
-    base::findInterval, envir = topenv(),
-    value = quote(find_intervals(x, vec, rightmost.closed, all.inside, left.open))
-  )
-)

@@ -1,8 +1,4 @@
-#' @include classes.R
-NULL
-
-#' @export
-Math.gpuArray <- function(x, ...) {
+array_math <- function(x, ...) {
   name <- .Generic
   if (!is_operand(x)) {
     return(checked_on_host(name, x, ...))
@@ -13,8 +9,16 @@ Math.gpuArray <- function(x, ...) {
   if (name %in% c("round", "signif")) {
     return(round_on_device(name, x, ...))
   }
-  result <- .Call(C_map_one, name, x, TRUE)
+  result <- .Call(C_map_one, name, if (is.double(x) && drops_zero_sign(name)) x + 0L else x, TRUE)
   if (is.double(x) || is.complex(x)) result else typed_as_in_base(result, name, specimen(x))
+}
+
+# In some versions of R, sin(-0) and its kin are +0. Adding zero first has that effect.
+drops_zero_sign <- function(name) !is.null(state$unsigned_zeros[[name]])
+
+find_unsigned_zeros <- function() {
+  odd <- c("expm1", "log1p", "sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh")
+  Filter(function(f) 1 / f(-0) > 0, mget(odd, baseenv()))
 }
 
 # R's versions differ on which functions keep integers as integers.
@@ -35,10 +39,8 @@ round_on_device <- function(name, x, digits = if (name == "round") 0 else 6, ...
 }
 
 # R passes x and then the base, but under the names that the call had in those places.
-#' @rawNamespace S3method(log, gpuArray, log_method)
-#' @rawNamespace S3method(log, gpuBuffer, log_method)
-log_method <- function(...) {
-  x <- unbuffered(..1)
+array_log <- function(...) {
+  x <- read_operand(..1)
   if (...length() > 1L && !missing(..2)) {
     map_pair("logb", x, ..2)
   } else if (is_operand(x)) {
@@ -50,8 +52,7 @@ log_method <- function(...) {
 
 # A function of two operands, recycled without a warning. The longer one gives the attributes.
 map_pair <- function(name, a, b) {
-  a <- unbuffered(a)
-  b <- unbuffered(b)
+  b <- read_operand(b)
   if (!is_operand(a) || !is_operand(b)) {
     with_class("argument", get(name, baseenv())(specimen(a), specimen(b)))
     return(checked_on_host(name, a, b))
@@ -63,29 +64,14 @@ map_pair <- function(name, a, b) {
   .Call(C_map_many, name, list(a, b), length(longer), plain_attributes(longer))
 }
 
-#' @exportMethod atan2
-set_pair_method("atan2", function(y, x) map_pair("atan2", y, x))
+array_atan2 <- function(y, x) map_pair("atan2", y, x)
 
-#' @export
-Complex.gpuArray <- function(z) {
+array_complex <- function(z) {
   if (is_operand(z)) .Call(C_map_one, .Generic, z, TRUE) else on_host(.Generic, z)
 }
 
-test_elements <- function(name, x) {
-  if (is_operand(x)) .Call(C_map_one, name, x, FALSE) else on_host(name, x)
+test_elements <- function(x) {
+  if (is_operand(x)) .Call(C_map_one, .Generic, x, FALSE) else on_host(.Generic, x)
 }
 
-#' @export
-is.na.gpuArray <- function(x) test_elements("is.na", x)
-
-#' @export
-is.nan.gpuArray <- function(x) test_elements("is.nan", x)
-
-#' @export
-is.finite.gpuArray <- function(x) test_elements("is.finite", x)
-
-#' @export
-is.infinite.gpuArray <- function(x) test_elements("is.infinite", x)
-
-#' @export
-anyNA.gpuArray <- function(x, recursive = FALSE) any(is.na(x))
+array_any_na <- function(x, recursive = FALSE) any(is.na(x))

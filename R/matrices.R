@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # The values recycled to a shape that they fill a whole number of times, or else NULL. Base R is
 # left to give its warnings and errors for the other cases.
 filled_evenly <- function(data, extents) {
@@ -12,37 +9,30 @@ filled_evenly <- function(data, extents) {
   }
 }
 
-#' @exportMethod matrix array
-setMethod(
-  "matrix",
-  "gpuOperand",
-  function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
-    data <- unbuffered(data)
-    given <- as_host(c(
-      if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol)
-    ))
-    by_row <- check_flag(byrow[1L], "byrow")
-    result <- if (all(lengths(given) == 1L) && all(vapply(given, is.numeric, NA))) {
-      other <- function(extent) ceiling(length(data) / trunc(extent))
-      rows <- given$nrow %or% other(given$ncol %or% 1)
-      extents <- unname(c(rows, given$ncol %or% other(rows)))
-      filled_evenly(data, if (by_row) rev(extents) else extents)
-    }
-    if (is.null(result)) {
-      return(call_with(
-        checked_on_host, c(list("matrix", data), given, list(byrow = byrow, dimnames = dimnames))
-      ))
-    }
-    `dimnames<-`(if (by_row) t(result) else result, as_host(dimnames))
+array_matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
+  given <- as_host(c(
+    if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol)
+  ))
+  by_row <- check_flag(byrow[1L], "byrow")
+  result <- if (all(lengths(given) == 1L) && all(vapply(given, is.numeric, NA))) {
+    other <- function(extent) ceiling(length(data) / trunc(extent))
+    rows <- given$nrow %or% other(given$ncol %or% 1)
+    extents <- unname(c(rows, given$ncol %or% other(rows)))
+    filled_evenly(data, if (by_row) rev(extents) else extents)
   }
-)
+  if (is.null(result)) {
+    return(call_with(
+      checked_on_host, c(list("matrix", data), given, list(byrow = byrow, dimnames = dimnames))
+    ))
+  }
+  `dimnames<-`(if (by_row) t(result) else result, to_host(dimnames, .Generic))
+}
 
-setMethod("array", "gpuOperand", function(data = NA, dim = length(data), dimnames = NULL) {
-  data <- unbuffered(data)
+array_array <- function(data = NA, dim = length(data), dimnames = NULL) {
   result <- filled_evenly(data, as_host(dim))
   if (is.null(result)) {
     checked_on_host("array", data, dim, dimnames)
   } else {
-    `dimnames<-`(result, as_host(dimnames))
+    `dimnames<-`(result, to_host(dimnames, .Generic))
   }
-})
+}

@@ -1,12 +1,10 @@
 # na.omit() and na.exclude(). The record of what was left out is on the host, as names are.
 
 #' @importFrom stats na.omit
-#' @export
-na.omit.gpuArray <- function(object, ...) without_missing_rows(object, "omit")
+array_na_omit <- function(object, ...) without_missing_rows(object, "omit")
 
 #' @importFrom stats na.exclude
-#' @export
-na.exclude.gpuArray <- function(object, ...) without_missing_rows(object, "exclude")
+array_na_exclude <- function(object, ...) without_missing_rows(object, "exclude")
 
 without_missing_rows <- function(x, action) {
   if (!is_operand(x)) {
@@ -23,7 +21,7 @@ without_missing_rows <- function(x, action) {
     names(omitted) <- rownames(x)[omitted]
   } else {
     omitted <- labels_on_host(true_positions(is.na(x)))
-    result <- x[!is.na(x)]
+    result <- x[!is.na(x), drop = FALSE]
     names(omitted) <- names(x)[omitted]
   }
   reshaped(

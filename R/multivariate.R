@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # Eigenvalues of a cross-product are good to about 1e-16 of the largest. With this ratio between the
 # smallest and the largest, standard deviations keep 11 digits.
 least_variance_ratio <- 1e-5
@@ -8,8 +5,7 @@ least_variance_ratio <- 1e-5
 # The method has base R's names for its arguments.
 # nolint start: object_name_linter.
 #' @importFrom stats prcomp
-#' @export
-prcomp.gpuArray <- function(
+array_prcomp <- function(
   x,
   retx = TRUE,
   center = TRUE,
@@ -75,15 +71,13 @@ axes_by_cross_product <- function(x, count, centred) {
   singular <- sqrt(parts$values[seq_len(rank)])
   vectors <- parts$vectors[, seq_len(count), drop = FALSE]
   if (wide) {
-    vectors <- crossprod(x, vectors / spread(singular[seq_len(count)], dim(vectors), 2L))
+    vectors <- crossprod(x, vectors / spread(singular[seq_len(count), drop = FALSE], dim(vectors), 2L))
   }
   list(d = c(singular, numeric(min(dim(x)) - rank)), v = vectors)
 }
 
-mahalanobis_method <- function(x, center, cov, inverted = FALSE, ...) {
+array_mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
   x <- frame_as_matrix(x)
-  center <- unbuffered(center)
-  cov <- unbuffered(cov)
   if (!all_operands(list(x, center, cov))) {
     return(checked_on_host("mahalanobis", x, center, cov, inverted, ...))
   }
@@ -101,12 +95,7 @@ mahalanobis_method <- function(x, center, cov, inverted = FALSE, ...) {
   reshaped(rowSums(x %*% cov * x), list(names = rownames(x)))
 }
 
-#' @exportMethod mahalanobis
-set_any_method("mahalanobis", c("x", "center", "cov"), mahalanobis_method)
-
-#' @exportMethod cov2cor
-setMethod("cov2cor", "gpuOperand", function(V) {
-  V <- unbuffered(V)
+array_cov2cor <- function(V) {
   if (!is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) {
     stop_cuarray("argument", "'V' is not a square numeric matrix")
   }
@@ -120,4 +109,4 @@ setMethod("cov2cor", "gpuOperand", function(V) {
   result <- factors * V * spread(factors, dim(V), 2L, NULL)
   diag(result) <- 1
   result
-})
+}

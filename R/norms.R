@@ -1,8 +1,4 @@
-#' @include classes.R
-NULL
-
-matrix_norm <- function(x, type) {
-  x <- unbuffered(x)
+array_norm <- function(x, type = "O", ...) {
   if (!is_operand(x)) {
     return(checked_on_host("norm", x, type))
   }
@@ -26,15 +22,7 @@ matrix_norm <- function(x, type) {
   )
 }
 
-#' @exportMethod norm
-setMethod("norm", c("gpuOperand", "ANY"), function(x, type, ...) matrix_norm(x, type))
-setMethod("norm", c("gpuOperand", "missing"), function(x, type, ...) matrix_norm(x, "O"))
-# The generic's own default would pass the missing type on. The Matrix package has the same
-# signature, which this may replace, so its classes must be dispatched again.
-setMethod("norm", c("ANY", "missing"), function(x, type, ...) norm(x, "O", ...))
-
-reciprocal_condition <- function(x, norm, triangular = FALSE, uplo = "U", ...) {
-  x <- unbuffered(x)
+reciprocal_condition <- function(x, norm = "O", triangular = FALSE, uplo = "U", ...) {
   ask_base <- function(x) checked_on_host("rcond", x, norm, triangular, uplo = uplo)
   # Base R recurses without end on these.
   if (is.matrix(x) && length(x) == 0L && nrow(x) != ncol(x)) {
@@ -54,12 +42,3 @@ reciprocal_condition <- function(x, norm, triangular = FALSE, uplo = "U", ...) {
   estimate <- .Call(C_condition_estimate, read, norm == "I", triangular, upper)
   if (is.na(estimate)) ask_base(x) else estimate
 }
-
-#' @exportMethod rcond
-setMethod("rcond", c("gpuOperand", "ANY"), function(x, norm, ...) {
-  reciprocal_condition(x, norm, ...)
-})
-setMethod("rcond", c("gpuOperand", "missing"), function(x, norm, ...) {
-  reciprocal_condition(x, "O", ...)
-})
-setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))

@@ -1,15 +1,36 @@
-#' @include classes.R
-NULL
+# Arithmetic, comparison and logic on arrays and buffers.
+
+array_operator <- function(e1, e2) {
+  if (missing(e2)) {
+    return(unary_operator(.Generic, e1))
+  }
+  result <- .Call(C_binary_operator, .Generic, e1, e2)
+  if (is.null(result)) other_operator(.Generic, e1, e2) else result
+}
+
+buffer_operator <- function(e1, e2) {
+  operator <- baseenv()[[.Generic]]
+  other <- if (!missing(e2)) e2
+  if (is_wide_buffer(e1) || is_wide_buffer(other)) {
+    operands <- c(list(e1), if (!missing(e2)) list(e2))
+    if (any(vapply(operands, is_integer64, NA))) {
+      return(call_with(operator, read_together(operands, .Generic)))
+    }
+    if (any(vapply(Filter(is_wide_buffer, operands), has_large_integers, NA))) {
+      return(integer64_operator(.Generic, operands))
+    }
+  }
+  if (missing(e2)) operator(buffer_contents(e1)) else operator(buffer_as_array(e1), buffer_as_array(e2))
+}
 
 # Everything that the engine's routine for operators does not take.
 other_operator <- function(name, e1, e2) {
   operator <- get(name, baseenv())
-  if (is_buffer(e1) || is_buffer(e2)) {
-    operands <- read_together(list(e1, e2), name)
-    return(operator(operands[[1L]], operands[[2L]]))
-  }
   plain <- function(x) is.null(x) || is_operand(x)
   if (plain(e1) && plain(e2)) {
+    if (length(e1) > 0L && length(e2) > 0L) {
+      return(integer64_operator(name, list(e1, e2)))
+    }
     return(empty_result(operator, e1, e2))
   }
   foreign <- function(x) is.object(x) && !is_numeric_gpu(x)
@@ -33,39 +54,38 @@ empty_result <- function(f, ...) {
   cast(repeated(as.vector(NA, typeof(result)), 0), type, attributes(result))
 }
 
-operator_method <- function(e1, e2) {
-  result <- .Call(C_binary_operator, .Generic, e1, e2)
-  if (is.null(result)) other_operator(.Generic, e1, e2) else result
-}
-
-#' @exportMethod Arith Compare Logic
-set_pair_method("Arith", operator_method)
-set_pair_method("Compare", operator_method)
-set_pair_method("Logic", operator_method)
-
-# Makes R look operators' methods up in its own table, as it does after setMethod() at the prompt.
-# That halves the cost of an operation. Loading a namespace undoes it, so it waits for first use.
-use_quick_dispatch <- function() {
-  for (name in c(getGroupMembers("Arith"), getGroupMembers("Compare"), getGroupMembers("Logic"))) {
-    setPrimitiveMethods(name, get(name, baseenv()), "reset", getGeneric(name), NULL)
+unary_operator <- function(name, x) {
+  if (!is_operand(x) || !name %in% c("+", "-")) {
+    return(checked_on_host(name, x))
   }
-}
-
-setMethod("Arith", c("gpuOperand", "missing"), function(e1, e2) {
-  e1 <- unbuffered(e1)
-  if (!is_operand(e1) || !.Generic %in% c("+", "-")) {
-    return(checked_on_host(.Generic, e1))
-  }
-  if (.Generic == "-") {
-    .Call(C_map_one, "negate", e1, !is.logical(e1))
-  } else if (is.logical(e1)) {
-    cast(e1, "integer", shape_attributes(e1))
+  if (name == "-") {
+    .Call(C_map_one, "negate", x, !is.logical(x))
+  } else if (is.logical(x)) {
+    cast(x, "integer", shape_attributes(x))
   } else {
-    e1
+    x
   }
-})
+}
 
-#' @export
-`!.gpuArray` <- function(x) {
+array_not <- function(x) {
   if (is_operand(x)) .Call(C_map_one, "!", x, is.logical(x)) else on_host("!", x)
+}
+
+# Before R 4.3 an array's method must stand aside for that of a date, a factor or a data frame
+# beside it (src/r/rival_operand.cpp). So the method is an active binding, which is then empty.
+yield_to_rivals <- function(name, method) {
+  binding <- function() {
+    classes <- .Call(C_rival_classes)
+    if (is.null(classes) || !has_operator(name, classes, sys.frame(sys.nframe() - 1L))) method
+  }
+  methods <- baseenv()[[".__S3MethodsTable__."]]
+  keys <- paste0(name, ".", c(array_leaves, "gpuArray"))
+  rm(list = keys, envir = methods)
+  lapply(keys, makeActiveBinding, binding, methods)
+}
+
+has_operator <- function(name, classes, caller) {
+  keys <- outer(c(name, "Ops"), setdiff(classes, c(array_leaves, "gpuArray")), paste, sep = ".")
+  methods <- baseenv()[[".__S3MethodsTable__."]]
+  any(vapply(keys, function(key) exists(key, methods, inherits = FALSE) || exists(key, caller), NA))
 }

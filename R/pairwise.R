@@ -19,7 +19,7 @@ pairwise_pearson <- function(x, y, correlation) {
   } else {
     result / (count - 1)
   }
-  result <- ifelse(count < 2, NA_real_, result)
+  result <- chosen(count < 2, NA_real_, result)
   doubtful <- which(reshaped(count >= 2 & !(across$sound & down$sound)))
   if (length(doubtful) > 0L) {
     result[doubtful] <- pair_by_pair(x, y %or% x, doubtful, correlation, identity)
@@ -30,7 +30,7 @@ pairwise_pearson <- function(x, y, correlation) {
 masked_columns <- function(x) {
   x <- bare_matrix(x)
   centred <- x - spread(reduce_columns(x, "mean", TRUE), dim(x), 2L)
-  list(present = cast(!is.na(x), "double"), values = ifelse(is.na(x), 0, centred))
+  list(present = cast(!is.na(x), "double"), values = chosen(is.na(x), 0, centred))
 }
 
 # For each column of `own`, over the rows that it shares with each column of `other`.
@@ -45,7 +45,7 @@ moments_by_pair <- function(own, other, count) {
 
 clamped_ratio <- function(products, left_norms, right_norms) {
   ratio <- pmin(pmax(products / (left_norms * right_norms), -1), 1)
-  ifelse((left_norms == 0 | right_norms == 0) & !is.na(left_norms + right_norms), NA_real_, ratio)
+  chosen((left_norms == 0 | right_norms == 0) & !is.na(left_norms + right_norms), NA_real_, ratio)
 }
 
 # The values at some positions of the result, each from its own two columns after `transform`.
@@ -57,8 +57,8 @@ pair_by_pair <- function(x, y, positions, correlation, transform) {
     right <- bare_matrix(y)[, offsets %/% ncol(x) + 1, drop = FALSE]
     absent <- is.na(left) | is.na(right)
     deviations <- function(values) {
-      values <- transform(ifelse(absent, NA_real_, values))
-      ifelse(absent, 0, values - spread(reduce_columns(values, "mean", TRUE), dim(values), 2L))
+      values <- transform(chosen(absent, NA_real_, values))
+      chosen(absent, 0, values - spread(reduce_columns(values, "mean", TRUE), dim(values), 2L))
     }
     matched_columns(deviations(left), deviations(right), colSums(!absent), correlation)
   })
@@ -77,7 +77,7 @@ matched_columns <- function(left, right, count, correlation) {
   } else {
     colSums(left * right) / (count - 1)
   }
-  ifelse(count < 2, NA_real_, result)
+  chosen(count < 2, NA_real_, result)
 }
 
 # Ranks depend on which rows a pair shares, so no product gives them.
@@ -87,5 +87,5 @@ pairwise_spearman <- function(x, y) {
   wanted <- if (is.null(y)) upper.tri(result, diag = TRUE) else is.na(result)
   positions <- which(reshaped(wanted))
   result[positions] <- pair_by_pair(x, y %or% x, positions, TRUE, rank_columns)
-  if (is.null(y)) ifelse(wanted, result, t(result)) else result
+  if (is.null(y)) chosen(wanted, result, t(result)) else result
 }

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # The first line that is printed for a device object. `...` describes its shape.
 device_heading <- function(x, class, ...) {
   paste0("<", class, ": ", ..., ", ", gpu_type(x), ", on ", .Call(C_describe_backend)$backend, ">")
@@ -46,12 +43,6 @@ print.gpuArray <- function(x, ...) {
   }
   invisible(x)
 }
-
-#' @exportMethod show
-setMethod("show", "gpuOperand", function(object) print(object))
-
-#' @export
-format.gpuArray <- function(x, ...) format(as_host(x), ...)
 
 #' @importFrom utils str
 #' @export

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # The dim and dimnames of a product. R's rules for vectors and labels vary with its version, and
 # depend only on which extents are 0, 1 or equal. So base R is asked about tiny operands that agree
 # in those respects, whose labels say where the real ones are.
@@ -32,8 +29,6 @@ product_shape_by_base <- function(name, x, y) {
 }
 
 matrix_product <- function(name, x, y) {
-  x <- unbuffered(x)
-  y <- unbuffered(y)
   if (!is_operand(x) || !is_operand(y)) {
     if (!is.object(specimen(x)) && !is.object(specimen(y))) {
       stop_cuarray("argument", "requires numeric/complex matrix/vector arguments")
@@ -53,10 +48,9 @@ matrix_product <- function(name, x, y) {
   depth <- if (all(extents > 0L)) length(x) / extents[[1L]] else 0
   x_form <- if (x_kept == 1L) c(extents[[1L]], depth, 0) else c(depth, extents[[1L]], 1)
   y_form <- if (y_kept == 2L) c(depth, extents[[2L]], 0) else c(extents[[2L]], depth, 1)
-  .Call(C_product, x, x_form, y, y_form, shape)
+  keeping_na(list(x, y), function(x, y) .Call(C_product, x, x_form, y, y_form, shape))
 }
 
-#' @exportMethod %*% crossprod tcrossprod
-set_pair_method("%*%", function(x, y) matrix_product("%*%", x, y))
-set_pair_method("crossprod", function(x, y = NULL, ...) matrix_product("crossprod", x, y %or% x))
-set_pair_method("tcrossprod", function(x, y = NULL, ...) matrix_product("tcrossprod", x, y %or% x))
+array_product <- function(x, y) matrix_product("%*%", x, y)
+
+array_crossprod <- function(x, y = NULL, ...) matrix_product(.Generic, x, y %or% x)

@@ -50,6 +50,9 @@ without_data <- function(code) {
   if (missing(code)) {
     quote(expr = ) # nolint
   } else if (is.call(code)) {
+    # The call of an assignment holds a promise, which must not be forced.
+    promised <- vapply(seq_along(code), function(k) typeof(code[[k]]) == "promise", NA)
+    code[promised] <- list(quote(value))
     as.call(lapply(code, without_data))
   } else if (is.object(code) || (typeof(code) != "pairlist" && length(code) > 1L)) {
     as.name(class(code)[[1L]])

@@ -1,13 +1,4 @@
-#' @include classes.R
-NULL
-
-# The functions that read a QR decomposition. It is a list of class "qr" wherever its arrays are,
-# so these methods see plain ones too, and pass them on.
-setOldClass("qr")
-
-involves_device <- function(qr, y) {
-  is_numeric_gpu(.subset2(qr, "qr")) || (!missing(y) && is_numeric_gpu(y))
-}
+# The functions that read a QR decomposition, which is a list of class "qr" wherever its arrays are.
 
 has_lapack_layout <- function(qr) is.complex(qr$qr) || isTRUE(attr(qr, "useLAPACK"))
 
@@ -18,7 +9,7 @@ panel_width <- 128L
 # reflectors' divisors on its diagonal (Joffrain and others, ACM TOMS 32, 2006).
 reflector_panel <- function(qr, columns) {
   stored <- reshaped(qr$qr, list(dim = dim(qr$qr)))[, columns, drop = FALSE]
-  scales <- reshaped(qr$qraux)[columns]
+  scales <- reshaped(qr$qraux)[columns, drop = FALSE]
   lapack <- has_lapack_layout(qr)
   depth <- line_numbers(dim(stored), 1L) - line_numbers(dim(stored), 2L) - (columns[[1L]] - 1L)
   leads <- if (lapack) 1 else spread(scales, dim(stored), 2L)
@@ -60,7 +51,6 @@ reflected <- function(qr, y, adjoint, count = qr$rank) {
 
 # Runs `work` on a right-hand side that suits the decomposition.
 with_right_side <- function(name, qr, y, work, ...) {
-  y <- unbuffered(y)
   if (!is_operand(y) || length(dim(y)) > 2L || (is.complex(y) && !is.complex(qr$qr))) {
     return(checked_on_host(name, qr, y, ...))
   }
@@ -149,22 +139,22 @@ qr_solution <- function(qr, b) {
   masked(solution, !is.na(solution))
 }
 
-orthogonal_factor <- function(qr, complete, diagonal) {
-  rows <- nrow(qr$qr)
+orthogonal_factor <- function(qr, complete = FALSE, Dvec) { # nolint: object_name_linter.
+  rows <- nrow(require_qr(qr)$qr)
   columns <- if (check_flag(complete, "complete")) rows else min(dim(qr$qr))
   start <- identity_matrix(rows, columns, type_of(qr$qr))
-  if (!missing(diagonal)) {
-    diagonal <- if (complete) c(diagonal, rep(1, rows - length(diagonal))) else diagonal
+  if (!missing(Dvec)) {
+    diagonal <- if (complete) c(Dvec, rep(1, rows - length(Dvec))) else Dvec
     if (is_single(type_of(start))) {
       diagonal <- back_on_device(diagonal, "float")
     }
-    start <- masked(spread(diagonal[seq_len(columns)], dim(start), 2L), start != 0)
+    start <- masked(spread(diagonal[seq_len(columns), drop = FALSE], dim(start), 2L), start != 0)
   }
   times_q("qr.qy", qr, start)
 }
 
 upper_factor <- function(qr, complete = FALSE, ...) {
-  if (length(qr$qr) == 0L) {
+  if (length(require_qr(qr)$qr) == 0L) {
     qr$qr <- plain_empty(qr$qr)
     return(as_gpu(with_class("shape", base::qr.R(qr, complete))))
   }
@@ -172,7 +162,7 @@ upper_factor <- function(qr, complete = FALSE, ...) {
 }
 
 rebuilt_matrix <- function(qr, complete = FALSE, ncol = NULL) {
-  extents <- dim(qr$qr)
+  extents <- dim(require_qr(qr)$qr)
   count <- ncol %or% (if (check_flag(complete, "complete")) extents[[1L]] else min(extents))
   count <- check_sizes(count, "ncol", 1L)
   pivoted <- is.unsorted(qr$pivot)
@@ -188,45 +178,26 @@ rebuilt_matrix <- function(qr, complete = FALSE, ncol = NULL) {
   times_q("qr.qy", qr, start[, if (pivoted) columns else seq_len(count), drop = FALSE])
 }
 
-#' @exportMethod qr.qy qr.qty qr.coef qr.fitted qr.resid qr.Q qr.R qr.X qr.solve
-setMethod("qr.qy", "qr", function(qr, y) {
-  if (involves_device(qr, y)) times_q("qr.qy", qr, y) else base::qr.qy(qr, y)
-})
-setMethod("qr.qty", "qr", function(qr, y) {
-  if (involves_device(qr, y)) times_q("qr.qty", qr, y) else base::qr.qty(qr, y)
-})
-setMethod("qr.coef", "qr", function(qr, y) {
-  if (involves_device(qr, y)) qr_coefficients(qr, y) else base::qr.coef(qr, y)
-})
-setMethod("qr.fitted", "qr", function(qr, y, k = qr$rank) {
-  if (!involves_device(qr, y)) {
-    return(base::qr.fitted(qr, y, k))
-  }
-  projected("qr.fitted", qr, y, check_sizes(k, "k", 1L), k)
-})
-setMethod("qr.resid", "qr", function(qr, y) {
-  if (involves_device(qr, y)) projected("qr.resid", qr, y, qr$rank) else base::qr.resid(qr, y)
-})
-# nolint start: object_name_linter.
-setMethod("qr.Q", "qr", function(qr, complete = FALSE, Dvec) {
-  (if (involves_device(qr)) orthogonal_factor else base::qr.Q)(qr, complete, Dvec)
-})
-# nolint end
-setMethod("qr.R", "qr", function(qr, complete = FALSE, ...) {
-  (if (involves_device(qr)) upper_factor else base::qr.R)(qr, complete, ...)
-})
-setMethod("qr.X", "qr", function(qr, complete = FALSE, ncol) {
-  rebuild <- if (involves_device(qr)) rebuilt_matrix else base::qr.X
-  if (missing(ncol)) rebuild(qr, complete) else rebuild(qr, complete, ncol)
-})
+array_qr_q_times <- function(qr, y) times_q(.Generic, require_qr(qr), y)
 
-qr_solve_method <- function(a, b, tol = 1e-07) {
+array_qr_coef <- function(qr, y) qr_coefficients(require_qr(qr), y)
+
+array_qr_fitted <- function(qr, y, k = qr$rank) {
+  projected("qr.fitted", require_qr(qr), y, check_sizes(k, "k", 1L), k)
+}
+
+array_qr_resid <- function(qr, y) projected("qr.resid", require_qr(qr), y, qr$rank)
+
+array_qr_solve <- function(a, b, tol = 1e-07) {
   if (!inherits(a, "qr")) {
     a <- with_class("argument", qr(if (is_operand(a)) as_gpu(a) else a, tol = tol))
   }
-  if (inherits(a, "qr") && involves_device(a, b)) qr_solution(a, b) else base::qr.solve(a, b)
+  if (inherits(a, "qr")) qr_solution(a, b) else checked_on_host("qr.solve", a, b)
 }
 
-set_pair_method("qr.solve", qr_solve_method)
-setMethod("qr.solve", c("qr", "ANY"), qr_solve_method)
-setMethod("qr.solve", c("qr", "gpuOperand"), qr_solve_method)
+require_qr <- function(qr) {
+  if (!inherits(qr, "qr")) {
+    stop_cuarray("argument", "argument is not a QR decomposition: it is ", describe_value(qr))
+  }
+  qr
+}

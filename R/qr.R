@@ -2,9 +2,7 @@
 # order of the columns is worked out from a first triangular factor, which has the same angles and
 # lengths as the matrix and is often much smaller.
 
-#' @export
-qr.gpuArray <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
-  x <- unbuffered(x)
+array_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   if (!is_operand(x)) {
     return(checked_on_host("qr", x, tol, LAPACK))
   }
@@ -33,9 +31,6 @@ qr.gpuArray <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   found$qraux <- cast(found$qraux, type, NULL)
   structure(found, useLAPACK = if (fully_pivoted && !is.complex(x)) TRUE, class = "qr")
 }
-
-#' @export
-qr.gpuBuffer <- qr.gpuArray
 
 qr_on_device <- function(decomposition, type) {
   decomposition$qr <- back_on_device(decomposition$qr, type)

@@ -10,8 +10,7 @@ values_of_rank <- function(x, ranks, present) {
 count_present <- function(x) length(x) - sum(is.na(gpu_eval(x)))
 
 #' @importFrom stats median
-#' @export
-median.gpuArray <- function(x, na.rm = FALSE, ...) {
+array_median <- function(x, na.rm = FALSE, ...) {
   if (!is_sortable(x)) {
     return(checked_on_host("median", x, na.rm, ...))
   }
@@ -78,8 +77,7 @@ interpolated <- function(low, high, weight) {
 }
 
 #' @importFrom stats quantile
-#' @export
-quantile.gpuArray <- function(
+array_quantile <- function(
   x,
   probs = seq(0, 1, 0.25),
   na.rm = FALSE,
@@ -88,7 +86,7 @@ quantile.gpuArray <- function(
   digits = 7,
   ...
 ) {
-  probs <- as_host(probs)
+  probs <- to_host(probs, "quantile")
   if (!is_sortable(x) || !is_count(type) || type > 9 || "fuzz" %in% ...names()) {
     return(checked_on_host("quantile", x, probs, na.rm, names, type, digits, ...))
   }

@@ -40,7 +40,7 @@ draw <- function(name, count, a, b = 0, key = random_key()) {
 }
 
 check_draw_count <- function(n) {
-  n <- unbuffered(n)
+  n <- read_operand(n)
   if (length(n) != 1L && !is.null(n) && (is.atomic(n) || is.list(n))) {
     return(as.double(length(n)))
   }
@@ -60,7 +60,7 @@ draw_parameter <- function(value, name) {
   if (is.double(value) && is.null(attributes(value))) {
     return(value)
   }
-  value <- unbuffered(value)
+  value <- read_operand(value)
   if (!typeof(value) %in% c("logical", "integer", "double") || is.factor(value)) {
     stop_cuarray("argument", "invalid arguments: '", name, "' is ", describe_value(value))
   }

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 tie_rules <- c("average", "first", "last", "random", "max", "min")
 
 # Ranks within each stretch of `period` elements. Missing values come last, each in its turn.
@@ -44,9 +41,7 @@ random_ranks <- function(x) {
   scattered(counting(length(x)), positions)
 }
 
-#' @exportMethod rank
-setMethod("rank", "gpuOperand", function(x, na.last, ties.method) {
-  x <- unbuffered(x)
+array_rank <- function(x, na.last = TRUE, ties.method = tie_rules) {
   ties <- with_class("argument", match.arg(ties.method, tie_rules))
   keeps <- identical(na.last, "keep")
   if (!is_sortable(x) || !(keeps || is_plain_logical(na.last))) {
@@ -65,4 +60,4 @@ setMethod("rank", "gpuOperand", function(x, na.last, ties.method) {
     ranks <- ranks + .Call(C_choose, is.na(x), count - length(x), count, NULL)
   }
   cast(ranks, if (ties == "average") "double" else "integer", labels)
-})
+}

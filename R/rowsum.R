@@ -1,8 +1,6 @@
 # Sums of a matrix's rows by group.
 
-#' @export
-rowsum.gpuArray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  group <- unbuffered(group)
+array_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   if (!has_columns(x) || !is_grouping(group) || !is_plain_flag(reorder) || !is_plain_flag(na.rm)) {
     return(checked_on_host("rowsum", x, group, reorder, na.rm = na.rm))
   }
@@ -55,7 +53,9 @@ number_groups <- function(group, reorder) {
 
 # Base R orders and names the distinct values of a factor, of text or of another class.
 label_groups <- function(group, reorder) {
-  dim(group) <- NULL
+  if (!is.null(dim(group))) {
+    dim(group) <- NULL
+  }
   distinct <- unique(group)
   sample <- with_class("argument", rowsum(seq_along(distinct), distinct, reorder))
   codes <- if (is.factor(group)) unclass else identity

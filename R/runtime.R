@@ -118,7 +118,6 @@ start_backend <- function(device = 0L, sharing = 1L) {
     C_configure, host_threads(), sharing, number_setting("CUARRAY_MEMORY_LIMIT", 2^62),
     system.file("kernels", package = "cuarray"), state$cache_dir, is.na(Im(as.complex(NA_integer_)))
   )
-  use_quick_dispatch()
   if (wanted != "auto") {
     state$reason <- paste("CUARRAY_BACKEND is", wanted)
     return(.Call(C_start, wanted, if (wanted == "cuda") device else 0L))
@@ -133,3 +132,15 @@ start_backend <- function(device = 0L, sharing = 1L) {
 
 # Called by the engine when arrays hold more memory than R can know.
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
+
+# Called by the engine during long work. What it meets is raised once that work has stopped.
+catch_interrupt <- function() {
+  state$interrupt <- tryCatch(.Call(C_check_interrupt), interrupt = identity, error = identity)
+  !is.null(state$interrupt)
+}
+
+raise_time_limit <- function() {
+  if (inherits(state$interrupt, "error")) {
+    stop(conditionMessage(state$interrupt), call. = FALSE)
+  }
+}

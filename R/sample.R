@@ -20,19 +20,19 @@
 #' gpu_sample(c(-1, 1), 8, replace = TRUE, prob = c(0.2, 0.8))
 #' @export
 gpu_sample <- function(x, size, replace = FALSE, prob = NULL) {
-  x <- unbuffered(x)
+  x <- buffer_as_array(x)
   counts_up <- length(x) == 1L && is.numeric(x) && isTRUE(as.double(x) >= 1 & as.double(x) < Inf)
   count <- if (counts_up) trunc(as.double(x)) else length(x)
   size <- if (missing(size)) count else check_sizes(size, "size", 1L)
   if (length(replace) != 1L) {
     refuse_argument(replace, "replace")
   }
-  picks <- sample_positions(count, size, check_flag(replace, "replace"), unbuffered(prob))
+  picks <- sample_positions(count, size, check_flag(replace, "replace"), prob)
   picks <- cast(picks, position_type(count), NULL)
   if (counts_up) {
     picks
   } else if (is_operand(x)) {
-    as_gpu(x)[picks]
+    as_gpu(x)[picks, drop = FALSE]
   } else {
     to_host(x, "gpu_sample")[to_host(picks, "gpu_sample")]
   }
@@ -89,7 +89,7 @@ weighted_picks <- function(prob, size) {
   possible <- which(prob > 0)
   ends <- cummax(cumsum(prob[possible] / max(prob)))
   points <- draw("runif", size, 0, max(ends))
-  possible[findInterval(points, ends, left.open = TRUE) + 1L]
+  possible[findInterval(points, ends, left.open = TRUE) + 1L, drop = FALSE]
 }
 
 # The first distinct values among picks with replacement, for a sample that is a small part of its

@@ -1,8 +1,4 @@
-#' @include classes.R
-NULL
-
-#' @export
-t.gpuArray <- function(x) {
+array_t <- function(x) {
   if (!is_operand(x)) {
     return(checked_on_host("t", x))
   }
@@ -19,8 +15,7 @@ t.gpuArray <- function(x) {
   .Call(C_strided, x, 0, rev(extents), c(extents[[1L]], 1), attributes)
 }
 
-#' @export
-aperm.gpuArray <- function(a, perm = NULL, resize = TRUE, ...) {
+array_aperm <- function(a, perm = NULL, resize = TRUE, ...) {
   if (!is_operand(a)) {
     return(checked_on_host("aperm", a, perm, resize))
   }
@@ -49,8 +44,7 @@ aperm.gpuArray <- function(a, perm = NULL, resize = TRUE, ...) {
   .Call(C_strided, a, 0, extents[order], strides_of(extents)[order], attributes)
 }
 
-#' @export
-rep.gpuArray <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
+array_rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (!is_operand(x)) {
     return(checked_on_host("rep", x, times = times, length.out = length.out, each = each))
   }
@@ -87,7 +81,7 @@ repeat_times <- function(x, times) {
     .Call(C_strided, x, 0, c(times[[1L]], length(x)), c(0, 1), NULL)
   } else {
     picks <- with_class("memory", rep.int(seq_along(times), times))
-    x[picks]
+    x[picks, drop = FALSE]
   }
 }
 
@@ -102,4 +96,9 @@ first_count <- function(value, name) {
   } else {
     check_sizes(if (is.logical(value)) value + 0 else value, name)
   }
+}
+
+array_drop <- function(x) {
+  x <- base::drop(x)
+  if (is_operand(x)) reshaped(x, plain_attributes(x)) else x
 }

@@ -1,12 +1,9 @@
-#' @include classes.R qr-methods.R
-NULL
-
-#' @method solve gpuArray
-#' @export
-solve.gpuArray <- function(a, b, tol, ...) {
-  a <- unbuffered(a)
+array_solve <- function(a, b, tol, ...) {
+  if (inherits(a, "qr") && !isS4(a)) {
+    return(qr_solution(a, b))
+  }
   inverts <- missing(b)
-  b <- if (!inverts) unbuffered(b)
+  b <- if (!inverts) b
   if (!is_operand(a) || !(inverts || is_operand(b))) {
     return(call_with(
       checked_on_host, c(list("solve", a), if (!inverts) list(b), if (!missing(tol)) list(tol))
@@ -21,10 +18,6 @@ solve.gpuArray <- function(a, b, tol, ...) {
   tol <- if (missing(tol)) machine_epsilon(type) else with_class("argument", as.double(tol)[1L])
   solve_system(a, b, tol, type)
 }
-
-#' @method solve gpuBuffer
-#' @export
-solve.gpuBuffer <- solve.gpuArray
 
 solve_system <- function(a, b, tol, type) {
   check_system(a, b)
@@ -82,16 +75,7 @@ base_checks_complex_systems <- function() {
   is.null(tryCatch(base::solve(base::diag(c(1i, 1e-20))), error = function(error) NULL))
 }
 
-# S3 dispatch looks at `a` alone, and cannot tell where a decomposition's arrays are.
-#' @exportMethod solve
-setMethod("solve", c("matrix", "gpuOperand"), function(a, b, ...) solve.gpuArray(a, b, ...))
-setMethod("solve", c("qr", "ANY"), function(a, b, ...) {
-  if (involves_device(a, b)) qr_solution(a, b) else base::solve(a, b, ...)
-})
-
-#' @export
-determinant.gpuArray <- function(x, logarithm = TRUE, ...) {
-  x <- unbuffered(x)
+array_determinant <- function(x, logarithm = TRUE, ...) {
   if (!is_operand(x) || !is.matrix(x)) {
     return(checked_on_host("determinant", x, logarithm))
   }
@@ -112,6 +96,3 @@ determinant.gpuArray <- function(x, logarithm = TRUE, ...) {
   modulus <- structure(found$modulus, logarithm = logarithm)
   structure(list(modulus = modulus, sign = as.integer(found$sign)), class = "det")
 }
-
-#' @export
-determinant.gpuBuffer <- determinant.gpuArray

@@ -49,9 +49,8 @@ closes_run <- function(opens) {
 
 #' Ordering permutation
 #'
-#' [base::order()], run on the device if any key is there. It masks base R's function, which is not
-#' generic, and passes plain data on to it. Another package's S4 objects go to the function that
-#' they would reach without cuarray.
+#' [base::order()], run on the device if any key is there. It masks base R's function, as
+#' [cuarray-methods] describes.
 #'
 #' @param ... Keys of one length, on the host or the device. Later ones break ties, and remaining
 #'   ties keep their order.
@@ -62,14 +61,12 @@ closes_run <- function(opens) {
 #' @examples
 #' cars <- as_gpu(mtcars)
 #' head(cars[order(cars[, "cyl"], -cars[, "mpg"]), ])
-#' @export
-order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
-  if (.Call(C_any_on_device, list(...))) {
-    order_on_device(lapply(unname(list(...)), unbuffered), na.last, decreasing, method)
-  } else {
-    f <- if (...length() > 0L && isS4(..1)) masked_function("order") else base::order
-    f(..., na.last = na.last, decreasing = decreasing, method = method)
-  }
+#' @name order
+#' @usage order(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix"))
+NULL
+
+array_order <- function(..., na.last = TRUE, decreasing = FALSE, method = "auto") {
+  order_on_device(lapply(unname(list(...)), read_operand), na.last, decreasing, method)
 }
 
 order_on_device <- function(keys, na.last, decreasing, method) {
@@ -98,8 +95,7 @@ order_on_device <- function(keys, na.last, decreasing, method) {
   gathered(positions, true_positions(!gathered(incomplete, positions)))
 }
 
-#' @export
-sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ..., partial = NULL, method = NULL) {
+array_sort <- function(x, decreasing = FALSE, na.last = NA, ..., partial = NULL, method = NULL) {
   ordinary <- is_sortable(x) && is_plain_flag(decreasing) && is_plain_logical(na.last)
   if (!ordinary || ...length() > 0L) {
     given <- Filter(Negate(is.null), list(partial = partial, method = method))
@@ -116,8 +112,8 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ..., partial = NU
   }
   x <- reshaped(x)
   values <- .Call(C_sort_values, x)
-  if (decreasing && length(values) > 0L) {
-    values <- .Call(C_strided, values, length(values) - 1, length(values), -1, NULL)
+  if (decreasing) {
+    values <- reversed(values)
   }
   if (is.na(na.last) || length(values) == length(x)) {
     return(values)
@@ -126,8 +122,7 @@ sort.gpuArray <- function(x, decreasing = FALSE, na.last = NA, ..., partial = NU
   if (na.last) c(values, absent) else c(absent, values)
 }
 
-#' @export
-xtfrm.gpuArray <- function(x) {
+array_xtfrm <- function(x) {
   if (!is_real_operand(x)) {
     checked_on_host("xtfrm", x)
   } else if (is.logical(x)) {

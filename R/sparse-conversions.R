@@ -67,7 +67,7 @@ sparse_from_triplets <- function(i, j, x, dims) {
 }
 
 triplet_numbers <- function(numbers, name, extent) {
-  numbers <- unbuffered(numbers)
+  numbers <- read_operand(numbers)
   if (!is_operand(numbers) || !is.numeric(numbers)) {
     stop_cuarray("argument", "'", name, "' must be numbers, not ", describe_value(numbers))
   }
@@ -83,11 +83,8 @@ triplet_numbers <- function(numbers, name, extent) {
   list(indices = gpu_eval(cast(numbers, "integer") - 1L), extent = extent %or% ends[[2L]])
 }
 
-# `convert` downloads each array. as_host() always gives doubles.
-sparse_on_host <- function(x, convert, keeps_logical = !identical(convert, download)) {
-  if (!keeps_logical && is.logical(own_layout(x)$values)) {
-    x <- sparse_of_type(x, "double")
-  }
+# `convert` downloads each array.
+sparse_on_host <- function(x, convert) {
   if (is.complex(own_layout(x)$values) || is.double(own_layout(x)$starts)) {
     parts <- list(
       i = entry_coordinates(x, 1L) + 1L, j = entry_coordinates(x, 2L) + 1L, x = own_layout(x)$values

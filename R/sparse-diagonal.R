@@ -1,6 +1,3 @@
-#' @include sparse.R
-NULL
-
 # The diagonal and the triangles of a sparse matrix.
 
 sparse_diagonal <- function(x) {
@@ -8,14 +5,14 @@ sparse_diagonal <- function(x) {
   sparse_lookup(values_at, x, places, places)
 }
 
-setMethod("diag", "gpuSparse", function(x = 1, nrow, ncol, names = TRUE) {
+sparse_diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (!missing(nrow) || !missing(ncol)) {
     stop_cuarray("argument", "'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
   }
   labels <- lapply(x@Dimnames, utils::head, min(x@Dim))
   named <- check_flag(names, "names") && identical(labels[[1L]], labels[[2L]])
   reshaped(sparse_diagonal(x), list(names = if (named) labels[[1L]]))
-})
+}
 
 # The entries from `lowest` to `highest` columns right of the diagonal.
 sparse_band <- function(x, lowest, highest) {
@@ -31,15 +28,14 @@ diagonal_offset <- function(k) {
   trunc(k)
 }
 
-# Methods for the Matrix package's own generics, which are set when it is loaded.
-sparse_own_methods <- list(
-  tril = function(x, k = 0, ...) sparse_band(x, -Inf, diagonal_offset(k)),
-  triu = function(x, k = 0, ...) sparse_band(x, diagonal_offset(k), Inf),
-  nnzero = function(x, na.counted = NA) {
-    nonzero <- own_layout(x)$values != 0
-    sum(if (isTRUE(na.counted)) is.na(nonzero) | nonzero else nonzero, na.rm = !is.na(na.counted))
-  }
-)
+sparse_tril <- function(x, k = 0, ...) sparse_band(x, -Inf, diagonal_offset(k))
+
+sparse_triu <- function(x, k = 0, ...) sparse_band(x, diagonal_offset(k), Inf)
+
+sparse_nnzero <- function(x, na.counted = NA) {
+  nonzero <- own_layout(x)$values != 0
+  sum(if (isTRUE(na.counted)) is.na(nonzero) | nonzero else nonzero, na.rm = !is.na(na.counted))
+}
 
 sparse_identity <- function(order, type) {
   ones <- cast(repeated(1, order), algebra_type(cast(FALSE, type)))

@@ -1,7 +1,6 @@
 # Subsets of sparse matrices, and cbind() and rbind().
 
-#' @export
-`[.gpuSparse` <- function(x, ..., drop = TRUE) {
+sparse_extract <- function(x, ..., drop = TRUE) {
   subscripts <- .Call(C_quick_extract, x, environment(), ...length(), drop)
   if (length(subscripts) == 1L && !is_missing_subscript(subscripts, 1L)) {
     return(sparse_elements(x, positions_in_dense(x, subscripts[[1L]])))
@@ -83,8 +82,7 @@ sparse_lookup <- function(lookup, x, rows, columns) {
   lookup(own_layout(x), places[[1L + x@by_column]], places[[2L - x@by_column]])
 }
 
-#' @export
-`[<-.gpuSparse` <- function(x, ..., value) {
+sparse_replace <- function(x, ..., value) {
   subscripts <- .Call(C_quick_extract, x, environment(), ...length(), TRUE)
   if (is.complex(own_layout(x)$values) || is.complex(value)) {
     stop_cuarray("argument", "complex elements of a gpuSparse cannot be replaced")
@@ -96,7 +94,7 @@ sparse_lookup <- function(lookup, x, rows, columns) {
 
 # The method has base R's names for its arguments.
 # nolint start: object_name_linter.
-setMethod("which", "gpuSparse", function(x, arr.ind = FALSE, useNames = TRUE) {
+sparse_which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   x <- new_sparse(layout_by(x, TRUE), TRUE, x@Dimnames)
   positions <- (entry_offsets(x) + 1)[which(own_layout(x)$values)]
   positions <- cast(positions, position_type(length(x)))
@@ -105,7 +103,7 @@ setMethod("which", "gpuSparse", function(x, arr.ind = FALSE, useNames = TRUE) {
   } else {
     positions
   }
-})
+}
 # nolint end
 
 # bind() has named the vectors among the values.

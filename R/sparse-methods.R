@@ -1,6 +1,3 @@
-#' @include sparse.R
-NULL
-
 # The shape of a sparse matrix, its printing, and what it shares with dense matrices.
 
 #' @export
@@ -44,8 +41,7 @@ dimnames.gpuSparse <- function(x) x@Dimnames
   new_sparse(new_layout(starts, offsets %% rows, own_layout(x)$values, extents[[1L]]), TRUE)
 }
 
-#' @export
-diff.gpuSparse <- function(x, lag = 1L, differences = 1L, ...) {
+sparse_diff <- function(x, lag = 1L, differences = 1L, ...) {
   if (!is_count(lag) || !is_count(differences)) {
     stop_cuarray("argument", "'lag' and 'differences' must be integers >= 1")
   }
@@ -56,8 +52,7 @@ diff.gpuSparse <- function(x, lag = 1L, differences = 1L, ...) {
   x
 }
 
-#' @export
-t.gpuSparse <- function(x) {
+sparse_t <- function(x) {
   turned <- list(by_column = !x@by_column, Dim = rev(x@Dim), Dimnames = rev(x@Dimnames))
   for (name in names(turned)) {
     attr(x, name) <- turned[[name]]
@@ -65,47 +60,13 @@ t.gpuSparse <- function(x) {
   x
 }
 
-#' @export
-as.matrix.gpuSparse <- function(x, ...) converted(densified(x), "as.matrix")
+sparse_drop <- function(x) x[, ]
 
-#' @export
-as.vector.gpuSparse <- function(x, mode = "any") {
-  if (isNamespaceLoaded("Matrix")) {
-    restart_matrix_constructor(conversion_caller(sys.nframe()), x)
-  }
-  as.vector(converted(densified(x), "as.vector"), mode)
-}
-
-setMethod("drop", "gpuSparse", function(x) x[, ])
-
-setAs("gpuSparse", "matrix", function(from) as.matrix(from))
-
-#' @export
-anyNA.gpuSparse <- function(x, recursive = FALSE) anyNA(own_layout(x)$values)
-
-#' @export
-all.equal.gpuSparse <- function(target, current, ...) {
-  pair <- lapply(list(target, current), function(x) {
-    if (is_sparse(x)) sparse_on_host(x, download, TRUE) else as_host(x)
-  })
-  compare <- if (any(vapply(pair, is_host_matrix, NA))) Matrix::all.equal else all.equal
-  compare(pair[[1L]], pair[[2L]], ...)
-}
-
-# Matrix's own methods would compare a gpuSparse's slots.
-set_sparse_all_equal <- function(home, where) {
-  generic <- getGeneric("all.equal", where = home)
-  theirs <- lapply(c("Matrix", classes_beside_any("all.equal", home)), getClass, where = home)
-  for (other in c(list("ANY", "gpuSparse"), lapply(theirs, slot, "className"))) {
-    setMethod(generic, list(other, "gpuSparse"), all.equal.gpuSparse, where = where)
-    setMethod(generic, list("gpuSparse", other), all.equal.gpuSparse, where = where)
-  }
-}
+sparse_any_na <- function(x, recursive = FALSE) anyNA(own_layout(x)$values)
 
 # The method has base R's names for its arguments.
 # nolint start: object_name_linter.
-#' @export
-isSymmetric.gpuSparse <- function(object, tol = 100 * .Machine$double.eps, checkDN = TRUE, ...) {
+sparse_is_symmetric <- function(object, tol = 100 * .Machine$double.eps, checkDN = TRUE, ...) {
   named <- checkDN && !isFALSE(list(...)$check.attributes)
   if (
     nrow(object) != ncol(object) || (named && !identical(object@Dimnames, rev(object@Dimnames)))
@@ -148,38 +109,4 @@ print.gpuSparse <- function(x, ..., n = 10L) {
     }
   }
   invisible(x)
-}
-
-setMethod("show", "gpuSparse", function(object) print(object))
-
-# A method of Matrix's for one of its actual classes beside "ANY" would tie with ours.
-set_method_beside <- function(generic, own, other, where) {
-  method <- if (!isVirtualClass(other)) getMethod(generic@generic, c(own, own), optional = TRUE)
-  if (!is.null(method)) {
-    setMethod(generic, list(other, own), method@.Data, where = where)
-    setMethod(generic, list(own, other), method@.Data, where = where)
-  }
-}
-
-# S3 generics whose results are dense, or which have no sparse method on the device.
-register_sparse_methods <- function() {
-  on_dense <- function(x, ...) {
-    refuse_sprintf(sys.parent(), x, "gpuSparse", "as.matrix")
-    get(.Generic, asNamespace("stats"))(densified(x), ...)
-  }
-  generics <- c(
-    "as.array", "as.character", "as.complex", "as.data.frame", "as.double", "as.integer",
-    "as.logical", "as.ts", "format", "median", "prcomp", "quantile", "rep", "scale"
-  )
-  register_s3_methods(generics, "gpuSparse", on_dense)
-  on_matrix <- function(...) {
-    on_host(.Generic, ..., .function = getExportedValue("Matrix", .Generic))
-  }
-  register_s3_methods(c("chol", "determinant", "qr", "summary"), "gpuSparse", on_matrix)
-  by_element <- c("is.na", "is.nan", "is.finite", "is.infinite", "!", "Complex")
-  register_s3_methods(by_element, "gpuSparse", function(x) map_entries(x, get(.Generic)))
-  registerS3method("cbind", "gpuSparse", cbind.gpuArray, baseenv())
-  registerS3method("rbind", "gpuSparse", rbind.gpuArray, baseenv())
-  registerS3method("head", "gpuSparse", utils::head.matrix, asNamespace("utils"))
-  registerS3method("tail", "gpuSparse", utils::tail.matrix, asNamespace("utils"))
 }

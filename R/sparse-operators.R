@@ -1,10 +1,4 @@
-#' @include sparse.R
-NULL
-
 # Element-wise operations. A result is sparse if zeros stay zero, and otherwise dense.
-
-# Sets a method for a sparse matrix in either of a function's first two arguments.
-set_sparse_method <- function(name, method) set_class_method(name, "gpuSparse", NULL, method)
 
 # A sparse matrix on the device, or else a dense operand.
 sparse_or_dense <- function(x, name) {
@@ -23,10 +17,9 @@ map_entries <- function(x, f) {
   }
 }
 
-#' @export
-Math.gpuSparse <- function(x, ...) {
+sparse_math <- function(x, ...) {
   f <- get(.Generic, baseenv())
-  if (.Generic %in% cumulative_functions || any(lengths(list(...)) != 1L)) {
+  if (any(lengths(list(...)) != 1L)) {
     return(f(densified(x), ...))
   }
   map_entries(x, function(values) f(values, ...))
@@ -86,6 +79,9 @@ combine_with_dense <- function(operator, x, y, scales) {
 
 sparse_operator <- function(e1, e2) {
   name <- as.vector(.Generic)
+  if (missing(e2)) {
+    return(map_entries(e1, get(name, baseenv())))
+  }
   e1 <- sparse_or_dense(e1, "e1")
   e2 <- sparse_or_dense(e2, "e2")
   if (length(dim(e1)) == 2L && length(dim(e2)) == 2L && any(dim(e1) != dim(e2))) {
@@ -116,12 +112,6 @@ sparse_operator <- function(e1, e2) {
   result
 }
 
-set_sparse_method("Arith", sparse_operator)
-set_sparse_method("Compare", sparse_operator)
-set_sparse_method("Logic", sparse_operator)
-
-setMethod("Arith", c("gpuSparse", "missing"), function(e1, e2) map_entries(e1, get(.Generic)))
-
 # A vector recycles down the columns, so one along the rows is swept out of the transpose.
 sparse_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- with_class("argument", match.fun(FUN))
@@ -135,6 +125,3 @@ sparse_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
   STATS <- if (is_array(STATS)) reshaped(STATS) else as.vector(STATS)
   if (margin == 1L) FUN(x, STATS, ...) else t(FUN(t(x), STATS, ...))
 }
-
-setMethod("sweep", "gpuSparse", sparse_sweep)
-setMethod("sweep", c(x = "gpuSparse", STATS = "gpuOperand"), sparse_sweep)

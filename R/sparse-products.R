@@ -1,6 +1,3 @@
-#' @include sparse-operators.R
-NULL
-
 # Products with sparse matrices.
 
 # A block of lines at a time, which bounds the workspace and keeps each block's starts integers.
@@ -104,22 +101,22 @@ cross_product <- function(x, y, turns_x, ...) {
 }
 
 # Loops are made of products with a vector, so that case takes as little R code as it can.
-set_sparse_method("%*%", function(x, y) {
+sparse_times <- function(x, y) {
   quick <- .Call(C_quick_sparse_product, x, y, FALSE)
   if (is.null(quick)) sparse_product(x, y) else quick
-})
-set_sparse_method("crossprod", function(x, y = NULL, ...) {
+}
+sparse_crossprod <- function(x, y = NULL, ...) {
   .Call(C_quick_sparse_product, x, y, TRUE) %or% cross_product(x, y, TRUE, ...)
-})
-set_sparse_method("tcrossprod", function(x, y = NULL, ...) cross_product(x, y, FALSE, ...))
+}
+sparse_tcrossprod <- function(x, y = NULL, ...) cross_product(x, y, FALSE, ...)
 
 # The default method would make both sides dense. The method has base R's names for its arguments.
 # nolint start: object_name_linter.
-set_sparse_method("kronecker", function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
+sparse_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   if (any(vapply(list(X, Y), function(x) is_sparse(x) && is.complex(own_layout(x)$values), NA))) {
     return(kronecker(dense_data(X, "X"), dense_data(Y, "Y"), FUN, make.dimnames, ...))
   }
   product <- on_host("kronecker", X, Y, FUN, make.dimnames, ..., .function = methods::kronecker)
   as_gpu(sparse_or_dense(product, "X"))
-})
+}
 # nolint end

@@ -1,6 +1,3 @@
-#' @include sparse-operators.R
-NULL
-
 # Direct solutions of sparse systems. Triangular ones stay on the device.
 
 # Reads only one triangle of a square matrix.
@@ -48,7 +45,7 @@ solve_sparse_sides <- function(a, b, upper) {
 }
 
 # `k` is NULL for all columns.
-sparse_backsolve <- function(r, x, k, upper, transpose) {
+sparse_substitute <- function(r, x, k, upper, transpose) {
   x <- dense_plane(x, "x")
   if (!is_sparse(r)) {
     return(substitute_through(dense_plane(r, "r"), x, k, upper, transpose))
@@ -63,16 +60,14 @@ sparse_backsolve <- function(r, x, k, upper, transpose) {
   )
 }
 
-set_sparse_method("backsolve", function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
-  sparse_backsolve(r, x, if (!missing(k)) k, upper.tri, transpose)
-})
-set_sparse_method("forwardsolve", function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
-  sparse_backsolve(l, x, if (!missing(k)) k, upper.tri, transpose)
-})
+sparse_backsolve <- function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
+  sparse_substitute(r, x, if (!missing(k)) k, upper.tri, transpose)
+}
+sparse_forwardsolve <- function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
+  sparse_substitute(l, x, if (!missing(k)) k, upper.tri, transpose)
+}
 
-#' @method solve gpuSparse
-#' @export
-solve.gpuSparse <- function(a, b, ...) {
+sparse_solve <- function(a, b, ...) {
   a <- sparse_or_dense(a, "a")
   if (!is_sparse(a)) {
     return(solve(a, densified(b), ...))
@@ -100,8 +95,6 @@ solve.gpuSparse <- function(a, b, ...) {
   x <- solve_sparse_sides(`dimnames<-`(a, NULL), `dimnames<-`(sparse_of_type(b, type), NULL), upper)
   `dimnames<-`(x, list(colnames(a), colnames(b)))
 }
-
-set_sparse_method("solve", function(a, b, ...) solve.gpuSparse(a, b, ...))
 
 solve_on_host <- function(a, b) {
   if (

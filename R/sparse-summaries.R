@@ -1,10 +1,6 @@
-#' @include sparse.R
-NULL
-
 # Sums, extremes and norms of sparse matrices.
 
-#' @export
-Summary.gpuSparse <- function(..., na.rm = FALSE) {
+sparse_summary <- function(..., na.rm = FALSE) {
   # One zero stands for all those that are not stored.
   parts <- lapply(list(...), function(x) {
     if (!is_sparse(x)) {
@@ -16,44 +12,49 @@ Summary.gpuSparse <- function(..., na.rm = FALSE) {
   summarise_all(.Generic, unlist(parts, FALSE), check_flag(na.rm, "na.rm"))
 }
 
-#' @export
-mean.gpuSparse <- function(x, trim = 0, na.rm = FALSE, ...) {
+sparse_mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!isTRUE(trim == 0)) {
     return(mean(densified(x), trim, na.rm))
   }
   values <- own_layout(x)$values
   na.rm <- check_flag(na.rm, "na.rm")
-  reduce_whole(values, "sum", na.rm) / (length(x) - if (na.rm) sum(is.na(values)) else 0)
+  count <- length(x) - if (na.rm) sum(is.na(values)) else 0
+  average <- reduce_whole(values, "sum", na.rm) / count
+  if (is.finite(average)) {
+    return(average)
+  }
+  reduce_whole(shrunken(values), "sum", na.rm) / count / sum_shrinkage
 }
 
-sparse_margin <- function(x, by_column, averages, na.rm, dims) {
+# R adds in a wider range than that of doubles. A sum that is not finite is therefore redone on
+# values that have been scaled down by a power of two.
+sum_shrinkage <- 2^-64
+
+shrunken <- function(values) in_double_precision(values) * sum_shrinkage
+
+sparse_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
+  by_column <- startsWith(.Generic, "col")
   if (!isTRUE(dims == 1)) {
     stop_cuarray("argument", "invalid 'dims': ", describe_value(dims))
   }
   layout <- layout_by(x, by_column)
   values <- layout$values
   na.rm <- check_flag(na.rm, "na.rm")
-  sums <- line_sums(layout, if (na.rm) masked(values, !is.na(values)) else values)
-  if (averages) {
-    sums <- sums / (layout$width - if (na.rm) line_sums(layout, is.na(values)) else 0)
+  counts <- if (margin_reducers[[.Generic]] == "mean") {
+    layout$width - if (na.rm) line_sums(layout, is.na(values)) else 0
+  }
+  present <- if (na.rm) masked(values, !is.na(values)) else values
+  per_line <- function(values) {
+    if (is.null(counts)) line_sums(layout, values) else line_sums(layout, values) / counts
+  }
+  sums <- per_line(present)
+  if (!all(is.finite(sums))) {
+    sums <- chosen(is.finite(sums), sums, per_line(shrunken(present)) * (1 / sum_shrinkage))
   }
   cast(sums, algebra_type(values), list(names = x@Dimnames[[1L + by_column]]))
 }
 
-set_sparse_margin <- function(generic, by_column, averages) {
-  force(by_column)
-  force(averages)
-  setMethod(generic, "gpuSparse", where = topenv(), function(x, na.rm = FALSE, dims = 1, ...) {
-    sparse_margin(x, by_column, averages, na.rm, dims)
-  })
-}
-
-set_sparse_margin("colSums", TRUE, FALSE)
-set_sparse_margin("colMeans", TRUE, TRUE)
-set_sparse_margin("rowSums", FALSE, FALSE)
-set_sparse_margin("rowMeans", FALSE, TRUE)
-
-sparse_norm <- function(x, type) {
+sparse_norm <- function(x, type = "O", ...) {
   with_class("argument", base::norm(matrix(1), type))
   kind <- toupper(type[[1L]])
   values <- own_layout(x)$values
@@ -72,6 +73,3 @@ sparse_norm <- function(x, type) {
     largest_sum(layout_by(x, kind != "I"))
   )
 }
-
-setMethod("norm", c("gpuSparse", "ANY"), function(x, type, ...) sparse_norm(x, type))
-setMethod("norm", c("gpuSparse", "missing"), function(x, type, ...) sparse_norm(x, "O"))

@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 #' Sparse matrices on the device
 #'
 #' A `gpuSparse` is a compressed sparse matrix on the device, with R's value semantics. [as_gpu()]
@@ -33,7 +30,7 @@ NULL
 #' or multiplied by another sparse one.
 #'
 #' Comparisons, and logical or pattern matrices, have logical entries, so that they serve as masks.
-#' `as_host()` gives those as doubles; `as(x, "sparseMatrix")` and `as.matrix()` keep them logical.
+#' `as_host()` gives those as an `lgCMatrix`.
 #' Matrix has no class for complex entries or for more than 2^31 - 1, so for those `as_host()` gives
 #' a list of `i`, `j`, `x`, `dims` and `dimnames`.
 #'

@@ -1,8 +1,8 @@
 #' Beta functions, binomial coefficients and Bessel functions
 #'
 #' Base R's special functions of two arguments. If either is on the device, the call is recorded and
-#' fused like any other element-wise function. These functions mask base R's, which are not generic,
-#' and pass plain data on to them.
+#' fused like any other element-wise function. These functions mask base R's, as
+#' [cuarray-methods] describes.
 #'
 #' Results agree with R's to a relative 1e-10, with the exceptions in [cuarray-differences]. Floats
 #' give floats, computed in double precision.
@@ -15,30 +15,6 @@
 #' choose(10, as_gpu(0:10))
 #' distance <- as_gpu(c(0.5, 1, 2))
 #' distance * besselK(distance, nu = 1)
-#' @include masks.R
 #' @name cuarray-special
+#' @eval usage_tags("base")
 NULL
-
-#' @rdname cuarray-special
-#' @export
-beta <- mask_of("base", "beta")
-
-#' @rdname cuarray-special
-#' @export
-lbeta <- mask_of("base", "lbeta")
-
-#' @rdname cuarray-special
-#' @export
-choose <- mask_of("base", "choose")
-
-#' @rdname cuarray-special
-#' @export
-lchoose <- mask_of("base", "lchoose")
-
-#' @rdname cuarray-special
-#' @export
-besselJ <- mask_of("base", "besselJ") # nolint: object_name_linter.
-
-#' @rdname cuarray-special
-#' @export
-besselK <- mask_of("base", "besselK") # nolint: object_name_linter.

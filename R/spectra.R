@@ -1,6 +1,3 @@
-#' @include classes.R
-NULL
-
 # A bare matrix with the power of two by which it was divided, so that its squares stay in range.
 within_safe_range <- function(x) {
   x <- cast(x, algebra_type(x), list(dim = dim(x)))
@@ -91,11 +88,7 @@ svd_through_cholesky <- function(x, counts) {
   found
 }
 
-#' @exportMethod svd
-setMethod("svd", "gpuOperand", function(x, ...) singular_values_and_vectors(x, ...))
-
-#' @exportMethod eigen
-setMethod("eigen", "gpuOperand", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
+array_eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   x <- as_column_matrix(numeric_data(x, "x"))
   if (nrow(x) != ncol(x)) {
     stop_cuarray("shape", "non-square matrix in 'eigen': ", describe_shape(x))
@@ -117,7 +110,7 @@ setMethod("eigen", "gpuOperand", function(x, symmetric, only.values = FALSE, EIS
   }
   found$values <- rescaled(found$values, safe$size)
   if (with_vectors) structure(found, class = "eigen") else found
-})
+}
 
 # LAPACK ignores the imaginary parts on a Hermitian diagonal, and cuSOLVER does not promise to.
 with_real_diagonal <- function(x) {
@@ -127,8 +120,8 @@ with_real_diagonal <- function(x) {
 # A real matrix's conjugate eigenvectors come as two columns: the real part and the imaginary.
 with_pairs_joined <- function(found) {
   columns <- seq_len(length(found$values) / 2)
-  real <- found$values[columns]
-  imaginary <- found$values[length(columns) + columns]
+  real <- found$values[columns, drop = FALSE]
+  imaginary <- found$values[length(columns) + columns, drop = FALSE]
   if (!any(abs(imaginary) > 10 * machine_epsilon(type_of(real)) * abs(real))) {
     return(list(values = real, vectors = found$vectors))
   }
@@ -144,5 +137,5 @@ with_pairs_joined <- function(found) {
 by_descending_modulus <- function(found) {
   ranking <- order(column_keys(abs(in_double_precision(found$values))), decreasing = TRUE)
   vectors <- if (!is.null(found$vectors)) found$vectors[, ranking, drop = FALSE]
-  list(values = found$values[ranking], vectors = vectors)
+  list(values = found$values[ranking, drop = FALSE], vectors = vectors)
 }

@@ -1,9 +1,7 @@
-#' @include classes.R
-NULL
-
 # Positions in a matrix, its symmetry, and Kronecker products.
 
-matrix_lines <- function(name, x, as.factor) {
+matrix_lines <- function(x, as.factor = FALSE) {
+  name <- .Generic
   if (length(dim(x)) != 2L) {
     stop_cuarray("shape", "a matrix-like object is required as argument to '", name, "'")
   }
@@ -14,10 +12,6 @@ matrix_lines <- function(name, x, as.factor) {
   line_numbers(unname(dim(x)), if (name == "row") 1L else 2L)
 }
 
-#' @exportMethod row col
-setMethod("row", "gpuOperand", function(x, as.factor = FALSE) matrix_lines("row", x, as.factor))
-setMethod("col", "gpuOperand", function(x, as.factor = FALSE) matrix_lines("col", x, as.factor))
-
 # Whether each element's number along `margin` exceeds its other number.
 beyond_diagonal <- function(x, margin, diag) {
   extents <- if (length(dim(x)) == 2L) unname(dim(x)) else as_dim(c(length(x), 1L))
@@ -25,18 +19,16 @@ beyond_diagonal <- function(x, margin, diag) {
   compare(line_numbers(extents, margin), line_numbers(extents, 3L - margin))
 }
 
-#' @exportMethod lower.tri upper.tri
-setMethod("lower.tri", "gpuOperand", function(x, diag = FALSE) beyond_diagonal(x, 1L, diag))
-setMethod("upper.tri", "gpuOperand", function(x, diag = FALSE) beyond_diagonal(x, 2L, diag))
+array_lower_tri <- function(x, diag = FALSE) beyond_diagonal(x, 1L, diag)
 
-#' @export
-isSymmetric.gpuArray <- function(
+array_upper_tri <- function(x, diag = FALSE) beyond_diagonal(x, 2L, diag)
+
+array_is_symmetric <- function(
   object,
   tol = 100 * machine_epsilon(type_of(object)),
   tol1 = 8 * tol,
   ...
 ) {
-  object <- unbuffered(object)
   others <- list(...)
   understood <- length(others) == 0L || identical(names(others), "check.attributes")
   if (!is_operand(object) || !is.matrix(object) || !understood) {
@@ -58,9 +50,6 @@ isSymmetric.gpuArray <- function(
   }
   has_symmetric_values(values, tol, tol1)
 }
-
-#' @export
-isSymmetric.gpuBuffer <- isSymmetric.gpuArray
 
 has_symmetric_values <- function(x, tol, tol1) {
   mirror <- function() conjugated(t(x))
@@ -93,9 +82,7 @@ nearly_equal <- function(target, current, tolerance) {
   isTRUE((if (is.finite(size) && size > tolerance) gap / size else gap) <= tolerance)
 }
 
-kronecker_method <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
-  X <- unbuffered(X)
-  Y <- unbuffered(Y)
+array_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   if (!is_operand(X) || !is_operand(Y)) {
     return(checked_on_host("kronecker", X, Y, FUN, make.dimnames, ...))
   }
@@ -132,6 +119,3 @@ kronecker_labels <- function(X, Y, rank) {
   })
   do.call(c, labels)
 }
-
-#' @exportMethod kronecker
-set_pair_method("kronecker", kronecker_method)

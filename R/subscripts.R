@@ -163,7 +163,7 @@ number_pick <- function(i, extent, in_array) {
     kept <- .Call(C_replaced, repeated(TRUE, extent), list(dropped), extent, FALSE)
     return(listed_pick(.Call(C_which_nonzero, kept), FALSE, FALSE))
   }
-  listed_pick(if (lowest == 0) i[is.na(i) | i != 0] else i, TRUE, has_na)
+  listed_pick(if (lowest == 0) i[is.na(i) | i != 0, drop = FALSE] else i, TRUE, has_na)
 }
 
 # A matrix with a column for each dimension. The first zero or NA in a row decides it. The same
@@ -175,7 +175,7 @@ matrix_pick <- function(i, x) {
   positions <- rep(if (is_numeric_gpu(i)) reshaped(1) else 1, nrow(i))
   strides <- strides_of(dim(x))
   for (k in seq_len(ncol(i))) {
-    column <- coordinates(i[, k], dimnames(x)[[k]])
+    column <- coordinates(i[, k, drop = FALSE], dimnames(x)[[k]])
     if (any(column < 0, na.rm = TRUE)) {
       stop_cuarray("argument", "negative values are not allowed in a matrix subscript")
     }

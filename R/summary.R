@@ -1,20 +1,21 @@
-#' @include classes.R
-NULL
-
 reduce_whole <- function(x, name, na.rm = FALSE) .Call(C_reduce_whole, x, name, na.rm)
 
-#' @export
-Summary.gpuArray <- function(..., na.rm = FALSE) {
+array_summary <- function(..., na.rm = FALSE) {
   quick <- if (.Generic == "sum") .Call(C_quick_sum, list(...), na.rm)
   if (is.null(quick)) summarise_all(.Generic, list(...), check_flag(na.rm, "na.rm")) else quick
 }
 
 # Each array is reduced to a plain value or two, and base R combines those with the rest.
 summarise_all <- function(name, values, na.rm) {
-  if (length(values) == 1L && name %in% c("sum", "prod") && is_operand(values[[1L]])) {
-    return(summarise(values[[1L]], name, na.rm))
+  if (!all_operands(values)) {
+    values <- read_together(values, name, function(x) read_operand(x, borrowed))
   }
-  values <- lapply(values, unbuffered)
+  if (name %in% c("sum", "prod")) {
+    require_exact_totals(name, c(values, na.rm = na.rm))
+    if (length(values) == 1L && is_operand(values[[1L]])) {
+      return(summarise(values[[1L]], name, na.rm))
+    }
+  }
   if (name %in% c("min", "max", "range") && !all_operands(Filter(Negate(is.null), values))) {
     return(call_with(checked_on_host, c(name, values, na.rm = na.rm)))
   }
@@ -61,8 +62,7 @@ summarise <- function(x, name, na.rm) {
   )
 }
 
-#' @export
-mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
+array_mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (is_operand(x) && is.numeric(trim) && isTRUE(trim == 0)) {
     reduce_whole(x, "mean", isTRUE(na.rm))
   } else if (is_sortable(x) && is.numeric(trim) && isTRUE(trim > 0)) {
@@ -72,8 +72,8 @@ mean.gpuArray <- function(x, trim = 0, na.rm = FALSE, ...) {
   }
 }
 
-which_extreme <- function(name, x) {
-  x <- unbuffered(x)
+which_extreme <- function(x) {
+  name <- .Generic
   if (!is_operand(x) || is.complex(x)) {
     return(checked_on_host(name, x))
   }
@@ -85,7 +85,3 @@ which_extreme <- function(name, x) {
   names(position) <- names(x)[position]
   position
 }
-
-#' @exportMethod which.max which.min
-setMethod("which.max", "gpuOperand", function(x) which_extreme("which.max", x))
-setMethod("which.min", "gpuOperand", function(x) which_extreme("which.min", x))

@@ -1,9 +1,4 @@
-#' @include classes.R
-NULL
-
-#' @export
-chol.gpuArray <- function(x, pivot = FALSE, ...) {
-  x <- unbuffered(x)
+array_chol <- function(x, pivot = FALSE, ...) {
   if (!is_operand(x)) {
     return(checked_on_host("chol", x, pivot, ...))
   }
@@ -32,11 +27,7 @@ chol.gpuArray <- function(x, pivot = FALSE, ...) {
   )
 }
 
-#' @export
-chol.gpuBuffer <- chol.gpuArray
-
 invert_from_factor <- function(x, size = NCOL(x), ...) {
-  x <- unbuffered(x)
   if (!is_real_operand(x) || !(is.matrix(x) || length(x) == 1L)) {
     return(checked_on_host("chol2inv", x, size))
   }
@@ -57,13 +48,8 @@ invert_from_factor <- function(x, size = NCOL(x), ...) {
   if (anyNA(inverse)) algebra_on_host("chol2inv", type_of(x), x, size) else inverse
 }
 
-#' @exportMethod chol2inv
-setMethod("chol2inv", "gpuOperand", function(x, ...) invert_from_factor(x, ...))
-
 # `k` is NULL for all columns.
 substitute_through <- function(r, x, k, upper, transpose) {
-  r <- unbuffered(r)
-  x <- unbuffered(x)
   if (!is_real_operand(r) || !is_real_operand(x)) {
     return(checked_on_host("backsolve", r, x, k %or% NCOL(r), upper, transpose))
   }
@@ -75,7 +61,10 @@ substitute_through <- function(r, x, k, upper, transpose) {
   if (zero > 0L) {
     stop_cuarray("numerical", "singular matrix in 'backsolve'. First zero in diagonal [", zero, "]")
   }
-  .Call(C_solved_triangular, r, x, k, upper, transpose, list(dim = if (is.matrix(x)) c(k, ncol(x))))
+  shape <- list(dim = if (is.matrix(x)) c(k, ncol(x)))
+  keeping_na(list(r, x), function(r, x) {
+    .Call(C_solved_triangular, r, x, k, upper, transpose, shape)
+  })
 }
 
 check_triangle_order <- function(k, r, x) {
@@ -88,22 +77,9 @@ check_triangle_order <- function(k, r, x) {
   k
 }
 
-#' @exportMethod backsolve forwardsolve
-set_pair_method("backsolve", function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
+array_backsolve <- function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
   substitute_through(r, x, if (!missing(k)) k, upper.tri, transpose)
-})
-# The generic's own default would count a vector's columns before base R has made it a matrix.
-setMethod(
-  "backsolve",
-  c("ANY", "ANY"),
-  function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
-    if (missing(k)) {
-      base::backsolve(r, x, upper.tri = upper.tri, transpose = transpose, ...)
-    } else {
-      base::backsolve(r, x, k, upper.tri, transpose, ...)
-    }
-  }
-)
-set_pair_method("forwardsolve", function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
+}
+array_forwardsolve <- function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
   substitute_through(l, x, if (!missing(k)) k, upper.tri, transpose)
-})
+}

@@ -53,6 +53,19 @@ in_common_precision <- function(x, y) {
 
 in_precision_of <- function(x, values) if (gpu_type(x) == "float") cast(values, "float") else values
 
+# Calls f on the operands. A GPU's arithmetic on floats turns NA into NaN, so where a library's
+# routine may have done that, it runs again on doubles.
+keeping_na <- function(operands, f) {
+  result <- f(operands[[1L]], operands[[length(operands)]])
+  type <- type_of(result)
+  has_na <- function(x) any(is.na(x) & !is.nan(x))
+  if (is_single(type) && any(is.nan(result)) && any(vapply(operands, has_na, NA))) {
+    wide <- lapply(operands, in_double_precision)
+    result <- cast(f(wide[[1L]], wide[[length(wide)]]), type)
+  }
+  result
+}
+
 # A plain number in the precision of the array beside it, which it would lose once it is spread.
 beside <- function(value, other) {
   plain_number <- length(value) == 1L && !is_array(value) && (is.double(value) || is.complex(value))

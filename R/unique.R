@@ -43,8 +43,7 @@ seen_before <- function(x, settings) {
   scattered(!(if (settings$fromLast) closes_run(opens) else opens), positions)
 }
 
-#' @export
-duplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
+array_duplicated <- function(x, incomparables = FALSE, ...) {
   settings <- repeat_settings(x, incomparables, ...)
   if (is.null(settings)) {
     return(checked_on_host("duplicated", x, incomparables, ...))
@@ -55,8 +54,7 @@ duplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
   reshaped(seen, list(dim = dim(x)[shape], dimnames = dimnames(x)[shape]))
 }
 
-#' @export
-anyDuplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
+array_any_duplicated <- function(x, incomparables = FALSE, ...) {
   settings <- repeat_settings(x, incomparables, ...)
   if (is.null(settings)) {
     return(checked_on_host("anyDuplicated", x, incomparables, ...))
@@ -71,8 +69,7 @@ anyDuplicated.gpuArray <- function(x, incomparables = FALSE, ...) {
   }
 }
 
-#' @export
-unique.gpuArray <- function(x, incomparables = FALSE, ...) {
+array_unique <- function(x, incomparables = FALSE, ...) {
   settings <- repeat_settings(x, incomparables, ...)
   if (is.null(settings)) {
     return(checked_on_host("unique", x, incomparables, ...))

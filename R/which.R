@@ -1,13 +1,8 @@
-#' @include classes.R
-NULL
-
 # The positions of TRUE values, and of each row's largest.
 
 # The method has base R's names for its arguments.
 # nolint start: object_name_linter.
-#' @exportMethod which
-setMethod("which", "gpuOperand", function(x, arr.ind = FALSE, useNames = TRUE) {
-  x <- unbuffered(x)
+array_which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   if (!is.logical(x)) {
     stop_cuarray("argument", "argument to 'which' is not logical: it has type ", typeof(x))
   }
@@ -19,7 +14,7 @@ setMethod("which", "gpuOperand", function(x, arr.ind = FALSE, useNames = TRUE) {
     return(array_indices(positions, x, check_flag(useNames, "useNames")))
   }
   reshaped(positions, list(names = picked_labels(listed_pick(positions, FALSE, FALSE), names(x))))
-})
+}
 # nolint end
 
 array_indices <- function(positions, x, labelled) {
@@ -45,20 +40,17 @@ array_indices <- function(positions, x, labelled) {
 
 #' The column of each row's largest value
 #'
-#' [base::max.col()], run on the device if `m` is there. It masks base R's function, which is not
-#' generic, and passes plain data on to it.
+#' [base::max.col()], run on the device if `m` is there. It masks base R's function, as
+#' [cuarray-methods] describes.
 #'
 #' @param m A numeric matrix.
-#' @param ... `ties.method`, as for base R's function.
+#' @param ties.method As for base R's function.
 #' @return An integer vector, on the device if `m` is.
 #' @examples
 #' max.col(as_gpu(rbind(c(1, 3, 2), c(5, 4, 0))), "first")
-#' @export max.col
-#' @usage max.col(m, ...)
-max.col <- function(m, ...) {
-  # R CMD check takes this for a method of max(), and warns unless it has `...`.
-  if (is_numeric_gpu(m)) largest_columns(unbuffered(m), ...) else base::max.col(m, ...)
-}
+#' @name max.col
+#' @usage max.col(m, ties.method = c("random", "first", "last"))
+NULL
 
 largest_columns <- function(m, ties.method = "random") {
   ties <- with_class("argument", match.arg(ties.method, c("random", "first", "last")))

@@ -38,87 +38,55 @@
 \title{Distribution functions}
 \usage{
 dnorm(x, mean = 0, sd = 1, log = FALSE)
-
 pnorm(q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE)
-
 qnorm(p, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE)
-
 dlnorm(x, meanlog = 0, sdlog = 1, log = FALSE)
-
 plnorm(q, meanlog = 0, sdlog = 1, lower.tail = TRUE, log.p = FALSE)
-
 qlnorm(p, meanlog = 0, sdlog = 1, lower.tail = TRUE, log.p = FALSE)
-
 dlogis(x, location = 0, scale = 1, log = FALSE)
-
 plogis(q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE)
-
 qlogis(p, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE)
-
 dexp(x, rate = 1, log = FALSE)
-
 pexp(q, rate = 1, lower.tail = TRUE, log.p = FALSE)
-
 qexp(p, rate = 1, lower.tail = TRUE, log.p = FALSE)
-
 dunif(x, min = 0, max = 1, log = FALSE)
-
 punif(q, min = 0, max = 1, lower.tail = TRUE, log.p = FALSE)
-
 qunif(p, min = 0, max = 1, lower.tail = TRUE, log.p = FALSE)
-
 dgamma(x, shape, rate = 1, scale = 1/rate, log = FALSE)
-
 pgamma(q, shape, rate = 1, scale = 1/rate, lower.tail = TRUE, log.p = FALSE)
-
 qgamma(p, shape, rate = 1, scale = 1/rate, lower.tail = TRUE, log.p = FALSE)
-
 dchisq(x, df, ncp = 0, log = FALSE)
-
 pchisq(q, df, ncp = 0, lower.tail = TRUE, log.p = FALSE)
-
 qchisq(p, df, ncp = 0, lower.tail = TRUE, log.p = FALSE)
-
 dbeta(x, shape1, shape2, ncp = 0, log = FALSE)
-
 pbeta(q, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE)
-
 qbeta(p, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE)
-
 dt(x, df, ncp, log = FALSE)
-
 pt(q, df, ncp, lower.tail = TRUE, log.p = FALSE)
-
 qt(p, df, ncp, lower.tail = TRUE, log.p = FALSE)
-
 dbinom(x, size, prob, log = FALSE)
-
 pbinom(q, size, prob, lower.tail = TRUE, log.p = FALSE)
-
 qbinom(p, size, prob, lower.tail = TRUE, log.p = FALSE)
-
 dpois(x, lambda, log = FALSE)
-
 ppois(q, lambda, lower.tail = TRUE, log.p = FALSE)
-
 qpois(p, lambda, lower.tail = TRUE, log.p = FALSE)
 }
 \arguments{
 \item{x, q}{Quantiles.}
 
+\item{p}{Probabilities.}
+
 \item{mean, sd, meanlog, sdlog, location, scale, rate, min, max}{The laws' parameters, as in
 \link[stats:Distributions]{stats::Distributions}. Like the first argument they are recycled, and may be on the host or
 the device.}
 
-\item{log, log.p}{Whether densities and probabilities are logarithms.}
-
-\item{lower.tail}{Whether probabilities are of values up to the quantile, or above it.}
-
-\item{p}{Probabilities.}
-
 \item{shape, shape1, shape2, df, size, prob, lambda}{More such parameters.}
 
 \item{ncp}{The non-centrality. A call that gives it goes through the host.}
+
+\item{log, log.p}{Whether densities and probabilities are logarithms.}
+
+\item{lower.tail}{Whether probabilities are of values up to the quantile, or above it.}
 }
 \value{
 What the stats function gives, on the device if any argument is.
@@ -126,7 +94,7 @@ What the stats function gives, on the device if any argument is.
 \description{
 R's density, distribution and quantile functions for eleven laws. If any numeric argument is on
 the device, the call is recorded and fused like any other element-wise function. These functions
-mask those of the stats package, which are not generic, and pass plain data on to them.
+mask those of the stats package, as \link{cuarray-methods} describes.
 }
 \details{
 Results agree with R's to a relative 1e-10, in the far tails too. \link{cuarray-differences} lists the

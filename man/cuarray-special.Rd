@@ -11,15 +11,10 @@
 \title{Beta functions, binomial coefficients and Bessel functions}
 \usage{
 beta(a, b)
-
 lbeta(a, b)
-
 choose(n, k)
-
 lchoose(n, k)
-
 besselJ(x, nu)
-
 besselK(x, nu, expon.scaled = FALSE)
 }
 \arguments{
@@ -33,8 +28,8 @@ What the base function gives, on the device if any argument is.
 }
 \description{
 Base R's special functions of two arguments. If either is on the device, the call is recorded and
-fused like any other element-wise function. These functions mask base R's, which are not generic,
-and pass plain data on to them.
+fused like any other element-wise function. These functions mask base R's, as
+\link{cuarray-methods} describes.
 }
 \details{
 Results agree with R's to a relative 1e-10, with the exceptions in \link{cuarray-differences}. Floats

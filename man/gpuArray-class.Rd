@@ -14,11 +14,21 @@ on the device. It has R's value semantics, and \code{dim}, \code{names} and \cod
 attributes. Code that knows nothing of cuarray can read it: the values are then downloaded.
 }
 \details{
+An array also has the implicit classes of its plain form, so S3 and S4 methods for matrices and
+numbers find it. Its first class, such as \code{"gpuArray_matrix"}, names that form. Test for an array
+with \code{inherits(x, "gpuArray")} or \code{is(x, "gpuArray")}, and set methods for \code{"gpuArray"}.
+
 A \code{gpuBuffer} is a mutable matrix that all its copies share; see \code{\link[=gpu_buffer]{gpu_buffer()}}. It inherits
 from \code{GPUvector}. A \code{gpuOperand} is either kind.
 }
 \examples{
 x <- as_gpu(matrix(1:6, 2))
 is(x, "gpuArray")
-dim(x)
+inherits(x, "matrix")
 }
+\alias{gpuArray_logical-class}
+\alias{gpuArray_integer-class}
+\alias{gpuArray_numeric-class}
+\alias{gpuArray_complex-class}
+\alias{gpuArray_matrix-class}
+\alias{gpuArray_array-class}

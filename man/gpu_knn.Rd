@@ -8,7 +8,7 @@ gpu_knn(x, query = x, k)
 }
 \arguments{
 \item{x, query}{Matrices or data frames of finite real numbers, on the host or the device, with a
-point in each row. A vector is one column.}
+point in each row. A vector is one column. If both have column names, they are matched by name.}
 
 \item{k}{How many neighbours to find, from 1 to \code{nrow(x)}.}
 }

@@ -62,7 +62,7 @@ can make. The iterative solvers take such a matrix, but it cannot be factored, s
 or multiplied by another sparse one.
 
 Comparisons, and logical or pattern matrices, have logical entries, so that they serve as masks.
-\code{as_host()} gives those as doubles; \code{as(x, "sparseMatrix")} and \code{as.matrix()} keep them logical.
+\code{as_host()} gives those as an \code{lgCMatrix}.
 Matrix has no class for complex entries or for more than 2^31 - 1, so for those \code{as_host()} gives
 a list of \code{i}, \code{j}, \code{x}, \code{dims} and \code{dimnames}.
 }

@@ -23,8 +23,7 @@ What the base function gives, on the device if \code{x} or \code{table} is.
 }
 \description{
 \code{\link[base:match]{base::match()}} and \code{\%in\%}, run on the device if \code{x} or \code{table} is there. They mask base R's
-functions, which S4 dispatch would slow several times, and pass plain data on to them. Another
-package's S4 objects go to the function that they would reach without cuarray.
+functions, as \link{cuarray-methods} describes.
 }
 \examples{
 cylinders <- as_gpu(mtcars$cyl)

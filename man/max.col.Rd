@@ -4,19 +4,19 @@
 \alias{max.col}
 \title{The column of each row's largest value}
 \usage{
-max.col(m, ...)
+max.col(m, ties.method = c("random", "first", "last"))
 }
 \arguments{
 \item{m}{A numeric matrix.}
 
-\item{...}{\code{ties.method}, as for base R's function.}
+\item{ties.method}{As for base R's function.}
 }
 \value{
 An integer vector, on the device if \code{m} is.
 }
 \description{
-\code{\link[base:maxCol]{base::max.col()}}, run on the device if \code{m} is there. It masks base R's function, which is not
-generic, and passes plain data on to it.
+\code{\link[base:maxCol]{base::max.col()}}, run on the device if \code{m} is there. It masks base R's function, as
+\link{cuarray-methods} describes.
 }
 \examples{
 max.col(as_gpu(rbind(c(1, 3, 2), c(5, 4, 0))), "first")

@@ -4,12 +4,7 @@
 \alias{order}
 \title{Ordering permutation}
 \usage{
-order(
-  ...,
-  na.last = TRUE,
-  decreasing = FALSE,
-  method = c("auto", "shell", "radix")
-)
+order(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix"))
 }
 \arguments{
 \item{...}{Keys of one length, on the host or the device. Later ones break ties, and remaining
@@ -25,9 +20,8 @@ ties keep their order.}
 What the base function gives, on the device if any key is.
 }
 \description{
-\code{\link[base:order]{base::order()}}, run on the device if any key is there. It masks base R's function, which is not
-generic, and passes plain data on to it. Another package's S4 objects go to the function that
-they would reach without cuarray.
+\code{\link[base:order]{base::order()}}, run on the device if any key is there. It masks base R's function, as
+\link{cuarray-methods} describes.
 }
 \examples{
 cars <- as_gpu(mtcars)

@@ -19,7 +19,7 @@ What the base function gives, on the device if any argument is.
 }
 \description{
 \code{\link[base:Extremes]{base::pmax()}} and \code{\link[base:Extremes]{base::pmin()}}, run on the device if any argument is there. They mask base
-R's functions, which are not generic, and pass plain data on to them.
+R's functions, as \link{cuarray-methods} describes.
 }
 \examples{
 pmax(0, as_gpu(c(-1, 2, NA)))

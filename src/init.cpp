@@ -7,6 +7,7 @@
 #include "r/cell.h"
 #include "r/client.h"
 #include "r/padded_names.h"
+#include "r/plain_vector.h"
 
 extern "C" attribute_visible void R_init_cuarray(DllInfo* dll) {
   cuarray::watch_for_forks();
@@ -15,4 +16,5 @@ extern "C" attribute_visible void R_init_cuarray(DllInfo* dll) {
   cuarray::r::register_client_routines();
   cuarray::r::register_padded_names(dll);
   cuarray::r::register_cell_caches(dll);
+  cuarray::r::register_plain_vectors(dll);
 }

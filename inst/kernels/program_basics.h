@@ -18,12 +18,13 @@ namespace cuarray::scalar {
 
 using Word = unsigned long long;
 
-// A launch's words: these four, then the address of each array, and then of each result.
+// A launch's words: these five, then the address of each array, and then of each result.
 constexpr int kFirstFailureWord = 0;
 constexpr int kAlarmWord = 1;
 constexpr int kKeyWord = 2;
 constexpr int kCountWord = 3;
-constexpr int kFixedWords = 4;
+constexpr int kStopTestWord = 4;
+constexpr int kFixedWords = 5;
 
 // A failure is its position above the number of its check, so that the first is the least.
 constexpr int kCheckBits = 20;
@@ -51,14 +52,19 @@ inline void note_failure(const Word* words, long long position, int check) {
   }
 }
 
-// The word after the alarm is set by an interrupt. It is slow to read, so that is seldom done.
+// A GPU reads of an interrupt in the word after the alarm, and the host calls a function to ask.
+// Both are slow, so that is seldom done.
 constexpr int kStopAfterAlarm = 1;
 constexpr unsigned kRoundsBetweenLooks = 1 << 13;
 
 // It counts down and looks at odd counts only, so that a loop may start by making the count even.
 inline bool is_told_to_stop(const Word* words, unsigned& rounds) {
+#ifdef __CUDACC_RTC__
   return --rounds % kRoundsBetweenLooks == 1 &&
          same_bits<const volatile Word*>(words[kAlarmWord])[kStopAfterAlarm] != 0;
+#else
+  return --rounds % kRoundsBetweenLooks == 1 && same_bits<bool (*)()>(words[kStopTestWord])();
+#endif
 }
 
 // One element of a reduction, whether its mask keeps it, and the reduction's identity.

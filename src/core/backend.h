@@ -87,6 +87,8 @@ class Backend {
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   virtual void wait() = 0;
+  // Whether wait() would return at once.
+  virtual bool is_idle() { return true; }
   // The cudaStream_t on which all work is queued, or null on the host.
   virtual void* stream() = 0;
 

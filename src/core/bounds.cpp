@@ -15,7 +15,9 @@ constexpr int kMostSteps = 96;
 constexpr int kFormulaSteps = 12;
 // A lazy node may keep this many times its own size alive, plus kHarmlessBytes.
 constexpr std::size_t kMostHeldRatio = 8;
-constexpr std::size_t kHarmlessBytes = std::size_t{1} << 20;
+constexpr std::size_t kHarmlessBytes = std::size_t{32} << 10;
+// A part this small of a large node is computed at once, since that one may yet be stored.
+constexpr std::size_t kSmallPartBytes = std::size_t{1} << 20;
 // A node that this many kernels have computed is stored for the next one.
 constexpr int kFusionsBeforeStoring = 2;
 
@@ -78,7 +80,9 @@ void measure_exactly(Node& node) {
 bool holds_too_much(const Node& node) {
   // Measured as doubles at least, so that a comparison of two arrays is not cut from its use.
   const std::size_t own = std::max<std::size_t>(node.bytes(), node.length * sizeof(double));
-  return node.bytes_held > kMostHeldRatio * own + kHarmlessBytes ||
+  const bool is_small_part = own <= kSmallPartBytes && moves_input(node, 0) && node.inputs[0]->computes;
+  const std::size_t held = std::max(node.bytes_held, is_small_part ? node.inputs[0]->bytes() : 0);
+  return held > kMostHeldRatio * own + kHarmlessBytes ||
          (node.bytes_held > 2 * own && node.bytes_held > memory_capacity() / 2);
 }
 

@@ -216,6 +216,10 @@ bool is_narrow(const Node& node) {
   return !node.computes && (is_integral(node.type) || source->kind == Kind::apply);
 }
 
+bool may_be_rounded(const NodePtr& numbers) {
+  return reduce_all(operate(Op::abs, numbers), Reducer::Maximum, true).as<double>() >= 0x1p53;
+}
+
 Elements recoded(const Elements& elements, Element type) {
   const NodePtr values = widened(elements);
   if (is_complex(values->type) && !is_complex(memory_type(type))) {

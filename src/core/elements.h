@@ -58,6 +58,9 @@ NodePtr widened(const Elements& elements);
 // Whether a node is integers or widened ones, which are not worth storing as doubles.
 bool is_narrow(const Node& node);
 
+// Whether some value is so large that doubles no longer hold each whole number near it.
+bool may_be_rounded(const NodePtr& numbers);
+
 // Throws an argument fault if a value does not fit the new type.
 Elements recoded(const Elements& elements, Element type);
 

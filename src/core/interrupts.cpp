@@ -1,9 +1,22 @@
 #include "core/interrupts.h"
 
+#include <atomic>
+#include <utility>
+
+#include "core/statistics.h"
+
 namespace cuarray {
 namespace {
 
-std::atomic<volatile unsigned long long*> watched_word{nullptr};
+constexpr double kSecondsBetweenPolls = 0.02;
+
+bool (*poll_host)() = nullptr;
+thread_local bool listening = false;
+std::atomic<bool> interrupted{false};
+volatile unsigned long long* watched_word = nullptr;
+double next_poll = 0;
+// Nothing may be thrown through a kernel, so what the poll throws waits here.
+std::exception_ptr ending;
 
 }  // namespace
 
@@ -12,35 +25,39 @@ InterruptWatch::InterruptWatch(volatile unsigned long long* word) {
     *word = 0;
   }
   watched_word = word;
-  state = State::watching;
-  struct sigaction action {};
-  action.sa_handler = note;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, &earlier_);
+  next_poll = seconds_now() + kSecondsBetweenPolls;
+  listening = poll_host != nullptr;
 }
 
 InterruptWatch::~InterruptWatch() {
-  sigaction(SIGINT, &earlier_, nullptr);
-  if (state.exchange(State::idle) == State::interrupted) {
-    std::raise(SIGINT);
+  listening = false;
+  interrupted = false;
+  ending = nullptr;
+}
+
+void InterruptWatch::set_poll(bool (*poll)()) { poll_host = poll; }
+
+bool InterruptWatch::is_listening() { return listening; }
+
+bool InterruptWatch::is_interrupted() noexcept {
+  if (listening && !ending && seconds_now() >= next_poll) {
+    try {
+      ending = poll_host() ? std::make_exception_ptr(Interrupted()) : nullptr;
+    } catch (...) {
+      ending = std::current_exception();
+    }
+    next_poll = seconds_now() + kSecondsBetweenPolls;
+    interrupted = ending != nullptr;
+    if (ending && watched_word != nullptr) {
+      *watched_word = 1;
+    }
   }
+  return interrupted.load(std::memory_order_relaxed);
 }
 
 void InterruptWatch::throw_if_interrupted() {
-  if (is_interrupted()) {
-    throw Interrupted();
-  }
-}
-
-// The state changes first, so that whoever sees a kernel stop early also sees why. On another
-// thread this may run just after the watch has ended.
-void InterruptWatch::note(int signal) {
-  State found = State::watching;
-  volatile unsigned long long* word = watched_word;
-  if (state.compare_exchange_strong(found, State::interrupted) && word != nullptr) {
-    *word = 1;
-  } else if (found == State::idle) {
-    std::raise(signal);
+  if (ending) {
+    std::rethrow_exception(ending);
   }
 }
 

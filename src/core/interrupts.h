@@ -1,43 +1,31 @@
-// Lets an interrupt end one long piece of work. Only work that writes nothing but its own results
-// may heed it, since it is left half done.
+// Lets an interrupt or a time limit end one long piece of work. Only work that writes nothing but
+// its own results may heed it, since it is left half done.
 #pragma once
 
-#include <atomic>
-#include <csignal>
-#include <cstdint>
-
-#include "core/error.h"
+#include <exception>
 
 namespace cuarray {
 
-// src/r/ turns this into R's interrupt, or leaves it an error where R has suspended those.
-class Interrupted : public Error {
- public:
-  Interrupted() : Error(Fault::device, "the computation was interrupted") {}
-};
+// src/r/ turns this into the condition that the poll met.
+class Interrupted : public std::exception {};
 
-// Takes the interrupt signal for as long as it lives, and then passes on one that came.
+// While one lives, the thread that made it polls for an interrupt whenever it is asked about one,
+// but at most every few milliseconds.
 class InterruptWatch {
  public:
-  // The signal also sets `word`, if there is one, for a running kernel to see.
+  // An interrupt also sets `word`, if there is one, for a running kernel to see.
   explicit InterruptWatch(volatile unsigned long long* word = nullptr);
   ~InterruptWatch();
   InterruptWatch(const InterruptWatch&) = delete;
   InterruptWatch& operator=(const InterruptWatch&) = delete;
 
+  static void set_poll(bool (*poll)());
+
+  // Whether this is the thread that polls.
+  static bool is_listening();
   // Any thread may ask. It is false where nothing is watching.
-  static bool is_interrupted() {
-    return state.load(std::memory_order_relaxed) == State::interrupted;
-  }
+  static bool is_interrupted() noexcept;
   static void throw_if_interrupted();
-
- private:
-  enum class State : std::uint8_t { idle, watching, interrupted };
-
-  static void note(int signal);
-
-  static inline std::atomic<State> state{State::idle};
-  struct sigaction earlier_ {};
 };
 
 // Runs work that skips what is left of it once InterruptWatch::is_interrupted().

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "core/bounds.h"
@@ -61,7 +62,8 @@ ProgramFailure take_failure() {
 
 Kernel kernel_of(const ProgramCall& call, Program& program) {
   program.words = {scalar::same_bits<Word>(failure_word()), scalar::same_bits<Word>(&alarm_word()),
-                   call.key, static_cast<Word>(call.count)};
+                   call.key, static_cast<Word>(call.count),
+ scalar::same_bits<Word>(&InterruptWatch::is_interrupted)};
   for (const NodePtr& array : call.arrays) {
     program.words.push_back(scalar::same_bits<Word>(force(array)));
   }
@@ -93,6 +95,9 @@ std::optional<ProgramFailure> run_program(const ProgramCall& call,
     launch(kernel, executable);
   }
   meanwhile();
+  while (watch && !backend().is_idle() && !InterruptWatch::is_interrupted()) {
+    std::this_thread::yield();
+  }
   if (call.is_unchecked || call.may_fail || call.loops) {
     backend().wait();
   }

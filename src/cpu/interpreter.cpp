@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "core/interrupts.h"
 
@@ -58,13 +59,22 @@ void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length
   // Shares go out in runs, so that threads seldom touch the same fresh page.
   const Length run = std::clamp<Length>(shares / (Length{8} * team), 1, 32);
   std::atomic<Length> next{0};
-#pragma omp parallel for num_threads(team) if (team > 1)
-  for (int member = 0; member < team; ++member) {
-    for (Length first = next.fetch_add(run); first < shares; first = next.fetch_add(run)) {
-      for (Length share = first;
-           share < std::min(first + run, shares) && !InterruptWatch::is_interrupted(); ++share) {
-        work(interpreters[member], share);
+  std::atomic<int> working{team};
+#pragma omp parallel num_threads(team) if (team > 1)
+  {
+#pragma omp for nowait
+    for (int member = 0; member < team; ++member) {
+      for (Length first = next.fetch_add(run); first < shares; first = next.fetch_add(run)) {
+        for (Length share = first;
+             share < std::min(first + run, shares) && !InterruptWatch::is_interrupted(); ++share) {
+          work(interpreters[member], share);
+        }
       }
+      --working;
+    }
+    // Another thread may be in a loop that never ends, and only this one can hear of an interrupt.
+    while (InterruptWatch::is_listening() && working > 0 && !InterruptWatch::is_interrupted()) {
+      std::this_thread::yield();
     }
   }
 }

@@ -123,6 +123,7 @@ class CudaBackend final : public Backend {
     transfers_.download(to, from, bytes, device().stream);
   }
   void wait() override { check(cudaStreamSynchronize(device().stream), "computing"); }
+  bool is_idle() override { return cudaStreamQuery(device().stream) != cudaErrorNotReady; }
   void* stream() override { return device().stream; }
 
   void set_streaming(bool on) noexcept override { streaming_ = on; }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/node.h"
+#include "r/borrowers.h"
 
 namespace cuarray::r {
 
@@ -47,7 +48,10 @@ class Array {
   // Kept by the ALTREP methods.
   Length elements_read = 0;
   bool download_reported = false;
-  std::uintptr_t borrower_stack = 0;
+  Borrowers borrowers;
+
+  // See counts_exactly() in r/operands.h.
+  bool counts_exactly = false;
 
  private:
   NodePtr node_;

@@ -1,5 +1,7 @@
 // Routines that make arrays, convert them and bring them back.
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "core/error.h"
 #include "core/evaluate.h"
@@ -19,17 +21,11 @@ CUARRAY_EXPORT_PLAIN(is_operand);
 bool is_resident(SEXP x) { return find_own_vector(x) != nullptr; }
 CUARRAY_EXPORT_PLAIN(is_resident);
 
-bool any_on_device(SEXP list) {
-  for (R_xlen_t k = 0; k < XLENGTH(list); ++k) {
-    SEXP x = VECTOR_ELT(list, k);
-    if (Rf_inherits(x, "gpuArray") != FALSE || Rf_inherits(x, "gpuBuffer") != FALSE ||
-        Rf_inherits(x, "gpuBlocks") != FALSE) {
-      return true;
-    }
-  }
-  return false;
+bool any_counts_exactly(SEXP list) {
+  const std::vector<SEXP> values = elements_of(list);
+  return std::any_of(values.begin(), values.end(), counts_exactly);
 }
-CUARRAY_EXPORT_PLAIN(any_on_device);
+CUARRAY_EXPORT_PLAIN(any_counts_exactly);
 
 double few_elements() { return kFewElements; }
 CUARRAY_EXPORT_PLAIN(few_elements);

@@ -2,6 +2,7 @@
 
 #include <R_ext/Rdynload.h>
 
+#include <csignal>
 #include <new>
 #include <vector>
 
@@ -53,8 +54,10 @@ void Failure::take_current() noexcept {
     throw;
   } catch (const Rcpp::LongjumpException& jump) {
     jump_ = jump.token;
+  } catch (const Interrupted&) {
+    interrupted_ = true;
+    message = "the computation was interrupted";
   } catch (const Error& error) {
-    interrupted_ = dynamic_cast<const Interrupted*>(&error) != nullptr;
     kind_ = fault_name(error.fault());
     message = error.what();
   } catch (const std::bad_alloc&) {
@@ -76,6 +79,8 @@ void Failure::raise() const {
   SEXP kind = PROTECT(Rf_mkString(kind_));
   SEXP message = PROTECT(Rf_mkString(message_));
   if (interrupted_) {
+    evaluate_in_package(Rf_lang1(Rf_install("raise_time_limit")));
+    std::raise(SIGINT);
     R_CheckUserInterrupt();
   }
   evaluate_in_package(Rf_lang3(Rf_install("stop_cuarray"), kind, message));

@@ -195,9 +195,10 @@ Elements source_of(SEXP x) {
 
 NodePtr numbers_of(const Elements& elements) {
   NodePtr numbers = widened(elements);
-  if (is_64_bit(elements.type) &&
-      reduce_all(operate(Op::abs, numbers), Reducer::Maximum, true).as<double>() >= 0x1p53) {
-    warn("64-bit integers of size 2^53 or more lose precision as doubles");
+  if (is_64_bit(elements.type) && may_be_rounded(numbers)) {
+    throw Error(Fault::argument,
+                "this would round 64-bit integers of size 2^53 or more: as_host(x) gives them "
+                "exactly, and as.double(x) rounds them");
   }
   return numbers;
 }

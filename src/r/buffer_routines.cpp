@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/blas.h"
+#include "core/error.h"
 #include "core/evaluate.h"
 #include "core/graph.h"
 #include "core/runtime.h"
@@ -36,6 +37,18 @@ void fill_from_host(const Buffer& buffer, SEXP data) {
   }
 }
 
+// Arithmetic in doubles may have rounded what it gives to a 64-bit buffer. Plain numbers are meant.
+Elements source_for(SEXP buffer, SEXP value) {
+  const Elements values = source_of(value);
+  if (find_own_vector(value) != nullptr && values.type == Element::float64 &&
+      is_64_bit(buffer_of(buffer).type) && may_be_rounded(values.raw)) {
+    throw Error(Fault::argument,
+                "an array of doubles of size 2^53 or more does not fit 64-bit integers exactly: "
+                "compute with as_host() of the buffers, which gives integer64");
+  }
+  return values;
+}
+
 // With NULL for `data`, the contents are not set.
 SEXP make_buffer(SEXP data, const std::string& type, Length rows, Length columns) {
   const Rcpp::Shield<SEXP> made(new_buffer(element_named(type), {rows, columns}));
@@ -46,7 +59,7 @@ SEXP make_buffer(SEXP data, const std::string& type, Length rows, Length columns
   if (!is_buffer(data) && find_own_vector(data) == nullptr && XLENGTH(data) == buffer.length) {
     fill_from_host(buffer, data);
   } else {
-    write(buffer, source_of(data));
+    write(buffer, source_for(made, data));
   }
   return made;
 }
@@ -78,13 +91,21 @@ SEXP as_matrix(const NodePtr& values, Extents extents) {
   return dressed_array(values, [&](SEXP result) { set_dim(result, extents); });
 }
 
-SEXP buffer_contents(SEXP x) {
-  return as_matrix(numbers_of(contents(buffer_of(x))), extents_of(x));
+SEXP as_numbers(const Elements& elements, Extents extents) {
+  SEXP result = as_matrix(numbers_of(elements), extents);
+  array_of(result).counts_exactly = is_64_bit(elements.type);
+  return result;
 }
+
+SEXP buffer_contents(SEXP x) { return as_numbers(contents(buffer_of(x)), extents_of(x)); }
 CUARRAY_EXPORT(buffer_contents);
 
-SEXP borrow_buffer(SEXP x) { return as_matrix(numbers_of(source_of(x)), extents_of(x)); }
+SEXP borrow_buffer(SEXP x) { return as_numbers(source_of(x), extents_of(x)); }
 CUARRAY_EXPORT(borrow_buffer);
+
+// The same with no refusal of large 64-bit integers.
+SEXP borrow_rounded(SEXP x) { return as_matrix(widened(source_of(x)), extents_of(x)); }
+CUARRAY_EXPORT(borrow_rounded);
 
 // 64-bit integers come in the bits of doubles.
 SEXP borrow_raw(SEXP x) { return as_matrix(source_of(x).raw, extents_of(x)); }
@@ -95,13 +116,13 @@ void open_buffer(SEXP x) { make_exclusive(buffer_of(x)); }
 CUARRAY_EXPORT(open_buffer);
 
 void write_buffer(SEXP x, SEXP value) {
-  const Elements values = source_of(value);
+  const Elements values = source_for(x, value);
   write(buffer_of(x), values);
 }
 CUARRAY_EXPORT(write_buffer);
 
 void write_picks(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP value) {
-  const Elements values = source_of(value);
+  const Elements values = source_for(x, value);
   const Selection selection = selection_of(picks, extents);
   write(buffer_of(x), selection, values);
 }

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "core/graph.h"
+#include "cpu/first_value.h"
 #include "r/operands.h"
 #include "r/results.h"
 
@@ -10,7 +11,9 @@ namespace {
 
 // The result has all of x's attributes, or only its shape and names.
 SEXP map_one(SEXP name, SEXP x, bool keeps_all) {
-  return dressed_array(operate(op_named(CHAR(STRING_ELT(name, 0))), operand(x)), [&](SEXP result) {
+  const Op op = op_named(CHAR(STRING_ELT(name, 0)));
+  return dressed_array(operate(op, operand(x)), [&](SEXP result) {
+    array_of(result).counts_exactly = (op == Op::negate || op == Op::abs) && counts_exactly(x);
     if (keeps_all) {
       SHALLOW_DUPLICATE_ATTRIB(result, x);
     } else {
@@ -38,6 +41,13 @@ SEXP choose(SEXP test, SEXP yes, SEXP no, SEXP attributes) {
                    attributes);
 }
 CUARRAY_EXPORT(choose);
+
+// Whether a mask is sure to start with TRUE or FALSE, found without a kernel.
+bool starts_present(SEXP test) {
+  const std::optional<Scalar> first = cpu::first_value(*operand(test));
+  return first && first->as<int>() != NA_LOGICAL;
+}
+CUARRAY_EXPORT(starts_present);
 
 // The number of operands of each operation in the table, by name.
 Rcpp::IntegerVector operations() {

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "r/altrep.h"
-#include "r/call_stack.h"
 
 namespace cuarray::r {
 namespace {
@@ -20,15 +19,6 @@ std::recursive_mutex engine_mutex;
 Length wanted_element = -1;
 
 bool on_main_thread() { return std::this_thread::get_id() == main_thread; }
-
-// data2 holds a flag that R clears when the call that borrowed the pointer returns.
-bool borrower_returned(SEXP x) {
-  SEXP running = R_altrep_data2(x);
-  return running != R_NilValue && RAW(running)[0] == 0;
-}
-
-void end_loan(SEXP running) { RAW(running)[0] = 0; }
-CUARRAY_EXPORT_PLAIN(end_loan);
 
 // The engine, held from inside an ALTREP method, where R's collector must not run.
 struct Exclusive {
@@ -47,15 +37,6 @@ void report_download(Array& array, Length elements) {
   }
 }
 
-void watch_borrower(SEXP x) {
-  with_r([&] {
-    R_set_altrep_data2(x, Rf_allocVector(RAWSXP, 1));
-    RAW(R_altrep_data2(x))[0] = 1;
-    return R_NilValue;
-  });
-  call_package("watch_borrower", R_altrep_data2(x));
-}
-
 void fetch(Array& array, bool writable) {
   const Exclusive engine;
   array.fetch_all();
@@ -69,6 +50,9 @@ void* pointer_for_thread(Array& array, bool writable) {
   try {
     if (array.host() == nullptr || (writable && !array.is_lent())) {
       fetch(array, writable);
+    }
+    if (writable) {
+      array.borrowers.note_thread();
     }
   } catch (const std::exception&) {
     // The caller will use the pointer whatever it is, and no value would be right.
@@ -102,16 +86,14 @@ void* host_pointer(SEXP own_vector, Rboolean writable) {
     });
   }
   if (writable != FALSE) {
-    if (!array.is_lent() || array.borrower_stack == 0 || borrower_returned(own_vector)) {
-      array.borrower_stack = 0;
-      guarded([&] {
+    guarded([&] {
+      if (!array.is_lent()) {
         fetch(array, true);
-        if (array.host_bytes() > kAlwaysCheckedBytes) {
-          watch_borrower(own_vector);
-        }
-      });
-    }
-    array.borrower_stack = std::max(array.borrower_stack, stack_position());
+      }
+      if (array.host_bytes() > kAlwaysCheckedBytes) {
+        array.borrowers.note_caller();
+      }
+    });
   }
   return array.host();
 }
@@ -138,12 +120,8 @@ const NodePtr& current_values(SEXP own_vector) {
   Array& array = array_of(own_vector);
   if (array.is_lent()) {
     array.synchronise();
-    // R's own primitives never keep a pointer to an operand while they evaluate other code.
-    if (array.host_bytes() > kAlwaysCheckedBytes &&
-        (borrower_returned(own_vector) || stack_position() > array.borrower_stack ||
-         !other_package_runs_above(array.borrower_stack))) {
+    if (array.host_bytes() > kAlwaysCheckedBytes && array.borrowers.are_done()) {
       array.revoke();
-      array.borrower_stack = 0;
     }
   }
   return array.node();

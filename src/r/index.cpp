@@ -1,6 +1,7 @@
 // Routines that extract and replace elements.
 #include "core/assign.h"
 #include "core/graph.h"
+#include "core/reduce.h"
 #include "r/operands.h"
 #include "r/results.h"
 #include "r/subscripts.h"
@@ -49,6 +50,14 @@ SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
     if (count > 1 && !(drops && subscript.count == 1)) {
       extents.push_back(static_cast<int>(subscript.count));
     }
+  }
+  if (selected_count(*selection) == 1 && drops) {
+    Length offset = 0;
+    for (auto along = selection->rbegin(); along != selection->rend(); ++along) {
+      offset = offset * along->extent + along->start;
+    }
+    const NodePtr values = operand(x);
+    return plain_scalar(element_at(values, offset), values->type);
   }
   return dressed_array(extract(operand(x), *selection), [&](SEXP result) {
     if (extents.size() > 1) {

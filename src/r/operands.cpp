@@ -1,22 +1,17 @@
 #include "r/operands.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
 #include "core/error.h"
 #include "core/graph.h"
 #include "core/transfer.h"
 #include "r/altrep.h"
+#include "r/classes.h"
 #include "r/host_access.h"
 
 namespace cuarray::r {
 namespace {
-
-bool has_array_class(SEXP x) {
-  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
-  return Rf_length(classes) == 1 && std::strcmp(CHAR(STRING_ELT(classes, 0)), "gpuArray") == 0;
-}
 
 DType host_type(SEXP x) {
   switch (TYPEOF(x)) {
@@ -100,6 +95,11 @@ std::vector<NodePtr> operands(const std::vector<SEXP>& values) {
     }
   }
   return nodes;
+}
+
+bool counts_exactly(SEXP x) {
+  SEXP own = find_own_vector(x);
+  return own != nullptr && array_of(own).counts_exactly;
 }
 
 bool same_shape(SEXP a, SEXP b) {

@@ -1,8 +1,10 @@
 // The arithmetic, comparison and logic operators, with R's rules for recycling and attributes.
 // They are the hottest calls, so none of this is left to R code.
 #include <algorithm>
+#include <cmath>
 #include <string>
 
+#include "core/elements.h"
 #include "core/error.h"
 #include "core/graph.h"
 #include "r/operands.h"
@@ -77,7 +79,14 @@ void copy_attributes(const Side& a, const Side& b, bool keeps_others, SEXP resul
   }
 }
 
-// Gives NULL for what is left to R code: other classes and types, and empty operands.
+bool is_whole(SEXP x) {
+  return TYPEOF(x) == LGLSXP || TYPEOF(x) == INTSXP || counts_exactly(x) ||
+         (TYPEOF(x) == REALSXP && XLENGTH(x) == 1 && Rf_isObject(x) == FALSE &&
+          REAL_ELT(x, 0) == std::trunc(REAL_ELT(x, 0)));
+}
+
+// Gives NULL for what is left to R code: other classes and types, empty operands, and arithmetic
+// on 64-bit integers that doubles would round.
 SEXP binary_operator(SEXP name, SEXP first, SEXP second) {
   if (!is_operand(first) || !is_operand(second) || XLENGTH(first) == 0 || XLENGTH(second) == 0) {
     return R_NilValue;
@@ -101,7 +110,16 @@ SEXP binary_operator(SEXP name, SEXP first, SEXP second) {
   require_conformable(a, b, length);
   const std::vector<NodePtr> nodes = operands({first, second});
   const NodePtr result = operate(op, recycle(nodes[0], length), recycle(nodes[1], length));
-  return dressed_array(result, [&](SEXP x) { copy_attributes(a, b, arithmetic, x); });
+  const bool counts =
+      arithmetic && op != Op::divide && (counts_exactly(first) || counts_exactly(second));
+  if (counts && may_be_rounded(result)) {
+    return R_NilValue;
+  }
+  const bool stays_exact = counts && is_whole(first) && is_whole(second);
+  return dressed_array(result, [&](SEXP x) {
+    array_of(x).counts_exactly = stays_exact;
+    copy_attributes(a, b, arithmetic, x);
+  });
 }
 CUARRAY_EXPORT(binary_operator);
 

@@ -9,19 +9,6 @@ namespace {
 
 constexpr std::size_t kLargestLazyBytes = std::size_t{1} << 40;
 
-SEXP array_class() {
-  static SEXP name = nullptr;
-  if (name == nullptr) {
-    SEXP made = PROTECT(Rf_mkString("gpuArray"));
-    Rf_setAttrib(made, R_PackageSymbol, PROTECT(Rf_mkString("cuarray")));
-    R_PreserveObject(made);
-    MARK_NOT_MUTABLE(made);
-    UNPROTECT(2);
-    name = made;
-  }
-  return name;
-}
-
 }  // namespace
 
 void require_possible(const Node& node) {
@@ -30,16 +17,6 @@ void require_possible(const Node& node) {
                 "cannot make an array of " + std::to_string(node.length) + " elements (" +
                     describe_bytes(static_cast<double>(node.bytes())) + "): the limit is 1 TiB");
   }
-}
-
-SEXP with_array_class(SEXP fresh) {
-  Rf_classgets(fresh, array_class());
-  return Rf_asS4(fresh, TRUE, 0);
-}
-
-SEXP without_class(SEXP fresh) {
-  Rf_setAttrib(fresh, R_ClassSymbol, R_NilValue);
-  return Rf_asS4(fresh, FALSE, 0);
 }
 
 void copy_shape(SEXP from, SEXP to) {

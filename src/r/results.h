@@ -6,6 +6,7 @@
 #include "core/node.h"
 #include "r/altrep.h"
 #include "r/bridge.h"
+#include "r/classes.h"
 
 namespace cuarray::r {
 
@@ -13,8 +14,6 @@ namespace cuarray::r {
 void require_possible(const Node& node);
 
 // These may raise an R error.
-SEXP with_array_class(SEXP fresh);
-SEXP without_class(SEXP fresh);
 void copy_shape(SEXP from, SEXP to);
 template <class Extents = std::initializer_list<Length>>
 SEXP new_dim(const Extents& extents) {

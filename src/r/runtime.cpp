@@ -6,6 +6,7 @@
 
 #include "core/batch.h"
 #include "core/graph.h"
+#include "core/interrupts.h"
 #include "core/pool.h"
 #include "core/statistics.h"
 #include "cpu/backend.h"
@@ -26,8 +27,13 @@ void configure(int threads, int sharing, double memory_limit, const std::string&
   set_integer_na_fills_complex(integer_na_fills_complex);
   set_collector(
       [](bool full) { call_package("collect_garbage", Rf_ScalarLogical(full ? TRUE : FALSE)); });
+  InterruptWatch::set_poll([] { return Rf_asLogical(call_package("catch_interrupt")) == TRUE; });
 }
 CUARRAY_EXPORT_PLAIN(configure);
+
+// Raises R's interrupt if one is pending, or its error if a time limit has passed.
+void check_interrupt() { R_CheckUserInterrupt(); }
+CUARRAY_EXPORT_PLAIN(check_interrupt);
 
 void start(const std::string& name, int device) {
   settings().device = device;

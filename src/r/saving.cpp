@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/transfer.h"
 #include "r/altrep.h"
+#include "r/classes.h"
 
 namespace cuarray::r {
 namespace {
@@ -14,6 +15,37 @@ bool is_one(SEXP x, int type) { return TYPEOF(x) == type && XLENGTH(x) == 1; }
 [[noreturn]] void refuse(const std::string& why) {
   throw Error(Fault::argument, "cannot read a saved gpuArray: " + why);
 }
+
+// Arrays were once saved with R's S4 flag and the one class "gpuArray". This gives today's class
+// to x, or to those in its elements and attributes. Nothing else may hold x, which it changes.
+SEXP with_current_classes(SEXP x) {
+  R_CheckStack();
+  if (Rf_isVector(x) == FALSE && TYPEOF(x) != S4SXP) {
+    return x;
+  }
+  for (R_xlen_t k = 0; TYPEOF(x) == VECSXP && ALTREP(x) == 0 && k < XLENGTH(x); ++k) {
+    SET_VECTOR_ELT(x, k, with_current_classes(VECTOR_ELT(x, k)));
+  }
+  if (Rf_isObject(x) == FALSE) {
+    return x;
+  }
+  static SEXP getter = Rf_install("attributes");
+  SEXP all = PROTECT(Rf_eval(PROTECT(Rf_lang2(getter, x)), R_BaseEnv));
+  for (R_xlen_t k = 0; k < Rf_xlength(all); ++k) {
+    if (SEXP value = with_current_classes(VECTOR_ELT(all, k)); value != VECTOR_ELT(all, k)) {
+      PROTECT(value);
+      Rf_setAttrib(x, Rf_installTrChar(STRING_ELT(Rf_getAttrib(all, R_NamesSymbol), k)), value);
+      UNPROTECT(1);
+    }
+  }
+  if (Rf_isS4(x) != FALSE && has_array_class(x)) {
+    x = with_array_class(PROTECT(Rf_shallow_duplicate(x)));
+    UNPROTECT(1);
+  }
+  UNPROTECT(2);
+  return x;
+}
+CUARRAY_EXPORT_PLAIN(with_current_classes);
 
 }  // namespace
 

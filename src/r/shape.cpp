@@ -7,6 +7,12 @@
 namespace cuarray::r {
 namespace {
 
+SEXP rearranged(SEXP x, const NodePtr& values, SEXP attributes) {
+  SEXP result = new_array(values, attributes);
+  array_of(result).counts_exactly = counts_exactly(x);
+  return result;
+}
+
 SEXP strided(SEXP x, Length offset, const std::vector<double>& extents,
              const std::vector<double>& strides, SEXP attributes) {
   std::vector<Axis> axes;
@@ -14,12 +20,12 @@ SEXP strided(SEXP x, Length offset, const std::vector<double>& extents,
   for (std::size_t k = 0; k < extents.size(); ++k) {
     axes.push_back({checked_length(extents[k]), static_cast<Length>(strides.at(k))});
   }
-  return new_array(view(operand(x), offset, axes), attributes);
+  return rearranged(x, view(operand(x), offset, axes), attributes);
 }
 CUARRAY_EXPORT(strided);
 
 SEXP recycled(SEXP x, double length, SEXP attributes) {
-  return new_array(recycle(operand(x), checked_length(length)), attributes);
+  return rearranged(x, recycle(operand(x), checked_length(length)), attributes);
 }
 CUARRAY_EXPORT(recycled);
 

@@ -2,7 +2,7 @@ test_that("data of every type and shape comes back identical", {
   for (x in c(special_values, assorted_shapes())) {
     on_device <- as_gpu(x)
     expect_true(is_gpu(on_device))
-    expect_s4_class(on_device, "gpuArray")
+    expect_s3_class(on_device, "gpuArray")
     expect_identical(gpu_type(on_device), typeof(x))
     expect_identical(
       list(typeof(on_device), length(on_device), dim(on_device), names(on_device)),

@@ -3,15 +3,13 @@
 # The arguments that are not recycled numbers.
 law_options <- c("log", "lower.tail", "log.p", "ncp")
 
-# A function with the arguments of `package::name`, which it calls unless one of its numbers is an
-# object. These functions sit in scalar loops, where is.object() costs far less than S4 dispatch.
-mask_of <- function(package, name) {
-  arguments <- formals(getExportedValue(package, name))
+law_numbers <- function(name) setdiff(names(formals(home_function(name))), law_options)
+
+# A method with the arguments of R's function.
+distribution_method <- function(name) {
+  arguments <- formals(home_function(name))
   symbols <- sapply(names(arguments), as.name)
-  numbers <- symbols[!names(symbols) %in% law_options]
-  any_object <- Reduce(
-    function(a, b) call("||", a, b), lapply(numbers, function(symbol) call("is.object", symbol))
-  )
+  numbers <- symbols[law_numbers(name)]
   # The gamma law's `scale` defaults to 1 / rate.
   has_rate_and_scale <- all(c("rate", "scale") %in% names(numbers))
   operands <- unname(numbers[names(numbers) != "rate" | !has_rate_and_scale])
@@ -26,42 +24,20 @@ mask_of <- function(package, name) {
     quote(!missing(ncp))
   }
   on_device <- as.call(c(quote(map_law), name, as.call(c(quote(list), operands)), options))
-  plain <- forwarding_call(call("::", as.name(package), as.name(name)), symbols)
-  as.function(c(arguments, call("if", any_object, on_device, plain)), envir = topenv())
+  as.function(c(arguments, on_device), envir = topenv())
 }
 
-# R's functions ask whether `ncp`, `rate` and `scale` were given, so their defaults cannot be
-# passed on. Other arguments go by position, which R matches fastest.
-forwarding_call <- function(original, symbols) {
-  without <- function(left_out = NULL) {
-    dropped <- names(symbols) %in% left_out
-    names(symbols)[cumsum(dropped) == 0L] <- ""
-    as.call(c(original, symbols[!dropped]))
-  }
-  if ("ncp" %in% names(symbols)) {
-    call("if", quote(missing(ncp)), without("ncp"), without())
-  } else if (all(c("rate", "scale") %in% names(symbols))) {
-    with_scale <- call("if", quote(missing(rate)), without("rate"), without())
-    call("if", quote(missing(scale)), without("scale"), with_scale)
-  } else {
-    without()
-  }
-}
-
-# Called by a mask. A `rare` call goes through the host.
+# A `rare` call goes through the host.
 map_law <- function(name, numbers, lower.tail = TRUE, log = FALSE, rare = FALSE) {
-  if (!rare && .Call(C_any_on_device, numbers)) {
-    numbers <- lapply(numbers, unbuffered)
+  if (!rare) {
     result <- .Call(C_map_distribution, name, numbers, lower.tail, log, has_strict_counts())
     if (!is.null(result)) {
       return(result)
     }
   }
-  original <- get(name, asNamespace("stats"))
-  given <- lapply(given_arguments(names(formals(original)), parent.frame()), unbuffered)
-  if (!.Call(C_any_on_device, given)) {
-    call_with(original, given)
-  } else if (any_blocks(given)) {
+  original <- home_function(name)
+  given <- given_arguments(names(formals(original)), parent.frame())
+  if (any_blocks(given)) {
     elementwise(name, given)
   } else if (!rare && all_operands(numbers) && any(lengths(numbers) == 0L)) {
     given <- given[!names(given) %in% law_options]

@@ -1,0 +1,139 @@
+# How cuarray takes over a function that R does not dispatch.
+#
+# On the search path stands a copy of the function that a call would reach without cuarray, with a
+# guard in front that sends device objects to the table's methods. All else runs that function's own
+# code, under the same call, so values, errors and match.call() are as they would be. An S4 generic
+# needs no copy: it is given methods.
+#
+# The namespace exports a small generic in its place, for cuarray itself and for its importers.
+
+# Code that asks whether any of these arguments is an object. That costs a plain call next to nothing.
+object_test <- function(operands) {
+  tests <- lapply(lapply(operands, as.name), function(x) bquote(!missing(.(x)) && is.object(.(x))))
+  if (!"..." %in% operands) call("(", Reduce(function(a, b) call("||", a, b), tests))
+}
+
+# Code that ends a call by dispatching it, if one of its operands is on the device.
+guard_code <- function(row, arguments) {
+  if (length(row$operands) == 0L) {
+    return(bquote(UseMethod(.(row$name), structure(list(), class = "gpuArray"))))
+  }
+  operands <- intersect(row$operands, arguments)
+  operands <- if (length(operands) > 0L) operands else arguments[[1L]]
+  values <- lapply(operands, given_value)
+  test <- bquote(
+    !is.null(.kind <- .Call(cuarray:::C_leading_kind, list(..(values)), .(row$kinds))),
+    splice = TRUE
+  )
+  if (!is.null(object_test(operands))) {
+    test <- call("&&", object_test(operands), test)
+  }
+  bquote(if (.(test)) UseMethod(.(row$name), .kind))
+}
+
+guarded <- function(f, row) {
+  if (is.primitive(f)) {
+    operands <- lapply(row$operands, as.name)
+    call <- as.call(c(as.name(row$name), operands))
+    f <- as.function(c(formals(args(f)), call), asNamespace("base"))
+  }
+  register_methods(row, f)
+  body(f) <- call("{", guard_code(row, names(formals(f))), body(f))
+  f
+}
+
+mask_for <- function(row, hidden) {
+  if (is(hidden, "genericFunction")) {
+    adopt_generic(row, hidden)
+    hidden
+  } else if (is.primitive(hidden) && getRversion() >= "4.3.0") {
+    hidden
+  } else {
+    guarded(hidden, row)
+  }
+}
+
+# What lies behind cuarray changes as packages are detached, so a mask is an active binding.
+attach_mask <- function(row, attached) {
+  symbol <- as.name(row$name)
+  behind <- mask <- NULL
+  renew <- function() {
+    behind <<- .Call(C_function_behind, symbol, attached)
+    # Setting methods looks the name up again.
+    mask <<- behind %or% home_function(row$name)
+    mask <<- mask_for(row, mask)
+  }
+  renew()
+  rm(list = row$name, envir = attached)
+  makeActiveBinding(
+    symbol, function() if (.Call(C_is_still_behind, behind, symbol, attached)) mask else renew(),
+    attached
+  )
+}
+
+attached_masks <- function() if ("package:cuarray" %in% search()) as.environment("package:cuarray")
+
+hidden_function <- function(name) {
+  attached <- attached_masks()
+  hidden <- if (!is.null(attached)) .Call(C_function_behind, as.name(name), attached)
+  hidden %or% home_function(name)
+}
+
+# The function that takes these host values. For an S4 object that may be another package's generic.
+host_function <- function(name, values) {
+  if (!any(vapply(values, isS4, NA))) {
+    return(home_function(name))
+  }
+  hidden <- hidden_function(name)
+  if (isS4(hidden) || is.primitive(hidden)) hidden else getGeneric(name) %or% hidden
+}
+
+# The function that the namespace exports under a masked name.
+exported_generic <- function(row) {
+  original <- home_function(row$name)
+  arguments <- formals(args(original))
+  shortcut <- if (is.null(row$plain) && length(row$operands) > 0L && takes_values_only(original)) {
+    passed <- `names<-`(lapply(names(arguments), as.name), NULL)
+    call <- as.call(c(call("::", as.name(home_package(row$name)), as.name(row$name)), passed))
+    bquote(if (!.(object_test(row$operands))) return(.(call)))
+  }
+  if ("..." %in% names(formals(row$methods$sparse %or% identity)) && !"..." %in% names(arguments)) {
+    arguments <- c(arguments, alist(... = )) # nolint: spaces_inside_linter.
+  }
+  values <- lapply(row$operands, given_value)
+  kind <- bquote(
+    .Call(C_leading_kind, list(..(values)), .(row$kinds)) %or% .Call(C_host_kind, list(..(values))),
+    splice = TRUE
+  )
+  body <- if (length(values) > 0L) call("UseMethod", row$name, kind) else guard_code(row)
+  as.function(c(arguments, as.call(c(as.name("{"), shortcut, body))), envir = topenv())
+}
+
+# Whether a function cannot tell that its arguments were passed on, which is quicker than dispatch.
+takes_values_only <- function(f) {
+  observers <- c("missing", "match.arg", "match.call", "match.fun", "nargs", "substitute", "parent.frame")
+  !is.primitive(f) && !"..." %in% names(formals(f)) && !any(vapply(formals(f), is.call, NA)) &&
+    !any(observers %in% all.names(body(f)))
+}
+
+plain_methods <- function(row) {
+  if (row$is_mask) {
+    list(
+      plain_data = row$plain %or% home_function(row$name),
+      foreign_data = function(...) host_function(.Generic, list(...))(...)
+    )
+  }
+}
+
+# Which of these names is that of f, be it R's function, our mask, or a generic made from it.
+function_name <- function(f, names) {
+  if (isS4(f) && is(f, "genericFunction")) {
+    return(if (f@generic %in% names) as.vector(f@generic))
+  }
+  own <- topenv()
+  attached <- attached_masks()
+  is_it <- function(name) {
+    identical(f, home_function(name)) || identical(f, own[[name]]) || identical(f, attached[[name]])
+  }
+  Find(is_it, names)
+}

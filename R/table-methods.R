@@ -1,0 +1,139 @@
+# Sets the table's methods: S3 methods where each function lives, and S4 methods on other packages'
+# generics, which hide our masks when those packages are attached later.
+
+# The packages whose generics get methods when they are loaded. Any other's get them when one of
+# our masks hides it.
+generic_packages <- c(
+  "BiocGenerics", "bit64", "DelayedArray", "IRanges", "Matrix", "MatrixGenerics", "methods",
+  "S4Vectors", "spam", "SparseM"
+)
+
+register_table <- function() {
+  for (row in as.list(function_table)) {
+    if (is.null(row$home)) {
+      register_methods(row, home_function(row$name))
+    }
+    if (!is.null(row$operands) || !is.null(row$home)) {
+      register_methods(row, register_table, plain_methods(row))
+    }
+  }
+  if (getRversion() >= "4.3.0") {
+    registerS3method("chooseOpsMethod", "gpuArray", function(x, y, ...) TRUE, baseenv())
+  } else {
+    for (name in unlist(lapply(c("Arith", "Compare", "Logic"), getGroupMembers))) {
+      yield_to_rivals(name, function_table[[name]]$methods$array)
+    }
+  }
+}
+
+# Registers a row's methods where `generic`, a function of that name, looks for them.
+register_methods <- function(row, generic, more = NULL) {
+  home <- topenv(environment(generic) %or% baseenv())
+  if (is.null(home$.__S3MethodsTable__.)) {
+    assign(".__S3MethodsTable__.", new.env(parent = baseenv()), envir = home)
+  }
+  methods <- c(`names<-`(row$methods, kind_classes[names(row$methods)]), more)
+  if (!row$is_mask && isTRUE(row$lazy)) {
+    # These sit in loops, where R would first search in vain for a method for the leaf.
+    methods[array_leaves] <- list(row$methods$array)
+  }
+  methods <- Filter(Negate(is.null), methods)
+  keys <- paste0(row$name, ".", names(methods), recycle0 = TRUE)
+  # registerS3method() would do the same, one at a time and several times as slowly.
+  suppressWarnings(rm(list = keys, envir = home$.__S3MethodsTable__.))
+  list2env(`names<-`(as.list(methods), keys), home$.__S3MethodsTable__.)
+}
+
+when_loaded <- function(package, action) {
+  setHook(packageEvent(package, "onLoad"), function(...) action(asNamespace(package)))
+  if (isNamespaceLoaded(package)) {
+    action(asNamespace(package))
+  }
+}
+
+# Gives methods to the functions of another package that have the names of ours.
+adopt_generics <- function(namespace) {
+  shared <- c(rows_with("is_mask"), rows_with("home"))
+  for (name in intersect(shared, getNamespaceExports(namespace))) {
+    generic <- getExportedValue(namespace, name)
+    if (is(generic, "genericFunction")) {
+      adopt_generic(function_table[[name]], generic)
+    } else if (!is.primitive(generic)) {
+      register_methods(function_table[[name]], generic)
+    }
+  }
+  for (name in primitive_generics()) {
+    adopt_generic(function_table[[primitive_row(name)]], getGeneric(name))
+  }
+}
+
+# R tries S4 methods first for these. They spare buffers and their kin the clash with another
+# class's S3 method, and before R 4.3 nothing else dispatches `%*%`.
+primitive_generics <- function() {
+  products <- Filter(function(name) is.primitive(home_function(name)), c("crossprod", "tcrossprod"))
+  c("Arith", "Compare", "Logic", "%*%", products)
+}
+
+primitive_row <- function(name) if (isGroup(name)) getGroupMembers(name)[[1L]] else name
+
+# Sets the methods by which an S4 generic sends device objects to a row.
+adopt_generic <- function(row, generic, where = method_home()) {
+  if (identical(generic@signature, "...")) {
+    # Arguments of several classes reach only the default.
+    default <- generic@default@.Data
+    return(setMethod(generic, "ANY", guarded(default, row), where = where))
+  }
+  operands <- intersect(row$operands %or% generic@signature[[1L]], generic@signature)
+  method <- as.function(
+    c(formals(generic), bquote({
+      .kind <- .Call(C_leading_kind, list(..(lapply(operands, given_value))), .(row$kinds))
+      if (is.null(.kind)) callNextMethod() else UseMethod(.Generic, .kind)
+    }, splice = TRUE)),
+    envir = topenv()
+  )
+  signatures <- rival_signatures(generic, base::match(operands, generic@signature))
+  # A QR decomposition has one class wherever its matrix is.
+  if (grepl("^(qr[.]|solve$)", row$name) && !existsMethod(generic, "qr")) {
+    signatures <- c(signatures, list("qr", c("qr", "gpuObject")[seq_along(operands)]))
+  }
+  for (signature in signatures) {
+    setMethod(generic, signature, method, where = where)
+  }
+}
+
+method_home <- function() {
+  where <- new.env(parent = topenv())
+  setPackageName("cuarray", where)
+  where
+}
+
+# The signatures that we still need, so as to beat each method of a generic that would take a device
+# object in one of these places: for "ANY", or for R's own classes, which arrays extend.
+rival_signatures <- function(generic, places) {
+  groups <- if (length(generic@group) > 0L) lapply(generic@group, getGeneric)
+  known <- unlist(lapply(c(generic, groups), function(f) {
+    lapply(Filter(isS4, findMethods(f)@.Data), slot, "defined")
+  }), FALSE)
+  width <- max(places, lengths(known))
+  as_list <- function(defined) {
+    packages <- attr(defined, "package")
+    classes <- lapply(seq_along(defined), function(k) structure(defined[[k]], package = packages[k]))
+    c(classes, rep(list("ANY"), width - length(classes)))
+  }
+  key <- function(signature) paste(unlist(signature), collapse = "#")
+  known <- lapply(known, as_list)
+  wanted <- c(list(as_list(NULL)), known)
+  basic <- c("ANY", "missing", "character", "vector", "gpuObject", "gpuArray", array_forms)
+  for (place in places) {
+    rivals <- lapply(wanted, function(signature) {
+      if (signature[[place]] == "ANY") {
+        replace(signature, place, "gpuObject")
+      } else if (signature[[place]] %in% c("vector", array_forms) && all(signature %in% basic)) {
+        replace(signature, place, "gpuArray")
+      }
+    })
+    wanted <- c(wanted, Filter(Negate(is.null), rivals))
+  }
+  keys <- vapply(wanted, key, "")
+  wanted[!duplicated(keys) & grepl("gpu(Object|Array)", keys) & !keys %in% vapply(known, key, "")]
+}

@@ -1,0 +1,149 @@
+# What a row of the table of functions holds, and the methods that many rows share.
+
+# The kinds of device object, in rising rank as in src/r/classes.cpp. A call goes to the method for
+# the highest kind among its operands.
+kind_classes <- c(
+  array = "gpuArray", buffer = "gpuBuffer", sparse = "gpuSparse", blocks = "gpuBlocks",
+  transposed = "gpuBlocksTransposed", batch = "gpuBatch"
+)
+
+# Rows for functions that R dispatches on. `...` names a method, or NULL, for each kind. By default
+# a buffer does as an array, and blocks and batches refuse. The other columns:
+#   home          The package that has the function, if it is not one of R's own.
+#   operands      The arguments that choose the device, in the order in which R evaluates them.
+#   read          How a method reads a buffer: one of `buffer_readers`.
+#   promises      Arguments that only the method may evaluate.
+#   lazy          It is only recorded, and has no effect but its value.
+#   adds          It adds or multiplies its operands, which must stay exact for 64-bit integers.
+#   slices        apply() runs it on all slices at once: TRUE, or the one argument that it may have.
+#   kernel        How a kernel written in R translates it.
+#   keeps_sparse  A sparse block need not be made dense for it.
+#   on_host       The manual does not list it as running on the device.
+#   converts      Its download is explicit where the user wrote the call.
+#   plain         What the exported function does with plain data, if not call R's own.
+rows <- function(names, ..., generic = TRUE, is_mask = FALSE) {
+  given <- list(...)
+  is_kind <- names(given) %in% names(kind_classes)
+  methods <- if (generic && !is_mask) {
+    list(blocks = refuse_call, transposed = refuse_call, batch = refuse_call)
+  }
+  methods <- utils::modifyList(as.list(methods), given[is_kind])
+  sapply(names, simplify = FALSE, function(name) {
+    row <- c(list(name = name, is_mask = is_mask), given[!is_kind])
+    row$methods <- reading_methods(methods, row)
+    row$kinds <- as.integer(sum(2^(base::match(names(row$methods), names(kind_classes)) - 1)))
+    row
+  })
+}
+
+# Rows for functions that R does not dispatch on all of `operands`, which cuarray therefore masks.
+# A kind with no method is left to R's own code. With no operands, every call goes to `array`.
+masks <- function(names, operands, ...) rows(names, operands = operands, ..., is_mask = TRUE)
+
+home_package <- function(name) {
+  for (package in c("base", "stats", "utils", "graphics", "grDevices")) {
+    if (!is.null(asNamespace(package)[[name]])) {
+      return(package)
+    }
+  }
+  "base"
+}
+
+home_function <- function(name) baseenv()[[name]] %or% asNamespace(home_package(name))[[name]]
+
+rows_with <- function(column) {
+  state$rows_with[[column]] %or% {
+    has <- unlist(eapply(function_table, function(row) !isFALSE(row[[column]] %or% FALSE)))
+    state$rows_with[[column]] <- names(has)[has]
+  }
+}
+
+buffer_readers <- list(
+  contents = quote(buffer_contents),
+  # For a result that is computed at once.
+  borrowed = quote(borrowed),
+  # For a result that no rounding changes.
+  unrounded = quote(function(x) .Call(C_borrow_rounded, x))
+)
+
+# Marks a method that takes its arguments as they come, as those given for buffers do.
+unread <- function(method) structure(method, unread = TRUE)
+
+reading_methods <- function(methods, row) {
+  for (kind in setdiff(names(methods), "buffer")) {
+    method <- methods[[kind]]
+    if (identical(method, refuse_call)) {
+      methods[[kind]] <- refusal(kind, row$name)
+    } else if (is.null(attr(method, "unread"))) {
+      methods[[kind]] <- reading(method, row)
+    }
+  }
+  if (is.null(methods$buffer)) {
+    methods$buffer <- methods$array
+  }
+  methods
+}
+
+# A method that first reads those of its arguments that are buffers or 64-bit integers.
+reading <- function(method, row) {
+  arguments <- setdiff(names(formals(method)), c("...", row$promises))
+  if (length(arguments) == 0L) {
+    return(method)
+  }
+  reader <- buffer_readers[[row$read %or% "contents"]]
+  steps <- lapply(lapply(arguments, as.name), function(x) {
+    bquote(
+      if (!missing(.(x)) && is.object(.(x)) && .Call(C_is_packed_operand, .(x))) {
+        .(x) <- read_operand(.(x), .(reader))
+      }
+    )
+  })
+  if (isTRUE(row$adds)) {
+    summed <- lapply(row$operands %or% arguments[[1L]], given_value)
+    steps <- c(steps, bquote(splice = TRUE, {
+      if (.Call(C_any_counts_exactly, list(..(summed)))) {
+        require_exact_totals(.Generic, arguments_given(environment(), .(arguments)))
+      }
+    }))
+  }
+  body(method) <- as.call(c(as.name("{"), steps, body(method)))
+  method
+}
+
+# Code for an argument's value, which is NULL if it is missing.
+given_value <- function(name) {
+  if (name == "...") quote(...) else bquote(if (!missing(.(as.name(name)))) .(as.name(name)))
+}
+
+arguments_given <- function(frame, names) {
+  dots <- if (exists("...", frame, inherits = FALSE)) eval(quote(list(...)), frame)
+  c(given_arguments(names, frame), dots)
+}
+
+any_on_device <- function(values) !is.null(.Call(C_leading_kind, values, -1L))
+
+# Stands in the table for each kind's own refusal.
+refuse_call <- function(...) NULL
+
+refusal <- function(kind, name) {
+  label <- paste0("'", name, "'")
+  switch(
+    kind,
+    blocks = function(...) refuse_blocks(label),
+    transposed = refuse_transposed,
+    batch = function(...) refuse_batch(label)
+  )
+}
+
+call_again <- function(...) call_with(home_function(.Generic), lapply(list(...), read_operand))
+
+call_on_host <- function(...) {
+  values <- read_together(list(...), .Generic, identity)
+  call_as_written(.Generic, values, as.list(substitute(list(...)))[-1L])
+}
+
+on_dense <- function(x, ...) home_function(.Generic)(densified(x), ...)
+
+through_matrix <- function(...) {
+  on_host(.Generic, ..., .function = getExportedValue("Matrix", .Generic))
+}

@@ -1,0 +1,287 @@
+# The table of functions: R's functions that device objects meet, and what each kind does with them.
+# R/table-rows.R explains the columns. Methods, masks and the manual's lists are all made from it.
+
+table_rows <- function() {
+  c(
+    elementwise_rows(), distribution_rows(), index_rows(), shape_rows(), summary_rows(),
+    order_rows(), algebra_rows(), statistics_rows(), host_rows()
+  )
+}
+
+elementwise_rows <- function() {
+  operator <- function(names, kernel) {
+    rows(
+      names, operands = c("e1", "e2"), lazy = TRUE, kernel = kernel, array = unread(array_operator),
+      buffer = buffer_operator, sparse = sparse_operator, blocks = unread(blocks_operator),
+      transposed = transposed_operator
+    )
+  }
+  unary <- function(names, array, sparse = sparse_math, ..., kernel = "unary") {
+    rows(
+      names, lazy = TRUE, kernel = kernel, array = array, sparse = sparse, blocks = blocks_math, ...
+    )
+  }
+  c(
+    operator(c("+", "-"), "sign"),
+    operator(c("*", "^"), "product"),
+    operator(c("/", "%%", "%/%"), "binary"),
+    operator(c("==", "!=", "<", ">", "<=", ">="), "comparison"),
+    operator(c("&", "|"), "logic"),
+    unary("!", array_not),
+    unary(c("abs", "sqrt", "log1p", "expm1"), array_math, keeps_sparse = TRUE),
+    unary(
+      c(
+        "sign", "floor", "ceiling", "trunc", "exp", "log2", "log10", "cos", "sin", "tan", "acos",
+        "asin", "atan", "cosh", "sinh", "tanh", "acosh", "asinh", "atanh", "cospi", "sinpi",
+        "tanpi", "gamma", "lgamma", "digamma", "trigamma"
+      ),
+      array_math
+    ),
+    unary(c("round", "signif"), array_math, kernel = NULL),
+    unary("log", array_log, kernel = NULL),
+    unary(c("Re", "Im", "Mod", "Arg", "Conj"), array_complex),
+    unary(c("is.na", "is.nan", "is.finite", "is.infinite"), test_elements, read = "unrounded"),
+    masks("atan2", c("y", "x"), lazy = TRUE, array = array_atan2, blocks = blocks_atan2),
+    masks(
+      c("pmax", "pmin"), "...", lazy = TRUE, array = parallel_extreme, blocks = parallel_extreme
+    ),
+    masks(
+      "ifelse", "test", lazy = TRUE, promises = c("yes", "no"), array = array_ifelse,
+      blocks = blocks_ifelse
+    ),
+    masks(
+      "sweep", c("x", "STATS"), lazy = TRUE, array = array_sweep, sparse = sparse_sweep,
+      blocks = blocks_sweep
+    ),
+    masks("outer", c("X", "Y"), lazy = TRUE, array = array_outer),
+    masks("%o%", c("X", "Y"), lazy = TRUE, array = array_outer_product),
+    # These need no methods.
+    rows(c("factorial", "lfactorial", "xor"), lazy = TRUE, kernel = "inline", generic = FALSE),
+    rows(c("force", "identity", "isFALSE", "isTRUE"), kernel = "inline", generic = FALSE),
+    rows(c("dim", "NROW", "NCOL"), lazy = TRUE, kernel = "shape", generic = FALSE),
+    rows(c("(", ":", "length", "nrow", "ncol"), lazy = TRUE, generic = FALSE)
+  )
+}
+
+distribution_rows <- function() {
+  laws <- c("norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois")
+  special <- c("beta", "lbeta", "choose", "lchoose", "besselJ", "besselK")
+  each <- lapply(c(paste0(c("d", "p", "q"), rep(laws, each = 3L)), special), function(name) {
+    method <- distribution_method(name)
+    masks(
+      name, law_numbers(name), lazy = TRUE, kernel = "distribution", array = method, blocks = method
+    )
+  })
+  unlist(each, recursive = FALSE)
+}
+
+index_rows <- function() {
+  c(
+    rows(
+      "[", lazy = TRUE, array = unread(array_extract), buffer = buffer_extract,
+      sparse = sparse_extract, blocks = blocks_extract, batch = batch_extract
+    ),
+    rows("[[", array = array_extract_one, buffer = buffer_extract_one, batch = batch_extract_one),
+    rows(
+      "[<-", array = array_replace, buffer = buffer_replace, sparse = sparse_replace,
+      blocks = blocks_replace
+    ),
+    rows("[[<-", array = array_replace_one, buffer = buffer_replace_one),
+    rows("$", lazy = TRUE),
+    rows(c("$<-", "dim<-")),
+    rows("head", array = array_end, sparse = array_end, blocks = blocks_head, batch = NULL),
+    rows("tail", array = array_end, sparse = array_end, blocks = blocks_tail, batch = NULL),
+    rows("subset", array = array_subset),
+    rows("rev", lazy = TRUE, buffer = call_again, batch = NULL),
+    masks("diag", "x", lazy = TRUE, array = array_diag, sparse = sparse_diag, blocks = refuse_call),
+    masks("diag<-", "x", array = array_replace_diag, buffer = buffer_replace_diag),
+    masks("which", "x", array = array_which, sparse = sparse_which, blocks = refuse_call),
+    rows("na.omit", array = array_na_omit),
+    rows("na.exclude", array = array_na_exclude),
+    rows(c("na.fail", "lag"), buffer = call_again)
+  )
+}
+
+shape_rows <- function() {
+  c(
+    rows(
+      "t", lazy = TRUE, array = array_t, sparse = sparse_t, blocks = blocks_t,
+      transposed = transposed_t
+    ),
+    rows("aperm", lazy = TRUE, array = array_aperm),
+    rows("rep", lazy = TRUE, array = array_rep, sparse = on_dense),
+    rows("c", array = array_c),
+    rows("cbind", array = array_cbind, sparse = array_cbind, blocks = blocks_cbind),
+    rows("rbind", array = array_rbind, sparse = array_rbind),
+    masks("drop", "x", lazy = TRUE, array = array_drop, sparse = sparse_drop, blocks = blocks_drop),
+    masks("matrix", "data", lazy = TRUE, array = array_matrix),
+    masks("array", "data", lazy = TRUE, array = array_array),
+    masks(c("row", "col"), "x", lazy = TRUE, array = matrix_lines),
+    masks("lower.tri", "x", lazy = TRUE, array = array_lower_tri),
+    masks("upper.tri", "x", lazy = TRUE, array = array_upper_tri),
+    masks("kronecker", c("X", "Y"), adds = TRUE, array = array_kronecker, sparse = sparse_kronecker),
+    masks("%x%", c("X", "Y"), array = function(X, Y) kronecker(X, Y))
+  )
+}
+
+summary_rows <- function() {
+  whole <- function(names, ...) {
+    rows(names, array = array_summary, sparse = sparse_summary, blocks = blocks_summary, ...)
+  }
+  c(
+    whole(c("sum", "prod", "min", "max", "any", "all"), slices = "na.rm"),
+    whole("range"),
+    rows(
+      "mean", read = "borrowed", slices = "na.rm", array = array_mean, sparse = sparse_mean,
+      blocks = blocks_mean
+    ),
+    rows(
+      "anyNA", read = "unrounded", array = array_any_na, sparse = sparse_any_na,
+      blocks = blocks_any_na, batch = batch_any_na
+    ),
+    masks(
+      names(margin_reducers), "x", adds = TRUE, array = array_margin, sparse = sparse_margin,
+      blocks = blocks_margin
+    ),
+    masks(
+      c("which.max", "which.min"), "x", slices = TRUE, array = which_extreme, blocks = refuse_call
+    ),
+    rows(cumulative_functions, adds = TRUE, slices = TRUE, array = array_math, sparse = on_dense),
+    rows("diff", adds = TRUE, array = array_diff, sparse = sparse_diff),
+    rows("rowsum", adds = TRUE, array = array_rowsum),
+    masks("apply", "X", array = array_apply, blocks = blocks_apply)
+  )
+}
+
+order_rows <- function() {
+  c(
+    masks("order", "...", array = array_order, blocks = refuse_call),
+    masks("rank", "x", array = array_rank),
+    masks("match", c("x", "table"), array = array_match, blocks = refuse_call),
+    masks("%in%", c("x", "table"), array = array_in, blocks = refuse_call),
+    masks("tabulate", "bin", array = array_tabulate),
+    masks("findInterval", c("vec", "x"), array = array_find_interval),
+    masks("max.col", "m", array = largest_columns),
+    rows("sort", array = array_sort),
+    rows("xtfrm", array = array_xtfrm),
+    rows("unique", array = array_unique),
+    rows("duplicated", array = array_duplicated),
+    rows("anyDuplicated", read = "borrowed", array = array_any_duplicated),
+    rows("median", slices = "na.rm", array = array_median, sparse = on_dense),
+    rows("quantile", array = array_quantile, sparse = on_dense)
+  )
+}
+
+algebra_rows <- function() {
+  product <- function(name, ...) masks(name, c("x", "y"), adds = TRUE, ...)
+  c(
+    product(
+      "%*%", keeps_sparse = TRUE, array = array_product, sparse = sparse_times,
+      blocks = blocks_product, transposed = transposed_product
+    ),
+    product(
+      "crossprod", array = array_crossprod, sparse = sparse_crossprod, blocks = blocks_crossprod
+    ),
+    product(
+      "tcrossprod", array = array_crossprod, sparse = sparse_tcrossprod, blocks = blocks_tcrossprod
+    ),
+    masks(
+      "solve", c("a", "b"), array = array_solve, sparse = sparse_solve, blocks = refuse_call,
+      transposed = refuse_call, batch = refuse_call
+    ),
+    rows("chol", array = array_chol, sparse = through_matrix),
+    rows("determinant", array = array_determinant, sparse = through_matrix),
+    rows("qr", array = array_qr, sparse = through_matrix),
+    rows("isSymmetric", array = array_is_symmetric, sparse = sparse_is_symmetric),
+    masks("chol2inv", "x", array = invert_from_factor, blocks = refuse_call),
+    masks("backsolve", c("x", "r"), array = array_backsolve, sparse = sparse_backsolve),
+    masks("forwardsolve", c("x", "l"), array = array_forwardsolve, sparse = sparse_forwardsolve),
+    masks(c("qr.qy", "qr.qty"), c("qr", "y"), array = array_qr_q_times),
+    masks("qr.coef", c("qr", "y"), array = array_qr_coef),
+    masks("qr.fitted", c("qr", "y"), array = array_qr_fitted),
+    masks("qr.resid", c("qr", "y"), array = array_qr_resid),
+    masks("qr.solve", c("a", "b"), array = array_qr_solve),
+    masks("qr.Q", "qr", array = orthogonal_factor),
+    masks("qr.R", "qr", array = upper_factor),
+    masks("qr.X", "qr", array = rebuilt_matrix),
+    masks("svd", "x", array = singular_values_and_vectors),
+    masks("eigen", "x", array = array_eigen),
+    masks("norm", "x", array = array_norm, sparse = sparse_norm, blocks = blocks_norm),
+    masks("rcond", "x", array = reciprocal_condition),
+    masks("fft", "z", array = array_fft, blocks = refuse_call),
+    masks("mvfft", "z", array = array_mvfft, blocks = refuse_call),
+    masks("convolve", c("x", "y"), array = array_convolve)
+  )
+}
+
+statistics_rows <- function() {
+  c(
+    masks("cor", c("y", "x"), array = association, blocks = blocks_cor),
+    masks("cov", c("y", "x"), array = association, blocks = blocks_cov),
+    masks("var", c("x", "y"), slices = "na.rm", array = array_var, blocks = blocks_var),
+    masks("sd", "x", slices = "na.rm", array = array_sd, blocks = blocks_sd),
+    masks("cov2cor", "V", array = array_cov2cor),
+    masks("mahalanobis", c("x", "center", "cov"), array = array_mahalanobis),
+    masks("dist", "x", array = array_dist, plain = plain_dist),
+    masks("kmeans", "x", array = array_kmeans, blocks = blocks_kmeans),
+    masks("lm.fit", c("x", "y"), array = lm_fit_method, blocks = blocks_lm_fit),
+    masks("lm.wfit", c("x", "y", "w"), array = lm_wfit_method, blocks = blocks_wfit),
+    masks("glm.fit", c("x", "y"), array = glm_fit_method, blocks = blocks_glm_fit),
+    rows("scale", array = array_scale, sparse = on_dense, blocks = blocks_scale),
+    rows("prcomp", array = array_prcomp, sparse = on_dense, blocks = blocks_prcomp)
+  )
+}
+
+# Functions whose work, or whose result, is on the host.
+host_rows <- function() {
+  conversion <- function(names, sparse = convert, blocks = convert, ...) {
+    rows(
+      names, on_host = TRUE, converts = TRUE, promises = "x", array = convert, sparse = sparse,
+      blocks = blocks, transposed = blocks, ...
+    )
+  }
+  download <- function(names, ...) {
+    rows(names, on_host = TRUE, array = call_on_host, ...)
+  }
+  matrix_own <- function(names, sparse = through_matrix) {
+    rows(
+      names, home = "Matrix", on_host = TRUE, array = through_matrix, sparse = sparse,
+      blocks = NULL, transposed = NULL, batch = NULL
+    )
+  }
+  c(
+    conversion(c(
+      "as.array", "as.character", "as.complex", "as.data.frame", "as.double", "as.integer",
+      "as.logical", "as.matrix", "as.vector"
+    )),
+    conversion("as.list", sparse = NULL, blocks = refuse_call, batch = batch_as_list),
+    conversion("as.raw", sparse = NULL, blocks = refuse_call),
+    conversion("format", blocks = refuse_call, batch = NULL),
+    # R's defaults for these would be slow or wrong for an object.
+    download(c(
+      "aggregate", "as.Date", "as.dist", "as.POSIXct", "as.POSIXlt", "as.raster", "as.table",
+      "barplot", "boxplot", "by", "cut", "diffinv", "edit", "hist", "merge", "mtfrm", "relist"
+    )),
+    download(c("seq", "split"), batch = NULL),
+    download("as.ts", sparse = on_dense),
+    download("summary", sparse = through_matrix, batch = NULL),
+    rows(c("na.contiguous", "unlist"), on_host = TRUE),
+    # This drops the names of an object.
+    masks("poly", "x", on_host = TRUE, array = call_on_host),
+    masks("I", "x", on_host = TRUE, array = call_on_host, blocks = refuse_call),
+    masks(
+      "all.equal", c("target", "current"), on_host = TRUE, array = unread(all_equal_on_host),
+      buffer = all_equal_on_host, sparse = all_equal_on_host, blocks = all_equal_on_host,
+      batch = all_equal_on_host
+    ),
+    masks(c("readRDS", "unserialize"), character(), on_host = TRUE, array = read_saved),
+    masks("load", character(), on_host = TRUE, array = load_saved),
+    matrix_own(c(
+      "band", "expm", "forceSymmetric", "isDiagonal", "isTriangular", "lu", "Schur", "skewpart",
+      "symmpart"
+    )),
+    matrix_own("nnzero", sparse_nnzero),
+    matrix_own("tril", sparse_tril),
+    matrix_own("triu", sparse_triu)
+  )
+}
