@@ -97,7 +97,8 @@ coercion_to <- function(class) {
       return(from)
     }
     explicit <- !is_package_code(sys.frame(converting_frame(sys.parent())))
-    as(converted(from, "as", explicit), class)
+    dense <- is_sparse(from) && class == "matrix"
+    as(converted(if (dense) densified(from) else from, "as", explicit), class)
   }
 }
 

@@ -110,6 +110,7 @@ gpu_kernel <- function(f, inputs = NULL, outputs = NULL, preamble = NULL, fast =
 
 run_r_kernel <- function(kernel, given) {
   signature <- .Call(C_kernel_signature, given)
+  counts <- is.null(signature) && any(vapply(given, is_wide_buffer, NA))
   if (is.null(signature)) {
     given <- kernel_operands(given)
     signature <- .Call(C_kernel_signature, given)
@@ -127,5 +128,8 @@ run_r_kernel <- function(kernel, given) {
     translation$program, c(given, captures$numbers), captures$arrays, shape$count, shape$attributes,
     if (translation$draws) random_key() else numeric()
   )
+  for (result in if (counts) Filter(is.numeric, results)) {
+    if (any(abs(result) >= 2^53, na.rm = TRUE)) refuse_rounding("the kernel")
+  }
   if (translation$is_list) `names<-`(results, translation$labels) else results[[1L]]
 }

@@ -76,7 +76,10 @@ array_not <- function(x) {
 yield_to_rivals <- function(name, method) {
   binding <- function() {
     classes <- .Call(C_rival_classes)
-    if (is.null(classes) || !has_operator(name, classes, sys.frame(sys.nframe() - 1L))) method
+    if (is.null(classes) || !has_operator(name, classes)) {
+      return(method)
+    }
+    .Call(C_convert_own_operand, function(x) to_host(x, name))
   }
   methods <- baseenv()[[".__S3MethodsTable__."]]
   keys <- paste0(name, ".", c(array_leaves, "gpuArray"))
@@ -84,8 +87,10 @@ yield_to_rivals <- function(name, method) {
   lapply(keys, makeActiveBinding, binding, methods)
 }
 
-has_operator <- function(name, classes, caller) {
-  keys <- outer(c(name, "Ops"), setdiff(classes, c(array_leaves, "gpuArray")), paste, sep = ".")
-  methods <- baseenv()[[".__S3MethodsTable__."]]
-  any(vapply(keys, function(key) exists(key, methods, inherits = FALSE) || exists(key, caller), NA))
+# The code that has the operator may be a promise from any frame.
+has_operator <- function(name, classes) {
+  classes <- setdiff(classes, c(array_leaves, "gpuArray"))
+  keys <- paste(c(name, "Ops"), rep(classes, each = 2L), sep = ".")
+  scopes <- c(baseenv()[[".__S3MethodsTable__."]], globalenv(), sys.frames())
+  any(vapply(scopes, function(scope) any(vapply(keys, exists, NA, scope)), NA))
 }

@@ -137,7 +137,7 @@ subsetgpu <- function(input, index) {
 
 #' @rdname cuarray-rcuda-values
 #' @export
-sumgpu <- function(x) reduce_whole(read_values(x, "x"), "sum")
+sumgpu <- function(x) sum(read_values(x, "x"))
 
 #' @rdname cuarray-rcuda-values
 #' @export

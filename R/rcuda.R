@@ -108,7 +108,7 @@ written_shape <- function(x, name) {
 # An argument's values as a vector of doubles, for a result that is computed at once.
 read_values <- function(x, name) {
   read_shape(x, name)
-  cast(borrowed(x), "double", NULL)
+  if (is_wide_buffer(x)) repeated(borrowed(x), length(x)) else cast(borrowed(x), "double", NULL)
 }
 
 require_shape <- function(shape, name, wanted) {

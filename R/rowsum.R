@@ -19,11 +19,25 @@ array_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   }
   extents <- c(length(groups$labels), NCOL(x))
   sums <- reshaped(.Call(C_sum_groups, x, groups$listed, groups$opens, na.rm), list(dim = extents))
+  if (is.integer(x) && sum(abs(x), na.rm = TRUE) > .Machine$integer.max) {
+    sums <- chosen(reshaped(overflows_on_the_way(x, groups), list(dim = extents)), NA, sums)
+  }
   if (!is.null(groups$rows)) {
     sums <- sums[groups$rows, , drop = FALSE]
   }
   labels <- list(groups$labels, if (is.matrix(x)) colnames(x))
   cast(sums, gpu_type(x), list(dim = extents, dimnames = labels))
+}
+
+# R's sum of integers is NA once a partial sum is too large, whatever the total.
+overflows_on_the_way <- function(x, groups) {
+  listed <- bare_matrix(x)[groups$listed, , drop = FALSE]
+  listed <- masked(listed, !is.na(listed))
+  running <- cumulate("cumsum", listed, nrow(listed), list(dim = dim(listed)))
+  firsts <- gathered(true_positions(groups$opens), cumulate("cumsum", groups$opens))
+  partial <- running - (running - listed)[firsts, , drop = FALSE]
+  too_large <- abs(partial) > .Machine$integer.max
+  .Call(C_sum_groups, too_large + 0, counting(nrow(listed)), groups$opens, FALSE) > 0
 }
 
 is_grouping <- function(group) is.atomic(group) && length(group) <= .Machine$integer.max

@@ -69,6 +69,12 @@ array_rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   reshaped(result, list(names = with_class("memory", rep(labels, times, size %or% NA, each))))
 }
 
+# Unlike rep(), these keep no names.
+array_rep_values <- function(x, ...) {
+  x <- if (is_operand(x)) reshaped(x) else `attributes<-`(to_host(x, .Generic), NULL)
+  if (.Generic == "rep.int") rep(x, times = ..1) else rep(x, length.out = ..1)
+}
+
 repeat_times <- function(x, times) {
   if (length(times) == 1L) {
     repeated(x, length(x) * times)

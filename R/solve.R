@@ -38,7 +38,18 @@ solve_system <- function(a, b, tol, type) {
     )
   }
   unknowns <- dimnames(a)[[2L]]
-  reshaped(found$x, labelled_solution(nrow(a), unknowns, b))
+  shape <- labelled_solution(nrow(a), unknowns, b)
+  reshaped(found$x, if (is.complex(found$x)) with_complex_labels(shape, a, b) else shape)
+}
+
+# Some versions of R drop some labels of a complex solution, which a system of order 1 shows.
+with_complex_labels <- function(shape, a, b) {
+  tiny <- function(x) {
+    if (is.matrix(x)) matrix(1i, dimnames = lapply(dimnames(x), utils::head, 1L)) else 1i
+  }
+  model <- base::solve(tiny(a), tiny(b))
+  shape[c(if (is.null(names(model))) "names", if (is.null(dimnames(model))) "dimnames")] <- NULL
+  shape
 }
 
 # The attributes of a solution, whose columns are b's.

@@ -42,13 +42,19 @@ dense_data <- function(x, name) {
 # Matrix adds up repeated triplets by its own rules, which for logical values differ from ours.
 sparse_from_host <- function(x) {
   by_column <- !inherits(x, "dgRMatrix")
+  pattern <- is(x, "nMatrix")
   if (by_column) {
     x <- as(as(x, "CsparseMatrix"), "generalMatrix")
     x <- as(x, if (is(x, "dMatrix")) "dMatrix" else "lMatrix")
   }
   layout <- new_layout(x@p, if (by_column) x@i else x@j, x@x, x@Dim[[2L - by_column]])
-  new_sparse(layout, by_column, x@Dimnames)
+  as_pattern(new_sparse(layout, by_column, x@Dimnames), pattern)
 }
+
+# A pattern matrix says only where its entries are, and so does the product of two.
+is_pattern <- function(x) is_sparse(x) && isTRUE(attr(x, "pattern"))
+
+as_pattern <- function(x, pattern = TRUE) `attr<-`(x, "pattern", if (pattern) TRUE)
 
 sparse_from_triplets <- function(i, j, x, dims) {
   rows <- triplet_numbers(i, "i", dims[1L])

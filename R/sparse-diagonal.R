@@ -18,7 +18,7 @@ sparse_diag <- function(x = 1, nrow, ncol, names = TRUE) {
 sparse_band <- function(x, lowest, highest) {
   offsets <- entry_coordinates(x, 2L) - entry_coordinates(x, 1L)
   kept <- keep_entries(own_layout(x), offsets >= lowest & offsets <= highest)
-  new_sparse(kept, x@by_column, x@Dimnames)
+  as_pattern(new_sparse(kept, x@by_column, x@Dimnames), is_pattern(x))
 }
 
 diagonal_offset <- function(k) {

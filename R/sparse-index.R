@@ -3,7 +3,8 @@
 sparse_extract <- function(x, ..., drop = TRUE) {
   subscripts <- .Call(C_quick_extract, x, environment(), ...length(), drop)
   if (length(subscripts) == 1L && !is_missing_subscript(subscripts, 1L)) {
-    return(sparse_elements(x, positions_in_dense(x, subscripts[[1L]])))
+    found <- sparse_elements(x, positions_in_dense(x, subscripts[[1L]]))
+    return(if (length(found) == 1L) found[[1L]] else found)
   }
   if (length(subscripts) <= 1L) {
     return(x)
@@ -20,15 +21,19 @@ sparse_extract <- function(x, ..., drop = TRUE) {
   }
   labels <- Map(picked_labels, picks, x@Dimnames)
   labels <- `names<-`(lapply(labels, function(side) if (length(side) > 0L) side), names(x@Dimnames))
+  pattern <- is_pattern(x)
   # Whole lines are cheap to pick, and what is left of them is cheaper to cross.
   for (margin in if (x@by_column) 2:1 else 1:2) {
     x <- pick_margin(x, margin, picks[[margin]])
   }
   x@Dimnames <- labels
   if (isFALSE(as.logical(drop)[1L]) || all(x@Dim != 1L)) {
-    return(x)
+    return(as_pattern(x, pattern))
   }
-  reshaped(densified(x), list(names = if (length(x) != 1L) labels[[which(x@Dim != 1L)]]))
+  if (length(x) == 1L) {
+    return(densified(x)[[1L]])
+  }
+  reshaped(densified(x), list(names = labels[[which(x@Dim != 1L)]]))
 }
 
 picked_positions <- function(pick) {
@@ -133,5 +138,6 @@ bind_sparse <- function(name, values) {
     shared_labels(values, vectors, shared, size),
     joined_labels(values, vectors, 3L - shared, counts)
   )
-  new_sparse(join_lines(layouts), by_column, labels[c(shared, 3L - shared)])
+  joined <- new_sparse(join_lines(layouts), by_column, labels[c(shared, 3L - shared)])
+  as_pattern(joined, all(vapply(values, is_pattern, NA)))
 }

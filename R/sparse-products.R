@@ -65,9 +65,15 @@ product_side <- function(x, transposed, depth, shared) {
   reshaped(x, list(dim = as_dim(if (shared == 1L) extents else rev(extents))))
 }
 
-sparse_product <- function(x, y, turns_x = FALSE, turns_y = FALSE) {
+# `boolean` is Matrix's `boolArith`: TRUE asks only where the entries are, as NA does of two patterns.
+sparse_product <- function(x, y, turns_x = FALSE, turns_y = FALSE, boolean = NA) {
+  sparse_vectors <- vapply(list(x, y), function(v) isS4(v) && is(v, "sparseVector"), NA)
   x <- sparse_or_dense(x, "x")
   y <- sparse_or_dense(y, "y")
+  if (isTRUE(boolean) || (is.na(boolean) && is_pattern(x) && is_pattern(y))) {
+    present <- lapply(list(x, y), function(side) map_entries(as_sparse(side, "x"), is_nonzero))
+    return(as_pattern(sparse_product(present[[1L]], present[[2L]], turns_x, turns_y, FALSE) > 0))
+  }
   left <- product_side(x, turns_x, dim(y)[1L + turns_y], 2L)
   right <- product_side(y, turns_y, ncol(left), 1L)
   if (ncol(left) != nrow(right)) {
@@ -75,6 +81,8 @@ sparse_product <- function(x, y, turns_x = FALSE, turns_y = FALSE) {
       "shape", "non-conformable arguments: ", describe_shape(x), " and ", describe_shape(y)
     )
   }
+  left <- if (sparse_vectors[[1L]]) as_sparse(left, "x") else left
+  right <- if (sparse_vectors[[2L]]) as_sparse(right, "y") else right
   labels <- c(dimnames(left)[1L] %or% list(NULL), dimnames(right)[2L] %or% list(NULL))
   if (all(names(labels) == "")) {
     names(labels) <- NULL
@@ -91,13 +99,8 @@ sparse_product <- function(x, y, turns_x = FALSE, turns_y = FALSE) {
   }
 }
 
-# Matrix's `boolArith = TRUE` asks only where the entries are.
 cross_product <- function(x, y, turns_x, ...) {
-  if (!isTRUE(list(...)$boolArith)) {
-    return(sparse_product(x, y %or% x, turns_x, !turns_x))
-  }
-  pattern <- function(x) map_entries(as_sparse(x, "x"), is_nonzero)
-  sparse_product(pattern(x), pattern(y %or% x), turns_x, !turns_x) > 0
+  sparse_product(x, y %or% x, turns_x, !turns_x, list(...)$boolArith %or% NA)
 }
 
 # Loops are made of products with a vector, so that case takes as little R code as it can.

@@ -21,7 +21,7 @@ effectless_value <- function(code, scope) {
   for (k in seq_along(code)[-1L]) {
     if (!is_empty_code(code[[k]]) && !(name == "$" && k == 3L)) {
       value <- effectless_value(code[[k]], scope)
-      code[[k]] <- if (is_inert(value, scope)) call("quote", value) else give_up()
+      code[k] <- if (is_inert(value, scope)) list(value) else give_up()
     }
   }
   eval(code, scope)

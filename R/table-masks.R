@@ -15,9 +15,6 @@ object_test <- function(operands) {
 
 # Code that ends a call by dispatching it, if one of its operands is on the device.
 guard_code <- function(row, arguments) {
-  if (length(row$operands) == 0L) {
-    return(bquote(UseMethod(.(row$name), structure(list(), class = "gpuArray"))))
-  }
   operands <- intersect(row$operands, arguments)
   operands <- if (length(operands) > 0L) operands else arguments[[1L]]
   values <- lapply(operands, given_value)
@@ -37,8 +34,15 @@ guarded <- function(f, row) {
     call <- as.call(c(as.name(row$name), operands))
     f <- as.function(c(formals(args(f)), call), asNamespace("base"))
   }
-  register_methods(row, f)
-  body(f) <- call("{", guard_code(row, names(formals(f))), body(f))
+  if (is.null(row$after)) {
+    register_methods(row, f)
+    body(f) <- call("{", guard_code(row, names(formals(f))), body(f))
+  } else {
+    body(f) <- bquote({
+      .value <- .(body(f))
+      .(call(":::", quote(cuarray), as.name(row$after)))(.value, environment())
+    })
+  }
   f
 }
 
@@ -92,10 +96,13 @@ host_function <- function(name, values) {
 exported_generic <- function(row) {
   original <- home_function(row$name)
   arguments <- formals(args(original))
-  shortcut <- if (is.null(row$plain) && length(row$operands) > 0L && takes_values_only(original)) {
-    passed <- `names<-`(lapply(names(arguments), as.name), NULL)
-    call <- as.call(c(call("::", as.name(home_package(row$name)), as.name(row$name)), passed))
-    bquote(if (!.(object_test(row$operands))) return(.(call)))
+  own <- call("::", as.name(home_package(row$name)), as.name(row$name))
+  passed_on <- as.call(c(own, lapply(names(arguments), as.name)))
+  if (!is.null(row$after)) {
+    return(as.function(c(arguments, call(row$after, passed_on, quote(environment()))), topenv()))
+  }
+  shortcut <- if (is.null(row$plain) && takes_values_only(original)) {
+    bquote(if (!.(object_test(row$operands))) return(.(passed_on)))
   }
   if ("..." %in% names(formals(row$methods$sparse %or% identity)) && !"..." %in% names(arguments)) {
     arguments <- c(arguments, alist(... = )) # nolint: spaces_inside_linter.
@@ -105,8 +112,8 @@ exported_generic <- function(row) {
     .Call(C_leading_kind, list(..(values)), .(row$kinds)) %or% .Call(C_host_kind, list(..(values))),
     splice = TRUE
   )
-  body <- if (length(values) > 0L) call("UseMethod", row$name, kind) else guard_code(row)
-  as.function(c(arguments, as.call(c(as.name("{"), shortcut, body))), envir = topenv())
+  body <- as.call(c(as.name("{"), shortcut, call("UseMethod", row$name, kind)))
+  as.function(c(arguments, body), topenv())
 }
 
 # Whether a function cannot tell that its arguments were passed on, which is quicker than dispatch.

@@ -77,28 +77,40 @@ primitive_generics <- function() {
 primitive_row <- function(name) if (isGroup(name)) getGroupMembers(name)[[1L]] else name
 
 # Sets the methods by which an S4 generic sends device objects to a row.
-adopt_generic <- function(row, generic, where = method_home()) {
-  if (identical(generic@signature, "...")) {
-    # Arguments of several classes reach only the default.
-    default <- generic@default@.Data
-    return(setMethod(generic, "ANY", guarded(default, row), where = where))
+adopt_generic <- function(row, generic) {
+  if (row$kinds == 0L) {
+    return()
   }
-  operands <- intersect(row$operands %or% generic@signature[[1L]], generic@signature)
-  method <- as.function(
-    c(formals(generic), bquote({
-      .kind <- .Call(C_leading_kind, list(..(lapply(operands, given_value))), .(row$kinds))
-      if (is.null(.kind)) callNextMethod() else UseMethod(.Generic, .kind)
-    }, splice = TRUE)),
-    envir = topenv()
-  )
-  signatures <- rival_signatures(generic, base::match(operands, generic@signature))
+  where <- method_home()
+  known <- known_signatures(generic)
+  operands <- row$operands %or% generic@signature[[1L]]
+  places <- base::match(operands, generic@signature)
+  # Dispatch on more arguments would change when they are evaluated, and on `...` it needs them to
+  # be of one class. So for those the default gets a guard.
+  width <- if (generic@generic %in% primitive_generics()) 2L else max(lengths(known), 1L)
+  dispatched <- operands != "..." & !is.na(places) & places <= width
+  default <- if (!all(dispatched)) selectMethod(generic, "ANY", optional = TRUE)
+  if (!is.null(default) && !"C_leading_kind" %in% all.names(body(default))) {
+    setMethod(generic, "ANY", compiler::cmpfun(guarded(default@.Data, row)), where = where)
+  }
+  signatures <- rival_signatures(known, places[dispatched])
   # A QR decomposition has one class wherever its matrix is.
   if (grepl("^(qr[.]|solve$)", row$name) && !existsMethod(generic, "qr")) {
-    signatures <- c(signatures, list("qr", c("qr", "gpuObject")[seq_along(operands)]))
+    signatures <- c(signatures, list("qr", c("qr", "gpuObject")[seq_len(sum(dispatched))]))
   }
+  values <- lapply(intersect(operands, names(formals(generic))), given_value)
+  body <- bquote(splice = TRUE, {
+    .kind <- .Call(C_leading_kind, list(..(values)), .(row$kinds))
+    if (is.null(.kind)) callNextMethod() else UseMethod(.Generic, .kind)
+  })
   for (signature in signatures) {
-    setMethod(generic, signature, method, where = where)
+    setMethod(generic, signature, as.function(c(formals(generic), body), topenv()), where = where)
   }
+}
+
+known_signatures <- function(generic) {
+  methods <- lapply(c(generic, lapply(generic@group, getGeneric)), function(f) findMethods(f)@.Data)
+  lapply(Filter(isS4, unlist(methods)), slot, "defined")
 }
 
 method_home <- function() {
@@ -109,12 +121,8 @@ method_home <- function() {
 
 # The signatures that we still need, so as to beat each method of a generic that would take a device
 # object in one of these places: for "ANY", or for R's own classes, which arrays extend.
-rival_signatures <- function(generic, places) {
-  groups <- if (length(generic@group) > 0L) lapply(generic@group, getGeneric)
-  known <- unlist(lapply(c(generic, groups), function(f) {
-    lapply(Filter(isS4, findMethods(f)@.Data), slot, "defined")
-  }), FALSE)
-  width <- max(places, lengths(known))
+rival_signatures <- function(known, places) {
+  width <- max(places, lengths(known), 1L)
   as_list <- function(defined) {
     packages <- attr(defined, "package")
     classes <- lapply(seq_along(defined), function(k) structure(defined[[k]], package = packages[k]))

@@ -20,6 +20,7 @@ kind_classes <- c(
 #   keeps_sparse  A sparse block need not be made dense for it.
 #   on_host       The manual does not list it as running on the device.
 #   converts      Its download is explicit where the user wrote the call.
+#   after         For a mask with no operands, the function that is given its value and its frame.
 #   plain         What the exported function does with plain data, if not call R's own.
 rows <- function(names, ..., generic = TRUE, is_mask = FALSE) {
   given <- list(...)
@@ -37,7 +38,7 @@ rows <- function(names, ..., generic = TRUE, is_mask = FALSE) {
 }
 
 # Rows for functions that R does not dispatch on all of `operands`, which cuarray therefore masks.
-# A kind with no method is left to R's own code. With no operands, every call goes to `array`.
+# A kind with no method is left to R's own code.
 masks <- function(names, operands, ...) rows(names, operands = operands, ..., is_mask = TRUE)
 
 home_package <- function(name) {

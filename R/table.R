@@ -59,7 +59,7 @@ elementwise_rows <- function() {
     rows(c("factorial", "lfactorial", "xor"), lazy = TRUE, kernel = "inline", generic = FALSE),
     rows(c("force", "identity", "isFALSE", "isTRUE"), kernel = "inline", generic = FALSE),
     rows(c("dim", "NROW", "NCOL"), lazy = TRUE, kernel = "shape", generic = FALSE),
-    rows(c("(", ":", "length", "nrow", "ncol"), lazy = TRUE, generic = FALSE)
+    rows(c("(", ":", "list", "length", "nrow", "ncol"), lazy = TRUE, generic = FALSE)
   )
 }
 
@@ -110,6 +110,7 @@ shape_rows <- function() {
     ),
     rows("aperm", lazy = TRUE, array = array_aperm),
     rows("rep", lazy = TRUE, array = array_rep, sparse = on_dense),
+    rows(c("rep.int", "rep_len"), lazy = TRUE, array = array_rep_values, sparse = on_dense),
     rows("c", array = array_c),
     rows("cbind", array = array_cbind, sparse = array_cbind, blocks = blocks_cbind),
     rows("rbind", array = array_rbind, sparse = array_rbind),
@@ -194,8 +195,8 @@ algebra_rows <- function() {
     rows("qr", array = array_qr, sparse = through_matrix),
     rows("isSymmetric", array = array_is_symmetric, sparse = sparse_is_symmetric),
     masks("chol2inv", "x", array = invert_from_factor, blocks = refuse_call),
-    masks("backsolve", c("x", "r"), array = array_backsolve, sparse = sparse_backsolve),
-    masks("forwardsolve", c("x", "l"), array = array_forwardsolve, sparse = sparse_forwardsolve),
+    masks("backsolve", c("r", "x"), array = array_backsolve, sparse = sparse_backsolve),
+    masks("forwardsolve", c("l", "x"), array = array_forwardsolve, sparse = sparse_forwardsolve),
     masks(c("qr.qy", "qr.qty"), c("qr", "y"), array = array_qr_q_times),
     masks("qr.coef", c("qr", "y"), array = array_qr_coef),
     masks("qr.fitted", c("qr", "y"), array = array_qr_fitted),
@@ -266,16 +267,17 @@ host_rows <- function() {
     download("as.ts", sparse = on_dense),
     download("summary", sparse = through_matrix, batch = NULL),
     rows(c("na.contiguous", "unlist"), on_host = TRUE),
-    # This drops the names of an object.
+    # These drop the names of an object.
     masks("poly", "x", on_host = TRUE, array = call_on_host),
+    masks("polym", "...", on_host = TRUE, array = call_on_host),
     masks("I", "x", on_host = TRUE, array = call_on_host, blocks = refuse_call),
     masks(
       "all.equal", c("target", "current"), on_host = TRUE, array = unread(all_equal_on_host),
       buffer = all_equal_on_host, sparse = all_equal_on_host, blocks = all_equal_on_host,
       batch = all_equal_on_host
     ),
-    masks(c("readRDS", "unserialize"), character(), on_host = TRUE, array = read_saved),
-    masks("load", character(), on_host = TRUE, array = load_saved),
+    masks(c("readRDS", "unserialize"), NULL, after = "upgrade_saved"),
+    masks("load", NULL, after = "upgrade_loaded"),
     matrix_own(c(
       "band", "expm", "forceSymmetric", "isDiagonal", "isTriangular", "lu", "Schur", "skewpart",
       "symmpart"

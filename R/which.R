@@ -65,24 +65,46 @@ largest_columns <- function(m, ties.method = "random") {
     ties,
     first = by_row(m, "which.max"),
     last = ncol(m) + 1 - by_row(m[, rev(seq_len(ncol(m))), drop = FALSE], "which.max"),
-    random = {
-      size <- by_row(.Call(C_choose, is.finite(m), abs(m), 0, NULL), "max")
-      any_true_column(m >= top - 1e-5 * size, by_row)
-    }
+    random = random_largest_columns(m, top, by_row)
   )
   cast(.Call(C_choose, is.na(top), NA, column, NULL), "integer", NULL)
 }
 
-# For each row, one of the columns that are TRUE. Only rows with a choice draw a random number.
-any_true_column <- function(near, by_row) {
-  column <- by_row(near, "which.max")
-  counts <- by_row(near, "sum")
-  tied <- which(counts > 1)
-  if (length(tied) > 0L) {
-    choice <- ceiling(stats::runif(length(tied)) * counts[tied])
-    extents <- c(ncol(near), length(tied))
-    passed <- cumulate("cumsum", t(near[tied, , drop = FALSE]), ncol(near), list(dim = extents))
-    column[tied] <- colSums(passed < spread(choice, extents, 2L)) + 1
+# R goes along each row, and draws a number whenever an entry is within its tolerance of the largest
+# so far. Only rows where that may happen are followed in that way.
+random_largest_columns <- function(m, top, by_row) {
+  column <- by_row(m, "which.max")
+  tolerance <- 1e-5 * by_row(.Call(C_choose, is.finite(m), abs(m), 0, NULL), "max")
+  if (ncol(m) > 1L) {
+    highest <- t(cumulate("cummax", t(m), ncol(m), list(dim = rev(dim(m)))))
+    later <- m[, -1L, drop = FALSE]
+    before <- highest[, -ncol(m), drop = FALSE]
+    near <- later == before | abs(later - before) <= 3 * tolerance
+    tied <- which(rowSums(near, na.rm = TRUE) > 0 & !is.na(top))
+    if (length(tied) > 0L) {
+      rows <- gpu_eval(m[tied, , drop = FALSE])
+      tolerance <- gathered(tolerance, tied)
+      counts <- follow_ties(rows, tolerance)$drawn
+      draws <- as_gpu(stats::runif(sum(counts)))
+      column[tied] <- follow_ties(rows, tolerance, draws, cumsum(counts) - counts)$column
+    }
   }
   column
+}
+
+# The chosen column of each row, and the place of its last draw. `drawn` is that before its first.
+follow_ties <- function(m, tolerance, draws = 1, drawn = repeated(0, nrow(m))) {
+  entries <- function(k) run_of(m, (k - 1) * nrow(m), nrow(m))
+  largest <- entries(1)
+  column <- ties <- repeated(1, nrow(m))
+  for (k in seq_len(ncol(m))[-1L]) {
+    rises <- entries(k) > largest + tolerance
+    is_tied <- !rises & entries(k) >= largest - tolerance
+    ties <- computing(chosen(rises, 1, ties + is_tied))
+    drawn <- computing(drawn + is_tied)
+    wins <- is_tied & ties * gathered(draws, drawn) < 1
+    column <- computing(chosen(rises | (wins & !is.na(wins)), k, column))
+    largest <- computing(chosen(rises, entries(k), largest))
+  }
+  list(column = column, drawn = drawn)
 }

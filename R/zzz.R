@@ -13,7 +13,7 @@ NULL
 local({
   plain <- c("logical", "integer", "numeric", "complex", "character", "vector", "matrix", "array")
   set_coercions(c(array_leaves, "gpuArray", "gpuBuffer"), plain, topenv())
-  setAs("gpuSparse", "matrix", function(from) as.matrix(from), where = topenv())
+  set_coercions("gpuSparse", "matrix", topenv())
   list2env(lapply(mget(rows_with("is_mask"), function_table), exported_generic), topenv())
 })
 

@@ -23,10 +23,10 @@ The lists are generated from the package's methods.
 \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{lower.tri}, \code{match}, \code{matrix}, \code{max}, \code{max.col},
 \code{mean}, \code{min}, \code{norm}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{qr}, \code{qr.Q}, \code{qr.R}, \code{qr.X},
 \code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}, \code{range}, \code{rank}, \code{rbind},
-\code{rcond}, \code{rep}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale}, \code{sign}, \code{signif}, \code{sin},
-\code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{svd}, \code{sweep}, \code{t}, \code{tabulate}, \code{tan},
-\code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri}, \code{which}, \code{which.max},
-\code{which.min}, \code{xtfrm}, \code{|}.
+\code{rcond}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale},
+\code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{svd}, \code{sweep},
+\code{t}, \code{tabulate}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri},
+\code{which}, \code{which.max}, \code{which.min}, \code{xtfrm}, \code{|}.
 }
 
 \section{From package stats}{

@@ -47,8 +47,7 @@ expect_like_matrix <- function(
       problem <- if (downloads > 0) {
         "it downloaded"
       } else {
-        actual <- if (is(actual, "gpuSparse")) as(actual, "sparseMatrix") else as_host(actual)
-        difference(sparse_facts(actual), expected, tolerance, TRUE, TRUE)
+        difference(sparse_facts(as_host(actual)), expected, tolerance, TRUE, TRUE)
       }
       testthat::expect(is.null(problem), paste0("`", deparse1(each), "`: ", problem))
     }

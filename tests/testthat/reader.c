@@ -44,3 +44,16 @@ SEXP write_between_calls(SEXP x, SEXP call, SEXP scope) {
   UNPROTECT(1);
   return results;
 }
+
+static double* kept;
+
+// Keeps the pointer after the call, as a NumericVector in a static variable does.
+SEXP keep_pointer(SEXP x) {
+  kept = REAL(x);
+  return R_NilValue;
+}
+
+SEXP add_to_kept(void) {
+  kept[1] += 1;
+  return R_NilValue;
+}

@@ -1,6 +1,6 @@
 test_that("host code reads arrays of every type", {
   for (x in special_values) {
-    expect_identical(unclass(asS4(as_gpu(x), FALSE, FALSE)), x)
+    expect_identical(unclass(as_gpu(x)), x)
     expect_identical(.subset(as_gpu(x)[], seq_along(x)), x)
   }
   long <- as.double(1:2e5)
@@ -121,7 +121,7 @@ test_that("the R interface holds under gctorture", {
   expect_identical(actual, expected)
 })
 
-test_that("other packages' C code may read from threads, and write between callbacks", {
+test_that("other packages' C code may read from threads, and write during or after their calls", {
   skip_on_cran()
   skip_if_not(file.exists(file.path(R.home("include"), "R.h")), "R's headers are absent")
   directory <- withr::local_tempdir()
@@ -136,5 +136,15 @@ test_that("other packages' C code may read from threads, and write between callb
     seen <- .Call(reader$write_between_calls, x, quote(sum(x) + sum(x) + sum(x)), environment())
     expect_identical(c(seen, sum(x), sum(earlier)), c(0, 3, 6, 3, size))
     expect_identical(gpu_type(x), "double")
+
+    kept <- as_gpu(numeric(size))
+    besselI(kept, 1)
+    .Call(reader$keep_pointer, kept)
+    totals <- replicate(3, {
+      total <- sum(kept)
+      .Call(reader$add_to_kept)
+      total
+    })
+    expect_identical(c(totals, sum(kept)), c(0, 1, 2, 3))
   }
 })

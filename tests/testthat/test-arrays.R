@@ -90,3 +90,20 @@ test_that("as_host() also restores what has lost the class on the way", {
   expect_true(identical(as_host(pairlist(a = x)), pairlist(a = c(1, 2))))
   expect_true(identical(as_host(structure(1, note = list(x))), structure(1, note = list(c(1, 2)))))
 })
+
+test_that("a refusal of another class says what to call", {
+  skip_if_not_installed("Matrix")
+  advice <- list(
+    "as.matrix" = Matrix::Matrix(1:4, 2), unclass = Sys.Date(), unclass = table(1:2),
+    "as.integer" = factor(1), "data.matrix" = iris, "as.numeric" = Matrix::sparseVector(1, 1, 2)
+  )
+  if (requireNamespace("DelayedArray", quietly = TRUE)) {
+    advice$gpu_blocks <- DelayedArray::DelayedArray(diag(2))
+  }
+  for (k in seq_along(advice)) {
+    expect_error(
+      as_gpu(advice[[k]]), paste0(names(advice)[[k]], "()"), fixed = TRUE,
+      class = "cuarray_argument_error"
+    )
+  }
+})

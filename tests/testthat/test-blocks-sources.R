@@ -85,3 +85,11 @@ test_that("data of ten times the memory limit are read once, within it", {
   expect_lte(found$peak, 4e6)
   expect_true(found$whole)
 })
+
+test_that("bytes count as integers", {
+  bytes <- matrix(as.raw(c(0, 1, 255, 2, 0, 200)), 3)
+  expect_identical(as_host(colSums(gpu_blocks(bytes, 2))), c(256, 202))
+  expect_identical(sum(gpu_blocks(c(bytes), 2)), 458L)
+  skip_if_not_installed("DelayedArray")
+  expect_identical(as_host(colSums(gpu_blocks(DelayedArray::DelayedArray(bytes)))), c(256, 202))
+})

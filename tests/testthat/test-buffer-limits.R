@@ -32,7 +32,7 @@ test_that("64-bit integers go in and out exactly", {
   b[c(6, 3)] <- values[1:2]
   b[, 2] <- gpu_view(b, 2, 1, 1)
   expect_identical(c(as.character(gpu_copy(b))), text[c(1, 2, 2, 2, 5, 1)])
-  expect_warning(b + 1, "lose precision")
+  expect_error(b + 1, "would round", class = "cuarray_argument_error")
   expect_identical(as_host(gpu_buffer(values[3:6], type = "int64") * 2), matrix(c(0, 2^33, -2, NA)))
 
   unsigned <- gpu_buffer(values[1:4], type = "uint64")
@@ -92,5 +92,51 @@ test_that("R's own functions read 64-bit integers as their values", {
     expect_true(all.equal(b, as_host(b)))
   }
   large <- gpu_buffer(bit64::as.integer64("9007199254740993"), type = "int64")
-  expect_warning(as.ts(large), "lose precision")
+  expect_error(as.ts(large), "would round", class = "cuarray_argument_error")
+  expect_warning(as.double(large), "lose precision")
+})
+
+test_that("arithmetic on 64-bit integers is exact, or is refused", {
+  skip_if_not_installed("bit64")
+  plain <- lapply(list(b = c("94906267", "3"), big = c("9007199254740993", "-5")), function(text) {
+    `dim<-`(bit64::as.integer64(text), 2:1)
+  })
+  buffers <- lapply(plain, gpu_buffer, type = "int64")
+  exact <- expression(
+    b * b, (b + 1) * (b + 1), -b * b, t(b) * t(b), big + 1, big - big, -big, big %% 2, big %/% 2L,
+    big > 9007199254740992, big == b, sum(b * b), b * 3 - 1, is.na(big)
+  )
+  for (code in exact) {
+    digits <- function(x) trimws(format(c(as_host(x)), scientific = FALSE))
+    expect_identical(digits(eval(code, buffers)), digits(eval(code, plain)), label = deparse1(code))
+  }
+  square <- gpu_kernel(function(x) x * x)
+  refused <- expression(
+    b^2, big * big, big / 2, big * 0.5, sum(big), sort(big), crossprod(b), prod(b, b), as_gpu(big),
+    kronecker(b, b), cumprod(b * 1e4), multiplygpu(b, b),
+    crossprod(b, c(94906267, -3002399838625096)), `[<-`(b, value = as_gpu(b)^2), square(b),
+    `[<-`(as_gpu(0), 1, big[1])
+  )
+  for (code in refused) {
+    expect_error(eval(code, buffers), class = "cuarray_argument_error", label = deparse1(code))
+  }
+  b <- buffers$b
+  expect_identical(as_host(b * 0.5), matrix(c(47453133.5, 1.5)))
+  b[] <- b * b
+  expect_identical(c(as.character(b)), c("9007199515875289", "9"))
+})
+
+test_that("a 64-bit element beside an array is its value, and not its bits", {
+  skip_if_not_installed("bit64")
+  three <- gpu_buffer(1:4, type = "int64")[3]
+  x <- as_gpu(c(0, 9))
+  code <- expression(
+    `[<-`(x, 1, n), `[[<-`(x, 1, n), c(x, n), max(x - 9, n), pmax(x, n), ifelse(x > 0, n, 1),
+    dnorm(x, n), rep(x, n), sweep(t(x), 1, n), `diag<-`(outer(x, x), n)
+  )
+  for (each in code) {
+    expect_identical(
+      as_host(eval(each, list(n = three))), as_host(eval(each, list(n = 3))), label = deparse1(each)
+    )
+  }
 })

@@ -30,6 +30,41 @@ test_that("ifelse follows R in values, type and attributes", {
   }
 })
 
+test_that("ifelse evaluates a branch only if some element takes it", {
+  fib <- function(n) ifelse(n < 2, n, fib(n - 1) + fib(n - 2))
+  next_draw <- function(code) withr::with_seed(1, c(as_host(code)[[1L]], runif(1)))
+  count_of <- function(f) {
+    count <- 0
+    f(count <- count + 1)
+    count
+  }
+  own <- function(x) stop("evaluated")
+  expect_like_base(
+    expression(
+      fib(rep(1:4, 5) + 0 * x), ifelse(x > 0, x, undefined), ifelse(x > 0, x, sqrt(-1:0)),
+      ifelse(x > 0, x, x + 1:3), ifelse(x > 0, 1L, 2.5), ifelse(x > 0, x, outer(x, 1, own)),
+      ifelse(x > 0, x, sweep(t(x), 1, 1, "own")), ifelse(x > NA, 1, 2), ifelse(x < 0, own(), "a" > 1),
+      count_of(function(lazy) ifelse(x > 0, x, lazy + 1)), ifelse(x > 9, x, x + 1:3),
+      local(ifelse(x > 0, x, exp(x)), list2env(list(x = x, exp = own))), ifelse(replace(x, 1, NA) > 9, 1, 2)
+    ),
+    list(x = as.double(1:20))
+  )
+  x <- as_gpu(1:20)
+  expect_identical(next_draw(ifelse(x > 0, 1, runif(20))), next_draw(1))
+  expect_error(ifelse(x > 9, x, x + "a"), class = "cuarray_argument_error")
+  expect_silent(ifelse(x > 0, x, message("not taken")))
+  blocks <- gpu_blocks(1:20, 7)
+  expect_identical(as_host(ifelse(blocks > 0, blocks, own())), 1:20)
+})
+
+test_that("ifelse stays fused where its branches have no effect", {
+  huber <- function(r, k = 1.5) ifelse(abs(r) < k, r^2 / 2, k * (abs(r) - k / 2))
+  nested <- function(r, p) ifelse(r < 0, p$low, ifelse(r > 1, stats::dnorm(r), pmin(r, pi)))
+  r <- as_gpu(-10:20 / 5)
+  expect_identical(counted("launches", values <- huber(r - 1) + nested(r, list(low = 0))), 0)
+  expect_equal(as_host(values), huber(as_host(r) - 1) + nested(as_host(r), list(low = 0)))
+})
+
 test_that("pmin and pmax follow R", {
   for (first in special_values) {
     for (second in special_values[1:3]) {

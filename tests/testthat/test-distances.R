@@ -90,3 +90,11 @@ test_that("gpu_knn() takes data as users have it, and names what it refuses", {
     expect_error(gpu_knn(diag(3), k = k), "'k'", class = "cuarray_argument_error")
   }
 })
+
+test_that("a query's columns are matched by name, or refused", {
+  x <- data.frame(a = c(0, 9), b = c(9, 0))
+  nearest <- function(query) c(as_host(gpu_knn(x, query, k = 1)$index))
+  expect_identical(nearest(x[c("b", "a")]), 1:2)
+  expect_identical(nearest(unname(as.matrix(x[c("b", "a")]))), 2:1)
+  expect_error(nearest(data.frame(a = 1, c = 2)), "a, c.*a, b", class = "cuarray_shape_error")
+})

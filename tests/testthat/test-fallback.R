@@ -57,3 +57,27 @@ test_that("the default is silent, and a bad setting is named", {
     split(as_gpu(1:20), 1), "'cuarray.fallback' must be", class = "cuarray_argument_error"
   )
 })
+
+test_that("a conversion inside a package is an implicit download", {
+  skip_if_not_installed("Matrix")
+  withr::local_options(cuarray.fallback = "error")
+  in_package <- function(code) as.function(c(alist(x = ), code), asNamespace("Matrix")) # nolint
+  m <- matrix(c(2, 1, 4, 3, 7, 5), 3)
+  conversions <- expression(
+    as.matrix(x), as.vector(x), as.numeric(x), as.data.frame(x), as(x, "matrix"),
+    sapply(list(x), as.numeric), do.call(as.matrix, list(x))
+  )
+  for (x in list(as_gpu(m), gpu_buffer(m), gpu_sparse(m), gpu_blocks(m))) {
+    for (code in conversions[if (is(x, "gpuBlocks")) -5L else TRUE]) {
+      expect_error(in_package(code)(x), class = "cuarray_fallback_error", label = deparse1(code))
+      expect_no_condition(eval(code))
+    }
+    expect_no_condition(in_package(quote(cuarray::as_host(x)))(x))
+  }
+  x <- as_gpu(m)
+  distances <- dist(rbind(x, x))
+  for (code in expression(in_package(quote(format(x)))(x), cmdscale(distances), quantile(x, x / 9))) {
+    expect_error(eval(code), class = "cuarray_fallback_error", label = deparse1(code))
+  }
+  expect_output(print(list(ts(x), as.matrix(distances), list2DF(list(a = c(x))))))
+})

@@ -64,3 +64,17 @@ test_that("a float that has lost its class is a double", {
   expect_identical(as_host(as_gpu(unclass(f)) * 0.1), as_host(f) * 0.1)
   expect_true(all(unclass(f) * 0.1 == as_host(f) * 0.1))
 })
+
+test_that("NA stays NA in the libraries' routines", {
+  m <- matrix(c(2, NA, 0, 1, 4, 0, 3, 1, 8), 3)
+  code <- expression(
+    crossprod(m), tcrossprod(m), m %*% m, m %*% 1:3, crossprod(m[, 1]), backsolve(t(m) * 1, 1:3),
+    Re(mvfft(m))[1, ], gpu_conv2(m, m[2:3, 2:3])
+  )
+  for (each in code) {
+    single <- eval(each, list(m = as_gpu(m, "float")))
+    expect_identical(gpu_type(single), "float")
+    expected <- as_host(eval(each, list(m = m)))
+    expect_null(difference(as_host(single), expected, 1e-6), label = deparse1(each))
+  }
+})

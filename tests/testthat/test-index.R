@@ -114,3 +114,14 @@ test_that("one element of a huge matrix is found without listing its positions",
   expect_identical(x[[2, 3]], 2 + 3 / 1e6)
   expect_identical(as_host(x[cbind(c(2e5, 1), c(2e5, 7))]), c(2e5 + 0.2, 1 + 7 / 1e6))
 })
+
+test_that("one element is R's own number", {
+  data <- list(x = c(a = 1L, b = NA, c = 3L), m = matrix(1:6 / 2, 2), i = 2)
+  for (code in expression(x[1], x["c"], x[5], x[-(1:2)], m[2, 3], m[i], m[m > 2.5], head(x, 1))) {
+    expect_identical(eval(code, lapply(data, as_gpu)), eval(code, data), label = deparse1(code))
+  }
+  m <- as_gpu(data$m, "float")
+  expect_identical(list(m[3], gpu_buffer(data$m)[2, 2]), list(1.5, 2))
+  expect_identical(vapply(list(m[3, drop = FALSE], m[1, 1, drop = FALSE]), gpu_type, ""), c("float", "float"))
+  expect_true(2 %in% lapply(1:6, function(k) m[k]))
+})

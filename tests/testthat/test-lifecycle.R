@@ -57,6 +57,30 @@ test_that("an interrupt ends one operation that would never end, or not for minu
   expect_identical(result, list("interrupted", c(1, 1, 0.75), sum(1:3e5 + 0)))
 })
 
+test_that("an interrupt that is already pending, or a time limit, ends a kernel's loop", {
+  skip_on_cran()
+  result <- in_new_process(quote({
+    halve <- gpu_kernel(function(x) {
+      while (x > 1) x <- x / 2
+      x
+    })
+    # Only the last element never ends, so the first thread has nothing to do.
+    endless <- gpu_eval(as_gpu(c(rep(2, 99), Inf)))
+    halve(as_gpu(c(2, 4)))
+    pending <- function() {
+      tools::pskill(Sys.getpid(), tools::SIGINT)
+      endless
+    }
+    endings <- replicate(20, tryCatch(halve(pending()), interrupt = function(e) "interrupted"))
+    limited <- tryCatch(error = conditionMessage, {
+      setTimeLimit(elapsed = 0.5, transient = TRUE)
+      halve(endless)
+    })
+    list(unique(endings), limited, as_host(halve(as_gpu(c(3, 4)))))
+  }))
+  expect_identical(result, list("interrupted", "reached elapsed time limit", c(0.75, 1)))
+})
+
 test_that("after a fault on the device, every use of it is an error that says what to do", {
   skip_if_not(on_cuda(), "a fault in C code ends R on the CPU back end")
   messages <- in_new_process(quote({

@@ -109,3 +109,10 @@ test_that("bad arguments are refused", {
     floor(x * 1i), "'floor' is not defined for complex", class = "cuarray_argument_error"
   )
 })
+
+test_that("a negative zero keeps its sign where it does in the running R", {
+  odd <- c("log1p", "expm1", "sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "sqrt")
+  for (name in odd) {
+    expect_like_base(bquote(1 / .(as.name(name))(x)), list(x = c(-0, 0)))
+  }
+})

@@ -145,3 +145,20 @@ test_that("large downloads are ordinary vectors, whose memory is given back", {
   gc()
   expect_identical(gpu_stats()$bytes_host, before)
 })
+
+test_that("small results keep no large array alive", {
+  parts <- expression(x[1], x[1:2], head(x) * 2, x[c(7, 1)], matrix(x, 4)[, 9], diff(x)[1:3])
+  for (part in parts) {
+    gc()
+    before <- gpu_stats()$bytes_live
+    kept <- lapply(1:20, function(k) {
+      x <- gpu_runif(2e4) + k
+      early <- eval(part)
+      gpu_eval(x)
+      list(early, eval(part))
+    })
+    gc()
+    expect_lt(gpu_stats()$bytes_live - before, 2e4 * 8, label = deparse1(part))
+    expect_identical(as_host(kept[[20L]][[1L]]), as_host(kept[[20L]][[2L]]))
+  }
+})

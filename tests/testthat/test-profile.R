@@ -37,3 +37,10 @@ test_that("profiles nest, may be empty, and end with an error", {
   outer <- gpu_profile(inner <- gpu_profile(as_gpu(1:3)))
   expect_identical(c(inner$event, outer$event), c("upload", "upload"))
 })
+
+test_that("an assignment can be profiled", {
+  v <- as_gpu(c(1, 2, 3))
+  events <- gpu_profile(v[c(2, 1)] <- v[2:3] + sum(v))
+  expect_identical(as_host(v), c(9, 8, 3))
+  expect_true("kernel" %in% events$event)
+})

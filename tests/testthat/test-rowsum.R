@@ -35,3 +35,17 @@ test_that("it is right for few, many and uneven groups, and repeats", {
   x <- rnorm(2e4) * 10^runif(2e4, -20, 20)
   expect_length(unique(replicate(4, as_host(rowsum(as_gpu(x), g)), simplify = FALSE)), 1L)
 })
+
+test_that("an integer sum is NA if it overflows on the way", {
+  x <- cbind(c(2e9L, 5L, 2e9L, -2e9L, 2e9L), c(2e9L, NA, -2e9L, 2e9L, 1L))
+  expect_like_base(
+    expression(rowsum(x, g), rowsum(x, g, na.rm = TRUE), rowsum(x[, 1], -g, reorder = FALSE)),
+    list(x = x, g = c(2, 1, 2, 2, 1))
+  )
+})
+
+test_that("groups may have value labels", {
+  skip_if_not_installed("haven")
+  group <- haven::labelled(c(2, 1, 2), c(yes = 1, no = 2))
+  expect_like_base(quote(rowsum(x, group)), list(x = c(1, 2, 4)))
+})

@@ -6,7 +6,7 @@ test_that("arrays of R's own types are saved as plain data", {
   )
   expect_identical(as_host(readRDS(file)), values)
   without_cuarray <- bquote({
-    values <- lapply(readRDS(.(file)), function(x) asS4(unclass(x), FALSE, FALSE))
+    values <- lapply(readRDS(.(file)), unclass)
     list(values, isNamespaceLoaded("cuarray"))
   })
   expect_identical(in_new_process(without_cuarray, attach = FALSE), list(values, FALSE))
@@ -46,6 +46,37 @@ test_that("objects that each back end saved in each format open here", {
     expect_identical(as_host(objects$buffer), matrix(c(1, 2, 9, 9, 9, 9, 7, 8), 2))
     expect_identical(as_host(objects$batch_view[[1L]]), matrix(c(1, 2, 9, 9), 2))
   }
+})
+
+test_that("arrays that were saved with one class open as today's", {
+  file <- test_path("fixtures", "format-1-cuda.rds")
+  skip_if_not_installed("Matrix")
+  as_saved <- base::readRDS(file)$objects[c("double", "float", "integer")]
+  expect_true(all(vapply(as_saved, isS4, NA)))
+  image <- withr::local_tempfile()
+  scaled <- structure(1, class = "holder", part = as_saved$double)
+  save(as_saved, scaled, file = image)
+  load(image, loaded <- new.env())
+  opened <- list(readRDS(file)$objects, loaded$as_saved, unserialize(serialize(as_saved, NULL)))
+  for (arrays in opened) {
+    expect_identical(class(arrays$float), class(as_gpu(diag(2))))
+    expect_identical(gpu_type(arrays$float), "float")
+    expect_identical(as_host(diff(ts(arrays$double))), diff(ts(as_host(arrays$double))))
+    expect_true(inherits(arrays$integer, "integer"))
+  }
+  expect_true(inherits(attr(loaded$scaled, "part"), "matrix"))
+  expect_identical(class(as_saved$double * 2), class(as_gpu(diag(2))))
+})
+
+test_that("reading and using a saved array attaches no package", {
+  file <- withr::local_tempfile()
+  saveRDS(list(as_gpu(diag(2)), as_gpu(diag(2), "float")), file)
+  added <- in_new_process(attach = FALSE, bquote({
+    before <- search()
+    capture.output(lapply(readRDS(.(file)), function(x) print(x %*% x + 1)))
+    setdiff(search(), before)
+  }))
+  expect_identical(added, character())
 })
 
 test_that("a saved batch whose table does not fit its values is refused", {

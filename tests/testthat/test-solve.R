@@ -116,3 +116,8 @@ test_that("the methods are reached from outside the package, with Matrix before 
     expect_identical(wrong, list())
   }
 })
+
+test_that("a complex solution has the labels that R gives", {
+  data <- list(a = matrix(c(1i, 2, 3, 5), 2, dimnames = list(c("a", "b"), c("c", "d"))), b = 1:2)
+  expect_algebra(expression(solve(a), solve(a, b), solve(a, a), solve(a, unname(a))), data)
+})

@@ -10,7 +10,7 @@ test_that("real matrices come back exactly, and multiply as in Matrix", {
     read <- market_matrix(name)
     a <- general(read)
     x <- as_gpu(read)
-    expect_identical(as_host(x), a)
+    expect_identical(as_host(x), if (is(read, "nMatrix")) as(a, "lMatrix") else a)
     expect_identical(as_host(x[seq_len(nrow(a)) + 0, ] * rep(1, nrow(a))), a)
     m <- matrix(rnorm(2 * ncol(a)), ncol(a))
     close <- function(actual, expected) {
@@ -18,7 +18,7 @@ test_that("real matrices come back exactly, and multiply as in Matrix", {
     }
     close(x %*% m, as.matrix(a %*% m))
     close(x %*% m[, 1L], as.matrix(a %*% m[, 1L]))
-    close(crossprod(x), Matrix::crossprod(a))
+    close(crossprod(x), Matrix::crossprod(if (is(read, "nMatrix")) read else a))
   }
 })
 

@@ -12,7 +12,7 @@ products <- expression(
 
 test_that("products are Matrix's, with either operand on the device", {
   expect_like_matrix(products, data)
-  expect_like_matrix(products, data, "a", both_forms = FALSE)
+  withr::with_package("Matrix", expect_like_matrix(products, data, "a", both_forms = FALSE))
   expect_like_matrix(expression(Matrix::Diagonal(x = w) %*% a), data, "a", both_forms = FALSE)
   x <- as_gpu(data$a)
   for (code in expression(x %*% x, x %*% 1:5, crossprod(x, 1:6), diag(2) %*% x)) {
@@ -53,6 +53,17 @@ test_that("a product in blocks is the same", {
 test_that("a Boolean product says where the entries are", {
   pattern <- as.matrix(data$a) != 0
   expect_identical(as.matrix(crossprod(as_gpu(data$a), boolArith = TRUE)), crossprod(pattern) > 0)
+})
+
+test_that("patterns multiply as patterns, and a sparse vector's zeros add nothing", {
+  odd <- data$a
+  odd@x[[1L]] <- NA
+  expect_like_matrix(
+    expression(n %*% t(n), crossprod(n[1:5, ]), n %*% v, tcrossprod(rbind(n, n))),
+    list(n = as(data$a, "nMatrix"), v = data$v)
+  )
+  picks <- Matrix::sparseVector(2, 6, 6)
+  expect_identical(as.vector(as_gpu(odd) %*% picks), as.vector(odd %*% picks))
 })
 
 test_that("complex products do not conjugate", {

@@ -31,3 +31,17 @@ test_that("symmetry is judged as for a dense matrix", {
   expect_false(isSymmetric(s * 1i))
   expect_identical(as_host(diag(`dimnames<-`(s[1:2, 1:2], list(1:2, 1:2)))), c(`1` = 4, `2` = 4))
 })
+
+test_that("sums and means have the range of dense ones", {
+  m <- matrix(c(1e308, 1e308, -1e308, 0, 0, 1e308, 1e308, NA, 1e308, 5e-324, 0, 0), 3)
+  code <- expression(
+    mean(x[, -3]), mean(x, na.rm = TRUE), colMeans(x), rowMeans(x, na.rm = TRUE), colSums(x),
+    rowSums(x), sum(x[, 1]), norm(x[, 1:2], "F") / 2
+  )
+  for (each in code) {
+    expect_null(
+      difference(as_host(eval(each, list(x = gpu_sparse(m)))), eval(each, list(x = m)), 1e-15),
+      label = deparse1(each)
+    )
+  }
+})

@@ -1,7 +1,7 @@
 skip_if_not_installed("Matrix")
 set.seed(1)
 
-test_that("every sparse class of Matrix goes up and comes back as a dgCMatrix", {
+test_that("every sparse class of Matrix goes up and comes back with its type", {
   a <- random_sparse(6, 6, 0.5, named = TRUE)
   unit <- Matrix::tril(a, -1)
   unit@diag <- "U"
@@ -15,8 +15,8 @@ test_that("every sparse class of Matrix goes up and comes back as a dgCMatrix", 
   )
   for (x in c(unlist(forms), others)) {
     back <- as_host(as_gpu(x))
-    expect_s4_class(back, "dgCMatrix")
-    expect_identical(sparse_facts(back)$values, sparse_facts(x)$values + 0)
+    expect_s4_class(back, if (is(x, "dMatrix")) "dgCMatrix" else "lgCMatrix")
+    expect_identical(sparse_facts(back)$values, sparse_facts(x)$values)
   }
   expect_identical(as_host(list(a = as_gpu(a))), list(a = a))
   expect_identical(Matrix::Matrix(as_gpu(a), sparse = TRUE), a)
