@@ -11,8 +11,9 @@
 #' `"double"`, and host code sees doubles.
 #'
 #' @param x For `as_gpu()`, a logical, integer, double or complex vector, matrix or array, or a
-#'   data frame whose columns are all of those types, which becomes a matrix. Other classes, such
-#'   as factors and dates, are refused. A sparse Matrix becomes a [gpuSparse].
+#'   data frame whose columns are all of those types, which becomes a matrix. An `integer64` vector
+#'   becomes doubles if they hold it exactly, and a sparse Matrix a [gpuSparse]. Other classes, such
+#'   as factors and dates, are refused.
 #'   For the other functions, any object: `as_host()` and
 #'   `gpu_eval()` also look inside lists.
 #' @param type `"logical"`, `"integer"`, `"double"`, `"complex"`, `"float"` or `"cfloat"`. `NULL`

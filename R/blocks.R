@@ -16,7 +16,7 @@
 #' @param x A matrix or data frame of numbers, or anything with `dim` whose `x[i, , drop = FALSE]`
 #'   `as.matrix()` can convert, such as a `DelayedArray`, an `HDF5Array` or a `big.matrix`. A sparse
 #'   Matrix is uploaded as it is, from one copy by rows on the host. A vector gives blocks of a
-#'   vector.
+#'   vector. Raw bytes count as integers.
 #' @param rows The rows in a block of `x`.
 #' @param read,count In place of `x`: `read(i)` gives block `i` of `count`, as a matrix, a data
 #'   frame, a sparse Matrix or a vector. All must have the same columns.

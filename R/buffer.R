@@ -48,10 +48,15 @@ buffer_types <- c(
 #'
 #' 64-bit integers go in and out exactly as `integer64` vectors of the bit64 package: [as_host()]
 #' and `[` give those, on the host. A `uint64` of 2^63 or more has no such form, and is an error
-#' there. An operator, `c()`, `cbind()`, `rbind()` or `max()` is also exact, and on the host, if
-#' another operand is an `integer64`. Any other operation reads doubles, with a warning if there
-#' is a value of 2^53 or more. So does `[` inside R's own functions, such as `t.test()`. Most of
-#' those misread an `integer64` vector, so give them `as_gpu(b)[i]` and not `b[i]`.
+#' there. Any operation on such a buffer is exact, or is an error:
+#' * It works in doubles on the device while its operands and its sums and products are below 2^53.
+#' * Beyond that, `+`, `-`, `*`, `%%`, `%/%` and comparisons of whole numbers give an exact result on
+#'   the host. So do `c()`, `cbind()`, `rbind()` and `max()` if another operand is an `integer64`.
+#' * `as.double()` rounds, with a warning. `as_gpu(b)`, C kernels that take doubles, and RCUDA's
+#'   BLAS functions read exact values, and then compute as on any doubles.
+#'
+#' `[` gives doubles inside R's own functions, such as `t.test()`. Most of those misread an
+#' `integer64` vector, so give them `as_gpu(b)[i]` and not `b[i]`.
 #'
 #' @param data Numbers on the host or the device, raw bytes or an `integer64` vector. They are
 #'   recycled a whole number of times.

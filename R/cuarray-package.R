@@ -7,7 +7,8 @@
 #' @section Options:
 #' `cuarray.fallback` says what an implicit download does: `"allow"` (the default), `"warn"`, or
 #' `"error"`. A download is implicit unless it comes from [as_host()], [gathergpu()], an `as.*`
-#' conversion in your own code, printing, saving, or reading up to four elements.
+#' conversion in your own code, printing, saving, or reading up to four elements. A conversion
+#' inside another package, as at the start of `limma::lmFit()`, is implicit.
 #'
 #' `cuarray.progress` says whether long work on [gpu_blocks()] gives a message every two seconds, or
 #' else the seconds between messages. The default is `interactive()`.
@@ -36,9 +37,9 @@
 #' to read an array, a failed download ends R, because that thread can be given no error.
 #'
 #' @section Interrupts:
-#' An interrupt ends solvers, passes over blocks, the loops of kernels written in R, and the CPU
-#' back end's reductions and distances. Any other single step, such as one factorisation or a kernel
-#' in C, runs to its end first, as in base R.
+#' An interrupt, or a limit from [setTimeLimit()], ends solvers, passes over blocks, the loops of
+#' kernels written in R, and the CPU back end's reductions and distances. Any other single step,
+#' such as one factorisation or a kernel in C, runs to its end first, as in base R.
 #'
 #' @examples
 #' x <- as_gpu(as.matrix(mtcars))

@@ -35,5 +35,4 @@ NULL
 #' * For floats, the default `tol` of `solve()` and `isSymmetric()` is based on single precision's
 #'   epsilon, `2^-23`, and `isSymmetric()` first scales a matrix of small values up to 1. `qr()`
 #'   works in double precision and rounds its result.
-#' * `solve()` labels a complex result as it does a real one, where R sometimes drops the labels.
 NULL

@@ -4,8 +4,6 @@
 #' device array in any numeric argument. A call with `ncp`, or with both `rate` and `scale`, goes
 #' through the host. So does one written as `stats::dnorm(x)`, or made inside a package that does
 #' not import cuarray's function. As in R, `besselJ` gives NaN for an order above 1e7.
-#'
-#' On plain data these functions call R's own, so a warning or an error shows that inner call.
 NULL
 
 #' @name cuarray-differences

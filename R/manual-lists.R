@@ -1,13 +1,11 @@
 # The parts of the manual that are generated from the code.
 
-# The aliases by which R's help finds each S4 method.
+# The aliases by which R's help finds the S4 methods, and the masks that have no page of their own.
 method_aliases <- function() {
-  home <- topenv()
-  topics <- lapply(getGenerics(home)@.Data, function(name) {
-    signatures <- findMethods(name, where = home)@signatures
-    paste0(name, ",", vapply(signatures, paste, "", collapse = ","), "-method")
-  })
-  paste0("\\alias{", gsub("%", "\\%", sort(unlist(topics), method = "radix"), fixed = TRUE), "}")
+  own_pages <- c("%in%", "match", "max.col", "order", "pmax", "pmin")
+  is_listed <- function(row) row$is_mask && !identical(row$kernel, "distribution")
+  topics <- c(setdiff(names(Filter(is_listed, table_rows())), own_pages), "show,gpuObject-method")
+  paste0("\\alias{", gsub("%", "\\%", sort(topics, method = "radix"), fixed = TRUE), "}")
 }
 
 # The usage of the masks that one page describes: the distributions that are in this package.
@@ -20,18 +18,13 @@ usage_tags <- function(package) {
   c(paste("@aliases", paste(names, collapse = " ")), "@usage", usage)
 }
 
-device_functions <- function() {
-  on_device <- Filter(function(row) !is.null(row$methods$array) && !isTRUE(row$on_host), table_rows())
-  sort(names(on_device), method = "radix")
-}
-
 device_function_lists <- function() {
-  names <- device_functions()
-  unlist(lapply(c("base", "stats", "utils"), function(package) {
-    own <- intersect(names, getNamespaceExports(package))
-    c(
-      paste0("@section From package ", package, ":"),
-      strwrap(paste0(toString(paste0("`", own, "`")), "."), 100L)
-    )
+  runs_there <- function(row) !is.null(row$methods$array) && !isTRUE(row$on_host)
+  listed <- Filter(runs_there, table_rows())
+  listed <- listed[order(names(listed), method = "radix")]
+  labels <- paste0("`", names(listed), "`", ifelse(vapply(listed, `[[`, NA, "is_mask"), "\\*", ""))
+  sections <- split(labels, vapply(names(listed), home_package, ""))
+  unlist(Map(names(sections), sections, f = function(package, labels) {
+    c(paste0("@section From package ", package, ":"), strwrap(paste0(toString(labels), "."), 100L))
   }))
 }

@@ -18,11 +18,8 @@ NULL
 #' @section Order and groups:
 #' * Running sums and products agree with R to rounding, and do not vary from run to run. A product
 #'   that passes 1e4932 and comes back is finite, where R's stays infinite.
-#' * `rowsum()` keeps the rounding errors that R's drops. An integer sum is NA only if the total
-#'   overflows, where R's is also NA if a partial sum does.
+#' * `rowsum()` keeps the rounding errors that R's drops.
 #' * `sort(x, partial = )` sorts all of `x`. Zeros of either sign are equal, and `sort()`,
 #'   `median()` and `quantile()` may give one for the other.
-#' * `max.col(ties.method = "random")` picks evenly among the entries within R's tolerance of the
-#'   row's largest. `set.seed()` repeats the choice, but it is not the one that R makes.
 #' * The median and quantiles of floats are doubles, like other whole-array summaries.
 NULL

@@ -3,8 +3,7 @@
 #' * [gpu_rnorm()], its kin and [gpu_sample()] have base R's distributions, but not its numbers for
 #'   a given seed.
 #' * Where `fft()`, `mvfft()` or `convolve()` meets NA, NaN or an infinity, the results that it
-#'   reaches are not finite, as in R. Which of the three each part is can differ. A float NA can
-#'   become NaN there, and in [gpu_conv2()].
+#'   reaches are not finite, as in R. Which of the three each part is can differ.
 NULL
 
 #' @name cuarray-methods

@@ -8,10 +8,8 @@ NULL
 #' @section Sparse matrices:
 #' Beside the Matrix package:
 #' * A `gpuSparse` is not a vector, so a function with no method for it needs [as_host()] first. It
-#'   keeps no symmetric, triangular or pattern form. Products of pattern matrices count, unless
-#'   `boolArith = TRUE`.
+#'   keeps no symmetric or triangular form, and a pattern matrix comes back as a logical one.
 #' * Dense results are `gpuArray`s, which come back as plain matrices, and `solve(a, b)` of a vector
 #'   is a vector.
-#' * A `sparseVector` counts as dense, so its zeros times NA are NA.
 #' * Results have Matrix's values, but may differ in which zeros they store.
 NULL

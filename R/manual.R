@@ -2,19 +2,33 @@
 #'
 #' The functions listed here take arrays on the device, with base R's arguments, and download
 #' nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
-#' The lists are generated from the package's methods.
+#' A star marks a mask.
 #'
 #' @eval device_function_lists()
 #'
+#' @section Masks:
+#' R does not dispatch the starred functions, so attaching cuarray masks them. It also masks
+#' `all.equal`, `I`, `poly` and `polym`, which would misread an array, and `readRDS`, `load` and
+#' `unserialize`, which bring older saved arrays up to date. A call with no device data runs the
+#' function that it would have reached without cuarray, be that R's or another package's.
+#'
+#' Matrix, spam, SparseM, bit64 and Bioconductor's generics may be attached later: cuarray gives
+#' them methods, so device data stays on the device. Where any other package hides a mask, write
+#' `cuarray::dist(x)`. A package gets the masks by importing them.
+#'
 #' @section When they are computed:
 #' Element-wise functions, distribution functions, random draws, indexing and changes of shape are
-#' only recorded. They are fused into one kernel with the reduction or product that needs them.
-#' Some compute at once where they must: a device subscript is checked and a mask is counted, a
-#' write to scattered positions is made, and `ifelse` looks at its test if its two branches differ
-#' in type.
+#' only recorded. They are fused into one kernel with the reduction that needs them. Some
+#' compute at once where they must: a device subscript is checked and a mask is counted, a write to
+#' scattered positions is made, and a small part of a large array is copied out.
 #'
-#' A function that reduces a whole array to a number gives a plain R value. Other numeric results
-#' stay on the device, also as parts of a list.
+#' `ifelse` evaluates a branch only if some element takes it, which needs a pass over the test. It
+#' spares that pass if both branches have one type, and are made of variables and of functions that
+#' are only recorded.
+#'
+#' A function that reduces a whole array to a number gives a plain R value, and so does `x[i]` of
+#' one element, unless `drop = FALSE`. Other numeric results stay on the device, also as parts of a
+#' list.
 #'
 #' @section Through the host:
 #' * Every function not named above.
@@ -22,9 +36,9 @@
 #' * Any call with an operand of another class or type, such as a date, a data frame or text.
 #' * `c`, `ifelse`, `[<-` and the `Summary` functions when their first argument is plain, because R
 #'   dispatches on that alone. Write `max(x, 0)`, not `max(0, x)`.
-#' * Calls from other packages to the functions above that base R does not make generic, such as
-#'   `colSums` and `crossprod`, unless that package imports cuarray's methods. So `lm()` and
-#'   `glm()` fit on the host: see [gpu_lm()].
+#' * Calls from other packages to masked functions such as `colSums`, unless that package imports
+#'   cuarray's. So `lm()` and `glm()` fit on the host: see [gpu_lm()]. `%*%` needs no mask from
+#'   R 4.3, nor `crossprod` and `tcrossprod` from R 4.4.
 #'
 #' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.
 #' @name cuarray-methods
@@ -50,30 +64,26 @@ NULL
 #' * Where NA and NaN meet in one operation, the result is one or the other, as in R on different
 #'   platforms. Complex functions of infinite arguments can differ in which parts are NaN.
 #' * `%%` can differ where R warns of a complete loss of accuracy.
-#' * `ifelse()` on more than 16 elements that are all NA has the type of its branches, where R's is
-#'   logical. It also evaluates a branch that no element takes, but ignores an error there.
 #' * Means are exact to the last place, and norms do not overflow. So `scale()` gives NaN for every
 #'   constant column and true scores near 1e200, where R's rounding gives arbitrary numbers.
 #'
 #' @section Warnings:
 #' There are none that depend on values. The NaN of `log(-1)`, the NA of an integer overflow and the
 #' NA of a constant column's correlation are there all the same. The exceptions are [inversegpu()]
-#' of a singular matrix, and 64-bit integers that are rounded.
+#' of a singular matrix, and `as.double()` of 64-bit integers that it rounds.
 #'
 #' @section The class:
-#' * `class(x)` is `"gpuArray"`, so `is.vector(x)` and `inherits(x, "matrix")` are `FALSE`. The few
-#'   functions that insist on them, such as `rle`, `embed`, `toeplitz` and `stack`, give an error
-#'   and need [as_host()]. `is.numeric(x)` and `is.matrix(x)` are as for plain data.
-#' * Code that chooses by class does not see a number: `rapply(classes = "numeric")` skips arrays,
-#'   and another package's S4 methods may refuse them. `deparse()`, `dput()` and `paste()` of a list
-#'   show an array as an S4 object. R cannot combine a `gpuBuffer` in `c()` or `sum()` unless it is
-#'   the first argument, nor format one in `sprintf()`; see [gpu_buffer()].
-#' * Once a package such as Matrix has set S4 methods for `[`, R evaluates all subscripts of an
-#'   array first. So `x[i, ]` is an error where `i` is a missing argument of the calling function,
-#'   and an error inside a subscript loses its class. So does one inside an argument of a function
-#'   that such a package masks.
-#' * `identical()` and `all.equal()` see the class, unless the array is `all.equal()`'s first
-#'   argument. `unclass(x)` leaves R's S4 flag set; use `as_host(x)`.
+#' * An array has a class attribute, so `is.vector(x)` and `is(x, "vector")` are `FALSE`, and
+#'   `identical()` tells it from plain data. The few functions that insist on a vector, such as
+#'   `rle`, `embed`, `toeplitz` and `stack`, give an error and need [as_host()]. So does
+#'   `all.equal(plain, x)` inside a package.
+#' * That attribute lists the implicit classes, so that methods find the array. `inherits()` reads
+#'   the same list: `inherits(x, "numeric")` is `TRUE` of an integer array or a matrix too, and
+#'   `class(x)[1]` is cuarray's own. See [gpuArray].
+#' * `attr(x, "dim") <-`, `storage.mode<-`, and `drop()` inside a package change an array without
+#'   telling its class. The next operation on it puts that right.
+#' * R cannot combine a `gpuBuffer` in `c()` or `sum()` unless it is the first argument, nor format
+#'   one in `sprintf()`; see [gpu_buffer()].
 #' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions give plain host data. To
 #'   change the type on the device use `as_gpu(x, type)`, and to drop the shape use `c(x)`.
 #' * Base functions that copy attributes can give host data with the class. That is a valid array,
@@ -81,8 +91,8 @@ NULL
 #'   resident.
 #'
 #' @section Saving:
-#' Where cuarray is not installed, a saved array opens but keeps its class, which
-#' `asS4(unclass(x), FALSE, FALSE)` removes. Save `as_host(x)` for such readers.
+#' Where cuarray is not installed, a saved array opens but keeps its class, which `unclass(x)`
+#' removes. Save `as_host(x)` for such readers.
 #'
 #' @section Limits:
 #' An array that is only recorded may be larger than the device's memory, up to 1 TiB. Running out

@@ -106,7 +106,12 @@ cross_product <- function(x, y, turns_x, ...) {
 # Loops are made of products with a vector, so that case takes as little R code as it can.
 sparse_times <- function(x, y) {
   quick <- .Call(C_quick_sparse_product, x, y, FALSE)
-  if (is.null(quick)) sparse_product(x, y) else quick
+  if (!is.null(quick)) {
+    return(quick)
+  }
+  operands <- list(read_operand(x), read_operand(y))
+  require_exact_totals("%*%", operands)
+  sparse_product(operands[[1L]], operands[[2L]])
 }
 sparse_crossprod <- function(x, y = NULL, ...) {
   .Call(C_quick_sparse_product, x, y, TRUE) %or% cross_product(x, y, TRUE, ...)

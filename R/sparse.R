@@ -2,7 +2,8 @@
 #'
 #' A `gpuSparse` is a compressed sparse matrix on the device, with R's value semantics. [as_gpu()]
 #' makes one from any sparse class of the Matrix package, and `gpu_sparse()` from a dense matrix or
-#' from triplets. [as_host()] gives a `dgCMatrix`, and `as.matrix()` a plain matrix.
+#' from triplets. [as_host()] gives a `dgCMatrix` or an `lgCMatrix`, and `as.matrix()` a plain
+#' matrix.
 #'
 #' @section Operations:
 #' These run on the device and give the Matrix package's values. A dense result is a [gpuArray], and

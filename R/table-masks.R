@@ -61,19 +61,34 @@ mask_for <- function(row, hidden) {
 attach_mask <- function(row, attached) {
   symbol <- as.name(row$name)
   behind <- mask <- NULL
-  renew <- function() {
-    behind <<- .Call(C_function_behind, symbol, attached)
-    # Setting methods looks the name up again.
-    mask <<- behind %or% home_function(row$name)
-    mask <<- mask_for(row, mask)
+  settled <- FALSE
+  uses <- 0L
+  look_again <- function() {
+    hidden <- .Call(C_function_behind, symbol, attached)
+    found <- hidden %or% home_function(row$name)
+    if (!identical(found, behind)) {
+      # Setting methods looks the name up again.
+      behind <<- mask <<- found
+      mask <<- mask_for(row, found)
+      uses <<- 0L
+      settled <<- FALSE
+    }
+    # R's own compiler would pass over so short a function.
+    if ((uses <<- uses + 1L) > uses_before_compiling) {
+      settled <<- hidden
+      mask <<- if (identical(mask, behind)) mask else compiler::cmpfun(mask)
+    }
+    mask
   }
-  renew()
+  look_again()
   rm(list = row$name, envir = attached)
   makeActiveBinding(
-    symbol, function() if (.Call(C_is_still_behind, behind, symbol, attached)) mask else renew(),
+    symbol, function() if (.Call(C_is_still_behind, settled, symbol, attached)) mask else look_again(),
     attached
   )
 }
+
+uses_before_compiling <- 32L
 
 attached_masks <- function() if ("package:cuarray" %in% search()) as.environment("package:cuarray")
 

@@ -33,8 +33,8 @@ register_methods <- function(row, generic, more = NULL) {
     assign(".__S3MethodsTable__.", new.env(parent = baseenv()), envir = home)
   }
   methods <- c(`names<-`(row$methods, kind_classes[names(row$methods)]), more)
-  if (!row$is_mask && isTRUE(row$lazy)) {
-    # These sit in loops, where R would first search in vain for a method for the leaf.
+  if (!row$is_mask && !isTRUE(row$on_host)) {
+    # R would otherwise first search in vain for a method for the leaf.
     methods[array_leaves] <- list(row$methods$array)
   }
   methods <- Filter(Negate(is.null), methods)

@@ -177,7 +177,7 @@ algebra_rows <- function() {
   product <- function(name, ...) masks(name, c("x", "y"), adds = TRUE, ...)
   c(
     product(
-      "%*%", keeps_sparse = TRUE, array = array_product, sparse = sparse_times,
+      "%*%", keeps_sparse = TRUE, array = array_product, sparse = unread(sparse_times),
       blocks = blocks_product, transposed = transposed_product
     ),
     product(

@@ -20,8 +20,9 @@ gpu_eval(x)
 }
 \arguments{
 \item{x}{For \code{as_gpu()}, a logical, integer, double or complex vector, matrix or array, or a
-data frame whose columns are all of those types, which becomes a matrix. Other classes, such
-as factors and dates, are refused. A sparse Matrix becomes a \link{gpuSparse}.
+data frame whose columns are all of those types, which becomes a matrix. An \code{integer64} vector
+becomes doubles if they hold it exactly, and a sparse Matrix a \link{gpuSparse}. Other classes, such
+as factors and dates, are refused.
 For the other functions, any object: \code{as_host()} and
 \code{gpu_eval()} also look inside lists.}
 

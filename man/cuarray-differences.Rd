@@ -20,8 +20,6 @@ off by 2e-4 of its size. Sums and means of floats are added in double precision.
 \item Where NA and NaN meet in one operation, the result is one or the other, as in R on different
 platforms. Complex functions of infinite arguments can differ in which parts are NaN.
 \item \code{\%\%} can differ where R warns of a complete loss of accuracy.
-\item \code{ifelse()} on more than 16 elements that are all NA has the type of its branches, where R's is
-logical. It also evaluates a branch that no element takes, but ignores an error there.
 \item Means are exact to the last place, and norms do not overflow. So \code{scale()} gives NaN for every
 constant column and true scores near 1e200, where R's rounding gives arbitrary numbers.
 }
@@ -31,25 +29,23 @@ constant column and true scores near 1e200, where R's rounding gives arbitrary n
 
 There are none that depend on values. The NaN of \code{log(-1)}, the NA of an integer overflow and the
 NA of a constant column's correlation are there all the same. The exceptions are \code{\link[=inversegpu]{inversegpu()}}
-of a singular matrix, and 64-bit integers that are rounded.
+of a singular matrix, and \code{as.double()} of 64-bit integers that it rounds.
 }
 
 \section{The class}{
 
 \itemize{
-\item \code{class(x)} is \code{"gpuArray"}, so \code{is.vector(x)} and \code{inherits(x, "matrix")} are \code{FALSE}. The few
-functions that insist on them, such as \code{rle}, \code{embed}, \code{toeplitz} and \code{stack}, give an error
-and need \code{\link[=as_host]{as_host()}}. \code{is.numeric(x)} and \code{is.matrix(x)} are as for plain data.
-\item Code that chooses by class does not see a number: \code{rapply(classes = "numeric")} skips arrays,
-and another package's S4 methods may refuse them. \code{deparse()}, \code{dput()} and \code{paste()} of a list
-show an array as an S4 object. R cannot combine a \code{gpuBuffer} in \code{c()} or \code{sum()} unless it is
-the first argument, nor format one in \code{sprintf()}; see \code{\link[=gpu_buffer]{gpu_buffer()}}.
-\item Once a package such as Matrix has set S4 methods for \code{[}, R evaluates all subscripts of an
-array first. So \code{x[i, ]} is an error where \code{i} is a missing argument of the calling function,
-and an error inside a subscript loses its class. So does one inside an argument of a function
-that such a package masks.
-\item \code{identical()} and \code{all.equal()} see the class, unless the array is \code{all.equal()}'s first
-argument. \code{unclass(x)} leaves R's S4 flag set; use \code{as_host(x)}.
+\item An array has a class attribute, so \code{is.vector(x)} and \code{is(x, "vector")} are \code{FALSE}, and
+\code{identical()} tells it from plain data. The few functions that insist on a vector, such as
+\code{rle}, \code{embed}, \code{toeplitz} and \code{stack}, give an error and need \code{\link[=as_host]{as_host()}}. So does
+\code{all.equal(plain, x)} inside a package.
+\item That attribute lists the implicit classes, so that methods find the array. \code{inherits()} reads
+the same list: \code{inherits(x, "numeric")} is \code{TRUE} of an integer array or a matrix too, and
+\code{class(x)[1]} is cuarray's own. See \link{gpuArray}.
+\item \verb{attr(x, "dim") <-}, \verb{storage.mode<-}, and \code{drop()} inside a package change an array without
+telling its class. The next operation on it puts that right.
+\item R cannot combine a \code{gpuBuffer} in \code{c()} or \code{sum()} unless it is the first argument, nor format
+one in \code{sprintf()}; see \code{\link[=gpu_buffer]{gpu_buffer()}}.
 \item \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()} and the other conversions give plain host data. To
 change the type on the device use \code{as_gpu(x, type)}, and to drop the shape use \code{c(x)}.
 \item Base functions that copy attributes can give host data with the class. That is a valid array,
@@ -60,8 +56,8 @@ resident.
 
 \section{Saving}{
 
-Where cuarray is not installed, a saved array opens but keeps its class, which
-\code{asS4(unclass(x), FALSE, FALSE)} removes. Save \code{as_host(x)} for such readers.
+Where cuarray is not installed, a saved array opens but keeps its class, which \code{unclass(x)}
+removes. Save \code{as_host(x)} for such readers.
 }
 
 \section{Limits}{
@@ -89,7 +85,6 @@ in a million matrices that just miss \code{tol} may therefore be solved where R 
 \item For floats, the default \code{tol} of \code{solve()} and \code{isSymmetric()} is based on single precision's
 epsilon, \code{2^-23}, and \code{isSymmetric()} first scales a matrix of small values up to 1. \code{qr()}
 works in double precision and rounds its result.
-\item \code{solve()} labels a complex result as it does a real one, where R sometimes drops the labels.
 }
 }
 
@@ -138,12 +133,9 @@ differ there.
 \itemize{
 \item Running sums and products agree with R to rounding, and do not vary from run to run. A product
 that passes 1e4932 and comes back is finite, where R's stays infinite.
-\item \code{rowsum()} keeps the rounding errors that R's drops. An integer sum is NA only if the total
-overflows, where R's is also NA if a partial sum does.
+\item \code{rowsum()} keeps the rounding errors that R's drops.
 \item \code{sort(x, partial = )} sorts all of \code{x}. Zeros of either sign are equal, and \code{sort()},
 \code{median()} and \code{quantile()} may give one for the other.
-\item \code{max.col(ties.method = "random")} picks evenly among the entries within R's tolerance of the
-row's largest. \code{set.seed()} repeats the choice, but it is not the one that R makes.
 \item The median and quantiles of floats are doubles, like other whole-array summaries.
 }
 }
@@ -154,8 +146,7 @@ row's largest. \code{set.seed()} repeats the choice, but it is not the one that 
 \item \code{\link[=gpu_rnorm]{gpu_rnorm()}}, its kin and \code{\link[=gpu_sample]{gpu_sample()}} have base R's distributions, but not its numbers for
 a given seed.
 \item Where \code{fft()}, \code{mvfft()} or \code{convolve()} meets NA, NaN or an infinity, the results that it
-reaches are not finite, as in R. Which of the three each part is can differ. A float NA can
-become NaN there, and in \code{\link[=gpu_conv2]{gpu_conv2()}}.
+reaches are not finite, as in R. Which of the three each part is can differ.
 }
 }
 
@@ -164,11 +155,9 @@ become NaN there, and in \code{\link[=gpu_conv2]{gpu_conv2()}}.
 Beside the Matrix package:
 \itemize{
 \item A \code{gpuSparse} is not a vector, so a function with no method for it needs \code{\link[=as_host]{as_host()}} first. It
-keeps no symmetric, triangular or pattern form. Products of pattern matrices count, unless
-\code{boolArith = TRUE}.
+keeps no symmetric or triangular form, and a pattern matrix comes back as a logical one.
 \item Dense results are \code{gpuArray}s, which come back as plain matrices, and \code{solve(a, b)} of a vector
 is a vector.
-\item A \code{sparseVector} counts as dense, so its zeros times NA are NA.
 \item Results have Matrix's values, but may differ in which zeros they store.
 }
 }

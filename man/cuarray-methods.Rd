@@ -8,35 +8,37 @@
 \description{
 The functions listed here take arrays on the device, with base R's arguments, and download
 nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
-The lists are generated from the package's methods.
+A star marks a mask.
 }
 \section{From package base}{
 
-\code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}, \code{\%/\%}, \code{\%in\%}, \code{\%o\%}, \code{\%x\%}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==}, \code{>},
-\code{>=}, \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos}, \code{acosh},
-\code{all}, \code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}, \code{array}, \code{asin}, \code{asinh}, \code{atan},
-\code{atan2}, \code{atanh}, \code{backsolve}, \code{besselJ}, \code{besselK}, \code{beta}, \code{c}, \code{cbind}, \code{ceiling}, \code{chol},
-\code{chol2inv}, \code{choose}, \code{col}, \code{colMeans}, \code{colSums}, \code{cos}, \code{cosh}, \code{cospi}, \code{crossprod}, \code{cummax},
-\code{cummin}, \code{cumprod}, \code{cumsum}, \code{determinant}, \code{diag}, \verb{diag<-}, \code{diff}, \code{digamma}, \code{drop},
-\code{duplicated}, \code{eigen}, \code{exp}, \code{expm1}, \code{findInterval}, \code{floor}, \code{forwardsolve}, \code{gamma}, \code{ifelse},
-\code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{isSymmetric}, \code{kronecker}, \code{lbeta}, \code{lchoose},
-\code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{lower.tri}, \code{match}, \code{matrix}, \code{max}, \code{max.col},
-\code{mean}, \code{min}, \code{norm}, \code{order}, \code{outer}, \code{pmax}, \code{pmin}, \code{prod}, \code{qr}, \code{qr.Q}, \code{qr.R}, \code{qr.X},
-\code{qr.coef}, \code{qr.fitted}, \code{qr.qty}, \code{qr.qy}, \code{qr.resid}, \code{qr.solve}, \code{range}, \code{rank}, \code{rbind},
-\code{rcond}, \code{rep}, \code{rep.int}, \code{rep_len}, \code{round}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{rowsum}, \code{scale},
-\code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}, \code{sort}, \code{sqrt}, \code{subset}, \code{sum}, \code{svd}, \code{sweep},
-\code{t}, \code{tabulate}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri},
-\code{which}, \code{which.max}, \code{which.min}, \code{xtfrm}, \code{|}.
+\code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}\\emph{, \code{\%/\%}, \code{\%in\%}\}, \code{\%o\%}\\emph{, \code{\%x\%}\}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=},
+\code{==}, \code{>}, \code{>=}, \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos},
+\code{acosh}, \code{all}, \code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}\\emph{, \code{array}\}, \code{asin}, \code{asinh},
+\code{atan}, \code{atan2}\\emph{, \code{atanh}, \code{backsolve}\}, \code{besselJ}\\emph{, \code{besselK}\}, \code{beta}\\emph{, \code{c}, \code{cbind},
+\code{ceiling}, \code{chol}, \code{chol2inv}\}, \code{choose}\\emph{, \code{col}\}, \code{colMeans}\\emph{, \code{colSums}\}, \code{cos}, \code{cosh},
+\code{cospi}, \code{crossprod}\\emph{, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{determinant}, \code{diag}\},
+\verb{diag<-}\\emph{, \code{diff}, \code{digamma}, \code{drop}\}, \code{duplicated}, \code{eigen}\\emph{, \code{exp}, \code{expm1}, \code{findInterval}\},
+\code{floor}, \code{forwardsolve}\\emph{, \code{gamma}, \code{ifelse}\}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan},
+\code{isSymmetric}, \code{kronecker}\\emph{, \code{lbeta}\}, \code{lchoose}\\emph{, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2},
+\code{lower.tri}\}, \code{match}\\emph{, \code{matrix}\}, \code{max}, \code{max.col}\\emph{, \code{mean}, \code{min}, \code{norm}\}, \code{order}\\emph{,
+\code{outer}\}, \code{pmax}\\emph{, \code{pmin}\}, \code{prod}, \code{qr}, \code{qr.Q}\\emph{, \code{qr.R}\}, \code{qr.X}\\emph{, \code{qr.coef}\},
+\code{qr.fitted}\\emph{, \code{qr.qty}\}, \code{qr.qy}\\emph{, \code{qr.resid}\}, \code{qr.solve}\\emph{, \code{range}, \code{rank}\}, \code{rbind},
+\code{rcond}\\emph{, \code{rep}, \code{rep.int}, \code{rep_len}, \code{round}, \code{row}\}, \code{rowMeans}\\emph{, \code{rowSums}\}, \code{rowsum},
+\code{scale}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}\\emph{, \code{sort}, \code{sqrt}, \code{subset}, \code{sum},
+\code{svd}\}, \code{sweep}\\emph{, \code{t}, \code{tabulate}\}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}\\emph{, \code{trigamma}, \code{trunc},
+\code{unique}, \code{upper.tri}\}, \code{which}\\emph{, \code{which.max}\}, \code{which.min}\*, \code{xtfrm}, \code{|}.
 }
 
 \section{From package stats}{
 
-\code{convolve}, \code{cor}, \code{cov}, \code{cov2cor}, \code{dbeta}, \code{dbinom}, \code{dchisq}, \code{dexp}, \code{dgamma}, \code{dist},
-\code{dlnorm}, \code{dlogis}, \code{dnorm}, \code{dpois}, \code{dt}, \code{dunif}, \code{fft}, \code{glm.fit}, \code{kmeans}, \code{lm.fit},
-\code{lm.wfit}, \code{mahalanobis}, \code{median}, \code{mvfft}, \code{na.exclude}, \code{na.omit}, \code{pbeta}, \code{pbinom}, \code{pchisq},
-\code{pexp}, \code{pgamma}, \code{plnorm}, \code{plogis}, \code{pnorm}, \code{ppois}, \code{prcomp}, \code{pt}, \code{punif}, \code{qbeta}, \code{qbinom},
-\code{qchisq}, \code{qexp}, \code{qgamma}, \code{qlnorm}, \code{qlogis}, \code{qnorm}, \code{qpois}, \code{qt}, \code{quantile}, \code{qunif}, \code{sd},
-\code{var}.
+\code{convolve}\\emph{, \code{cor}\}, \code{cov}\\emph{, \code{cov2cor}\}, \code{dbeta}\\emph{, \code{dbinom}\}, \code{dchisq}\\emph{, \code{dexp}\},
+\code{dgamma}\\emph{, \code{dist}\}, \code{dlnorm}\\emph{, \code{dlogis}\}, \code{dnorm}\\emph{, \code{dpois}\}, \code{dt}\\emph{, \code{dunif}\}, \code{fft}\\emph{,
+\code{glm.fit}\}, \code{kmeans}\\emph{, \code{lm.fit}\}, \code{lm.wfit}\\emph{, \code{mahalanobis}\}, \code{median}, \code{mvfft}\\emph{,
+\code{na.exclude}, \code{na.omit}, \code{pbeta}\}, \code{pbinom}\\emph{, \code{pchisq}\}, \code{pexp}\\emph{, \code{pgamma}\}, \code{plnorm}\\emph{,
+\code{plogis}\}, \code{pnorm}\\emph{, \code{ppois}\}, \code{prcomp}, \code{pt}\\emph{, \code{punif}\}, \code{qbeta}\\emph{, \code{qbinom}\}, \code{qchisq}\\emph{,
+\code{qexp}\}, \code{qgamma}\\emph{, \code{qlnorm}\}, \code{qlogis}\\emph{, \code{qnorm}\}, \code{qpois}\\emph{, \code{qt}\}, \code{quantile}, \code{qunif}\\emph{,
+\code{sd}\}, \code{var}\*.
 }
 
 \section{From package utils}{
@@ -44,16 +46,32 @@ The lists are generated from the package's methods.
 \code{head}, \code{tail}.
 }
 
+\section{Masks}{
+
+R does not dispatch the starred functions, so attaching cuarray masks them. It also masks
+\code{all.equal}, \code{I}, \code{poly} and \code{polym}, which would misread an array, and \code{readRDS}, \code{load} and
+\code{unserialize}, which bring older saved arrays up to date. A call with no device data runs the
+function that it would have reached without cuarray, be that R's or another package's.
+
+Matrix, spam, SparseM, bit64 and Bioconductor's generics may be attached later: cuarray gives
+them methods, so device data stays on the device. Where any other package hides a mask, write
+\code{cuarray::dist(x)}. A package gets the masks by importing them.
+}
+
 \section{When they are computed}{
 
 Element-wise functions, distribution functions, random draws, indexing and changes of shape are
-only recorded. They are fused into one kernel with the reduction or product that needs them.
-Some compute at once where they must: a device subscript is checked and a mask is counted, a
-write to scattered positions is made, and \code{ifelse} looks at its test if its two branches differ
-in type.
+only recorded. They are fused into one kernel with the reduction that needs them. Some
+compute at once where they must: a device subscript is checked and a mask is counted, a write to
+scattered positions is made, and a small part of a large array is copied out.
 
-A function that reduces a whole array to a number gives a plain R value. Other numeric results
-stay on the device, also as parts of a list.
+\code{ifelse} evaluates a branch only if some element takes it, which needs a pass over the test. It
+spares that pass if both branches have one type, and are made of variables and of functions that
+are only recorded.
+
+A function that reduces a whole array to a number gives a plain R value, and so does \code{x[i]} of
+one element, unless \code{drop = FALSE}. Other numeric results stay on the device, also as parts of a
+list.
 }
 
 \section{Through the host}{
@@ -64,9 +82,9 @@ stay on the device, also as parts of a list.
 \item Any call with an operand of another class or type, such as a date, a data frame or text.
 \item \code{c}, \code{ifelse}, \verb{[<-} and the \code{Summary} functions when their first argument is plain, because R
 dispatches on that alone. Write \code{max(x, 0)}, not \code{max(0, x)}.
-\item Calls from other packages to the functions above that base R does not make generic, such as
-\code{colSums} and \code{crossprod}, unless that package imports cuarray's methods. So \code{lm()} and
-\code{glm()} fit on the host: see \code{\link[=gpu_lm]{gpu_lm()}}.
+\item Calls from other packages to masked functions such as \code{colSums}, unless that package imports
+cuarray's. So \code{lm()} and \code{glm()} fit on the host: see \code{\link[=gpu_lm]{gpu_lm()}}. \code{\%*\%} needs no mask from
+R 4.3, nor \code{crossprod} and \code{tcrossprod} from R 4.4.
 }
 }
 
@@ -99,8 +117,6 @@ The functions in \link{cuarray-distributions} and \link{cuarray-special} are rec
 device array in any numeric argument. A call with \code{ncp}, or with both \code{rate} and \code{scale}, goes
 through the host. So does one written as \code{stats::dnorm(x)}, or made inside a package that does
 not import cuarray's function. As in R, \code{besselJ} gives NaN for an order above 1e7.
-
-On plain data these functions call R's own, so a warning or an error shows that inner call.
 }
 
 \section{Order and groups}{
@@ -157,69 +173,72 @@ colMeans(scale(x)^2)
 \seealso{
 \link{cuarray-differences}, and \code{\link[=gpu_profile]{gpu_profile()}} to see what a call did.
 }
-\alias{coerce,gpuArray,array-method}
-\alias{coerce,gpuArray,character-method}
-\alias{coerce,gpuArray,complex-method}
-\alias{coerce,gpuArray,integer-method}
-\alias{coerce,gpuArray,logical-method}
-\alias{coerce,gpuArray,matrix-method}
-\alias{coerce,gpuArray,numeric-method}
-\alias{coerce,gpuArray,vector-method}
-\alias{coerce,gpuArray_array,array-method}
-\alias{coerce,gpuArray_array,character-method}
-\alias{coerce,gpuArray_array,complex-method}
-\alias{coerce,gpuArray_array,integer-method}
-\alias{coerce,gpuArray_array,logical-method}
-\alias{coerce,gpuArray_array,matrix-method}
-\alias{coerce,gpuArray_array,numeric-method}
-\alias{coerce,gpuArray_array,vector-method}
-\alias{coerce,gpuArray_complex,array-method}
-\alias{coerce,gpuArray_complex,character-method}
-\alias{coerce,gpuArray_complex,complex-method}
-\alias{coerce,gpuArray_complex,integer-method}
-\alias{coerce,gpuArray_complex,logical-method}
-\alias{coerce,gpuArray_complex,matrix-method}
-\alias{coerce,gpuArray_complex,numeric-method}
-\alias{coerce,gpuArray_complex,vector-method}
-\alias{coerce,gpuArray_integer,array-method}
-\alias{coerce,gpuArray_integer,character-method}
-\alias{coerce,gpuArray_integer,complex-method}
-\alias{coerce,gpuArray_integer,integer-method}
-\alias{coerce,gpuArray_integer,logical-method}
-\alias{coerce,gpuArray_integer,matrix-method}
-\alias{coerce,gpuArray_integer,numeric-method}
-\alias{coerce,gpuArray_integer,vector-method}
-\alias{coerce,gpuArray_logical,array-method}
-\alias{coerce,gpuArray_logical,character-method}
-\alias{coerce,gpuArray_logical,complex-method}
-\alias{coerce,gpuArray_logical,integer-method}
-\alias{coerce,gpuArray_logical,logical-method}
-\alias{coerce,gpuArray_logical,matrix-method}
-\alias{coerce,gpuArray_logical,numeric-method}
-\alias{coerce,gpuArray_logical,vector-method}
-\alias{coerce,gpuArray_matrix,array-method}
-\alias{coerce,gpuArray_matrix,character-method}
-\alias{coerce,gpuArray_matrix,complex-method}
-\alias{coerce,gpuArray_matrix,integer-method}
-\alias{coerce,gpuArray_matrix,logical-method}
-\alias{coerce,gpuArray_matrix,matrix-method}
-\alias{coerce,gpuArray_matrix,numeric-method}
-\alias{coerce,gpuArray_matrix,vector-method}
-\alias{coerce,gpuArray_numeric,array-method}
-\alias{coerce,gpuArray_numeric,character-method}
-\alias{coerce,gpuArray_numeric,complex-method}
-\alias{coerce,gpuArray_numeric,integer-method}
-\alias{coerce,gpuArray_numeric,logical-method}
-\alias{coerce,gpuArray_numeric,matrix-method}
-\alias{coerce,gpuArray_numeric,numeric-method}
-\alias{coerce,gpuArray_numeric,vector-method}
-\alias{coerce,gpuBuffer,array-method}
-\alias{coerce,gpuBuffer,character-method}
-\alias{coerce,gpuBuffer,complex-method}
-\alias{coerce,gpuBuffer,integer-method}
-\alias{coerce,gpuBuffer,logical-method}
-\alias{coerce,gpuBuffer,matrix-method}
-\alias{coerce,gpuBuffer,numeric-method}
-\alias{coerce,gpuBuffer,vector-method}
-\alias{coerce,gpuSparse,matrix-method}
+\alias{\%*\%}
+\alias{\%o\%}
+\alias{\%x\%}
+\alias{I}
+\alias{all.equal}
+\alias{apply}
+\alias{array}
+\alias{atan2}
+\alias{backsolve}
+\alias{chol2inv}
+\alias{col}
+\alias{colMeans}
+\alias{colSums}
+\alias{convolve}
+\alias{cor}
+\alias{cov}
+\alias{cov2cor}
+\alias{crossprod}
+\alias{diag}
+\alias{diag<-}
+\alias{dist}
+\alias{drop}
+\alias{eigen}
+\alias{fft}
+\alias{findInterval}
+\alias{forwardsolve}
+\alias{glm.fit}
+\alias{ifelse}
+\alias{kmeans}
+\alias{kronecker}
+\alias{lm.fit}
+\alias{lm.wfit}
+\alias{load}
+\alias{lower.tri}
+\alias{mahalanobis}
+\alias{matrix}
+\alias{mvfft}
+\alias{norm}
+\alias{outer}
+\alias{poly}
+\alias{polym}
+\alias{qr.Q}
+\alias{qr.R}
+\alias{qr.X}
+\alias{qr.coef}
+\alias{qr.fitted}
+\alias{qr.qty}
+\alias{qr.qy}
+\alias{qr.resid}
+\alias{qr.solve}
+\alias{rank}
+\alias{rcond}
+\alias{readRDS}
+\alias{row}
+\alias{rowMeans}
+\alias{rowSums}
+\alias{sd}
 \alias{show,gpuObject-method}
+\alias{solve}
+\alias{svd}
+\alias{sweep}
+\alias{tabulate}
+\alias{tcrossprod}
+\alias{unserialize}
+\alias{upper.tri}
+\alias{var}
+\alias{which}
+\alias{which.max}
+\alias{which.min}

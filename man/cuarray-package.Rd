@@ -14,7 +14,8 @@ host, which \code{\link[=gpu_profile]{gpu_profile()}} shows. \link{cuarray-diffe
 
 \code{cuarray.fallback} says what an implicit download does: \code{"allow"} (the default), \code{"warn"}, or
 \code{"error"}. A download is implicit unless it comes from \code{\link[=as_host]{as_host()}}, \code{\link[=gathergpu]{gathergpu()}}, an \verb{as.*}
-conversion in your own code, printing, saving, or reading up to four elements.
+conversion in your own code, printing, saving, or reading up to four elements. A conversion
+inside another package, as at the start of \code{limma::lmFit()}, is implicit.
 
 \code{cuarray.progress} says whether long work on \code{\link[=gpu_blocks]{gpu_blocks()}} gives a message every two seconds, or
 else the seconds between messages. The default is \code{interactive()}.
@@ -49,9 +50,9 @@ to read an array, a failed download ends R, because that thread can be given no 
 
 \section{Interrupts}{
 
-An interrupt ends solvers, passes over blocks, the loops of kernels written in R, and the CPU
-back end's reductions and distances. Any other single step, such as one factorisation or a kernel
-in C, runs to its end first, as in base R.
+An interrupt, or a limit from \code{\link[=setTimeLimit]{setTimeLimit()}}, ends solvers, passes over blocks, the loops of
+kernels written in R, and the CPU back end's reductions and distances. Any other single step,
+such as one factorisation or a kernel in C, runs to its end first, as in base R.
 }
 
 \examples{

@@ -12,7 +12,7 @@ gpu_blocks(x, rows = NULL, read = NULL, count = NULL)
 \item{x}{A matrix or data frame of numbers, or anything with \code{dim} whose \code{x[i, , drop = FALSE]}
 \code{as.matrix()} can convert, such as a \code{DelayedArray}, an \code{HDF5Array} or a \code{big.matrix}. A sparse
 Matrix is uploaded as it is, from one copy by rows on the host. A vector gives blocks of a
-vector.}
+vector. Raw bytes count as integers.}
 
 \item{rows}{The rows in a block of \code{x}.}
 

@@ -78,10 +78,17 @@ columns at a time. Arithmetic on them is R's, in which an integer overflow gives
 
 64-bit integers go in and out exactly as \code{integer64} vectors of the bit64 package: \code{\link[=as_host]{as_host()}}
 and \code{[} give those, on the host. A \code{uint64} of 2^63 or more has no such form, and is an error
-there. An operator, \code{c()}, \code{cbind()}, \code{rbind()} or \code{max()} is also exact, and on the host, if
-another operand is an \code{integer64}. Any other operation reads doubles, with a warning if there
-is a value of 2^53 or more. So does \code{[} inside R's own functions, such as \code{t.test()}. Most of
-those misread an \code{integer64} vector, so give them \code{as_gpu(b)[i]} and not \code{b[i]}.
+there. Any operation on such a buffer is exact, or is an error:
+\itemize{
+\item It works in doubles on the device while its operands and its sums and products are below 2^53.
+\item Beyond that, \code{+}, \code{-}, \code{*}, \code{\%\%}, \code{\%/\%} and comparisons of whole numbers give an exact result on
+the host. So do \code{c()}, \code{cbind()}, \code{rbind()} and \code{max()} if another operand is an \code{integer64}.
+\item \code{as.double()} rounds, with a warning. \code{as_gpu(b)}, C kernels that take doubles, and RCUDA's
+BLAS functions read exact values, and then compute as on any doubles.
+}
+
+\code{[} gives doubles inside R's own functions, such as \code{t.test()}. Most of those misread an
+\code{integer64} vector, so give them \code{as_gpu(b)[i]} and not \code{b[i]}.
 }
 
 \examples{

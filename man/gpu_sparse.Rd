@@ -29,7 +29,8 @@ A \code{gpuSparse}.
 \description{
 A \code{gpuSparse} is a compressed sparse matrix on the device, with R's value semantics. \code{\link[=as_gpu]{as_gpu()}}
 makes one from any sparse class of the Matrix package, and \code{gpu_sparse()} from a dense matrix or
-from triplets. \code{\link[=as_host]{as_host()}} gives a \code{dgCMatrix}, and \code{as.matrix()} a plain matrix.
+from triplets. \code{\link[=as_host]{as_host()}} gives a \code{dgCMatrix} or an \code{lgCMatrix}, and \code{as.matrix()} a plain
+matrix.
 }
 \section{Operations}{
 

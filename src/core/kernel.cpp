@@ -1,12 +1,18 @@
 #include "core/kernel.h"
 
+#include <algorithm>
+#include <array>
+
 namespace cuarray {
 
 std::string Kernel::structure() const {
   std::string key;
   key.reserve(16 * (code.size() + 1));
   const auto put = [&key](auto... fields) {
-    (key.append(reinterpret_cast<const char*>(&fields), sizeof(fields)), ...);
+    std::array<char, (sizeof(fields) + ...)> packed;
+    char* next = packed.data();
+    ((next = std::copy_n(reinterpret_cast<const char*>(&fields), sizeof(fields), next)), ...);
+    key.append(packed.data(), packed.size());
   };
   put(task, reduction.reducer, wide, value, target);
   for (const Instruction& step : code) {

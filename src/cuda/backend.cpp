@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <unordered_map>
+#include <utility>
 
 #include "core/fork.h"
 #include "core/runtime.h"
@@ -21,6 +23,12 @@ namespace {
 
 // Left to the driver, and to the code and workspaces of the vendor's libraries.
 constexpr std::size_t kLibraryBytes = std::size_t{1} << 30;
+
+// The driver takes as long over a small block as over a launch, so those are kept for their next
+// use. All work is on one stream, which makes that safe at once.
+constexpr std::size_t kLargestSpareBytes = std::size_t{1} << 20;
+constexpr std::size_t kMostSpareBytes = std::size_t{128} << 20;
+constexpr std::size_t kMostSpares = 4096;
 
 cudaDeviceProp properties_of(int ordinal) {
   cudaDeviceProp properties{};
@@ -78,6 +86,11 @@ class CudaBackend final : public Backend {
   [[nodiscard]] std::size_t capacity() const override { return capacity_; }
 
   void* allocate(std::size_t bytes) override {
+    if (const auto spare = spares_.find(bytes); spare != spares_.end() && !streaming_) {
+      require_own_process();
+      spare_bytes_ -= bytes;
+      return spares_.extract(spare).mapped();
+    }
     void* data = nullptr;
     cudaStream_t computing = device().stream;
     const cudaError_t status =
@@ -93,10 +106,19 @@ class CudaBackend final : public Backend {
     return data;
   }
 
-  void release(void* data, std::size_t /*bytes*/) noexcept override {
-    if (!in_forked_child()) {
-      cudaFreeAsync(data, device_.stream);
+  void release(void* data, std::size_t bytes) noexcept override {
+    if (in_forked_child()) {
+      return;
     }
+    if (bytes > kLargestSpareBytes) {
+      cudaFreeAsync(data, device_.stream);
+      return;
+    }
+    if (spare_bytes_ + bytes > kMostSpareBytes || spares_.size() >= kMostSpares) {
+      free_spares();
+    }
+    spares_.emplace(bytes, data);
+    spare_bytes_ += bytes;
   }
 
   void reserve(std::size_t bytes) override {
@@ -109,6 +131,7 @@ class CudaBackend final : public Backend {
   }
 
   void trim() override {
+    free_spares();
     wait();
     check(cudaMemPoolTrimTo(pool_, 0), "trimming the memory pool");
   }
@@ -161,6 +184,13 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  void free_spares() noexcept {
+    for (const auto& [bytes, data] : std::exchange(spares_, {})) {
+      cudaFreeAsync(data, device_.stream);
+    }
+    spare_bytes_ = 0;
+  }
+
   [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
     require_own_process();
     std::uint64_t bytes = 0;
@@ -172,6 +202,8 @@ class CudaBackend final : public Backend {
   int device_count_ = 0;
   std::size_t capacity_ = 0;
   cudaMemPool_t pool_ = nullptr;
+  std::unordered_multimap<std::size_t, void*> spares_;
+  std::size_t spare_bytes_ = 0;
   void* scratch_ = nullptr;
   void* mailbox_ = nullptr;
   Transfers transfers_;

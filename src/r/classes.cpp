@@ -59,6 +59,8 @@ CUARRAY_EXPORT_PLAIN(array_class_for);
 constexpr std::array<const char*, 6> kKinds{"gpuArray",  "gpuBuffer",           "gpuSparse",
                                             "gpuBlocks", "gpuBlocksTransposed", "gpuBatch"};
 
+constexpr int kSparseRank = 2;
+
 // One bit for the kind, or 0. A QR decomposition is of the kind of its matrix.
 int kind_bit(SEXP x) {
   if (TYPEOF(x) != S4SXP) {
@@ -121,6 +123,8 @@ bool is_packed_operand(SEXP x) {
 CUARRAY_EXPORT_PLAIN(is_packed_operand);
 
 }  // namespace
+
+bool is_sparse(SEXP x) { return TYPEOF(x) == S4SXP && kind_bit(x) == 1 << kSparseRank; }
 
 bool is_array_class(SEXP classes) {
   if (TYPEOF(classes) != STRSXP) {

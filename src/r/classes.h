@@ -12,6 +12,8 @@ namespace cuarray::r {
 bool is_array_class(SEXP classes);
 inline bool has_array_class(SEXP x) { return is_array_class(Rf_getAttrib(x, R_ClassSymbol)); }
 
+bool is_sparse(SEXP x);
+
 // These may raise an R error.
 SEXP with_array_class(SEXP fresh);
 SEXP without_class(SEXP fresh);

@@ -42,7 +42,7 @@ CUARRAY_EXPORT(layout_times_dense);
 // A gpuSparse or its transpose, whose rows are at hand, times a vector or a bare column. For all
 // else it gives NULL.
 SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
-  if (TYPEOF(x) != S4SXP || Rf_inherits(x, "gpuSparse") == FALSE || !is_operand(y) ||
+  if (!is_sparse(x) || !is_operand(y) || counts_exactly(y) ||
       Rf_length(Rf_getAttrib(y, R_DimSymbol)) > 2 || Rf_ncols(y) != 1 ||
       Rf_getAttrib(y, R_DimNamesSymbol) != R_NilValue) {
     return R_NilValue;

@@ -50,9 +50,10 @@ test_that("xtfrm stays on the device, and buffers are sorted", {
     quantile(x), match(x, 1), x %in% 1, tabulate(x), findInterval(x, 2), rowsum(x, 1:2), max.col(x),
     apply(x, 1, sum)
   )
+  seeded <- function(each, x) withr::with_seed(1, eval(each, list(x = x)))
   for (each in code) {
-    expect_identical(counted("downloads", actual <- eval(each, list(x = buffer))), 0)
-    expect_identical(as_host(actual), eval(each, list(x = matrix(c(3, 1, 2, 1), 2))))
+    expect_identical(counted("downloads", actual <- seeded(each, buffer)), 0)
+    expect_identical(as_host(actual), seeded(each, matrix(c(3, 1, 2, 1), 2)))
   }
 })
 

@@ -31,13 +31,17 @@ plain_values <- expression(c(a = 2, b = 0.5), matrix(c(4, 1, 1, 3), 2), factor(2
 
 test_that("plain data gives R's own values and errors, under the same call", {
   code <- c(
-    calls_of(masked_names, plain_values),
+    # Before R 4.3 an error shows the call in the closure that stands in for `%*%`. And what
+    # glm.fit() says of such data varies from run to run.
+    calls_of(setdiff(masked_names, c("%*%", "glm.fit")), plain_values),
     alist(
       dist(scale(diag(3)), "max"), cor(rnorm(5), runif(5)), findInterval(runif(5), sort(runif(3))),
       var(rnorm(3), runif(3)), backsolve(diag(runif(2)), rnorm(2)), ifelse(TRUE, 1, stop()),
       local(outer(1:2, 1:2, "own"), list2env(list(own = function(a, b) a - b))),
       local(apply(diag(2), 1, "own"), list2env(list(own = sum))), formals(dgamma), colSums(),
-      Vectorize(dnorm)(1:2, 0:1), dgamma(1, 2, 2, 3), match(), order(), colSums(undefined),
+      Vectorize(dnorm)(1:2, 0:1), dgamma(1, 2, 2, 3), match(), order(), glm.fit(diag(2), 1:2)$coefficients,
+      tryCatch(colSums(undefined), error = conditionMessage),
+      1:2 %*% diag(2), tryCatch(1:2 %*% 1:3, error = conditionMessage),
       {
         setMethod("colSums", "character", function(x, na.rm, dims, ...) "mine")
         colSums("text")
@@ -112,6 +116,8 @@ for (package in names(own_values)) {
     }))
     shared <- intersect(c(masked_names, names(cuarray:::function_table)), shared[[1L]])
     expect_gt(length(shared), 0L)
+    # What base R's diag() says of a DelayedArray depends on memory that it should not read.
+    shared <- setdiff(shared, if (package == "DelayedArray") "diag")
     code <- lapply(calls_of(shared, c(own_values[[package]], plain_values[1:2])), function(each) {
       bquote(utils::capture.output(str(.(each), give.attr = TRUE)))
     })
