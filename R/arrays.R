@@ -107,10 +107,11 @@ numeric_data <- function(x, name) {
     x <- as.matrix(to_host(x, "as_gpu"))
   }
   if (!is_operand(x)) {
+    type <- paste0("of type \"", typeof(x), "\"")
     stop_cuarray(
       "argument", "'", name,
       "' must be a logical, integer, double or complex vector or array, not ",
-      if (is.object(x) && !is_array(x)) describe_value(x) else paste0("of type \"", typeof(x), "\""),
+      if (is.object(x) && !is_array(x)) describe_value(x) else type,
       conversion_advice(x)
     )
   }

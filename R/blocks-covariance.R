@@ -151,11 +151,13 @@ matched_blocks <- function(left, right, correlation) {
   clamped_ratio(reshaped(colSums(units[[1L]] * units[[2L]])), sign(norms[[1L]]), sign(norms[[2L]]))
 }
 
-blocks_cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+blocks_cor <- function(x, y = NULL, use = "everything",
+                       method = c("pearson", "kendall", "spearman")) {
   blocks_association(x, y, use, method, TRUE)
 }
 
-blocks_cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+blocks_cov <- function(x, y = NULL, use = "everything",
+                       method = c("pearson", "kendall", "spearman")) {
   blocks_association(x, y, use, method, FALSE)
 }
 

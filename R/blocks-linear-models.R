@@ -111,7 +111,8 @@ gradient_part <- function(x, y, weights, offset, solution) {
   list(if (nrow(problem$x) > 0L) exact_gradient(problem$x, problem$y, solution)$gradient)
 }
 
-blocks_lm_fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
+blocks_lm_fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE,
+                          ...) {
   check_fit_options(method, tol, ...)
   blocks_linear_fit(x, y, NULL, offset, tol, singular.ok)
 }

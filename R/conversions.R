@@ -33,7 +33,8 @@ converted <- function(x, name, explicit) {
 # For the functions of R and of Matrix that convert an S4 object after they have misjudged it.
 refuse_unreadable <- function(frame, x, name) {
   kind <- class(x)[[1L]]
-  refuse_sprintf(frame, x, kind, if (is_buffer(x)) "as_gpu" else if (is_sparse(x)) "as.matrix" else "as_host")
+  remedy <- if (is_buffer(x)) "as_gpu" else if (is_sparse(x)) "as.matrix" else "as_host"
+  refuse_sprintf(frame, x, kind, remedy)
   # marginSums() puts the class of blocks on its result.
   if (is.atomic(x)) {
     stop_cuarray("argument", "this function does not take a ", kind, ": call as_host() first")

@@ -54,4 +54,4 @@
 state <- list2env(list(rows_with = list()), parent = emptyenv())
 
 # `R` and `nobs` are in defaults of base R's qr.X() and glm.fit(), which their methods repeat.
-utils::globalVariables(c(".Generic", "R", "nobs"))
+utils::globalVariables(c(".Generic", "R", "n", "nobs", "p"))

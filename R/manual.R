@@ -2,12 +2,12 @@
 #'
 #' The functions listed here take arrays on the device, with base R's arguments, and download
 #' nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
-#' A star marks a mask.
+#' A dagger marks a mask.
 #'
 #' @eval device_function_lists()
 #'
 #' @section Masks:
-#' R does not dispatch the starred functions, so attaching cuarray masks them. It also masks
+#' R does not dispatch the marked functions, so attaching cuarray masks them. It also masks
 #' `all.equal`, `I`, `poly` and `polym`, which would misread an array, and `readRDS`, `load` and
 #' `unserialize`, which bring older saved arrays up to date. A call with no device data runs the
 #' function that it would have reached without cuarray, be that R's or another package's.

@@ -71,7 +71,8 @@ axes_by_cross_product <- function(x, count, centred) {
   singular <- sqrt(parts$values[seq_len(rank)])
   vectors <- parts$vectors[, seq_len(count), drop = FALSE]
   if (wide) {
-    vectors <- crossprod(x, vectors / spread(singular[seq_len(count), drop = FALSE], dim(vectors), 2L))
+    scales <- spread(singular[seq_len(count), drop = FALSE], dim(vectors), 2L)
+    vectors <- crossprod(x, vectors / scales)
   }
   list(d = c(singular, numeric(min(dim(x)) - rank)), v = vectors)
 }

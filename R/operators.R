@@ -20,7 +20,10 @@ buffer_operator <- function(e1, e2) {
       return(integer64_operator(.Generic, operands))
     }
   }
-  if (missing(e2)) operator(buffer_contents(e1)) else operator(buffer_as_array(e1), buffer_as_array(e2))
+  if (missing(e2)) {
+    return(operator(buffer_contents(e1)))
+  }
+  operator(buffer_as_array(e1), buffer_as_array(e2))
 }
 
 # Everything that the engine's routine for operators does not take.

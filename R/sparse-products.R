@@ -65,7 +65,7 @@ product_side <- function(x, transposed, depth, shared) {
   reshaped(x, list(dim = as_dim(if (shared == 1L) extents else rev(extents))))
 }
 
-# `boolean` is Matrix's `boolArith`: TRUE asks only where the entries are, as NA does of two patterns.
+# `boolean` is Matrix's `boolArith`: TRUE asks only where entries are, as NA does of two patterns.
 sparse_product <- function(x, y, turns_x = FALSE, turns_y = FALSE, boolean = NA) {
   sparse_vectors <- vapply(list(x, y), function(v) isS4(v) && is(v, "sparseVector"), NA)
   x <- sparse_or_dense(x, "x")

@@ -1,7 +1,7 @@
 # Evaluating code that R might never have evaluated, where that can be shown to have no effect.
 
-# The value of the argument `name` of a frame, in a list, without forcing it. That is NULL unless its
-# code calls only lazy functions of the table, on numbers, and raises no condition.
+# The value of the argument `name` of a frame, in a list, without forcing it. That is NULL unless
+# its code calls only lazy functions of the table, on numbers, and raises no condition.
 speculate <- function(name, frame) {
   tryCatch(list(effectless_value(name, frame)), condition = function(condition) NULL)
 }

@@ -110,7 +110,7 @@ kronecker_labels <- function(X, Y, rank) {
     cut <- seq_along(extents) != k
     extents[cut] <- pmin(extents[cut], 1L)
     if (!is.null(labels)) {
-      labels[cut] <- lapply(labels[cut], head, 1L)
+      labels[cut] <- lapply(labels[cut], utils::head, 1L)
     }
     array(0, extents, labels)
   }

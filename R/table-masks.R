@@ -7,11 +7,14 @@
 #
 # The namespace exports a small generic in its place, for cuarray itself and for its importers.
 
-# Code that asks whether any of these arguments is an object. That costs a plain call next to nothing.
+# Code that asks whether any of these arguments is an object, which costs next to nothing.
 object_test <- function(operands) {
   tests <- lapply(lapply(operands, as.name), function(x) bquote(!missing(.(x)) && is.object(.(x))))
   if (!"..." %in% operands) call("(", Reduce(function(a, b) call("||", a, b), tests))
 }
+
+# A copy runs in its original's namespace.
+from_outside <- function(name) call(":::", quote(cuarray), as.name(name))
 
 # Code that ends a call by dispatching it, if one of its operands is on the device.
 guard_code <- function(row, arguments) {
@@ -19,7 +22,7 @@ guard_code <- function(row, arguments) {
   operands <- if (length(operands) > 0L) operands else arguments[[1L]]
   values <- lapply(operands, given_value)
   test <- bquote(
-    !is.null(.kind <- .Call(cuarray:::C_leading_kind, list(..(values)), .(row$kinds))),
+    !is.null(.kind <- .Call(.(from_outside("C_leading_kind")), list(..(values)), .(row$kinds))),
     splice = TRUE
   )
   if (!is.null(object_test(operands))) {
@@ -40,7 +43,7 @@ guarded <- function(f, row) {
   } else {
     body(f) <- bquote({
       .value <- .(body(f))
-      .(call(":::", quote(cuarray), as.name(row$after)))(.value, environment())
+      .(from_outside(row$after))(.value, environment())
     })
   }
   f
@@ -82,10 +85,8 @@ attach_mask <- function(row, attached) {
   }
   look_again()
   rm(list = row$name, envir = attached)
-  makeActiveBinding(
-    symbol, function() if (.Call(C_is_still_behind, settled, symbol, attached)) mask else look_again(),
-    attached
-  )
+  look <- function() if (.Call(C_is_still_behind, settled, symbol, attached)) mask else look_again()
+  makeActiveBinding(symbol, look, attached)
 }
 
 uses_before_compiling <- 32L
@@ -119,7 +120,9 @@ exported_generic <- function(row) {
   shortcut <- if (is.null(row$plain) && takes_values_only(original)) {
     bquote(if (!.(object_test(row$operands))) return(.(passed_on)))
   }
-  if ("..." %in% names(formals(row$methods$sparse %or% identity)) && !"..." %in% names(arguments)) {
+  # R CMD check takes max.col for a method of max, and wants its `...`.
+  takes_more <- "..." %in% names(formals(row$methods$sparse %or% identity)) || row$name == "max.col"
+  if (takes_more && !"..." %in% names(arguments)) {
     arguments <- c(arguments, alist(... = )) # nolint: spaces_inside_linter.
   }
   values <- lapply(row$operands, given_value)
@@ -127,13 +130,16 @@ exported_generic <- function(row) {
     .Call(C_leading_kind, list(..(values)), .(row$kinds)) %or% .Call(C_host_kind, list(..(values))),
     splice = TRUE
   )
-  body <- as.call(c(as.name("{"), shortcut, call("UseMethod", row$name, kind)))
+  # Without return(), it would also take which.max for a method of which.
+  body <- as.call(c(as.name("{"), shortcut, call("return", call("UseMethod", row$name, kind))))
   as.function(c(arguments, body), topenv())
 }
 
 # Whether a function cannot tell that its arguments were passed on, which is quicker than dispatch.
 takes_values_only <- function(f) {
-  observers <- c("missing", "match.arg", "match.call", "match.fun", "nargs", "substitute", "parent.frame")
+  observers <- c(
+    "missing", "match.arg", "match.call", "match.fun", "nargs", "substitute", "parent.frame"
+  )
   !is.primitive(f) && !"..." %in% names(formals(f)) && !any(vapply(formals(f), is.call, NA)) &&
     !any(observers %in% all.names(body(f)))
 }

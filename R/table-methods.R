@@ -124,8 +124,8 @@ method_home <- function() {
 rival_signatures <- function(known, places) {
   width <- max(places, lengths(known), 1L)
   as_list <- function(defined) {
-    packages <- attr(defined, "package")
-    classes <- lapply(seq_along(defined), function(k) structure(defined[[k]], package = packages[k]))
+    homes <- attr(defined, "package")
+    classes <- lapply(seq_along(defined), function(k) structure(defined[[k]], package = homes[k]))
     c(classes, rep(list("ANY"), width - length(classes)))
   }
   key <- function(signature) paste(unlist(signature), collapse = "#")

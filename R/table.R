@@ -120,7 +120,10 @@ shape_rows <- function() {
     masks(c("row", "col"), "x", lazy = TRUE, array = matrix_lines),
     masks("lower.tri", "x", lazy = TRUE, array = array_lower_tri),
     masks("upper.tri", "x", lazy = TRUE, array = array_upper_tri),
-    masks("kronecker", c("X", "Y"), adds = TRUE, array = array_kronecker, sparse = sparse_kronecker),
+    masks(
+      "kronecker", c("X", "Y"),
+      adds = TRUE, array = array_kronecker, sparse = sparse_kronecker
+    ),
     masks("%x%", c("X", "Y"), array = function(X, Y) kronecker(X, Y))
   )
 }

@@ -8,7 +8,8 @@ set_vctrs_methods <- function(namespace) {
       return(x)
     }
     shape <- if (is.array(x)) {
-      list(dim = c(0L, dim(x)[-1L]), dimnames = if (!is.null(dimnames(x))) c(list(NULL), dimnames(x)[-1L]))
+      labels <- if (!is.null(dimnames(x))) c(list(NULL), dimnames(x)[-1L])
+      list(dim = c(0L, dim(x)[-1L]), dimnames = labels)
     }
     `attributes<-`(vector(typeof(x)), shape)
   }

@@ -49,7 +49,8 @@ array_indices <- function(positions, x, labelled) {
 #' @examples
 #' max.col(as_gpu(rbind(c(1, 3, 2), c(5, 4, 0))), "first")
 #' @name max.col
-#' @usage max.col(m, ties.method = c("random", "first", "last"))
+#' @usage max.col(m, ties.method = c("random", "first", "last"), ...)
+#' @param ... Not used.
 NULL
 
 largest_columns <- function(m, ties.method = "random") {

@@ -8,37 +8,35 @@
 \description{
 The functions listed here take arrays on the device, with base R's arguments, and download
 nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
-A star marks a mask.
+A dagger marks a mask.
 }
 \section{From package base}{
 
-\code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}\\emph{, \code{\%/\%}, \code{\%in\%}\}, \code{\%o\%}\\emph{, \code{\%x\%}\}, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=},
-\code{==}, \code{>}, \code{>=}, \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos},
-\code{acosh}, \code{all}, \code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}\\emph{, \code{array}\}, \code{asin}, \code{asinh},
-\code{atan}, \code{atan2}\\emph{, \code{atanh}, \code{backsolve}\}, \code{besselJ}\\emph{, \code{besselK}\}, \code{beta}\\emph{, \code{c}, \code{cbind},
-\code{ceiling}, \code{chol}, \code{chol2inv}\}, \code{choose}\\emph{, \code{col}\}, \code{colMeans}\\emph{, \code{colSums}\}, \code{cos}, \code{cosh},
-\code{cospi}, \code{crossprod}\\emph{, \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{determinant}, \code{diag}\},
-\verb{diag<-}\\emph{, \code{diff}, \code{digamma}, \code{drop}\}, \code{duplicated}, \code{eigen}\\emph{, \code{exp}, \code{expm1}, \code{findInterval}\},
-\code{floor}, \code{forwardsolve}\\emph{, \code{gamma}, \code{ifelse}\}, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan},
-\code{isSymmetric}, \code{kronecker}\\emph{, \code{lbeta}\}, \code{lchoose}\\emph{, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2},
-\code{lower.tri}\}, \code{match}\\emph{, \code{matrix}\}, \code{max}, \code{max.col}\\emph{, \code{mean}, \code{min}, \code{norm}\}, \code{order}\\emph{,
-\code{outer}\}, \code{pmax}\\emph{, \code{pmin}\}, \code{prod}, \code{qr}, \code{qr.Q}\\emph{, \code{qr.R}\}, \code{qr.X}\\emph{, \code{qr.coef}\},
-\code{qr.fitted}\\emph{, \code{qr.qty}\}, \code{qr.qy}\\emph{, \code{qr.resid}\}, \code{qr.solve}\\emph{, \code{range}, \code{rank}\}, \code{rbind},
-\code{rcond}\\emph{, \code{rep}, \code{rep.int}, \code{rep_len}, \code{round}, \code{row}\}, \code{rowMeans}\\emph{, \code{rowSums}\}, \code{rowsum},
-\code{scale}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}\\emph{, \code{sort}, \code{sqrt}, \code{subset}, \code{sum},
-\code{svd}\}, \code{sweep}\\emph{, \code{t}, \code{tabulate}\}, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}\\emph{, \code{trigamma}, \code{trunc},
-\code{unique}, \code{upper.tri}\}, \code{which}\\emph{, \code{which.max}\}, \code{which.min}\*, \code{xtfrm}, \code{|}.
+\code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}†, \code{\%/\%}, \code{\%in\%}†, \code{\%o\%}†, \code{\%x\%}†, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==},
+\code{>}, \code{>=}, \code{Arg}, \code{Conj}, \code{Im}, \code{Mod}, \code{Re}, \code{[}, \verb{[<-}, \code{[[}, \verb{[[<-}, \code{^}, \code{abs}, \code{acos}, \code{acosh},
+\code{all}, \code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply}†, \code{array}†, \code{asin}, \code{asinh}, \code{atan},
+\code{atan2}†, \code{atanh}, \code{backsolve}†, \code{besselJ}†, \code{besselK}†, \code{beta}†, \code{c}, \code{cbind}, \code{ceiling}, \code{chol},
+\code{chol2inv}†, \code{choose}†, \code{col}†, \code{colMeans}†, \code{colSums}†, \code{cos}, \code{cosh}, \code{cospi}, \code{crossprod}†,
+\code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{determinant}, \code{diag}†, \verb{diag<-}†, \code{diff}, \code{digamma},
+\code{drop}†, \code{duplicated}, \code{eigen}†, \code{exp}, \code{expm1}, \code{findInterval}†, \code{floor}, \code{forwardsolve}†,
+\code{gamma}, \code{ifelse}†, \code{is.finite}, \code{is.infinite}, \code{is.na}, \code{is.nan}, \code{isSymmetric}, \code{kronecker}†,
+\code{lbeta}†, \code{lchoose}†, \code{lgamma}, \code{log}, \code{log10}, \code{log1p}, \code{log2}, \code{lower.tri}†, \code{match}†, \code{matrix}†,
+\code{max}, \code{max.col}†, \code{mean}, \code{min}, \code{norm}†, \code{order}†, \code{outer}†, \code{pmax}†, \code{pmin}†, \code{prod}, \code{qr},
+\code{qr.Q}†, \code{qr.R}†, \code{qr.X}†, \code{qr.coef}†, \code{qr.fitted}†, \code{qr.qty}†, \code{qr.qy}†, \code{qr.resid}†, \code{qr.solve}†,
+\code{range}, \code{rank}†, \code{rbind}, \code{rcond}†, \code{rep}, \code{rep.int}, \code{rep_len}, \code{round}, \code{row}†, \code{rowMeans}†,
+\code{rowSums}†, \code{rowsum}, \code{scale}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}†, \code{sort}, \code{sqrt},
+\code{subset}, \code{sum}, \code{svd}†, \code{sweep}†, \code{t}, \code{tabulate}†, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}†,
+\code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri}†, \code{which}†, \code{which.max}†, \code{which.min}†, \code{xtfrm}, \code{|}.
 }
 
 \section{From package stats}{
 
-\code{convolve}\\emph{, \code{cor}\}, \code{cov}\\emph{, \code{cov2cor}\}, \code{dbeta}\\emph{, \code{dbinom}\}, \code{dchisq}\\emph{, \code{dexp}\},
-\code{dgamma}\\emph{, \code{dist}\}, \code{dlnorm}\\emph{, \code{dlogis}\}, \code{dnorm}\\emph{, \code{dpois}\}, \code{dt}\\emph{, \code{dunif}\}, \code{fft}\\emph{,
-\code{glm.fit}\}, \code{kmeans}\\emph{, \code{lm.fit}\}, \code{lm.wfit}\\emph{, \code{mahalanobis}\}, \code{median}, \code{mvfft}\\emph{,
-\code{na.exclude}, \code{na.omit}, \code{pbeta}\}, \code{pbinom}\\emph{, \code{pchisq}\}, \code{pexp}\\emph{, \code{pgamma}\}, \code{plnorm}\\emph{,
-\code{plogis}\}, \code{pnorm}\\emph{, \code{ppois}\}, \code{prcomp}, \code{pt}\\emph{, \code{punif}\}, \code{qbeta}\\emph{, \code{qbinom}\}, \code{qchisq}\\emph{,
-\code{qexp}\}, \code{qgamma}\\emph{, \code{qlnorm}\}, \code{qlogis}\\emph{, \code{qnorm}\}, \code{qpois}\\emph{, \code{qt}\}, \code{quantile}, \code{qunif}\\emph{,
-\code{sd}\}, \code{var}\*.
+\code{convolve}†, \code{cor}†, \code{cov}†, \code{cov2cor}†, \code{dbeta}†, \code{dbinom}†, \code{dchisq}†, \code{dexp}†, \code{dgamma}†,
+\code{dist}†, \code{dlnorm}†, \code{dlogis}†, \code{dnorm}†, \code{dpois}†, \code{dt}†, \code{dunif}†, \code{fft}†, \code{glm.fit}†, \code{kmeans}†,
+\code{lm.fit}†, \code{lm.wfit}†, \code{mahalanobis}†, \code{median}, \code{mvfft}†, \code{na.exclude}, \code{na.omit}, \code{pbeta}†,
+\code{pbinom}†, \code{pchisq}†, \code{pexp}†, \code{pgamma}†, \code{plnorm}†, \code{plogis}†, \code{pnorm}†, \code{ppois}†, \code{prcomp},
+\code{pt}†, \code{punif}†, \code{qbeta}†, \code{qbinom}†, \code{qchisq}†, \code{qexp}†, \code{qgamma}†, \code{qlnorm}†, \code{qlogis}†,
+\code{qnorm}†, \code{qpois}†, \code{qt}†, \code{quantile}, \code{qunif}†, \code{sd}†, \code{var}†.
 }
 
 \section{From package utils}{
@@ -48,7 +46,7 @@ A star marks a mask.
 
 \section{Masks}{
 
-R does not dispatch the starred functions, so attaching cuarray masks them. It also masks
+R does not dispatch the marked functions, so attaching cuarray masks them. It also masks
 \code{all.equal}, \code{I}, \code{poly} and \code{polym}, which would misread an array, and \code{readRDS}, \code{load} and
 \code{unserialize}, which bring older saved arrays up to date. A call with no device data runs the
 function that it would have reached without cuarray, be that R's or another package's.

@@ -4,12 +4,14 @@
 \alias{max.col}
 \title{The column of each row's largest value}
 \usage{
-max.col(m, ties.method = c("random", "first", "last"))
+max.col(m, ties.method = c("random", "first", "last"), ...)
 }
 \arguments{
 \item{m}{A numeric matrix.}
 
 \item{ties.method}{As for base R's function.}
+
+\item{...}{Not used.}
 }
 \value{
 An integer vector, on the device if \code{m} is.

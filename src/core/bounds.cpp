@@ -80,7 +80,8 @@ void measure_exactly(Node& node) {
 bool holds_too_much(const Node& node) {
   // Measured as doubles at least, so that a comparison of two arrays is not cut from its use.
   const std::size_t own = std::max<std::size_t>(node.bytes(), node.length * sizeof(double));
-  const bool is_small_part = own <= kSmallPartBytes && moves_input(node, 0) && node.inputs[0]->computes;
+  const bool is_small_part =
+      own <= kSmallPartBytes && moves_input(node, 0) && node.inputs[0]->computes;
   const std::size_t held = std::max(node.bytes_held, is_small_part ? node.inputs[0]->bytes() : 0);
   return held > kMostHeldRatio * own + kHarmlessBytes ||
          (node.bytes_held > 2 * own && node.bytes_held > memory_capacity() / 2);

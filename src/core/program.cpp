@@ -63,7 +63,7 @@ ProgramFailure take_failure() {
 Kernel kernel_of(const ProgramCall& call, Program& program) {
   program.words = {scalar::same_bits<Word>(failure_word()), scalar::same_bits<Word>(&alarm_word()),
                    call.key, static_cast<Word>(call.count),
- scalar::same_bits<Word>(&InterruptWatch::is_interrupted)};
+                   scalar::same_bits<Word>(&InterruptWatch::is_interrupted)};
   for (const NodePtr& array : call.arrays) {
     program.words.push_back(scalar::same_bits<Word>(force(array)));
   }

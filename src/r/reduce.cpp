@@ -41,8 +41,8 @@ bool is_flag(SEXP x) {
 
 SEXP quick_sum(SEXP arguments, SEXP skip_missing) {
   SEXP x = VECTOR_ELT(arguments, 0);
-  const bool quick =
-      XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) && is_flag(skip_missing) && !counts_exactly(x);
+  const bool quick = XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) &&
+                     is_flag(skip_missing) && !counts_exactly(x);
   return quick ? reduce_whole(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
 }
 CUARRAY_EXPORT(quick_sum);

@@ -43,9 +43,10 @@ test_that("ifelse evaluates a branch only if some element takes it", {
     expression(
       fib(rep(1:4, 5) + 0 * x), ifelse(x > 0, x, undefined), ifelse(x > 0, x, sqrt(-1:0)),
       ifelse(x > 0, x, x + 1:3), ifelse(x > 0, 1L, 2.5), ifelse(x > 0, x, outer(x, 1, own)),
-      ifelse(x > 0, x, sweep(t(x), 1, 1, "own")), ifelse(x > NA, 1, 2), ifelse(x < 0, own(), "a" > 1),
+      ifelse(x > 0, x, sweep(t(x), 1, 1, "own")), ifelse(x > NA, 1, 2),
+      ifelse(x < 0, own(), "a" > 1), ifelse(replace(x, 1, NA) > 9, 1, 2),
       count_of(function(lazy) ifelse(x > 0, x, lazy + 1)), ifelse(x > 9, x, x + 1:3),
-      local(ifelse(x > 0, x, exp(x)), list2env(list(x = x, exp = own))), ifelse(replace(x, 1, NA) > 9, 1, 2)
+      local(ifelse(x > 0, x, exp(x)), list2env(list(x = x, exp = own)))
     ),
     list(x = as.double(1:20))
   )

@@ -76,7 +76,8 @@ test_that("a conversion inside a package is an implicit download", {
   }
   x <- as_gpu(m)
   distances <- dist(rbind(x, x))
-  for (code in expression(in_package(quote(format(x)))(x), cmdscale(distances), quantile(x, x / 9))) {
+  unseen <- expression(in_package(quote(format(x)))(x), cmdscale(distances), quantile(x, x / 9))
+  for (code in unseen) {
     expect_error(eval(code), class = "cuarray_fallback_error", label = deparse1(code))
   }
   expect_output(print(list(ts(x), as.matrix(distances), list2DF(list(a = c(x))))))

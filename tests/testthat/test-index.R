@@ -122,6 +122,7 @@ test_that("one element is R's own number", {
   }
   m <- as_gpu(data$m, "float")
   expect_identical(list(m[3], gpu_buffer(data$m)[2, 2]), list(1.5, 2))
-  expect_identical(vapply(list(m[3, drop = FALSE], m[1, 1, drop = FALSE]), gpu_type, ""), c("float", "float"))
+  kept <- list(m[3, drop = FALSE], m[1, 1, drop = FALSE])
+  expect_identical(vapply(kept, gpu_type, ""), c("float", "float"))
   expect_true(2 %in% lapply(1:6, function(k) m[k]))
 })

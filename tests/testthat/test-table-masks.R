@@ -39,8 +39,8 @@ test_that("plain data gives R's own values and errors, under the same call", {
       var(rnorm(3), runif(3)), backsolve(diag(runif(2)), rnorm(2)), ifelse(TRUE, 1, stop()),
       local(outer(1:2, 1:2, "own"), list2env(list(own = function(a, b) a - b))),
       local(apply(diag(2), 1, "own"), list2env(list(own = sum))), formals(dgamma), colSums(),
-      Vectorize(dnorm)(1:2, 0:1), dgamma(1, 2, 2, 3), match(), order(), glm.fit(diag(2), 1:2)$coefficients,
-      tryCatch(colSums(undefined), error = conditionMessage),
+      Vectorize(dnorm)(1:2, 0:1), dgamma(1, 2, 2, 3), match(), order(),
+      glm.fit(diag(2), 1:2)$coefficients, tryCatch(colSums(undefined), error = conditionMessage),
       1:2 %*% diag(2), tryCatch(1:2 %*% 1:3, error = conditionMessage),
       {
         setMethod("colSums", "character", function(x, na.rm, dims, ...) "mine")

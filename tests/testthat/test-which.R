@@ -32,7 +32,8 @@ test_that("max.col breaks ties with R's own draws", {
   set.seed(8)
   tied <- matrix(sample(3, 600, TRUE), 100)
   code <- quote(withr::with_seed(1, list(max.col(x), runif(1))))
-  for (x in list(tied, tied + runif(600) * 4e-5, replace(tied, 1:9 * 7, c(NA, Inf, -Inf)), 0 * tied)) {
+  special <- replace(tied, 1:9 * 7, c(NA, Inf, -Inf))
+  for (x in list(tied, tied + runif(600) * 4e-5, special, 0 * tied)) {
     expect_like_base(code, list(x = x))
   }
 })
