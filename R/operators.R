@@ -5,7 +5,7 @@ array_operator <- function(e1, e2) {
     return(unary_operator(.Generic, e1))
   }
   result <- .Call(C_binary_operator, .Generic, e1, e2)
-  if (is.null(result)) other_operator(.Generic, e1, e2) else result
+  if (is.null(result)) other_operator(.Generic, e1, e2, parent.frame()) else result
 }
 
 buffer_operator <- function(e1, e2) {
@@ -27,7 +27,7 @@ buffer_operator <- function(e1, e2) {
 }
 
 # Everything that the engine's routine for operators does not take.
-other_operator <- function(name, e1, e2) {
+other_operator <- function(name, e1, e2, caller) {
   operator <- get(name, baseenv())
   plain <- function(x) is.null(x) || is_operand(x)
   if (plain(e1) && plain(e2)) {
@@ -38,7 +38,9 @@ other_operator <- function(name, e1, e2) {
   }
   foreign <- function(x) is.object(x) && !is_numeric_gpu(x)
   if (foreign(e1) || foreign(e2)) {
-    return(on_host(name, e1, e2))
+    # The other class's method may be one that only the caller sees.
+    in_caller <- eval(bquote(function(e1, e2) .(operator)(e1, e2)), caller)
+    return(on_host(name, e1, e2, .function = in_caller))
   }
   # Text can be compared but not added: find out before anything is downloaded.
   with_class("argument", suppressWarnings(operator(specimen(e1), specimen(e2))))

@@ -111,8 +111,16 @@ sparse_times <- function(x, y) {
   }
   operands <- list(read_operand(x), read_operand(y))
   require_exact_totals("%*%", operands)
-  sparse_product(operands[[1L]], operands[[2L]])
+  boolean <- is_pattern(x) && is_pattern(y) && product_keeps_patterns()
+  sparse_product(operands[[1L]], operands[[2L]], boolean = boolean)
 }
+
+# Matrix 1.5's `%*%` of two patterns is a pattern, and 1.7's counts.
+product_keeps_patterns <- function() {
+  pattern <- Matrix::sparseMatrix(1L, 1L)
+  is(pattern %*% pattern, "nMatrix")
+}
+
 sparse_crossprod <- function(x, y = NULL, ...) {
   .Call(C_quick_sparse_product, x, y, TRUE) %or% cross_product(x, y, TRUE, ...)
 }
