@@ -18,7 +18,8 @@ array_diff <- function(x, lag = 1L, differences = 1L, ...) {
   }
   by_rows <- is.matrix(x)
   if (lag * as.double(differences) >= (if (by_rows) nrow(x) else length(x))) {
-    return(x[0L])
+    none <- if (by_rows) x[0L, , drop = FALSE] else x[0L]
+    return(empty_result(function(x) diff(x, lag, differences), none))
   }
   for (pass in seq_len(differences)) {
     size <- if (by_rows) nrow(x) else length(x)

@@ -34,8 +34,12 @@ reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
   reduce <- function(x) {
     .Call(C_reduce_middle, x, name, na.rm, if (by_column) c(1, sizes) else c(sizes, 1), attributes)
   }
-  # R treats the two parts of complex numbers apart, which shows when NAs are removed.
-  if (is.complex(x)) reduce(Re(x)) + 1i * reduce(Im(x)) else reduce(x)
+  if (is.complex(x) && sums_parts_apart()) reduce(Re(x)) + 1i * reduce(Im(x)) else reduce(x)
+}
+
+# R 4.5 and earlier treat the two parts of complex numbers apart, which shows when NAs are removed.
+sums_parts_apart <- function() {
+  base::colSums(base::matrix(complex(real = NA, imaginary = 1)), na.rm = TRUE) != 0
 }
 
 margin_reducers <- c(colSums = "sum", colMeans = "mean", rowSums = "sum", rowMeans = "mean")
