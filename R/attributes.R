@@ -6,6 +6,10 @@ plain_attributes <- function(x) {
   all
 }
 
+array_is_vector <- function(x, mode = "any") {
+  is_array(x) && is.vector(vector(typeof(x)), mode) && all(names(plain_attributes(x)) == "names")
+}
+
 shape_attributes <- function(x) {
   if (is.null(dim(x))) list(names = names(x)) else list(dim = dim(x), dimnames = dimnames(x))
 }

@@ -50,8 +50,8 @@ buffer_types <- c(
 #' and `[` give those, on the host. A `uint64` of 2^63 or more has no such form, and is an error
 #' there. Any operation on such a buffer is exact, or is an error:
 #' * It works in doubles on the device while its operands and its sums and products are below 2^53.
-#' * Beyond that, `+`, `-`, `*`, `%%`, `%/%` and comparisons of whole numbers are exact, on the host.
-#'   So are `c()`, `cbind()`, `rbind()` and `max()` if another operand is an `integer64`.
+#' * Beyond that, `+`, `-`, `*`, `%%`, `%/%` and comparisons of whole numbers are exact, on the
+#'   host. So are `c()`, `cbind()`, `rbind()` and `max()` if another operand is an `integer64`.
 #' * `as.double()` rounds, with a warning. `as_gpu(b)`, C kernels that take doubles, and RCUDA's
 #'   BLAS functions read exact values, and then compute as on any doubles.
 #'

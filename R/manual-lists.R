@@ -22,7 +22,8 @@ device_function_lists <- function() {
   runs_there <- function(row) !is.null(row$methods$array) && !isTRUE(row$on_host)
   listed <- Filter(runs_there, table_rows())
   listed <- listed[order(names(listed), method = "radix")]
-  labels <- paste0("`", names(listed), "`", ifelse(vapply(listed, `[[`, NA, "is_mask"), "\u2020", ""))
+  daggers <- strrep("\u2020", vapply(listed, `[[`, NA, "is_mask"))
+  labels <- paste0("`", names(listed), "`", daggers)
   sections <- split(labels, vapply(names(listed), home_package, ""))
   unlist(Map(names(sections), sections, f = function(package, labels) {
     c(paste0("@section From package ", package, ":"), strwrap(paste0(toString(labels), "."), 100L))

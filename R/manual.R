@@ -8,9 +8,9 @@
 #'
 #' @section Masks:
 #' R does not dispatch the marked functions, so attaching cuarray masks them. It also masks
-#' `all.equal`, `I`, `poly` and `polym`, which would misread an array, and `readRDS`, `load` and
-#' `unserialize`, which bring older saved arrays up to date. A call with no device data runs the
-#' function that it would have reached without cuarray, be that R's or another package's.
+#' `all.equal`, `I`, `is.vector`, `poly` and `polym`, which would misread an array, and `readRDS`,
+#' `load` and `unserialize`, which bring older saved arrays up to date. A call with no device data
+#' runs the function that it would have reached without cuarray, be that R's or another package's.
 #'
 #' Matrix, spam, SparseM, bit64 and Bioconductor's generics may be attached later: cuarray gives
 #' them methods, so device data stays on the device. Where any other package hides a mask, write
@@ -73,10 +73,10 @@ NULL
 #' of a singular matrix, and `as.double()` of 64-bit integers that it rounds.
 #'
 #' @section The class:
-#' * An array has a class attribute, so `is.vector(x)` and `is(x, "vector")` are `FALSE`, and
-#'   `identical()` tells it from plain data. The few functions that insist on a vector, such as
-#'   `rle`, `embed`, `toeplitz` and `stack`, give an error and need [as_host()]. So does
-#'   `all.equal(plain, x)` inside a package.
+#' * An array has a class attribute, so `identical()` and `is(x, "vector")` tell it from plain data.
+#'   Inside a package, where masks do not reach, so do `is.vector(x)` and `all.equal(plain, x)`.
+#'   Give [as_host()] of a vector to a function that asks: `rle`, `embed`, `toeplitz` and `stack`
+#'   otherwise give an error, and limma's `lmFit` takes it for a column instead of a row.
 #' * That attribute lists the implicit classes, so that methods find the array. `inherits()` reads
 #'   the same list: `inherits(x, "numeric")` is `TRUE` of an integer array or a matrix too, and
 #'   `class(x)[1]` is cuarray's own. See [gpuArray].
@@ -105,6 +105,6 @@ NULL
 #' @examples
 #' x <- as_gpu(c(4, -1, -1))
 #' sqrt(x)
-#' is.vector(x)
+#' identical(x, c(4, -1, -1))
 #' rle(as_host(x))
 NULL

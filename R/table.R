@@ -270,9 +270,10 @@ host_rows <- function() {
     download("as.ts", sparse = on_dense),
     download("summary", sparse = through_matrix, batch = NULL),
     rows(c("na.contiguous", "unlist"), on_host = TRUE),
-    # These drop the names of an object.
+    # These misread an object.
     masks("poly", "x", on_host = TRUE, array = call_on_host),
     masks("polym", "...", on_host = TRUE, array = call_on_host),
+    masks("is.vector", "x", on_host = TRUE, array = unread(array_is_vector)),
     masks("I", "x", on_host = TRUE, array = call_on_host, blocks = refuse_call),
     masks(
       "all.equal", c("target", "current"), on_host = TRUE, array = unread(all_equal_on_host),

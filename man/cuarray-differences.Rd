@@ -35,10 +35,10 @@ of a singular matrix, and \code{as.double()} of 64-bit integers that it rounds.
 \section{The class}{
 
 \itemize{
-\item An array has a class attribute, so \code{is.vector(x)} and \code{is(x, "vector")} are \code{FALSE}, and
-\code{identical()} tells it from plain data. The few functions that insist on a vector, such as
-\code{rle}, \code{embed}, \code{toeplitz} and \code{stack}, give an error and need \code{\link[=as_host]{as_host()}}. So does
-\code{all.equal(plain, x)} inside a package.
+\item An array has a class attribute, so \code{identical()} and \code{is(x, "vector")} tell it from plain data.
+Inside a package, where masks do not reach, so do \code{is.vector(x)} and \code{all.equal(plain, x)}.
+Give \code{\link[=as_host]{as_host()}} of a vector to a function that asks: \code{rle}, \code{embed}, \code{toeplitz} and \code{stack}
+otherwise give an error, and limma's \code{lmFit} takes it for a column instead of a row.
 \item That attribute lists the implicit classes, so that methods find the array. \code{inherits()} reads
 the same list: \code{inherits(x, "numeric")} is \code{TRUE} of an integer array or a matrix too, and
 \code{class(x)[1]} is cuarray's own. See \link{gpuArray}.
@@ -186,6 +186,6 @@ observations.
 \examples{
 x <- as_gpu(c(4, -1, -1))
 sqrt(x)
-is.vector(x)
+identical(x, c(4, -1, -1))
 rle(as_host(x))
 }

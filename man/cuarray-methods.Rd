@@ -47,9 +47,9 @@ A dagger marks a mask.
 \section{Masks}{
 
 R does not dispatch the marked functions, so attaching cuarray masks them. It also masks
-\code{all.equal}, \code{I}, \code{poly} and \code{polym}, which would misread an array, and \code{readRDS}, \code{load} and
-\code{unserialize}, which bring older saved arrays up to date. A call with no device data runs the
-function that it would have reached without cuarray, be that R's or another package's.
+\code{all.equal}, \code{I}, \code{is.vector}, \code{poly} and \code{polym}, which would misread an array, and \code{readRDS},
+\code{load} and \code{unserialize}, which bring older saved arrays up to date. A call with no device data
+runs the function that it would have reached without cuarray, be that R's or another package's.
 
 Matrix, spam, SparseM, bit64 and Bioconductor's generics may be attached later: cuarray gives
 them methods, so device data stays on the device. Where any other package hides a mask, write
@@ -199,6 +199,7 @@ colMeans(scale(x)^2)
 \alias{forwardsolve}
 \alias{glm.fit}
 \alias{ifelse}
+\alias{is.vector}
 \alias{kmeans}
 \alias{kronecker}
 \alias{lm.fit}

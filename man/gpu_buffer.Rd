@@ -81,8 +81,8 @@ and \code{[} give those, on the host. A \code{uint64} of 2^63 or more has no suc
 there. Any operation on such a buffer is exact, or is an error:
 \itemize{
 \item It works in doubles on the device while its operands and its sums and products are below 2^53.
-\item Beyond that, \code{+}, \code{-}, \code{*}, \code{\%\%}, \code{\%/\%} and comparisons of whole numbers are exact, on the host.
-So are \code{c()}, \code{cbind()}, \code{rbind()} and \code{max()} if another operand is an \code{integer64}.
+\item Beyond that, \code{+}, \code{-}, \code{*}, \code{\%\%}, \code{\%/\%} and comparisons of whole numbers are exact, on the
+host. So are \code{c()}, \code{cbind()}, \code{rbind()} and \code{max()} if another operand is an \code{integer64}.
 \item \code{as.double()} rounds, with a warning. \code{as_gpu(b)}, C kernels that take doubles, and RCUDA's
 BLAS functions read exact values, and then compute as on any doubles.
 }

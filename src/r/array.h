@@ -47,8 +47,8 @@ class Array {
 
   // Kept by the ALTREP methods.
   Length elements_read = 0;
-  bool download_reported = false;
   Borrowers borrowers;
+  bool download_reported = false;
 
   // See counts_exactly() in r/operands.h.
   bool counts_exactly = false;
@@ -57,8 +57,8 @@ class Array {
   NodePtr node_;
   Length length_;
   DType host_type_;
-  std::atomic<void*> host_{nullptr};
   std::atomic<bool> lent_{false};
+  std::atomic<void*> host_{nullptr};
   std::uint64_t fingerprint_ = 0;
   std::vector<char> block_;
   Length block_start_ = 0;

@@ -49,6 +49,16 @@ test_that("S3 methods for the implicit classes find an array", {
   )
 })
 
+test_that("is.vector answers as for the plain form, and downloads nothing", {
+  modes <- c("any", "numeric", "double", "integer", "logical", "list")
+  for (plain in list(c(a = 1.5), 1:2000, NA, diag(2), array(1:2), structure(1, unit = "m"))) {
+    x <- as_gpu(plain)
+    expect_identical(counted("downloads", found <- sapply(modes, is.vector, x = x)), 0)
+    expect_identical(found, sapply(modes, base::is.vector, x = plain))
+  }
+  expect_false(is.vector(gpu_buffer(diag(2))) || is.vector(qr(as_gpu(diag(2)))))
+})
+
 test_that("an array whose shape base R has changed behind its class is still right", {
   expect_like_base(
     expression(

@@ -5,6 +5,7 @@ outcomes_with <- function(packages, code) {
   in_new_process(
     attach = FALSE,
     bquote({
+      grDevices::pdf(NULL)
       for (package in .(packages)) {
         suppressMessages(library(package, character.only = TRUE))
       }
