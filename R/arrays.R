@@ -158,7 +158,7 @@ map_arrays <- function(x, convert) {
     x <- as.vector(lapply(unclass(x), map_arrays, convert), typeof(x))
     attributes(x) <- kept
   }
-  if (is.atomic(x) || is.list(x)) {
+  if ((is.atomic(x) || is.list(x)) && !is.null(attributes(x))) {
     for (name in names(which(vapply(attributes(x), holds_arrays, NA)))) {
       attr(x, name) <- map_arrays(attr(x, name), convert)
     }
