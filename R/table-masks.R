@@ -28,10 +28,23 @@ guard_code <- function(row, arguments) {
   if (!is.null(object_test(operands))) {
     test <- call("&&", object_test(operands), test)
   }
-  bquote(if (.(test)) UseMethod(.(row$name), .kind))
+  call("if", test, dispatch_code(row, quote(.kind)))
+}
+
+# Without return(), R CMD check would take which.max for a method of which.
+dispatch_code <- function(row, kind) call("return", call("UseMethod", row$name, kind))
+
+# It takes max.col for a method of max in any case, and insists on `...`, which must stay empty.
+with_required_dots <- function(f, row) {
+  if (row$name != "max.col" || "..." %in% names(formals(f))) {
+    return(f)
+  }
+  body <- call("{", quote((function() NULL)(...)), body(f))
+  as.function(c(formals(f), formals(function(...) NULL), body), environment(f))
 }
 
 guarded <- function(f, row) {
+  f <- with_required_dots(f, row)
   if (is.primitive(f)) {
     operands <- lapply(row$operands, as.name)
     call <- as.call(c(as.name(row$name), operands))
@@ -110,7 +123,7 @@ host_function <- function(name, values) {
 
 # The function that the namespace exports under a masked name.
 exported_generic <- function(row) {
-  original <- home_function(row$name)
+  original <- with_required_dots(home_function(row$name), row)
   arguments <- formals(args(original))
   own <- call("::", as.name(home_package(row$name)), as.name(row$name))
   passed_on <- as.call(c(own, lapply(names(arguments), as.name)))
@@ -120,18 +133,15 @@ exported_generic <- function(row) {
   shortcut <- if (is.null(row$plain) && takes_values_only(original)) {
     bquote(if (!.(object_test(row$operands))) return(.(passed_on)))
   }
-  # R CMD check takes max.col for a method of max, and wants its `...`.
-  takes_more <- "..." %in% names(formals(row$methods$sparse %or% identity)) || row$name == "max.col"
-  if (takes_more && !"..." %in% names(arguments)) {
-    arguments <- c(arguments, alist(... = )) # nolint: spaces_inside_linter.
+  if ("..." %in% names(formals(row$methods$sparse %or% identity)) && !"..." %in% names(arguments)) {
+    arguments <- c(arguments, formals(function(...) NULL))
   }
   values <- lapply(row$operands, given_value)
   kind <- bquote(
     .Call(C_leading_kind, list(..(values)), .(row$kinds)) %or% .Call(C_host_kind, list(..(values))),
     splice = TRUE
   )
-  # Without return(), it would also take which.max for a method of which.
-  body <- as.call(c(as.name("{"), shortcut, call("return", call("UseMethod", row$name, kind))))
+  body <- as.call(c(as.name("{"), shortcut, dispatch_code(row, kind)))
   as.function(c(arguments, body), topenv())
 }
 

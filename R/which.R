@@ -50,7 +50,7 @@ array_indices <- function(positions, x, labelled) {
 #' max.col(as_gpu(rbind(c(1, 3, 2), c(5, 4, 0))), "first")
 #' @name max.col
 #' @usage max.col(m, ties.method = c("random", "first", "last"), ...)
-#' @param ... Not used.
+#' @param ... Must be empty.
 NULL
 
 largest_columns <- function(m, ties.method = "random") {

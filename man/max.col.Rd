@@ -11,7 +11,7 @@ max.col(m, ties.method = c("random", "first", "last"), ...)
 
 \item{ties.method}{As for base R's function.}
 
-\item{...}{Not used.}
+\item{...}{Must be empty.}
 }
 \value{
 An integer vector, on the device if \code{m} is.
