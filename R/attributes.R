@@ -7,7 +7,8 @@ plain_attributes <- function(x) {
 }
 
 array_is_vector <- function(x, mode = "any") {
-  is_array(x) && is.vector(vector(typeof(x)), mode) && all(names(plain_attributes(x)) == "names")
+  is_array(x) && length(foreign_classes(x)) == 0L && is.vector(vector(typeof(x)), mode) &&
+    all(names(plain_attributes(x)) == "names")
 }
 
 shape_attributes <- function(x) {

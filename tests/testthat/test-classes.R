@@ -56,6 +56,8 @@ test_that("is.vector answers as for the plain form, and downloads nothing", {
     expect_identical(counted("downloads", found <- sapply(modes, is.vector, x = x)), 0)
     expect_identical(found, sapply(modes, base::is.vector, x = plain))
   }
+  x <- as_gpu(1:3)
+  expect_false(is.vector(structure(x, class = c("tagged", class(x)))))
   expect_false(is.vector(gpu_buffer(diag(2))) || is.vector(qr(as_gpu(diag(2)))))
 })
 
