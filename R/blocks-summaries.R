@@ -48,8 +48,6 @@ summary_part <- function(x, name, na.rm, finite) {
   )
 }
 
-blocks_any_na <- function(x, recursive = FALSE) any(is.na(x))
-
 blocks_mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!isTRUE(trim == 0)) {
     refuse_blocks("a trimmed mean")

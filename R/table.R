@@ -141,7 +141,7 @@ summary_rows <- function() {
     ),
     rows(
       "anyNA", read = "unrounded", array = array_any_na, sparse = sparse_any_na,
-      blocks = blocks_any_na, batch = batch_any_na
+      blocks = array_any_na, batch = batch_any_na
     ),
     masks(
       names(margin_reducers), "x", adds = TRUE, array = array_margin, sparse = sparse_margin,
