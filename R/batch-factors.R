@@ -96,7 +96,7 @@ leading_names <- function(a) {
   }
   Map(
     function(names, count) names[seq_len(min(length(names), count))], side,
-    labels_on_host(a$columns)
+    positions_on_host(a$columns)
   )
 }
 

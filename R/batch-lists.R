@@ -56,9 +56,9 @@ listed_labels <- function(x) {
 
 # A list of plain matrices, by one call of `fetch`.
 batch_on_host <- function(x, fetch = download) {
-  table <- arranged(table_of(x, "x"))
+  table <- packed_copy(table_of(x, "x"))
   values <- fetch(table$values)
-  each <- function(field) rep_len(as.integer(labels_on_host(field)), table$count)
+  each <- function(field) rep_len(as.integer(positions_on_host(field)), table$count)
   rows <- each(table$rows)
   columns <- each(table$columns)
   sizes <- as.double(rows) * columns

@@ -35,8 +35,8 @@ batch_lm <- function(x, y, group, tol = 1e-07, on_error = "stop") {
   count <- length(groups$labels)
   table <- function(values, columns) {
     extents <- c(length(groups$rows), columns)
-    skipped <- (counting(columns) - 1) * nrow(x)
-    sorted <- gathered(values, spread(groups$rows, extents, 1L) + spread(skipped, extents, 2L))
+    skipped <- (iota(columns) - 1) * nrow(x)
+    sorted <- gather(values, broadcast(groups$rows, extents, 1L) + broadcast(skipped, extents, 2L))
     new_table(sorted, count, groups$sizes, columns, extents[[1L]], groups$starts)
   }
   design <- table(x, ncol(x))
@@ -67,10 +67,10 @@ grouped_rows <- function(group) {
   }
   keys <- reshaped(as_gpu(group))
   rows <- order(keys, na.last = NA)
-  keys <- gathered(keys, rows)
+  keys <- gather(keys, rows)
   count <- length(keys)
   starts <- if (count > 0L) c(reshaped(0L), which(keys[-1L] != keys[-count])) else rows
-  present <- labels_on_host(gathered(keys, starts + 1L))
+  present <- positions_on_host(gather(keys, starts + 1L))
   labels <- if (is.null(levels)) as.character(present) else levels[present]
   # As in factor(), numbers that differ only by rounding print alike, and are one group.
   if (is.double(present) && anyDuplicated(labels) > 0L) {

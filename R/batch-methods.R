@@ -6,7 +6,7 @@ names.gpuBatch <- function(x) slice_names(x@table)
 
 #' @export
 `names<-.gpuBatch` <- function(x, value) {
-  named <- with_class("shape", `names<-`(seq_len(length(x)), value))
+  named <- with_error_class("shape", `names<-`(seq_len(length(x)), value))
   x@table$labels[[3L]] <- list(names(named))
   x
 }
@@ -16,7 +16,7 @@ picked_slices <- function(x, i, ...) {
   if (missing(i) || ...length() > 0L) {
     stop_cuarray("argument", "a gpuBatch takes one subscript: see batch_block() for its blocks")
   }
-  picks <- reshaped(reshaped(counting(length(x)), list(names = names(x)))[i])
+  picks <- reshaped(reshaped(iota(length(x)), list(names = names(x)))[i])
   if (anyNA(picks)) {
     stop_cuarray("argument", "subscript out of bounds: the gpuBatch has ", length(x), " matrices")
   }
@@ -35,7 +35,7 @@ batch_extract <- function(x, i, ..., drop = FALSE) {
     pick(all_offsets(table))
   )
   if (!identical(table$labels, no_labels) || !is.null(table$status)) {
-    picks <- labels_on_host(picks)
+    picks <- positions_on_host(picks)
     picked$labels <- c(lapply(table$labels[1:2], picked_side, picks), table$labels[3L])
     picked$labels[[3L]][1L] <- list(names(x)[picks])
     picked$status <- table$status[picks]
@@ -71,7 +71,7 @@ slice_matrix <- function(table, k, labelled = TRUE) {
 
 batch_as_list <- function(x, ...) batch_on_host(x)
 
-batch_any_na <- function(x, recursive = FALSE) anyNA(arranged(table_of(x, "x"))$values)
+batch_any_na <- function(x, recursive = FALSE) anyNA(packed_copy(table_of(x, "x"))$values)
 
 batch_heading <- function(x) {
   span <- function(range) paste(describe_count(unique(range)), collapse = "..")

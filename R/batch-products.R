@@ -79,7 +79,7 @@ batch_t <- function(a) {
     result <- aperm(reshaped(table$values, shape), c(2L, 1L, 3L))
     return(`attr<-`(result, "status", attr(a, "status")))
   }
-  result <- arranged(table, batch_forms[["transposed"]])
+  result <- packed_copy(table, batch_forms[["transposed"]])
   new_batch(new_cell(result$values), result)
 }
 
@@ -95,8 +95,8 @@ batch_symm <- function(
   beta = 0,
   out = NULL
 ) {
-  form <- form_of(upper.tri, mirrored = TRUE, conjugated = check_flag(hermitian, "hermitian"))
-  sided_product(arranged(square_table(a), form), table_of(b, "b"), side, alpha, beta, out)
+  form <- form_flags(upper.tri, mirrored = TRUE, conjugated = check_flag(hermitian, "hermitian"))
+  sided_product(packed_copy(square_table(a), form), table_of(b, "b"), side, alpha, beta, out)
 }
 
 #' @rdname batch_matmul
@@ -112,11 +112,11 @@ batch_trmm <- function(
   beta = 0,
   out = NULL
 ) {
-  form <- form_of(
+  form <- form_flags(
     upper.tri, transposed = check_flag(transpose, "transpose"),
     unit = check_flag(unit_diagonal, "unit_diagonal")
   )
-  sided_product(arranged(square_table(a), form), table_of(b, "b"), side, alpha, beta, out)
+  sided_product(packed_copy(square_table(a), form), table_of(b, "b"), side, alpha, beta, out)
 }
 
 #' @rdname batch_matmul
@@ -146,11 +146,11 @@ batch_syrk <- function(
   }
   half <- batch_product(a, b, forms[[1L]], forms[[2L]], alpha, 0, NULL)
   table <- table_of(half, "a")
-  table$values <- reshaped(table$values) + arranged(table, adjoint)$values
+  table$values <- reshaped(table$values) + packed_copy(table, adjoint)$values
   if (!is.null(out)) {
     target <- check_output(out, table, NULL, table$rows, table$columns, factors)
     if (factors[[2L]] != 0) {
-      table$values <- gpu_eval(table$values + factors[[2L]] * arranged(target)$values)
+      table$values <- gpu_eval(table$values + factors[[2L]] * packed_copy(target)$values)
     }
     write_batch(table, out)
   } else if (is_array(half)) {
@@ -160,14 +160,14 @@ batch_syrk <- function(
   }
 }
 
-form_of <- function(upper.tri, ...) {
+form_flags <- function(upper.tri, ...) {
   upper <- check_flag(upper.tri, "upper.tri")
   flags <- c(upper = upper, lower = !upper, ...)
   sum(batch_forms[names(flags)[flags]])
 }
 
 sided_product <- function(a, b, side, alpha, beta, out) {
-  left <- with_class("argument", match.arg(side, c("left", "right"))) == "left"
+  left <- with_error_class("argument", match.arg(side, c("left", "right"))) == "left"
   if (left) {
     batch_product(a, b, 0, 0, alpha, beta, out)
   } else {
@@ -193,8 +193,8 @@ check_factors <- function(alpha, beta, out) {
 batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
   factors <- check_factors(alpha, beta, out)
   common_count(a, b)
-  left <- turned(a, a_form != 0)
-  right <- turned(b, b_form != 0)
+  left <- transpose_table(a, a_form != 0)
+  right <- transpose_table(b, b_form != 0)
   require_equal_sizes(left$columns, right$rows, "non-conformable arguments")
   if (is.complex(factors) && !is.complex(a$values)) {
     a$values <- cast(a$values, floating_type(is_single(algebra_type(a$values, b$values)), TRUE))

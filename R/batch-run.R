@@ -68,8 +68,8 @@ current_status <- function(table) {
     return(NULL)
   }
   has_numbers <- table$rows > 0 & table$columns > 0 &
-    !is.na(gathered(table$values, all_offsets(table) + 1))
-  status <- replace(table$status, labels_on_host(has_numbers), "ok")
+    !is.na(gather(table$values, all_offsets(table) + 1))
+  status <- replace(table$status, positions_on_host(has_numbers), "ok")
   if (any(status != "ok")) status
 }
 
@@ -115,8 +115,8 @@ slice_by_slice <- function(one, a, b, count) {
 }
 
 # A copy with no gaps, of the matrices as `form` reads them.
-arranged <- function(table, form = 0) {
-  seen <- turned(table, form %% 2 == 1)
+packed_copy <- function(table, form = 0) {
+  seen <- transpose_table(table, form %% 2 == 1)
   result <- packed_table(common_count(table), seen$rows, seen$columns, labels = seen$labels)
   values <- .Call(
     C_batch_run, "Arrange", result$count, list(table), list(result), batch_options(form)

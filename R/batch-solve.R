@@ -68,7 +68,7 @@ solve_batch <- function(
 #' @rdname batch_solve
 #' @export
 batch_backsolve <- function(a, b, upper.tri = TRUE, transpose = FALSE, on_error = "stop") {
-  form <- form_of(upper.tri, transposed = check_flag(transpose, "transpose"))
+  form <- form_flags(upper.tri, transposed = check_flag(transpose, "transpose"))
   solve_batch(
     "Triangular", square_table(a), table_of(b, "b"), on_error, batch_options(form), labelled = FALSE
   )

@@ -47,11 +47,11 @@ size_range <- function(sizes) {
   } else if (length(sizes) == 0L) {
     c(0, 0)
   } else {
-    as.double(c(reduce_whole(sizes, "min"), reduce_whole(sizes, "max")))
+    as.double(c(reduce_all(sizes, "min"), reduce_all(sizes, "max")))
   }
 }
 
-labels_of <- function(dimnames) {
+table_labels <- function(dimnames) {
   labels <- no_labels
   for (k in seq_along(dimnames)) {
     labels[[k]] <- dimnames[k]
@@ -102,7 +102,7 @@ is_well_formed <- function(table) {
 }
 
 # Kernels trust a table, so one that was read from a file is checked.
-is_sound_table <- function(table) {
+is_valid_table <- function(table) {
   is_well_formed(table) && (table$count == 0 || is_within_values(table))
 }
 
@@ -119,7 +119,7 @@ table_of <- function(x, name) {
     table <- x@table
     table$values <- cell_values(x@ptr, "gpuBatch")
     table$cell <- x@ptr
-    if (.Call(C_was_restored, x@ptr) && !is_sound_table(table)) {
+    if (.Call(C_was_restored, x@ptr) && !is_valid_table(table)) {
       stop_cuarray("argument", "the gpuBatch is damaged, or was saved by a newer cuarray")
     }
     return(table)
@@ -132,7 +132,7 @@ table_of <- function(x, name) {
   }
   extents <- dim(x)
   if (length(extents) == 3L) {
-    return(packed_table(extents[[3L]], extents[[1L]], extents[[2L]], x, labels_of(dimnames(x))))
+    return(packed_table(extents[[3L]], extents[[1L]], extents[[2L]], x, table_labels(dimnames(x))))
   }
   if (length(extents) > 3L) {
     stop_cuarray(
@@ -140,11 +140,11 @@ table_of <- function(x, name) {
     )
   }
   x <- as_column_matrix(x)
-  new_table(x, NULL, nrow(x), ncol(x), labels = labels_of(dimnames(x)))
+  new_table(x, NULL, nrow(x), ncol(x), labels = table_labels(dimnames(x)))
 }
 
 # The table as an operation sees it when it takes the transposes.
-turned <- function(table, transposed = TRUE) {
+transpose_table <- function(table, transposed = TRUE) {
   if (transposed) {
     table[c("rows", "columns", "labels")] <- list(
       table$columns, table$rows, table$labels[c(2L, 1L, 3L)]
@@ -157,7 +157,7 @@ all_offsets <- function(table) {
   if (is.object(table$offset)) {
     table$offset
   } else {
-    table$offset + (counting(table$count) - 1) * table$stride
+    table$offset + (iota(table$count) - 1) * table$stride
   }
 }
 

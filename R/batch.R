@@ -48,7 +48,7 @@
 gpu_batch <- function(x, type = NULL) {
   table <- table_of(x, "x")
   if (is_batch(x)) {
-    table <- arranged(table)
+    table <- packed_copy(table)
   }
   table$count <- common_count(table)
   new_batch(new_cell(reshaped(as_gpu(table$values, type))), table)

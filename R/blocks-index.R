@@ -10,7 +10,7 @@ blocks_extract <- function(x, i, j, ..., drop = TRUE) {
   }
   if (subscripts == 2L) {
     columns <- if (missing(j)) TRUE else to_host(j, "[")
-    x <- recorded("columns_of", x, columns, drop && missing(i))
+    x <- map_blocks("columns_of", x, columns, drop && missing(i))
   }
   if (missing(i)) {
     return(x)
@@ -34,7 +34,7 @@ picked_rows <- function(x, i) {
   picks <- if (is.character(i)) {
     base::match(i, x@plan$row_names)
   } else {
-    with_class("argument", seq_len(block_rows(x))[i])
+    with_error_class("argument", seq_len(block_rows(x))[i])
   }
   if (anyNA(picks)) {
     stop_cuarray(
@@ -43,13 +43,13 @@ picked_rows <- function(x, i) {
   }
   wanted <- sort(unique(picks))
   numbers <- unique(findInterval(wanted - 1, cumsum(block_sizes(x))) + 1L)
-  found <- fold_blocks("rows_part", "stacked", x, wanted, quote(.first), numbers = numbers)[[1L]]
+  found <- fold_blocks("rows_part", "stack_rows", x, wanted, quote(.first), numbers = numbers)[[1L]]
   with_rows_named(take_rows(found, base::match(picks, wanted)), x@plan$row_names[picks])
 }
 
 take_rows <- function(x, rows) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows, drop = FALSE]
 
-stacked <- function(a, b) if (is.matrix(a)) rbind(a, b) else c(a, b)
+stack_rows <- function(a, b) if (is.matrix(a)) rbind(a, b) else c(a, b)
 
 rows_part <- function(x, wanted, first) {
   rows <- if (length(wanted) > 0L) wanted - first else integer()
@@ -68,19 +68,19 @@ blocks_replace <- function(x, i, j, ..., value) {
   if (
     nargs() == 3L && !missing(i) && is_block_mask(i, x) && !is_blocks(value) && length(value) == 1L
   ) {
-    return(elementwise("masked_out", list(x, i, value)))
+    return(blocks_elementwise("replace_masked", list(x, i, value)))
   }
   if (nargs() != 4L || !missing(i) || missing(j)) {
     stop_cuarray("argument", "a gpuBlocks takes only x[mask] <- number and x[, columns] <- value")
   }
-  recorded("with_columns", x, to_host(j, "["), row_operand(value, x, "value"))
+  map_blocks("with_columns", x, to_host(j, "["), row_operand(value, x, "value"))
 }
 
 is_block_mask <- function(i, x) {
   is_blocks(i) && i@plan$like$type == "logical" && block_columns(i) == block_columns(x)
 }
 
-masked_out <- function(x, mask, value) {
+replace_masked <- function(x, mask, value) {
   .Call(C_choose, mask & !is.na(mask), value, x, plain_attributes(x))
 }
 
@@ -93,14 +93,14 @@ blocks_cbind <- function(..., deparse.level = 1) {
 
 bind_blocks <- function(values, labels) {
   values <- lapply(values, row_operand, Find(is_blocks, values), "...")
-  call_with(recorded, c("bound_columns", list(labels), unname(values)))
+  call_with(map_blocks, c("bound_columns", list(labels), unname(values)))
 }
 
 bound_columns <- function(labels, ...) call_with(array_cbind, `names<-`(list(...), labels))
 
 # The rows and columns that `end`, which is head() or tail(), takes.
 block_ends <- function(end, x, n, keepnums) {
-  with_class("argument", end(if (is_block_matrix(x)) matrix(0) else 0, n))
+  with_error_class("argument", end(if (is_block_matrix(x)) matrix(0) else 0, n))
   picks <- function(count, n) if (is.na(n)) seq_len(count) else end(seq_len(count), n)
   rows <- picks(block_rows(x), n[1L])
   if (!is_block_matrix(x)) {

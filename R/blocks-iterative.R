@@ -9,7 +9,7 @@ has_small_triangle <- function(A) 8 * (block_columns(A) + 1)^2 <= block_budget()
 least_singular_ratios <- c(triangle = 1e-10, passes = 1e-6)
 
 blocks_svds <- function(A, k, center, scale, tol, maxit, condensed = has_small_triangle(A)) {
-  A <- as_block_matrix(A)
+  A <- as_column_matrix(A)
   scaled <- base::scale(A, center, scale)
   frame <- list(
     center = if (!isFALSE(center)) reshaped(attr(scaled, "scaled:center")),
@@ -22,10 +22,10 @@ blocks_svds <- function(A, k, center, scale, tol, maxit, condensed = has_small_t
     )
   }
   # The factor's pass comes first, since it also finds the number of rows.
-  triangle <- if (condensed) block_triangle(A = scaled)
+  triangle <- if (condensed) tall_skinny_qr(A = scaled)
   check_value_count(k, A)
   basis <- if (!condensed) leading_right_vectors(A, frame, k, tol, maxit)
-  triangle <- triangle %or% block_triangle(A = recorded("standardised_product", A, basis, frame))
+  triangle <- triangle %or% tall_skinny_qr(A = map_blocks("standardised_product", A, basis, frame))
   parts <- svd(triangle, nu = 0L, nv = k)
   values <- parts$d[seq_len(k), drop = FALSE]
   found <- sum(values > least_singular_ratios[[2L - condensed]] * values[[1L]])
@@ -36,8 +36,8 @@ blocks_svds <- function(A, k, center, scale, tol, maxit, condensed = has_small_t
     )
   }
   right <- if (condensed) parts$v else basis %*% parts$v
-  left <- recorded(
-    "standardised_product", A, gpu_eval(right / spread(values, dim(right), 2L)), frame
+  left <- map_blocks(
+    "standardised_product", A, gpu_eval(right / broadcast(values, dim(right), 2L)), frame
   )
   list(d = values, u = with_row_names(left, NULL), v = right)
 }
@@ -57,13 +57,13 @@ centred_block <- function(x, center) {
   if (is.null(center) || is_sparse(x)) {
     list(x = x, offset = center %or% 0)
   } else {
-    list(x = computing(bare_matrix(x) - spread(center, dim(x), 2L)), offset = 0)
+    list(x = eval_async(bare_matrix(x) - broadcast(center, dim(x), 2L)), offset = 0)
   }
 }
 
 centred_product <- function(block, v) {
   product <- bare_matrix(block$x %*% v)
-  product - spread(colSums(v * block$offset), dim(product), 2L)
+  product - broadcast(colSums(v * block$offset), dim(product), 2L)
 }
 
 # scale(x) %*% v, with no dense copy of a sparse block.
@@ -91,8 +91,8 @@ blocks_solution <- function(
   if (!method %in% c("lsqr", "lsmr")) {
     refuse_blocks(paste0("gpu_", method, "()"))
   }
-  sides <- all_alongside(list(A = A, b = b))
-  A <- as_block_matrix(sides$A)
+  sides <- align_all_blocks(list(A = A, b = b))
+  A <- as_column_matrix(sides$A)
   b <- sides$b
   require_real_blocks(A, b)
   if (is.null(b) || block_columns(b) != 1L) {
@@ -102,7 +102,7 @@ blocks_solution <- function(
     return(solution_by_passes(method, A, b, maxit, x0, preconditioner, rule))
   }
   # Rotating the rows changes none of the method's steps.
-  triangle <- block_triangle(A = A, b = b) %or% gpu_array(0, c(1L, block_columns(A) + 1L))
+  triangle <- tall_skinny_qr(A = A, b = b) %or% gpu_array(0, c(1L, block_columns(A) + 1L))
   small <- `colnames<-`(triangle[, -ncol(triangle), drop = FALSE], A@plan$like$names)
   solve_iteratively(
     method, small, triangle[, ncol(triangle)], maxit, x0, preconditioner, progress, rule
@@ -113,7 +113,7 @@ blocks_solution <- function(
 # t(A).
 descent_part <- structure(keeps_sparse = TRUE, function(A, b, x, direction) {
   images <- bare_matrix(A %*% cbind(x, direction, deparse.level = 0))
-  both <- computing(cbind(reshaped(b) - images[, 1L], images[, 2L]))
+  both <- eval_async(cbind(reshaped(b) - images[, 1L], images[, 2L]))
   list(squares = colSums(both^2), products = bare_matrix(crossprod(A, both)))
 })
 
@@ -128,8 +128,8 @@ solution_by_passes <- function(method, A, b, maxit, x0, preconditioner, rule) {
   }
   columns <- block_columns(A)
   maxit <- iteration_limit(maxit, columns)
-  norms <- sqrt(block_norms(A, FALSE)$norms^2 + rule$damp^2)
-  size <- finite_norm(block_norms(b, FALSE)$norms, "b")
+  norms <- sqrt(reduce_slices(A, "norm", "columns")$values^2 + rule$damp^2)
+  size <- finite_norm(reduce_slices(b, "norm", "all")$values, "b")
   unit <- if (size > 0) 2^floor(log2(size)) else 1
   system <- list(
     type = "double", norm = finite_norm(norms, "A"), scales = pmax(norms, least_scale),
@@ -173,8 +173,8 @@ descend_by_passes <- function(A, b, x, system, rule, maxit, precondition) {
     found <- fold_blocks("descent_part", "+", A, b, x, direction)
     system$adjoint <- function(residual) found$products[, 1L]
     gradient <- found$products[, 1L] - damping * x
-    settled <- isTRUE(euclidean(gradient / system$scales) <= rounding_of(system, x))
-    point <- judge_point(system, rule, x, sqrt(found$squares[1L]), settled)
+    settled <- isTRUE(euclidean_norm(gradient / system$scales) <= residual_rounding(system, x))
+    point <- check_convergence(system, rule, x, sqrt(found$squares[1L]), settled)
     history <- c(history, point$norm)
     step <- sum(gradient * direction) / (found$squares[[2L]] + damping * sum(direction^2))
     ends <- c(

@@ -11,7 +11,7 @@ blocks_kmeans <- function(
   if (missing(algorithm)) {
     message("kmeans() of a gpuBlocks uses algorithm = \"Lloyd\"")
   } else if (
-    !with_class("argument", match.arg(algorithm, kmeans_algorithms)) %in% c("Lloyd", "Forgy")
+    !with_error_class("argument", match.arg(algorithm, kmeans_algorithms)) %in% c("Lloyd", "Forgy")
   ) {
     stop_cuarray(
       "argument",
@@ -22,8 +22,8 @@ blocks_kmeans <- function(
     stop_cuarray("argument", "'centers' must be a number or a matrix")
   }
   require_real_blocks(x)
-  x <- as_block_matrix(x)
-  means <- block_means(x, FALSE)
+  x <- as_column_matrix(x)
+  means <- reduce_slices(x, "mean", "columns")$values
   if (block_rows(x) > 0) {
     require_finite(means, "x")
   }
@@ -32,7 +32,7 @@ blocks_kmeans <- function(
     blocks_starts(x, centers, check_sizes(nstart, "nstart", 1L))
   )
   best$cluster <- with_row_names(best$cluster, x@plan$row_names)
-  kmeans_result(x, best, sum(block_norms(x, FALSE, means)$norms^2))
+  kmeans_result(x, best, means)
 }
 
 # Base R draws from the distinct rows. So does this if they are few. Otherwise it draws from all
@@ -55,7 +55,7 @@ blocks_starts <- function(x, centers, nstart) {
 }
 
 distinct_part <- function(x, limit) {
-  list(list(rows = computing(utils::head(unique(bare_matrix(x)), limit)), limit = limit))
+  list(list(rows = eval_async(utils::head(unique(bare_matrix(x)), limit)), limit = limit))
 }
 
 joined_distinct <- function(a, b) {
@@ -90,7 +90,7 @@ blocks_lloyd <- function(x, centres, most_steps) {
     }
     step <- step + 1L
   }
-  size <- as_whole_array(found$size)
+  size <- integers_if_fit(found$size)
   within <- fold_blocks("within_part", "+", x, assigning, centres)[[1L]]
-  lloyd_result(recorded("nearest_block", x, assigning), centres, within, size, step, most_steps)
+  lloyd_result(map_blocks("nearest_block", x, assigning), centres, within, size, step, most_steps)
 }

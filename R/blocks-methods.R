@@ -29,7 +29,7 @@ names.gpuBlocks <- function(x) if (!is_block_matrix(x)) x@plan$row_names
 #' @export
 `dimnames<-.gpuBlocks` <- function(x, value) {
   require_matrix_labels(value)
-  with_row_names(recorded("dimnames<-", x, labels_or_null(list(NULL, value[[2L]]))), value[[1L]])
+  with_row_names(map_blocks("dimnames<-", x, labels_or_null(list(NULL, value[[2L]]))), value[[1L]])
 }
 
 #' @export
@@ -65,9 +65,9 @@ blocks_on_host <- function(x, convert) {
 host_part <- function(x) list(list(as_host(x)))
 
 blocks_heading <- function(x) {
-  cut <- x@plan$cut
-  count <- length(cut$sizes)
-  workers <- length(cut$cluster)
+  partition <- x@plan$partition
+  count <- length(partition$sizes)
+  workers <- length(partition$cluster)
   paste0(
     "<gpuBlocks: ", describe_blocks(x), ", ", x@plan$like$type, ", in ", count,
     ngettext(count, " block", " blocks"),

@@ -17,7 +17,7 @@ blocks_prcomp <- function(
       stop_cuarray("shape", "a dimension is zero: 'x' is ", describe_blocks(x))
     }
     quick <- if (nrow(x) > ncol(x)) axes_by_cross_product(x, count, isTRUE(center))
-    triangle <- if (is.null(quick)) block_triangle(x = x)
+    triangle <- if (is.null(quick)) tall_skinny_qr(x = x)
     quick %or% svd(triangle, nu = 0, nv = count)
   })
 }

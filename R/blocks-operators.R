@@ -15,10 +15,10 @@ row_operand <- function(value, x, name) {
     }
     value <- rep(unname(value), length.out = block_rows(x))
   }
-  alongside(value, x, name)
+  align_blocks(value, x, name)
 }
 
-elementwise <- function(name, operands, ...) {
+blocks_elementwise <- function(name, operands, ...) {
   operands <- lapply(operands, row_operand, Find(is_blocks, operands), name)
   matrices <- Filter(function(x) is_blocks(x) && is_block_matrix(x), operands)
   if (length(unique(vapply(matrices, block_columns, 0L))) > 1L) {
@@ -27,28 +27,28 @@ elementwise <- function(name, operands, ...) {
       paste(vapply(matrices, describe_blocks, ""), collapse = " and ")
     )
   }
-  call_with(function(...) recorded(name = name, ...), c(operands, list(...)))
+  call_with(function(...) map_blocks(name = name, ...), c(operands, list(...)))
 }
 
 blocks_operator <- function(e1, e2) {
-  if (missing(e2)) recorded(.Generic, e1) else elementwise(.Generic, list(e1, e2))
+  if (missing(e2)) map_blocks(.Generic, e1) else blocks_elementwise(.Generic, list(e1, e2))
 }
 
-blocks_atan2 <- function(y, x) elementwise("atan2", list(y, x))
+blocks_atan2 <- function(y, x) blocks_elementwise("atan2", list(y, x))
 
-blocks_math <- function(...) elementwise(.Generic, unname(list(...)))
+blocks_math <- function(...) blocks_elementwise(.Generic, unname(list(...)))
 
 blocks_ifelse <- function(test, yes, no) {
   branches <- ifelse_branches(test, environment())
-  elementwise("chosen", c(list(test), branches))
+  blocks_elementwise("where", c(list(test), branches))
 }
 
 column_values <- structure(keeps_sparse = TRUE, function(x, values) {
-  spread(beside(values, x), dim(x), 2L)
+  broadcast(scalar_like(values, x), dim(x), 2L)
 })
 
 blocks_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- device_function(with_class("argument", match.fun(FUN)))
+  FUN <- device_function(with_error_class("argument", match.fun(FUN)))
   if (!is_block_matrix(x) || !is_count(MARGIN) || MARGIN > 2) {
     stop_cuarray(
       "shape", "'MARGIN' ", describe_value(MARGIN), " does not match 'x' of ", describe_blocks(x)
@@ -64,11 +64,9 @@ blocks_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) 
     )
   }
   # FUN is given all the blocks at once, since it need not treat rows independently.
-  FUN(x, recorded("column_values", x, if (length(STATS) > 1L) as_gpu(STATS) else STATS), ...)
+  FUN(x, map_blocks("column_values", x, if (length(STATS) > 1L) as_gpu(STATS) else STATS), ...)
 }
 
 blocks_drop <- function(x) {
   if (is_block_matrix(x) && block_columns(x) == 1L) x[, 1L] else x
 }
-
-as_block_matrix <- function(x) if (is_block_matrix(x)) x else recorded("as_column_matrix", x)

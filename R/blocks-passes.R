@@ -1,29 +1,37 @@
 # A pass runs steps on each block. The last step gives a list of small parts, and `rules` name the
 # functions that merge each part with the same part of the blocks before.
 
-new_pass <- function(steps, cut, rules) {
-  list(steps = steps, rules = rules, sizes = cut$sizes, firsts = cumsum(cut$sizes) - cut$sizes)
+new_pass <- function(steps, partition, rules) {
+  list(
+    steps = steps, rules = rules, sizes = partition$sizes,
+    firsts = cumsum(partition$sizes) - partition$sizes
+  )
 }
 
-# Merges `part(...)` over the blocks that some of the arguments are, or over those `numbers`.
+# Merges `part(...)` over the blocks that some of the arguments are, or over those `numbers`. Any
+# other data is a single block.
 fold_blocks <- function(part, rules, ..., numbers = NULL) {
-  plan <- joined_plan(part, list(...))
-  run <- if (is_distributed(plan$cut)) run_on_workers else run_here
+  if (!any_blocks(list(...))) {
+    return(topenv()[[part]](...))
+  }
+  plan <- join_plans(part, list(...))
+  run <- if (is_distributed(plan$partition)) run_on_workers else run_locally
   total <- run(
-    new_pass(plan$steps, plan$cut, rules), plan$cut, numbers %or% seq_along(plan$cut$sizes)
+    new_pass(plan$steps, plan$partition, rules), plan$partition,
+    numbers %or% seq_along(plan$partition$sizes)
   )
-  empty <- function(x) if (is_blocks(x)) block_specimen(x, 0L) else x
+  empty <- function(x) if (is_blocks(x)) block_prototype(x, 0L) else x
   total %or% call_with(get(part, topenv()), lapply(list(...), empty))
 }
 
-run_here <- function(pass, cut, numbers) {
+run_locally <- function(pass, partition, numbers) {
   report <- pass_reporter(length(numbers))
-  cut$in_pass <- TRUE
-  on.exit(cut$in_pass <- FALSE)
+  partition$in_pass <- TRUE
+  on.exit(partition$in_pass <- FALSE)
   run <- new_run(pass, numbers)
   while (!is_finished(run)) {
     withRestarts(
-      take_next_block(run, function(number, rows) cut$sizes[[number]] <- rows),
+      take_next_block(run, function(number, rows) partition$sizes[[number]] <- rows),
       begin_pass_again = function() run <<- new_run(pass, numbers)
     )
     report(run$done)
@@ -40,7 +48,7 @@ new_run <- function(pass, numbers) {
 is_finished <- function(run) run$done == length(run$numbers)
 
 run_total <- function(run) {
-  run$total <- merged(run$total, run$latest, run$pass$rules)
+  run$total <- merge_parts(run$total, run$latest, run$pass$rules)
   run$latest <- NULL
   run$total
 }
@@ -51,11 +59,11 @@ take_next_block <- function(run, note_rows = function(number, rows) NULL) {
   number <- run$numbers[[run$done + 1L]]
   place <- list(.number = number, .first = pass$firsts[[number]], .rows = pass$sizes[[number]])
   withCallingHandlers(
-    naming_block(number, {
+    with_block_errors(number, {
       last_step <- begin_steps(pass$steps, place, function(rows) note_rows(number, rows))
       run_total(run)
       parts <- last_step()
-      run$latest <- if (!is.null(parts)) lapply(parts, computing)
+      run$latest <- if (!is.null(parts)) lapply(parts, eval_async)
     }),
     warning = function(warning) {
       run$warnings <- union(run$warnings, conditionMessage(warning))
@@ -71,17 +79,17 @@ raise_warnings <- function(messages) {
   }
 }
 
-merged <- function(total, parts, rules) {
+merge_parts <- function(total, parts, rules) {
   if (is.null(total) || is.null(parts)) {
     return(total %or% parts)
   }
   Map(total, parts, rep_len(rules, length(total)), f = function(a, b, rule) {
-    computing(if (is.null(a) || is.null(b)) a %or% b else get(rule, topenv())(a, b))
+    eval_async(if (is.null(a) || is.null(b)) a %or% b else get(rule, topenv())(a, b))
   })
 }
 
 # Starts an array's computation, so that it lets go of its block. The host does not wait.
-computing <- function(x) {
+eval_async <- function(x) {
   if (.Call(C_is_resident, x)) {
     .Call(C_start_computing, x)
   }

@@ -2,7 +2,7 @@
 
 blocks_t <- function(x) new("gpuBlocksTransposed", blocks = x)
 
-transposed_t <- function(x) as_block_matrix(x@blocks)
+transposed_t <- function(x) as_column_matrix(x@blocks)
 
 #' @export
 dim.gpuBlocksTransposed <- function(x) rev(dim(t(x)))
@@ -48,7 +48,7 @@ transposed_product <- function(x, y) {
 }
 
 blocks_crossprod <- function(x, y = NULL, ...) {
-  sides <- all_alongside(list(x = x, y = y))
+  sides <- align_all_blocks(list(x = x, y = y))
   fold_blocks("crossprod_part", "+", sides$x, sides$y)[[1L]]
 }
 
@@ -82,7 +82,7 @@ blocks_product <- function(x, y) {
       "shape", "non-conformable arguments: ", describe_blocks(x), " and ", describe_shape(y)
     )
   }
-  recorded("%*%", as_block_matrix(x), y)
+  map_blocks("%*%", as_column_matrix(x), y)
 }
 
 blocks_tcrossprod <- function(x, y = NULL, ...) {
@@ -93,5 +93,5 @@ blocks_tcrossprod <- function(x, y = NULL, ...) {
     )
   }
   y <- as_gpu(dense_data(y, "y"))
-  blocks_product(as_block_matrix(x), if (is.null(dim(y))) y else t(y))
+  blocks_product(as_column_matrix(x), if (is.null(dim(y))) y else t(y))
 }

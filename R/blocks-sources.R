@@ -21,10 +21,11 @@ sliced_blocks <- function(x, name) {
     # Picking rows from a matrix stored by columns would go through all of it for each block.
     x <- as(as(as(x, "dMatrix"), "generalMatrix"), "RsparseMatrix")
   }
-  like <- describe_block(with_class("argument", rows_of(x, 0, min(extents[[1L]], 1), name)))
+  like <- describe_block(with_error_class("argument", rows_of(x, 0, min(extents[[1L]], 1), name)))
   new_blocks(
     new_step("slice_block", list(x, quote(.first), quote(.rows), like)),
-    even_cut(extents[[1L]], Inf), like, row_names, others = if (is_operand(x)) other_attributes(x)
+    even_partition(extents[[1L]], Inf), like, row_names,
+    others = if (is_operand(x)) other_attributes(x)
   )
 }
 
@@ -108,7 +109,7 @@ block_of_type <- function(x, type) if (is_sparse(x) || type_of(x) == type) x els
 read_blocks <- function(read, count, like) {
   seen <- list2env(list(type = like$type), parent = emptyenv())
   step <- new_step("read_block", list(read, quote(.number), quote(.rows), like, seen))
-  new_blocks(step, new_cut(rep(NA_real_, count)), like)
+  new_blocks(step, new_partition(rep(NA_real_, count)), like)
 }
 
 # `rows` is NA where it is not yet known.
@@ -163,7 +164,7 @@ rows_on_device <- function(x, first, rows, like) {
 }
 
 # Says which block an error came from. It keeps its kind if it is one of ours.
-naming_block <- function(number, code) {
+with_block_errors <- function(number, code) {
   withCallingHandlers(code, error = function(error) {
     stop_cuarray(error_kind(error), "block ", number, ": ", conditionMessage(error))
   })

@@ -13,28 +13,32 @@ fresh_id <- function() {
   sprintf("%d-%.0f-%.0f", Sys.getpid(), 1e3 * unclass(Sys.time()), state$ids)
 }
 
-# The steps, cut and leases for a call in which some arguments are blocks.
-joined_plan <- function(name, arguments) {
+# The steps, partition and leases for a call in which some arguments are blocks.
+join_plans <- function(name, arguments) {
   blocked <- vapply(arguments, is_blocks, NA)
-  cut <- common_cut(arguments[blocked])
-  plans <- lapply(unname(arguments[blocked]), function(x) placed_plan(x@plan, cut))
-  gathered <- function(part) {
+  partition <- common_partition(arguments[blocked])
+  plans <- lapply(unname(arguments[blocked]), function(x) repartition_plan(x@plan, partition))
+  collect <- function(part) {
     all <- unlist(lapply(plans, `[[`, part), recursive = FALSE)
     all[!duplicated(names(all))]
   }
   arguments[blocked] <- lapply(plans, function(plan) as.name(utils::tail(names(plan$steps), 1L)))
   list(
-    steps = c(gathered("steps"), new_step(name, arguments)), cut = cut, leases = gathered("leases")
+    steps = c(collect("steps"), new_step(name, arguments)), partition = partition,
+    leases = collect("leases")
   )
 }
 
 # The blocks that result from calling a function on each block. It must treat rows independently.
-recorded <- function(name, ...) {
+map_blocks <- function(name, ...) {
+  if (!any_blocks(list(...))) {
+    return(get(name, topenv())(...))
+  }
   arguments <- lapply(list(...), read_operand)
   specimens <- arguments
   for (k in which(vapply(arguments, is_blocks, NA))) {
     named <- !is.null(arguments[[k]]@plan$row_names)
-    specimens[[k]] <- block_specimen(arguments[[k]], row_name = if (named) as.character(k))
+    specimens[[k]] <- block_prototype(arguments[[k]], row_name = if (named) as.character(k))
   }
   result <- call_with(get(name, topenv()), specimens)
   if (!is_operand(result) || NROW(result) != 2L) {
@@ -42,38 +46,39 @@ recorded <- function(name, ...) {
   }
   # The specimen's row names say which argument's the result has.
   source <- if (is.matrix(result)) rownames(result) else names(result)
-  plan <- joined_plan(name, arguments)
+  plan <- join_plans(name, arguments)
   x <- new_blocks(
-    plan$steps, plan$cut, describe_block(result),
+    plan$steps, plan$partition, describe_block(result),
     if (!is.null(source)) arguments[[as.integer(source[[1L]])]]@plan$row_names, plan$leases,
     other_attributes(result)
   )
-  if (max(plan$cut$sizes, 0, na.rm = TRUE) * row_bytes(x) > 2 * (plan$cut$budget %or% Inf)) {
-    x@plan$cut <- fitted_cut(x, plan$cut$budget)
+  largest <- max(plan$partition$sizes, 0, na.rm = TRUE) * row_bytes(x)
+  if (largest > 2 * (plan$partition$budget %or% Inf)) {
+    x@plan$partition <- budget_partition(x, plan$partition$budget)
   }
   x
 }
 
 # Data that has a row for each of x's, as blocks that lie with x's. NULL stays NULL.
-alongside <- function(values, x, name) {
+align_blocks <- function(values, x, name) {
   if (is.null(values) || is_blocks(values)) {
     return(values)
   }
   values <- sliced_blocks(values, name)
-  cut <- common_cut(list(x, values))
-  if (!is.null(cut$budget) && row_bytes(values) > row_bytes(x)) {
-    cut <- fitted_cut(values, cut$budget)
+  partition <- common_partition(list(x, values))
+  if (!is.null(partition$budget) && row_bytes(values) > row_bytes(x)) {
+    partition <- budget_partition(values, partition$budget)
   }
-  values@plan <- placed_plan(values@plan, cut)
+  values@plan <- repartition_plan(values@plan, partition)
   values
 }
 
 # The same for a list in which at least one element is blocks.
-all_alongside <- function(values) {
-  Map(alongside, values, list(Find(is_blocks, values)), names(values))
+align_all_blocks <- function(values) {
+  Map(align_blocks, values, list(Find(is_blocks, values)), names(values))
 }
 
-dense_block <- function(x) if (is_sparse(x)) densified(x) else x
+dense_block <- function(x) if (is_sparse(x)) as_dense(x) else x
 
 # Runs all steps but the last on one block, and tells `note_rows` its size. It gives a function for
 # the last step, whose value is NULL if the block is empty.

@@ -36,18 +36,22 @@
 gpu_blocks <- function(x, rows = NULL, read = NULL, count = NULL) {
   check_block_arguments(!missing(x), rows, read, count)
   if (missing(x)) {
-    like <- describe_block(naming_block(1L, read_on_host(read, 1L)))
+    like <- describe_block(with_block_errors(1L, read_on_host(read, 1L)))
     return(read_blocks(read, count, like))
   }
   if (is_blocks(x)) {
-    if (!is.null(rows) && !x@plan$cut$movable) {
+    if (!is.null(rows) && !x@plan$partition$movable) {
       stop_cuarray("argument", "'rows' cannot be changed for blocks that are read or distributed")
     }
-    x@plan$cut <- if (is.null(rows)) x@plan$cut else even_cut(block_rows(x), rows)
+    x@plan$partition <- if (is.null(rows)) x@plan$partition else even_partition(block_rows(x), rows)
     return(x)
   }
   x <- sliced_blocks(x, "x")
-  x@plan$cut <- if (is.null(rows)) fitted_cut(x, block_budget()) else even_cut(block_rows(x), rows)
+  x@plan$partition <- if (is.null(rows)) {
+    budget_partition(x, block_budget())
+  } else {
+    even_partition(block_rows(x), rows)
+  }
   x
 }
 
@@ -65,7 +69,7 @@ check_block_arguments <- function(has_x, rows, read, count) {
   }
 }
 
-# The plan has the `steps` that make one block, the `cut` of the rows into blocks, what a block is
+# The plan has the `steps` that make one block, the `partition` of the rows, what a block is
 # `like`, the `row_names`, and the `leases` that keep workers' blocks alive. Any other attributes
 # are the matrix's own.
 #' @exportClass gpuBlocks
@@ -76,10 +80,10 @@ setClass("gpuBlocksTransposed", slots = c(blocks = "gpuBlocks"))
 
 blocks_format <- 1L
 
-new_blocks <- function(steps, cut, like, row_names = NULL, leases = list(), others = NULL) {
+new_blocks <- function(steps, partition, like, row_names = NULL, leases = list(), others = NULL) {
   plan <- list(
-    format = blocks_format, steps = steps, cut = cut, like = like, row_names = row_names,
-    leases = leases
+    format = blocks_format, steps = steps, partition = partition, like = like,
+    row_names = row_names, leases = leases
   )
   x <- new("gpuBlocks", plan = plan)
   for (name in setdiff(names(others), "plan")) {
@@ -92,6 +96,14 @@ is_blocks <- function(x) typeof(x) == "S4" && inherits(x, "gpuBlocks")
 
 any_blocks <- function(values) any(vapply(values, is_blocks, NA))
 
+require_real_blocks <- function(...) {
+  for (x in Filter(is_blocks, list(...))) {
+    if (x@plan$like$type %in% c("complex", "cfloat")) {
+      stop_cuarray("argument", "this function takes only real values in a gpuBlocks")
+    }
+  }
+}
+
 blocks_attributes <- function(x) attributes(x)[setdiff(names(attributes(x)), c("class", "plan"))]
 
 # These three never read the data. A vector has one column.
@@ -100,15 +112,15 @@ block_columns <- function(x) x@plan$like$columns %or% 1L
 is_block_matrix <- function(x) !is.null(x@plan$like$columns)
 
 describe_blocks <- function(x) {
-  rows <- sum(x@plan$cut$sizes)
+  rows <- sum(x@plan$partition$sizes)
   rows <- if (is.na(rows)) "?" else describe_count(rows)
   if (is_block_matrix(x)) paste(rows, "x", block_columns(x)) else paste("length", rows)
 }
 
-block_rows <- function(x) as_whole(sum(block_sizes(x)))
+block_rows <- function(x) integer_if_fits(sum(block_sizes(x)))
 
 # A small block like x's, on which an operation shows its result's form or raises its error.
-block_specimen <- function(x, rows = 2L, row_name = NULL) {
+block_prototype <- function(x, rows = 2L, row_name = NULL) {
   like <- x@plan$like
   row_names <- rep(row_name, rows)
   shape <- if (is_block_matrix(x)) {
@@ -119,3 +131,6 @@ block_specimen <- function(x, rows = 2L, row_name = NULL) {
   count <- rows * as.double(block_columns(x))
   .Call(C_recycled, cast(TRUE, like$type), count, c(shape, blocks_attributes(x)))
 }
+
+# What stands for x where only its type, columns and labels matter.
+prototype_of <- function(x) if (is_blocks(x)) block_prototype(x) else x

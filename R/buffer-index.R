@@ -19,7 +19,7 @@ buffer_extract_one <- function(x, ..., exact = TRUE) {
     return(`$.gpuBuffer`(x, subscripts[[1L]][1L]) %or% refuse_names())
   }
   position <- element_position(element_positions(x), subscripts)
-  if (reads_exactly(x, sys.nframe())) x[as.double(position)] else borrowed(x)[[position]]
+  if (reads_exactly(x, sys.nframe())) x[as.double(position)] else borrow_buffer(x)[[position]]
 }
 
 buffer_replace <- function(x, ..., value) {
@@ -50,19 +50,8 @@ is_name_subscript <- function(subscripts) {
     is.character(subscripts[[1L]])
 }
 
-# R's own functions, such as replace(), assign to an argument and count on its being a copy. But one
-# that is itself an assignment, such as `split<-`, acts for its caller.
-assigns_to_own_copy <- function(frame) {
-  caller <- sys.parents()[[frame]]
-  if (!runs_r_itself(caller) || !is_assignment(frame)) {
-    return(FALSE)
-  }
-  refuse_callers(caller, c("pmax", "pmin"))
-  !is_assignment(caller) || assigns_to_own_copy(caller)
-}
-
 # A lazy array of x's shape that holds 1, 2, 3, ...
-element_positions <- function(x) reshaped(counting(length(x)), list(dim = dim(x)))
+element_positions <- function(x) reshaped(iota(length(x)), list(dim = dim(x)))
 
 assign_buffer <- function(x, subscripts, value) {
   value <- buffer_data(value %or% logical(), "value")
@@ -84,7 +73,7 @@ buffer_pick <- function(x, subscripts) {
     return(as.double(c(length(x), 1, 1)))
   }
   i <- read_operand(subscripts[[1L]])
-  if (!is_matrix_subscript(i, x) && (is.character(i) || reach_of(i) > length(x))) {
+  if (!is_matrix_subscript(i, x) && (is.character(i) || assigned_length(i) > length(x))) {
     stop_cuarray("argument", "subscript out of bounds: a gpuBuffer cannot grow")
   }
   vector_pick(list(i), x)

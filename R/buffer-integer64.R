@@ -2,9 +2,6 @@
 
 holds_64_bits <- function(x) endsWith(buffer_type(x), "int64")
 
-# Whether the method in this frame gives integer64. R's own functions would take that for doubles.
-reads_exactly <- function(x, frame) holds_64_bits(x) && !runs_r_itself(sys.parents()[[frame]])
-
 # The arguments of a function, with `read` applied. Beside an integer64 vector, which takes the
 # function to the host, a buffer's 64-bit integers stay exact.
 read_together <- function(values, name, read = read_operand) {

@@ -67,7 +67,6 @@ str.gpuBuffer <- function(object, ...) str(.Call(C_borrow_rounded, object), ...)
 #' @method is.array gpuBuffer
 #' @export
 is.array.gpuBuffer <- function(x) {
-  # marginSums() copies the class onto its result.
   refuse_callers(sys.parent(), "marginSums")
   TRUE
 }

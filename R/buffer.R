@@ -149,7 +149,7 @@ read_operand <- function(x, read = buffer_contents) {
 
 # A buffer's contents for a result that is computed before the next write. Unlike buffer_contents(),
 # they leave no garbage that would make that write keep a copy.
-borrowed <- function(x) if (is_buffer(x)) .Call(C_borrow_buffer, x) else x
+borrow_buffer <- function(x) if (is_buffer(x)) .Call(C_borrow_buffer, x) else x
 
 overwrite_buffer <- function(x, values) {
   .Call(C_write_buffer, x, values)

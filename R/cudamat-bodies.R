@@ -1,7 +1,7 @@
 # Runs one body of a CudaMat definition. `.run` is list(kernel, dry), and `real` is "float" or
 # "double".
 
-holds_complex <- function(x) is.complex(borrowed(x))
+holds_complex <- function(x) is.complex(borrow_buffer(x))
 
 # The name of the body for these arrays.
 cudamat_body <- function(kernel, arrays) {
@@ -20,17 +20,17 @@ cudamat_operands <- function(...) {
 }
 
 cudamat_precision <- function(values) {
-  if (works_in_floats(lapply(values, borrowed))) "float" else "double"
+  if (works_in_floats(lapply(values, borrow_buffer))) "float" else "double"
 }
 
-in_precision <- function(x, real, complex = holds_complex(x)) {
+cudamat_cast <- function(x, real, complex = holds_complex(x)) {
   cast(read_operand(x), floating_type(real == "float", complex), NULL)
 }
 
 # An array that a body may write to. A buffer's is its own memory.
-changeable <- function(x, real) {
+writable_operand <- function(x, real) {
   if (!is_buffer(x)) {
-    return(writable_argument(in_precision(x, real)))
+    return(writable_argument(cudamat_cast(x, real)))
   }
   type <- floating_type(real == "float", holds_complex(x))
   if (buffer_type(x) != type) {
@@ -39,11 +39,11 @@ changeable <- function(x, real) {
       buffer_type(x), "\""
     )
   }
-  borrowed(writable_argument(x))
+  borrow_buffer(writable_argument(x))
 }
 
-zeros_in <- function(count, real, complex) {
-  writable_argument(repeated(in_precision(0, real, complex), count))
+writable_zeros <- function(count, real, complex) {
+  writable_argument(recycle(cudamat_cast(0, real, complex), count))
 }
 
 # The C function's `parameters`, the `values` that it is called with, and what those need first.
@@ -73,7 +73,7 @@ body_interface <- function(real, read, written, numbers, places) {
 # Runs a body on `count` positions. It reads the arrays in `read` and may change those in `written`.
 # It also sees the `numbers`, and the `places`, which are positions from 1 here and from 0 there.
 run_body <- function(.run, body, real, count, read, written, numbers = NULL, places = NULL) {
-  program <- kept_program(.run$kernel, paste(body, real), {
+  program <- cached_program(.run$kernel, paste(body, real), {
     interface <- body_interface(real, read, written, numbers, places)
     positions <- position_parameters(names(c(places, numbers)))
     sections <- as.list(.run$kernel$sections[body])

@@ -19,7 +19,7 @@ expanded_shape <- function(arrays) {
     attributes = if (is.null(whole)) list(dim = as_dim(extents)) else shape_attributes(whole),
     places = lapply(shapes, function(shape) {
       strides <- strides_of(shape) * (shape != 1L)
-      .Call(C_strided, counting(prod(shape)), 0, extents, strides, NULL)
+      .Call(C_strided, iota(prod(shape)), 0, extents, strides, NULL)
     })
   )
 }
@@ -28,8 +28,8 @@ expanded_shape <- function(arrays) {
 map_by_body <- function(.run, a, complex, numbers = NULL) {
   a <- cudamat_operands(a = a)
   real <- cudamat_precision(a)
-  out <- zeros_in(length(a$a), real, complex)
-  read <- lapply(a, in_precision, real)
+  out <- writable_zeros(length(a$a), real, complex)
+  read <- lapply(a, cudamat_cast, real)
   run_body(.run, cudamat_body(.run$kernel, a), real, length(out), read, list(c = out), numbers)
   reshaped(out, shape_attributes(a$a))
 }
@@ -48,9 +48,9 @@ binary_kind <- function(.run, a, b) {
   arrays <- cudamat_operands(a = a, b = b)
   real <- cudamat_precision(arrays)
   shape <- expanded_shape(arrays)
-  out <- zeros_in(shape$count, real, holds_complex(a) || holds_complex(b))
+  out <- writable_zeros(shape$count, real, holds_complex(a) || holds_complex(b))
   run_body(
-    .run, cudamat_body(.run$kernel, arrays), real, shape$count, lapply(arrays, in_precision, real),
+    .run, cudamat_body(.run$kernel, arrays), real, shape$count, lapply(arrays, cudamat_cast, real),
     list(c = out), places = `names<-`(shape$places, c("idxA", "idxB"))
   )
   reshaped(out, shape$attributes)
@@ -61,8 +61,8 @@ many_arguments_kind <- function(.run, ...) {
   real <- cudamat_precision(arrays)
   shape <- expanded_shape(arrays)
   body <- cudamat_body(.run$kernel, arrays)
-  out <- zeros_in(shape$count, real, any(vapply(arrays, holds_complex, NA)))
-  written <- c(lapply(arrays, changeable, real), list(c = out))
+  out <- writable_zeros(shape$count, real, any(vapply(arrays, holds_complex, NA)))
+  written <- c(lapply(arrays, writable_operand, real), list(c = out))
   run_body(.run, body, real, shape$count, NULL, written, places = unname(shape$places))
   list(a = written_argument(arrays[[1L]], written[[1L]]), c = reshaped(out, shape$attributes))
 }
@@ -85,11 +85,11 @@ block_places <- function(x, name, size, offset) {
     )
   }
   strides <- strides_of(extents)
-  .Call(C_strided, counting(length(x)), sum(offset * strides), size, strides, NULL)
+  .Call(C_strided, iota(length(x)), sum(offset * strides), size, strides, NULL)
 }
 
 block_coordinates <- function(size) {
-  lapply(c(x = 1L, y = 2L, z = 3L), function(k) spread(counting(size[[k]]), size, k, NULL))
+  lapply(c(x = 1L, y = 2L, z = 3L), function(k) broadcast(iota(size[[k]]), size, k, NULL))
 }
 
 block_filling_kind <- function(.run, c, b, size, offset = 0) {
@@ -99,7 +99,7 @@ block_filling_kind <- function(.run, c, b, size, offset = 0) {
   places <- block_coordinates(size)
   places$idd <- block_places(target$c, "c", size, three_extents(offset, "offset", 0))
   body <- cudamat_body(.run$kernel, target)
-  written <- lapply(target, changeable, real)
+  written <- lapply(target, writable_operand, real)
   run_body(.run, body, real, prod(size), NULL, written, check_constant(b, TRUE), places)
   written_argument(target$c, written$c)
 }
@@ -115,7 +115,7 @@ block_copying_kind <- function(.run, a, size, offset = 0, c = NULL, to = 0) {
   a <- cudamat_operands(a = a)$a
   shape <- list(dim = if (length(size) > 1L) as_dim(check_sizes(size, "size")))
   size <- three_extents(size, "size", 1)
-  zero <- in_precision(0, cudamat_precision(list(a)), holds_complex(a))
+  zero <- cudamat_cast(0, cudamat_precision(list(a)), holds_complex(a))
   arrays <- cudamat_operands(a = a, c = c %or% .Call(C_recycled, zero, prod(size), shape))
   real <- cudamat_precision(arrays)
   check_destination(arrays)
@@ -124,8 +124,8 @@ block_copying_kind <- function(.run, a, size, offset = 0, c = NULL, to = 0) {
   places$idd <- block_places(arrays$c, "c", size, three_extents(to, "to", 0))
   body <- cudamat_body(.run$kernel, arrays["a"])
   # The source is held first, so that a buffer that is also the destination is read as it was.
-  read <- list(a = in_precision(a, real))
-  written <- list(c = changeable(arrays$c, real))
+  read <- list(a = cudamat_cast(a, real))
+  written <- list(c = writable_operand(arrays$c, real))
   run_body(.run, body, real, prod(size), read, written, places = places)
   written_argument(arrays$c, written$c)
 }
@@ -146,7 +146,7 @@ masked_kind <- function(.run, a, mask, c = NULL) {
   selected <- true_positions(mask & !is.na(mask))
   count <- length(selected)
   if (length(arrays$c) == 1L && !is_buffer(arrays$c)) {
-    arrays$c <- repeated(arrays$c, count)
+    arrays$c <- recycle(arrays$c, count)
   }
   if (length(arrays$c) != count) {
     stop_cuarray(
@@ -155,8 +155,8 @@ masked_kind <- function(.run, a, mask, c = NULL) {
     )
   }
   body <- cudamat_body(.run$kernel, arrays["a"])
-  written <- lapply(arrays, changeable, real)
-  places <- list(idx = selected, mask_idx = counting(count))
+  written <- lapply(arrays, writable_operand, real)
+  places <- list(idx = selected, mask_idx = iota(count))
   run_body(.run, body, real, count, NULL, written, list(N = as.double(length(mask))), places)
   Map(written_argument, arrays, written)
 }
@@ -183,7 +183,7 @@ reducing_kind <- function(complex, locates) {
     # The kind fixes the type, so there is one body, in whichever place it was given.
     name <- names(kernel$sections)[[if (complex) length(kernel$sections) else 1L]]
     type <- generic_type(c(a, if (complex) 0i else 0))
-    program <- kept_program(kernel, type, {
+    program <- cached_program(kernel, type, {
       sections <- `names<-`(c("x", combining_expression(kernel$sections[[name]])), c("map", name))
       definition <- list(
         inputs = c(x = "T"), type = "T", sections = sections, fast = FALSE, compares = locates

@@ -47,7 +47,7 @@ with_outcome <- function(at, choice, value) {
 }
 
 # `otherwise` is the code for when no test holds.
-chosen_value <- function(at, choice, otherwise) {
+choice_value <- function(at, choice, otherwise) {
   value <- translate(at, otherwise, at$used)
   if (choice$branches == 0L) {
     return(value)
@@ -68,14 +68,14 @@ if_form <- function(.at, test, yes, no = NULL) {
     condition <- condition_value(.at, test)
     # A branch for an argument that is not there would be refused, or change the types.
     if (isTRUE(condition$constant)) {
-      return(chosen_value(.at, choice, yes))
+      return(choice_value(.at, choice, yes))
     }
     if (!isFALSE(condition$constant)) {
       choice <- with_branch(.at, choice, truth_code(condition), yes, condition$bounded)
       refuse_missing_condition(condition)
     }
     if (!calls_base(.at, no, "if")) {
-      return(chosen_value(.at, choice, no))
+      return(choice_value(.at, choice, no))
     }
     test <- no[[2L]]
     yes <- no[[3L]]
@@ -89,7 +89,7 @@ ifelse_form <- function(.at, test, yes, no) {
   test <- converted_value(.at, test, "logical")
   choice <- with_branch(.at, new_choice(.at), truth_code(test), yes)
   choice <- with_branch(.at, choice, paste0(test$code, ".value == 0"), no)
-  number_value(.at, chosen_value(.at, choice, NA))
+  number_value(.at, choice_value(.at, choice, NA))
 }
 
 switch_form <- function(.at, ...) {
@@ -107,5 +107,5 @@ switch_form <- function(.at, ...) {
   for (k in seq_along(cases)) {
     choice <- with_branch(.at, choice, paste(number, "==", k), cases[[k]])
   }
-  chosen_value(.at, choice, NULL)
+  choice_value(.at, choice, NULL)
 }

@@ -136,8 +136,8 @@ drawn_count <- function(at, ...) {
 
 reciprocal_value <- function(at, x) operation_value(at, "/", list(1, x))
 
-# The call that the methods in R/distribution-methods.R make.
-law_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
+# The call that the methods in R/stats-distributions.R make.
+distribution_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
   use_header(.at, "distributions.h")
   codes <- vapply(c(numbers$fields, 0)[1:3], function(x) real_value(.at, x)$code, "")
   is_set <- function(flag) paste0(converted_value(.at, flag, "integer")$code, " != 0")
@@ -199,5 +199,5 @@ kernel_builtins <- list(
   rbeta = function(.at, n, shape1, shape2) drawn_value(.at, "rbeta", n, shape1, shape2),
   rpois = function(.at, n, lambda) drawn_count(.at, "rpois", n, lambda),
   rbinom = function(.at, n, size, prob) drawn_count(.at, "rbinom", n, size, prob),
-  map_law = law_builtin
+  map_distribution = distribution_builtin
 )

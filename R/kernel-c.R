@@ -112,7 +112,7 @@ check_input_types <- function(values, types) {
 with_generic <- function(types, generic) replace(types, types == "T", generic)
 
 # `make` is R code that gives the program, which is kept for the next call.
-kept_program <- function(kernel, key, make) {
+cached_program <- function(kernel, key, make) {
   if (is.null(kernel$prepared[[key]])) {
     kernel$prepared[[key]] <- make
   }
@@ -182,7 +182,7 @@ run_c_kernel <- function(kernel, given) {
   program <- if (!is.null(signature)) kernel$prepared[[signature]]
   if (is.null(program)) {
     given <- required_operands(given, names(kernel$inputs))
-    program <- kept_program(
+    program <- cached_program(
       kernel, .Call(C_kernel_signature, given),
       c_kernel_program(kernel, check_input_types(given, kernel$inputs))
     )

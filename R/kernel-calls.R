@@ -14,7 +14,7 @@ function_named <- function(at, name) {
   repeat {
     # Only its value tells whether an argument is a function.
     if (!is.null(frame$promises[[name]]) && !is.null(frame$variables[[name]])) {
-      settle_variable(replace(at, "frame", list(frame)), name)
+      initialise_variable(replace(at, "frame", list(frame)), name)
     }
     value <- frame$fixed[[name]]
     if (!is.null(value$body)) {
@@ -55,7 +55,7 @@ called_value <- function(at) {
   }
   name <- if (is.function(f)) known_name(f, if (is.name(head)) as.character(head))
   if (is.null(name)) {
-    if (is.function(f) && is_from_r_itself(f)) {
+    if (is.function(f) && is_base_r_function(f)) {
       refuse_code(at, "kernels do not support the function `", deparse1(head), "`")
     }
     definition <- if (is.function(f)) function_value(f) else f
@@ -72,7 +72,7 @@ called_value <- function(at) {
     given <- given_values(at, formals(f))
     inlined_value(at, function_value(f), given, at$frame$quoted %or% at$code)
   } else {
-    law_value(at, name)
+    distribution_value(at, name)
   }
 }
 
@@ -117,7 +117,7 @@ chain_value <- function(at) {
   value
 }
 
-is_from_r_itself <- function(f) {
+is_base_r_function <- function(f) {
   homes <- c("base", "cuarray", "graphics", "methods", "stats", "utils")
   is.primitive(f) || isS4(f) || environmentName(environment(f)) %in% homes
 }
@@ -158,7 +158,7 @@ given_values <- function(at, formals, lazily = FALSE) {
 }
 
 # The method's body shows which row of the table of distributions it uses, and on what.
-law_value <- function(at, name) {
+distribution_value <- function(at, name) {
   method <- distribution_method(name)
   given <- given_values(at, formals(method))
   if ("ncp" %in% names(given) || all(c("rate", "scale") %in% names(given))) {

@@ -143,7 +143,7 @@ check_module_argument <- function(x, parameter, number) {
     }
     return(x)
   }
-  if (!is_single_number(x) || is.complex(borrowed(x))) {
+  if (!is_single_number(x) || is.complex(borrow_buffer(x))) {
     refuse("one real number")
   }
   value <- as.double(x)

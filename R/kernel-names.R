@@ -3,7 +3,7 @@
 named_value <- function(at, name) {
   frame <- at$frame
   if (!is.null(frame$variables[[name]])) {
-    settle_variable(at, name)
+    initialise_variable(at, name)
   }
   variable <- frame$variables[[name]]
   if (!is.null(variable)) {
@@ -23,12 +23,12 @@ enclosing_value <- function(at, name) {
 }
 
 # Gives a variable its first value, on the paths where it has none yet.
-settle_variable <- function(at, name) {
+initialise_variable <- function(at, name) {
   frame <- at$frame
   variable <- frame$variables[[name]]
   types <- variable_types(at, variable)
   if (identical(types, "unset")) {
-    value <- first_value(at, name)
+    value <- initial_value(at, name)
     if (name %in% frame$assigned || is_storable(at, value)) {
       store_value(at, variable, value)
     } else {
@@ -38,7 +38,7 @@ settle_variable <- function(at, name) {
   } else if ("unset" %in% types) {
     variable$stored <- union(variable$stored, "unset")
     test <- paste0(variable$name, ".held == kUnset")
-    emit_branches(at, test, store_value(at, variable, first_value(at, name)), {
+    emit_branches(at, test, store_value(at, variable, initial_value(at, name)), {
       names <- intersect(vapply(with_fields(list(variable)), `[[`, "", "name"), names(at$job$flow))
       set_flow(at, replace(at$job$flow, names, lapply(at$job$flow[names], setdiff, "unset")))
     })
@@ -57,7 +57,7 @@ is_storable <- function(at, value) {
 promise_of <- function(at, code) list(promised = list(code), frame = at$frame)
 
 # What R finds under a name that has not been assigned to: a promise, or a variable further out.
-first_value <- function(at, name) {
+initial_value <- function(at, name) {
   frame <- at$frame
   promise <- frame$promises[[name]]
   if (!is.null(promise)) {

@@ -149,7 +149,7 @@ reduction_layout <- function(inputs, shape, margin) {
       if (length(x) == 1L) {
         return(x)
       }
-      slices_in_turn(.Call(C_recycled, x, shape$count, list(dim = extents)), kept)
+      contiguous_slices(.Call(C_recycled, x, shape$count, list(dim = extents)), kept)
     })
   }
   list(
@@ -196,7 +196,7 @@ run_reduction <- function(kernel, given) {
   values <- required_operands(given, names(kernel$inputs))
   generic <- check_input_types(values, kernel$inputs)
   locates <- check_flag(given[["position"]] %or% FALSE, "position")
-  program <- kept_program(
+  program <- cached_program(
     kernel, paste(generic, locates), reduction_program(kernel, generic, locates)
   )
   result <- reduce_by_program(program, values, given[["margin"]], given[["mask"]], locates)

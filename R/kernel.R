@@ -99,7 +99,7 @@ gpu_kernel <- function(f, inputs = NULL, outputs = NULL, preamble = NULL, fast =
   if (inherits(f, "gpuKernel") && is.function(environment(f)$.kernel$f)) {
     f <- environment(f)$.kernel$f
   }
-  if (is_from_r_itself(f) || inherits(f, "gpuKernel")) {
+  if (is_base_r_function(f) || inherits(f, "gpuKernel")) {
     stop_cuarray("compile", "'f' must be a function of your own, such as `function(x) exp(x)`")
   }
   if (any(c("...", ".kernel") %in% names(formals(f)))) {

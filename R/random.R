@@ -35,7 +35,7 @@ NULL
 random_key <- function() floor(stats::runif(4L) * 65536)
 
 # The key comes last, as the arguments may draw numbers of their own.
-draw <- function(name, count, a, b = 0, key = random_key()) {
+random_draws <- function(name, count, a, b = 0, key = random_key()) {
   .Call(C_random_draws, name, count, a, b, key)
 }
 
@@ -70,32 +70,32 @@ draw_parameter <- function(value, name) {
 # Counts are integers unless one is too large. `reach` is the mean or the size, which settles that
 # without drawing: 2^31 is thousands of standard deviations above 2e9.
 as_counts <- function(draws, reach) {
-  if (any(reach > 2e9, na.rm = TRUE)) as_whole_array(draws) else cast(draws, "integer")
+  if (any(reach > 2e9, na.rm = TRUE)) integers_if_fit(draws) else cast(draws, "integer")
 }
 
 #' @rdname gpu_random
 #' @export
 gpu_runif <- function(n, min = 0, max = 1) {
-  draw("runif", check_draw_count(n), draw_parameter(min, "min"), draw_parameter(max, "max"))
+  random_draws("runif", check_draw_count(n), draw_parameter(min, "min"), draw_parameter(max, "max"))
 }
 
 #' @rdname gpu_random
 #' @export
 gpu_rnorm <- function(n, mean = 0, sd = 1) {
-  draw("rnorm", check_draw_count(n), draw_parameter(mean, "mean"), draw_parameter(sd, "sd"))
+  random_draws("rnorm", check_draw_count(n), draw_parameter(mean, "mean"), draw_parameter(sd, "sd"))
 }
 
 #' @rdname gpu_random
 #' @export
 gpu_rlnorm <- function(n, meanlog = 0, sdlog = 1) {
   count <- check_draw_count(n)
-  draw("rlnorm", count, draw_parameter(meanlog, "meanlog"), draw_parameter(sdlog, "sdlog"))
+  random_draws("rlnorm", count, draw_parameter(meanlog, "meanlog"), draw_parameter(sdlog, "sdlog"))
 }
 
 #' @rdname gpu_random
 #' @export
 gpu_rexp <- function(n, rate = 1) {
-  draw("rexp", check_draw_count(n), 1 / draw_parameter(rate, "rate"))
+  random_draws("rexp", check_draw_count(n), 1 / draw_parameter(rate, "rate"))
 }
 
 #' @rdname gpu_random
@@ -110,7 +110,7 @@ gpu_rgamma <- function(n, shape, rate = 1, scale = 1 / rate) {
     }
     warning(complaint)
   }
-  draw(
+  random_draws(
     "rgamma", check_draw_count(n), draw_parameter(shape, "shape"), draw_parameter(scale, "scale")
   )
 }
@@ -122,12 +122,12 @@ gpu_rbeta <- function(n, shape1, shape2, ncp = 0) {
   shape1 <- draw_parameter(shape1, "shape1")
   shape2 <- draw_parameter(shape2, "shape2")
   if (missing(ncp)) {
-    return(draw("rbeta", count, shape1, shape2))
+    return(random_draws("rbeta", count, shape1, shape2))
   }
   # The non-central beta is a Poisson mixture over the first shape. It has no infinite shapes.
   checked <- function(shape) gpu_array(ifelse(is.finite(shape) & shape >= 0, shape, NaN), count)
-  extra <- draw("rpois", count, draw_parameter(ncp, "ncp") / 2)
-  draw("rbeta", count, checked(shape1) + extra, checked(shape2))
+  extra <- random_draws("rpois", count, draw_parameter(ncp, "ncp") / 2)
+  random_draws("rbeta", count, checked(shape1) + extra, checked(shape2))
 }
 
 #' @rdname gpu_random
@@ -135,7 +135,7 @@ gpu_rbeta <- function(n, shape1, shape2, ncp = 0) {
 gpu_rpois <- function(n, lambda) {
   count <- check_draw_count(n)
   lambda <- draw_parameter(lambda, "lambda")
-  as_counts(draw("rpois", count, lambda), lambda)
+  as_counts(random_draws("rpois", count, lambda), lambda)
 }
 
 #' @rdname gpu_random
@@ -143,7 +143,7 @@ gpu_rpois <- function(n, lambda) {
 gpu_rbinom <- function(n, size, prob) {
   count <- check_draw_count(n)
   size <- draw_parameter(size, "size")
-  as_counts(draw("rbinom", count, size, draw_parameter(prob, "prob")), size)
+  as_counts(random_draws("rbinom", count, size, draw_parameter(prob, "prob")), size)
 }
 
 #' @rdname gpu_random
@@ -170,7 +170,7 @@ draw_dirichlet <- function(n, alpha, key) {
   shapes <- .Call(C_strided, repeated, 0, extents, c(1, rows * ceiling(count / rows)), NULL)
   # Gamma variates of small shapes underflow, so each row is divided by its largest in logarithms.
   shrink <- 2^-64
-  logs <- gpu_eval(draw("rloggamma", prod(extents), shapes, shrink, key))
+  logs <- gpu_eval(random_draws("rloggamma", prod(extents), shapes, shrink, key))
   by_row <- function(x, name) .Call(C_reduce_middle, x, name, FALSE, c(extents, 1), NULL)
   weights <- exp((logs - by_row(logs, "max")) * (1 / shrink))
   reshaped(weights / by_row(weights, "sum"), shape)

@@ -76,12 +76,12 @@ blas_options <- function(
 
 no_shape <- c(0, 0)
 
-is_upper <- function(fillmode) is_later_mode(fillmode, "fillmode")
+is_upper <- function(fillmode) is_nondefault_mode(fillmode, "fillmode")
 
 triangle_options <- function(fillmode, trans, diagmode, ...) {
   blas_options(
     upper = is_upper(fillmode), trans = is_transposed(trans),
-    unit = is_later_mode(diagmode, "diagmode"), ...
+    unit = is_nondefault_mode(diagmode, "diagmode"), ...
   )
 }
 
@@ -105,7 +105,7 @@ written_column <- function(x, name, rows) {
 }
 
 # The diagonals below and above the main one, which must fit the rows that store them.
-band_of <- function(rows, ...) {
+band_widths <- function(rows, ...) {
   given <- list(...)
   widths <- mapply(function(k, name) check_sizes(first_number(k, name), name), given, names(given))
   if (sum(widths) + 1 > rows) {
@@ -119,10 +119,10 @@ band_of <- function(rows, ...) {
 
 with_extents <- function(x, shape) if (all(c(x@m, x@n) == shape)) x else `dim<-`(x, shape)
 
-turned_shape <- function(shape, transposed) if (transposed) rev(shape) else shape
+transposed_shape <- function(shape, transposed) if (transposed) rev(shape) else shape
 
 multiply_vector <- function(routine, a, x, y, options, shape, transposed = FALSE) {
-  extents <- turned_shape(shape, transposed)
+  extents <- transposed_shape(shape, transposed)
   shapes <- c(shape, read_column(x, "x", extents[[2L]]), extents[[1L]], 1)
   .Call(C_blas, routine, a, x, written_column(y, "y", extents[[1L]]), shapes, options)
 }
@@ -132,7 +132,7 @@ square_shape <- function(a) rep(square_order(read_shape(a, "A"), "A"), 2L)
 apply_triangle <- function(routine, a, x, fillmode, trans, diagmode, k) {
   shape <- square_shape(a)
   order <- shape[[1L]]
-  band <- if (startsWith(routine, "tb")) band_of(order, k = k) else c(0, 0)
+  band <- if (startsWith(routine, "tb")) band_widths(order, k = k) else c(0, 0)
   options <- triangle_options(fillmode, trans, diagmode, band = band)
   x <- written_column(x, "x", order)
   .Call(C_blas, routine, a, NULL, x, c(shape, no_shape, order, 1), options)
@@ -163,7 +163,7 @@ copygpu <- function(x, y) {
 scalgpu <- function(x, alpha = 1) {
   alpha <- first_number(alpha, "alpha")
   written_shape(x, "x")
-  overwrite_buffer(x, alpha * borrowed(x))
+  overwrite_buffer(x, alpha * borrow_buffer(x))
 }
 
 #' @rdname cuarray-rcuda-blas
@@ -186,7 +186,7 @@ gemvgpu <- function(trans = 1, alpha = 1, A, x, beta = 0, y) {
 gbmvgpu <- function(trans = 1, kl, ku, alpha = 1, A, x, beta = 0, y) {
   trans <- is_transposed(trans)
   shape <- read_shape(A, "A")
-  options <- blas_options(alpha, beta, trans, band = band_of(shape[[1L]], kl = kl, ku = ku))
+  options <- blas_options(alpha, beta, trans, band = band_widths(shape[[1L]], kl = kl, ku = ku))
   multiply_vector("gbmv", A, x, y, options, shape, trans)
 }
 
@@ -202,7 +202,7 @@ symvgpu <- function(fillmode = 1, alpha = 1, A, x, beta = 0, y) {
 sbmvgpu <- function(fillmode = 1, k, alpha = 1, A, x, beta = 0, y) {
   shape <- square_shape(A)
   options <- blas_options(
-    alpha, beta, upper = is_upper(fillmode), band = band_of(shape[[1L]], k = k)
+    alpha, beta, upper = is_upper(fillmode), band = band_widths(shape[[1L]], k = k)
   )
   multiply_vector("sbmv", A, x, y, options, shape)
 }

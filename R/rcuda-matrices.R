@@ -13,7 +13,7 @@ product_extents <- function(left, right, names) {
   c(left[[1L]], right[[2L]])
 }
 
-is_left <- function(sidemode) is_later_mode(sidemode, "sidemode")
+is_left <- function(sidemode) is_nondefault_mode(sidemode, "sidemode")
 
 # The shape of a square A that multiplies B from one side.
 side_shape <- function(a, b_shape, left) {
@@ -86,7 +86,7 @@ gemmgpu <- function(transa = 1, transb = 1, alpha = 1, A, B, beta = 0, C) {
   left <- read_shape(A, "A")
   right <- read_shape(B, "B")
   shape <- product_extents(
-    turned_shape(left, transa), turned_shape(right, transb), c("op(A)", "op(B)")
+    transposed_shape(left, transa), transposed_shape(right, transb), c("op(A)", "op(B)")
   )
   require_shape(written_shape(C, "C"), "C", shape)
   .Call(C_blas, "gemm", A, B, C, c(left, right, shape), blas_options(alpha, beta, transa, transb))
@@ -158,8 +158,8 @@ geamgpu <- function(transa = 1, transb = 1, alpha = 1, A, B, beta = 0, C) {
   alpha <- first_number(alpha, "alpha")
   beta <- first_number(beta, "beta")
   shape <- written_shape(C, "C")
-  require_shape(read_shape(A, "A"), "A", turned_shape(shape, transa))
-  require_shape(read_shape(B, "B"), "B", turned_shape(shape, transb))
+  require_shape(read_shape(A, "A"), "A", transposed_shape(shape, transa))
+  require_shape(read_shape(B, "B"), "B", transposed_shape(shape, transb))
   # As in BLAS, a matrix whose factor is zero is not read.
   term <- function(factor, ...) if (identical(factor, 0)) 0 else factor * read_matrix(...)
   overwrite_buffer(C, term(alpha, A, "A", transa) + term(beta, B, "B", transb))
@@ -173,7 +173,7 @@ dgmmgpu <- function(sidemode = 1, A, x, C) {
   x_shape <- read_shape(x, "x")
   require_shape(written_shape(C, "C"), "C", shape)
   is_row <- x_shape[[1L]] == 1L && x_shape[[2L]] != 1L
-  require_shape(x_shape, "x", turned_shape(c(shape[[margin]], 1L), is_row))
+  require_shape(x_shape, "x", transposed_shape(c(shape[[margin]], 1L), is_row))
   strides <- if (margin == 1L) c(1, 0) else c(0, 1)
   factors <- .Call(C_strided, read_values(x, "x"), 0, shape, strides, NULL)
   overwrite_buffer(C, read_values(A, "A") * factors)

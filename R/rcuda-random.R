@@ -7,8 +7,8 @@
 #' @param n The number of draws.
 #' @param mean,sd The normal's parameters. For `rlognormgpu()` they are on the log scale.
 #' @param lambda The Poisson mean.
-#' @param k,theta The gamma law's shape and scale.
-#' @param alpha,beta The beta law's shapes. For `rdirichletgpu()`, `alpha` is the vector of
+#' @param k,theta The gamma distribution's shape and scale.
+#' @param alpha,beta The beta distribution's shapes. For `rdirichletgpu()`, `alpha` is the vector of
 #'   concentrations.
 #' @param seed A whole number of size up to 2^53.
 #' @return A `gpuBuffer` of doubles with `n` rows. It has one column, or for `rdirichletgpu()` one
@@ -30,12 +30,15 @@ seed_key <- function(seed) {
 
 seeded_count <- function(n) as_dim(check_sizes(first_number(n, "n"), "n"))
 
-# The other arguments are the law's named parameters.
-seeded_draws <- function(law, n, seed, ...) {
+# The other arguments are the distribution's named parameters.
+seeded_draws <- function(distribution, n, seed, ...) {
   given <- list(...)
   parameters <- c(unlist(Map(first_number, given, names(given))), 0)
   count <- seeded_count(n)
-  new_buffer(draw(law, count, parameters[[1L]], parameters[[2L]], seed_key(seed)), c(count, 1L))
+  new_buffer(
+    random_draws(distribution, count, parameters[[1L]], parameters[[2L]], seed_key(seed)),
+    c(count, 1L)
+  )
 }
 
 #' @rdname cuarray-rcuda-random
@@ -73,7 +76,7 @@ rbetagpu <- function(n, alpha = 1, beta = 1, seed = 1) {
 #' @rdname cuarray-rcuda-random
 #' @export
 rdirichletgpu <- function(n, alpha, seed = 1) {
-  alpha <- draw_parameter(borrowed(alpha), "alpha")
+  alpha <- draw_parameter(borrow_buffer(alpha), "alpha")
   draws <- draw_dirichlet(seeded_count(n), alpha, seed_key(seed))
   new_buffer(draws, dim(draws))
 }

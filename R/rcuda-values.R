@@ -44,7 +44,7 @@ map_buffers <- function(x, y, f, keeps_shape = FALSE) {
   new_buffer(f(read_values(x, "x"), read_values(y, "y")), if (keeps_shape) x_shape else shape)
 }
 
-reduce_sizes <- function(input, name) reduce_whole(abs(read_values(input, "input")), name)
+reduce_sizes <- function(input, name) reduce_all(abs(read_values(input, "input")), name)
 
 #' @rdname cuarray-rcuda-values
 #' @export
@@ -141,13 +141,13 @@ sumgpu <- function(x) sum(read_values(x, "x"))
 
 #' @rdname cuarray-rcuda-values
 #' @export
-meangpu <- function(x) reduce_whole(read_values(x, "x"), "mean")
+meangpu <- function(x) reduce_all(read_values(x, "x"), "mean")
 
 #' @rdname cuarray-rcuda-values
 #' @export
 vargpu <- function(x) {
   values <- read_values(x, "x")
-  reduce_whole((values - mean(values))^2, "sum") / max(length(values) - 1, 0)
+  reduce_all((values - mean(values))^2, "sum") / max(length(values) - 1, 0)
 }
 
 #' @rdname cuarray-rcuda-values
@@ -162,7 +162,7 @@ nrm2gpu <- function(input) reduce_sizes(input, "norm")
 #' @export
 dotgpu <- function(x, y) {
   pair_shape(read_shape(x, "x"), read_shape(y, "y"))
-  reduce_whole(read_values(x, "x") * read_values(y, "y"), "sum")
+  reduce_all(read_values(x, "x") * read_values(y, "y"), "sum")
 }
 
 #' @rdname cuarray-rcuda-values

@@ -50,7 +50,7 @@ gathergpu <- function(input) {
   if (!is_numeric_gpu(input)) {
     refuse_host_data(input, "input")
   }
-  input <- borrowed(input)
+  input <- borrow_buffer(input)
   download(if (is.complex(input)) reshaped(input) else cast(input, "double", NULL))
 }
 
@@ -108,7 +108,8 @@ written_shape <- function(x, name) {
 # An argument's values as a vector of doubles, for a result that is computed at once.
 read_values <- function(x, name) {
   read_shape(x, name)
-  if (is_wide_buffer(x)) repeated(borrowed(x), length(x)) else cast(borrowed(x), "double", NULL)
+  values <- borrow_buffer(x)
+  if (is_wide_buffer(x)) recycle(values, length(x)) else cast(values, "double", NULL)
 }
 
 require_shape <- function(shape, name, wanted) {
@@ -146,7 +147,7 @@ first_number <- function(value, name) {
 }
 
 # Whether a mode that counts from 1 to `last` is past the first.
-is_later_mode <- function(value, name, last = 2L) {
+is_nondefault_mode <- function(value, name, last = 2L) {
   mode <- first_number(value, name)
   if (!mode %in% seq_len(last)) {
     stop_cuarray(
@@ -156,4 +157,4 @@ is_later_mode <- function(value, name, last = 2L) {
   mode != 1
 }
 
-is_transposed <- function(value, name = "trans") is_later_mode(value, name, 3L)
+is_transposed <- function(value, name = "trans") is_nondefault_mode(value, name, 3L)

@@ -2,7 +2,7 @@
 
 # A vector on the device, with the length given if that is known.
 solver_vector <- function(x, name, count = NULL) {
-  x <- dense_plane(x, name)
+  x <- dense_matrix_data(x, name)
   if (NCOL(x) != 1L || length(x) != (count %or% length(x))) {
     stop_cuarray(
       "shape", "'", name, "' must be one vector", if (!is.null(count)) paste(" of length", count),
@@ -14,7 +14,7 @@ solver_vector <- function(x, name, count = NULL) {
 
 # The norm of values that must be finite.
 finite_norm <- function(values, name) {
-  size <- euclidean(values)
+  size <- euclidean_norm(values)
   if (!is.finite(size)) {
     stop_cuarray("argument", "NA/NaN/Inf in '", name, "', or its norm overflows")
   }
@@ -29,17 +29,15 @@ solver_matrix <- function(A) {
   if (is_sparse(A)) A else as_gpu(A)
 }
 
-stored_values <- function(A) if (is_sparse(A)) own_layout(A)$values else A
-
 # A matrix as `forward` and `adjoint`, each a layout, a dense matrix that `adjoint` reads
 # transposed, or a function.
 matrix_maps <- function(A, type, with_adjoint) {
   side <- function(x, by_column) {
     if (!is_sparse(x)) {
-      return(gpu_eval(cast(if (by_column) conjugated(x) else x, type, list(dim = dim(x)))))
+      return(gpu_eval(cast(if (by_column) conjugate(x) else x, type, list(dim = dim(x)))))
     }
     layout <- layout_by(x, by_column)
-    with_values(layout, cast(if (by_column) conjugated(layout$values) else layout$values, type))
+    with_values(layout, cast(if (by_column) conjugate(layout$values) else layout$values, type))
   }
   list(forward = side(A, FALSE), adjoint = if (with_adjoint) side(A, TRUE))
 }
@@ -67,9 +65,9 @@ checked_map <- function(f, name, count, type) {
 }
 
 # Pseudo-random numbers that are the same in every run, and leave R's generator alone.
-probe_vector <- function(count, number, type) {
+random_probe <- function(count, number, type) {
   key <- c(7919, 1, number %/% 65536, number %% 65536)
-  cast(draw("runif", count, -sqrt(3), sqrt(3), key), type)
+  cast(random_draws("runif", count, -sqrt(3), sqrt(3), key), type)
 }
 
 # What a solver needs of A. For a function, the norm is estimated from one product.
@@ -101,7 +99,7 @@ linear_system <- function(A, b, x0, least_squares) {
   list(
     type = type, columns = columns, forward = forward,
     adjoint = checked_map(function(x) A(x, TRUE), "A", columns, type),
-    norm = finite_norm(forward(probe_vector(columns, 0, type)), "A(x)")
+    norm = finite_norm(forward(random_probe(columns, 0, type)), "A(x)")
   )
 }
 
@@ -150,7 +148,7 @@ build_preconditioner <- function(kind, system, method, damp) {
   }
   A <- sparse_of_type(as_sparse(A, "A"), system$type)
   if (!is.null(system$adjoint)) {
-    A <- crossprod(conjugated_sparse(A), A) + sparse_identity(ncol(A), system$type) * added
+    A <- crossprod(conjugate_sparse(A), A) + sparse_identity(ncol(A), system$type) * added
   }
   if (kind == "ic0" || !is.null(system$adjoint)) incomplete_cholesky(A) else incomplete_lu(A)
 }
@@ -181,9 +179,9 @@ incomplete_cholesky <- function(A) {
   diagonal <- Re(sparse_diagonal(A))
   require_pivots(diagonal > 0, "ic0", "a diagonal element that is not positive")
   layout <- layout_by(
-    sparse_band(A, -Inf, 0) + conjugated_sparse(t(sparse_band(A, -Inf, -1))), FALSE
+    sparse_band(A, -Inf, 0) + conjugate_sparse(t(sparse_band(A, -Inf, -1))), FALSE
   )
-  on_diagonal <- masked(layout$values, layout$indices == entry_lines(layout))
+  on_diagonal <- zero_unless(layout$values, layout$indices == entry_lines(layout))
   for (shift in c(0, 4^(-5:5))) {
     factors <- incomplete_factors(with_values(layout, layout$values + shift * on_diagonal))
     usable <- Re(factors$pivots) > 100 * machine_epsilon(gpu_type(A)) * diagonal

@@ -40,9 +40,9 @@ solve_iteratively <- function(method, A, b, maxit, x0, preconditioner, progress,
     system$scales <- column_scales(system, rule$damp)
   }
   start <- if (is.null(x0) || size == 0) {
-    judge_point(system, rule, cast(repeated(0, system$columns), system$type), system$b)
+    check_convergence(system, rule, cast(recycle(0, system$columns), system$type), system$b)
   } else {
-    judge_point(system, rule, cast(x0, system$type) / unit)
+    check_convergence(system, rule, cast(x0, system$type) / unit)
   }
   report <- progress_reporter(progress, method, system$size)
   if (start$excess > 0) {
@@ -141,7 +141,7 @@ run_method <- function(method, system, rule, point, iterations, tightening, repo
     )
   )
   reason <- names(stop_reasons)[[run$stop]]
-  point <- judge_point(system, rule, run$x, settled = reason == "least_squares")
+  point <- check_convergence(system, rule, run$x, settled = reason == "least_squares")
   list(point = point, residuals = run$residuals, reason = reason)
 }
 
@@ -183,8 +183,8 @@ progress_reporter <- function(progress, method, size) {
 solution_of <- function(method, found, system, unit) {
   x <- gpu_eval(found$point$x * unit)
   # The solution may overflow or underflow as it is scaled back.
-  lost <- euclidean(x / unit - found$point$x)
-  if (!isTRUE(lost == 0 || lost <= machine_epsilon(system$type) * euclidean(found$point$x))) {
+  lost <- euclidean_norm(x / unit - found$point$x)
+  if (!isTRUE(lost == 0 || lost <= machine_epsilon(system$type) * euclidean_norm(found$point$x))) {
     found$point$excess <- Inf
     found$reason <- "range"
     found$history[[length(found$history)]] <- NaN

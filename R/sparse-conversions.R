@@ -8,17 +8,17 @@ as_sparse <- function(x, name) {
   if (is_host_sparse(x)) {
     return(sparse_from_host(x))
   }
-  x <- as_column_matrix(as_gpu(dense_plane(x, name)))
+  x <- as_column_matrix(as_gpu(dense_matrix_data(x, name)))
   present <- gpu_eval(is_nonzero(x))
   positions <- true_positions(present)
   layout <- new_layout(
-    starts_for(colSums(present)), (positions - 1L) %% nrow(x), gathered(x, positions), nrow(x)
+    starts_for(colSums(present)), (positions - 1L) %% nrow(x), gather(x, positions), nrow(x)
   )
   new_sparse(layout, TRUE, dimnames(x))
 }
 
 # An operand with at most two dimensions.
-dense_plane <- function(x, name) {
+dense_matrix_data <- function(x, name) {
   x <- dense_data(x, name)
   if (length(dim(x)) > 2L) {
     stop_cuarray("shape", "'", name, "' must be a matrix, not an array of ", describe_shape(x))
@@ -31,7 +31,7 @@ dense_data <- function(x, name) {
   if (isS4(x) && inherits(x, "sparseVector")) {
     as.vector(x)
   } else if (is_sparse(x)) {
-    densified(x)
+    as_dense(x)
   } else if (is_host_matrix(x)) {
     as(x, "matrix")
   } else {
@@ -67,7 +67,7 @@ sparse_from_triplets <- function(i, j, x, dims) {
       toString(describe_count(c(count, length(j), length(x))))
     )
   }
-  values <- repeated(cast(x, algebra_type(x), NULL), count)
+  values <- recycle(cast(x, algebra_type(x), NULL), count)
   layout <- layout_of_triplets(rows$indices, columns$indices, values, rows$extent, columns$extent)
   new_sparse(layout, FALSE)
 }
@@ -91,9 +91,9 @@ triplet_numbers <- function(numbers, name, extent) {
 
 # `convert` downloads each array.
 sparse_on_host <- function(x, convert) {
-  if (is.complex(own_layout(x)$values) || is.double(own_layout(x)$starts)) {
+  if (is.complex(stored_values(x)) || is.double(own_layout(x)$starts)) {
     parts <- list(
-      i = entry_coordinates(x, 1L) + 1L, j = entry_coordinates(x, 2L) + 1L, x = own_layout(x)$values
+      i = entry_coordinates(x, 1L) + 1L, j = entry_coordinates(x, 2L) + 1L, x = stored_values(x)
     )
     return(c(lapply(parts, convert), list(dims = x@Dim, dimnames = labels_or_null(x@Dimnames))))
   }
@@ -139,8 +139,8 @@ require_dense_room <- function(extents, type) {
   )
 }
 
-densified <- function(x) {
-  values <- own_layout(x)$values
+as_dense <- function(x) {
+  values <- stored_values(x)
   require_dense_room(x@Dim, type_of(values))
   shape <- list(dim = x@Dim, dimnames = labels_or_null(x@Dimnames))
   zeros <- .Call(C_recycled, cast(FALSE, type_of(values)), length(x), shape)

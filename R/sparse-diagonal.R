@@ -1,7 +1,7 @@
 # The diagonal and the triangles of a sparse matrix.
 
 sparse_diagonal <- function(x) {
-  places <- counting(min(x@Dim)) - 1L
+  places <- iota(min(x@Dim)) - 1L
   sparse_lookup(values_at, x, places, places)
 }
 
@@ -33,11 +33,11 @@ sparse_tril <- function(x, k = 0, ...) sparse_band(x, -Inf, diagonal_offset(k))
 sparse_triu <- function(x, k = 0, ...) sparse_band(x, diagonal_offset(k), Inf)
 
 sparse_nnzero <- function(x, na.counted = NA) {
-  nonzero <- own_layout(x)$values != 0
+  nonzero <- stored_values(x) != 0
   sum(if (isTRUE(na.counted)) is.na(nonzero) | nonzero else nonzero, na.rm = !is.na(na.counted))
 }
 
 sparse_identity <- function(order, type) {
-  ones <- cast(repeated(1, order), algebra_type(cast(FALSE, type)))
-  new_sparse(new_layout(counting(order + 1) - 1L, counting(order) - 1L, ones, order), FALSE)
+  ones <- cast(recycle(1, order), algebra_type(cast(FALSE, type)))
+  new_sparse(new_layout(iota(order + 1) - 1L, iota(order) - 1L, ones, order), FALSE)
 }

@@ -31,16 +31,16 @@ sparse_extract <- function(x, ..., drop = TRUE) {
     return(as_pattern(x, pattern))
   }
   if (length(x) == 1L) {
-    return(densified(x)[[1L]])
+    return(as_dense(x)[[1L]])
   }
-  reshaped(densified(x), list(names = labels[[which(x@Dim != 1L)]]))
+  reshaped(as_dense(x), list(names = labels[[which(x@Dim != 1L)]]))
 }
 
 picked_positions <- function(pick) {
   if (is.list(pick)) {
     return(reshaped(pick$positions))
   }
-  (counting(pick[[1L]]) - 1) * pick[[3L]] + pick[[2L]]
+  (iota(pick[[1L]]) - 1) * pick[[3L]] + pick[[2L]]
 }
 
 # The positions in the dense matrix that a lone subscript picks. A sparse mask stays sparse.
@@ -48,7 +48,7 @@ positions_in_dense <- function(x, i) {
   require_exact_positions(x)
   if (is_sparse(i) || is_host_sparse(i)) {
     i <- as_sparse(i, "i")
-    if (!is.logical(own_layout(i)$values)) {
+    if (!is.logical(stored_values(i))) {
       stop_cuarray("argument", "a sparse subscript must be logical, not ", gpu_type(i))
     }
     if (length(i) == length(x)) {
@@ -73,10 +73,10 @@ pick_margin <- function(x, margin, pick) {
 # The elements at positions in the dense matrix, and NA where those are.
 sparse_elements <- function(x, positions) {
   if (length(x) == 0L) {
-    return(gathered(own_layout(x)$values, positions))
+    return(gather(stored_values(x), positions))
   }
   outside <- is.na(positions) | positions > length(x)
-  offsets <- masked(positions - 1L, !outside)
+  offsets <- zero_unless(positions - 1L, !outside)
   values <- sparse_lookup(values_at, x, offsets %% nrow(x), offsets %/% nrow(x))
   .Call(C_choose, outside, NA, values, NULL)
 }
@@ -89,7 +89,7 @@ sparse_lookup <- function(lookup, x, rows, columns) {
 
 sparse_replace <- function(x, ..., value) {
   subscripts <- .Call(C_quick_extract, x, environment(), ...length(), TRUE)
-  if (is.complex(own_layout(x)$values) || is.complex(value)) {
+  if (is.complex(stored_values(x)) || is.complex(value)) {
     stop_cuarray("argument", "complex elements of a gpuSparse cannot be replaced")
   }
   type <- gpu_type(x)
@@ -101,7 +101,7 @@ sparse_replace <- function(x, ..., value) {
 # nolint start: object_name_linter.
 sparse_which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   x <- new_sparse(layout_by(x, TRUE), TRUE, x@Dimnames)
-  positions <- (entry_offsets(x) + 1)[which(own_layout(x)$values)]
+  positions <- (entry_offsets(x) + 1)[which(stored_values(x))]
   positions <- cast(positions, position_type(length(x)))
   if (check_flag(arr.ind, "arr.ind")) {
     array_indices(positions, x, check_flag(useNames, "useNames"))
@@ -129,7 +129,7 @@ bind_sparse <- function(name, values) {
   layouts <- lapply(which(counts > 0L | !vectors), function(k) {
     x <- values[[k]]
     if (vectors[[k]]) {
-      layout_by(as_sparse(repeated(beside(x, entries), size), "..."), TRUE)
+      layout_by(as_sparse(recycle(scalar_like(x, entries), size), "..."), TRUE)
     } else {
       layout_by(as_sparse(x, "..."), by_column)
     }

@@ -19,7 +19,7 @@ new_layout <- function(starts, indices, values, width) {
     indices = cast(indices, "integer", NULL), values = entry_values(values),
     width = as.double(width)
   ))
-  layout$longest <- if (length(indices) > 0L) reduce_whole(line_lengths(layout), "max") else 0
+  layout$longest <- if (length(indices) > 0L) reduce_all(line_lengths(layout), "max") else 0
   layout
 }
 
@@ -33,13 +33,13 @@ with_values <- function(layout, values) {
 }
 
 empty_layout <- function(lines, width, type) {
-  new_layout(repeated(0L, lines + 1), integer(), cast(logical(), type), width)
+  new_layout(recycle(0L, lines + 1), integer(), cast(logical(), type), width)
 }
 
 line_count <- function(layout) length(layout$starts) - 1
 
 line_lengths <- function(layout) {
-  run_of(layout$starts, 1, line_count(layout)) - run_of(layout$starts, 0, line_count(layout))
+  subvector(layout$starts, 1, line_count(layout)) - subvector(layout$starts, 0, line_count(layout))
 }
 
 starts_for <- function(lengths) c(reshaped(0), cumsum(cast(lengths, "double", NULL)))
@@ -52,7 +52,7 @@ line_sums <- function(layout, values = layout$values) {
   if (is.complex(values)) {
     return(complex_of(line_sums(layout, Re(values)), line_sums(layout, Im(values))))
   }
-  .Call(C_layout_times_dense, with_values(layout, values), repeated(1, layout$width), 1, NULL)
+  .Call(C_layout_times_dense, with_values(layout, values), recycle(1, layout$width), 1, NULL)
 }
 
 complex_of <- function(real, imaginary) real + 1i * imaginary
@@ -66,23 +66,23 @@ keep_entries <- function(layout, mask) {
   if (length(kept) == length(mask)) {
     return(layout)
   }
-  before <- gathered(cumsum(cast(mask, type_of(layout$starts))), layout$starts)
+  before <- gather(cumsum(cast(mask, type_of(layout$starts))), layout$starts)
   new_layout(
-    .Call(C_choose, layout$starts > 0L, before, 0L, NULL), gathered(layout$indices, kept),
-    gathered(layout$values, kept), layout$width
+    .Call(C_choose, layout$starts > 0L, before, 0L, NULL), gather(layout$indices, kept),
+    gather(layout$values, kept), layout$width
   )
 }
 
 # The lines at 1-based positions, which may repeat.
 pick_lines <- function(layout, positions) {
-  starts <- starts_for(gathered(line_lengths(layout), positions))
+  starts <- starts_for(gather(line_lengths(layout), positions))
   entries <- starts[[length(starts)]]
   require_room(entries, 12, "a sparse matrix of ", describe_count(entries), " entries")
-  shifts <- gpu_eval(gathered(layout$starts, positions) - run_of(starts, 0, length(positions)))
+  shifts <- gpu_eval(gather(layout$starts, positions) - subvector(starts, 0, length(positions)))
   lines <- .Call(C_lines_of_entries, cast(starts, offset_type(entries)), entries)
-  sources <- counting(entries) + gathered(shifts, lines + 1L)
+  sources <- iota(entries) + gather(shifts, lines + 1L)
   new_layout(
-    starts, gathered(layout$indices, sources), gathered(layout$values, sources), layout$width
+    starts, gather(layout$indices, sources), gather(layout$values, sources), layout$width
   )
 }
 
@@ -101,20 +101,20 @@ order_of_indices <- function(indices, limit, ties = NULL) {
 }
 
 # Where each of `count` lines starts among entries whose 0-based lines rise.
-starts_among <- function(lines, count) .Call(C_search_table, counting(count + 1) - 1L, lines, FALSE)
+starts_among <- function(lines, count) .Call(C_search_table, iota(count + 1) - 1L, lines, FALSE)
 
 # The same matrix by its other lines.
-crossed <- function(layout) {
+transpose_layout <- function(layout) {
   if (length(layout$indices) == 0L) {
     return(empty_layout(layout$width, line_count(layout), type_of(layout$values)))
   }
   if (!fits_one_sort(length(layout$indices))) {
-    return(crossed_in_pieces(layout))
+    return(transpose_in_pieces(layout))
   }
   order <- order_of_indices(layout$indices, layout$width)
   new_layout(
-    starts_among(gathered(layout$indices, order), layout$width),
-    gathered(entry_lines(layout), order), gathered(layout$values, order), line_count(layout)
+    starts_among(gather(layout$indices, order), layout$width),
+    gather(entry_lines(layout), order), gather(layout$values, order), line_count(layout)
   )
 }
 
@@ -123,29 +123,29 @@ fits_one_sort <- function(entries) entries <= min(sparse_limits$entries, memory_
 
 # Sorts a run of entries at a time, and writes each to its final place. The runs are short enough
 # for the engine to write in place, so this needs little more memory than its result.
-crossed_in_pieces <- function(layout) {
+transpose_in_pieces <- function(layout) {
   entries <- length(layout$indices)
   width <- layout$width
   size <- min(ceiling(entries / 32), sparse_limits$entries)
   firsts <- seq(0, entries - 1, by = size)
-  piece <- function(x, first) run_of(x, first, min(size, entries - first))
+  piece <- function(x, first) subvector(x, first, min(size, entries - first))
   tally <- function(first) .Call(C_count_bins, piece(layout$indices, first) + 1L, width)
   starts <- starts_for(Reduce(function(sums, first) gpu_eval(sums + tally(first)), firsts, 0))
-  unfilled <- run_of(starts, 0, width)
-  result <- gpu_eval(lapply(list(0L, cast(FALSE, type_of(layout$values))), repeated, entries))
+  unfilled <- subvector(starts, 0, width)
+  result <- gpu_eval(lapply(list(0L, cast(FALSE, type_of(layout$values))), recycle, entries))
   for (first in firsts) {
     indices <- gpu_eval(piece(layout$indices, first))
     count <- length(indices)
     order <- order_of_indices(indices, width)
     lengths <- tally(first)
-    shifts <- gpu_eval(unfilled - run_of(starts_for(lengths), 0, width))
-    places <- gpu_eval(counting(count) + gathered(shifts, gathered(indices, order) + 1L))
+    shifts <- gpu_eval(unfilled - subvector(starts_for(lengths), 0, width))
+    places <- gpu_eval(iota(count) + gather(shifts, gather(indices, order) + 1L))
     own_starts <- cast(pmin(pmax(layout$starts - first, 0), count), "integer")
     parts <- list(.Call(C_lines_of_entries, own_starts, count), piece(layout$values, first))
     for (k in 1:2) {
       result[[k]] <- .Call(
         C_replaced, result[[k]], list(listed_pick(places, FALSE, FALSE)), entries,
-        gathered(parts[[k]], order)
+        gather(parts[[k]], order)
       )
     }
     unfilled <- gpu_eval(unfilled + lengths)
@@ -156,13 +156,13 @@ crossed_in_pieces <- function(layout) {
 # For 0-based places within the matrix: how many entries come before each, and whether it has one.
 locate <- function(layout, lines, indices) {
   before <- .Call(C_count_entries_before, layout, lines, indices)
-  in_line <- before < gathered(layout$starts, lines + 2)
-  list(before = before, found = in_line & gathered(layout$indices, before + 1L) == indices)
+  in_line <- before < gather(layout$starts, lines + 2)
+  list(before = before, found = in_line & gather(layout$indices, before + 1L) == indices)
 }
 
 values_at <- function(layout, lines, indices) {
   place <- locate(layout, lines, indices)
-  .Call(C_choose, place$found, gathered(layout$values, place$before + 1L), FALSE, NULL)
+  .Call(C_choose, place$found, gather(layout$values, place$before + 1L), FALSE, NULL)
 }
 
 # A layout with an entry wherever either has one. Its values are to be replaced.
@@ -173,9 +173,9 @@ merged_pattern <- function(a, b) {
   }
   place_of <- function(own, other) {
     before <- locate(other, entry_lines(own), own$indices)$before
-    counting(length(before)) + cast(before, "double")
+    iota(length(before)) + cast(before, "double")
   }
-  indices <- scattered(c(a$indices, extra$indices), c(place_of(a, extra), place_of(extra, a)))
+  indices <- scatter(c(a$indices, extra$indices), c(place_of(a, extra), place_of(extra, a)))
   new_layout(cast(a$starts, "double") + extra$starts, indices, indices == 0L, a$width)
 }
 
@@ -185,14 +185,14 @@ layout_of_triplets <- function(lines, indices, values, count, width) {
     return(empty_layout(count, width, type_of(values)))
   }
   order <- order_of_indices(lines, count, order_of_indices(indices, width))
-  firsts <- true_positions(opens_run(list(lines, indices), order))
-  values <- gathered(values, order)
+  firsts <- true_positions(run_starts(list(lines, indices), order))
+  values <- gather(values, order)
   if (length(firsts) < length(order)) {
-    runs <- new_layout(c(firsts - 1L, length(order)), repeated(0L, length(order)), values, 1)
+    runs <- new_layout(c(firsts - 1L, length(order)), recycle(0L, length(order)), values, 1)
     values <- cast(line_sums(runs), type_of(values))
-    order <- gathered(order, firsts)
+    order <- gather(order, firsts)
   }
-  new_layout(starts_among(gathered(lines, order), count), gathered(indices, order), values, width)
+  new_layout(starts_among(gather(lines, order), count), gather(indices, order), values, width)
 }
 
 # Refuses at once what could never be stored. `...` describes it.

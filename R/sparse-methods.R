@@ -38,7 +38,7 @@ dimnames.gpuSparse <- function(x) x@Dimnames
   offsets <- entry_offsets(x)
   rows <- max(extents[[1L]], 1L)
   starts <- starts_among(cast(offsets %/% rows, "integer"), extents[[2L]])
-  new_sparse(new_layout(starts, offsets %% rows, own_layout(x)$values, extents[[1L]]), TRUE)
+  new_sparse(new_layout(starts, offsets %% rows, stored_values(x), extents[[1L]]), TRUE)
 }
 
 sparse_diff <- function(x, lag = 1L, differences = 1L, ...) {
@@ -62,7 +62,7 @@ sparse_t <- function(x) {
 
 sparse_drop <- function(x) x[, ]
 
-sparse_any_na <- function(x, recursive = FALSE) anyNA(own_layout(x)$values)
+sparse_any_na <- function(x, recursive = FALSE) anyNA(stored_values(x))
 
 # The method has base R's names for its arguments.
 # nolint start: object_name_linter.
@@ -73,15 +73,15 @@ sparse_is_symmetric <- function(object, tol = 100 * .Machine$double.eps, checkDN
   ) {
     return(FALSE)
   }
-  pair <- aligned_values(object, conjugated_sparse(t(object)))
+  pair <- aligned_values(object, conjugate_sparse(t(object)))
   isTRUE(all(pair$first == pair$second)) || nearly_equal(pair$first, pair$second, tol)
 }
 # nolint end
 
-conjugated_sparse <- function(x) if (is.complex(own_layout(x)$values)) Conj(x) else x
+conjugate_sparse <- function(x) if (is.complex(stored_values(x))) Conj(x) else x
 
 sparse_heading <- function(x) {
-  entries <- length(own_layout(x)$values)
+  entries <- length(stored_values(x))
   noun <- if (entries == 1) " entry" else " entries"
   device_heading(x, "gpuSparse", describe_shape(x), ", ", describe_count(entries), noun)
 }
@@ -95,8 +95,8 @@ print.gpuSparse <- function(x, ..., n = 10L) {
   writeLines(sparse_heading(x))
   shown <- base::pmin(x@Dim, n)
   if (all(shown > 0L)) {
-    rows <- line_numbers(as_dim(shown), 1L) - 1L
-    columns <- line_numbers(as_dim(shown), 2L) - 1L
+    rows <- margin_index(as_dim(shown), 1L) - 1L
+    columns <- margin_index(as_dim(shown), 2L) - 1L
     present <- as_host(sparse_lookup(locate, x, rows, columns)$found)
     cells <- matrix(".", shown[[1L]], shown[[2L]])
     cells[present] <- format(as_host(sparse_lookup(values_at, x, rows, columns))[present], ...)

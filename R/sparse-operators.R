@@ -2,25 +2,25 @@
 
 # A sparse matrix on the device, or else a dense operand.
 sparse_or_dense <- function(x, name) {
-  if (is_sparse(x) || is_host_sparse(x)) as_sparse(x, name) else dense_plane(x, name)
+  if (is_sparse(x) || is_host_sparse(x)) as_sparse(x, name) else dense_matrix_data(x, name)
 }
 
 all_zero <- function(values) isTRUE(all(values == 0))
 
-zero_like <- function(x) vector(typeof(own_layout(x)$values), 1L)
+zero_like <- function(x) vector(typeof(stored_values(x)), 1L)
 
 map_entries <- function(x, f) {
-  if (all_zero(with_class("argument", suppressWarnings(f(zero_like(x)))))) {
-    revalued(x, f(own_layout(x)$values))
+  if (all_zero(with_error_class("argument", suppressWarnings(f(zero_like(x)))))) {
+    with_entry_values(x, f(stored_values(x)))
   } else {
-    f(densified(x))
+    f(as_dense(x))
   }
 }
 
 sparse_math <- function(x, ...) {
   f <- get(.Generic, baseenv())
   if (any(lengths(list(...)) != 1L)) {
-    return(f(densified(x), ...))
+    return(f(as_dense(x), ...))
   }
   map_entries(x, function(values) f(values, ...))
 }
@@ -42,7 +42,7 @@ first_labels <- function(x, y) labels_or_null(dimnames(x)) %or% labels_or_null(d
 
 combine_sparse <- function(operator, x, y, intersects) {
   if (!all_zero(operator(zero_like(x), zero_like(y)))) {
-    return(operator(densified(x), densified(y)))
+    return(operator(as_dense(x), as_dense(y)))
   }
   pair <- aligned_values(x, y)
   layout <- with_values(pair$pattern, operator(pair$first, pair$second))
@@ -62,19 +62,20 @@ combine_with_dense <- function(operator, x, y, scales) {
     )
   }
   if (length(y) == 0L && length(x) > 0L) {
-    return(operator(own_layout(x)$values[0L], y))
+    return(operator(stored_values(x)[0L], y))
   }
   if ((is.matrix(y) && !scales) || !all_zero(operator(zero_like(x), y))) {
-    return(operator(densified(x), y))
+    return(operator(as_dense(x), y))
   }
   if (length(y) == 1L) {
-    return(revalued(x, operator(own_layout(x)$values, if (is_array(y)) reshaped(y) else y[[1L]])))
+    number <- if (is_array(y)) reshaped(y) else y[[1L]]
+    return(with_entry_values(x, operator(stored_values(x), number)))
   }
   if (isTRUE(length(x) %% length(y) != 0)) {
     warning("longer object length is not a multiple of shorter object length", call. = FALSE)
   }
   offsets <- if (length(y) == nrow(x)) entry_coordinates(x, 1L) else entry_offsets(x) %% length(y)
-  revalued(x, operator(own_layout(x)$values, gathered(y, offsets + 1L)))
+  with_entry_values(x, operator(stored_values(x), gather(y, offsets + 1L)))
 }
 
 sparse_operator <- function(e1, e2) {
@@ -91,12 +92,12 @@ sparse_operator <- function(e1, e2) {
   }
   # As in the Matrix package, arithmetic makes doubles of logical entries.
   counted <- function(x) {
-    logical <- is_sparse(x) && is.logical(own_layout(x)$values)
+    logical <- is_sparse(x) && is.logical(stored_values(x))
     if (logical && name %in% getGroupMembers("Arith")) sparse_of_type(x, "double") else x
   }
   e1 <- counted(e1)
   e2 <- counted(e2)
-  operator <- function(a, b) with_class("argument", get(name, baseenv())(a, b))
+  operator <- function(a, b) with_error_class("argument", get(name, baseenv())(a, b))
   if (is_sparse(e1) && is_sparse(e2)) {
     return(combine_sparse(operator, e1, e2, name %in% c("*", "&")))
   }
@@ -114,13 +115,13 @@ sparse_operator <- function(e1, e2) {
 
 # A vector recycles down the columns, so one along the rows is swept out of the transpose.
 sparse_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- with_class("argument", match.fun(FUN))
+  FUN <- with_error_class("argument", match.fun(FUN))
   margin <- if (is.character(MARGIN)) match(MARGIN, names(x@Dimnames)) else MARGIN
   STATS <- dense_data(STATS, "STATS")
   if (
     !isTRUE(margin %in% 1:2) || !length(STATS) %in% c(1L, x@Dim[[margin]]) || !is.primitive(FUN)
   ) {
-    return(sweep(densified(x), MARGIN, STATS, FUN, check.margin, ...))
+    return(sweep(as_dense(x), MARGIN, STATS, FUN, check.margin, ...))
   }
   STATS <- if (is_array(STATS)) reshaped(STATS) else as.vector(STATS)
   if (margin == 1L) FUN(x, STATS, ...) else t(FUN(t(x), STATS, ...))

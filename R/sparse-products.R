@@ -3,7 +3,7 @@
 # A block of lines at a time, which bounds the workspace and keeps each block's starts integers.
 layout_product <- function(a, b, extents) {
   type <- algebra_type(a$values, b$values)
-  products <- line_sums(a, gathered(line_lengths(b), a$indices + 1L))
+  products <- line_sums(a, gather(line_lengths(b), a$indices + 1L))
   # A line of the result is at least as long as the average of those that are added to make it.
   fewest <- ceiling(sum(products / pmax(line_lengths(a), 1L)))
   require_room(
@@ -11,17 +11,17 @@ layout_product <- function(a, b, extents) {
     " with at least ", describe_count(fewest), " entries"
   )
   blocks <- (cumsum(products) - products) %/% sparse_limits$products +
-    (counting(length(products)) - 1L) %/% sparse_limits$lines
+    (iota(length(products)) - 1L) %/% sparse_limits$lines
   firsts <- 1
   if (sum(products) > sparse_limits$products || length(products) > sparse_limits$lines) {
-    firsts <- labels_on_host(true_positions(opens_run(list(blocks), counting(length(blocks)))))
+    firsts <- positions_on_host(true_positions(run_starts(list(blocks), iota(length(blocks)))))
   }
   sizes <- diff(c(firsts, line_count(a) + 1))
   parts <- Map(firsts, sizes, f = function(first, size) {
-    if (sum(run_of(products, first - 1, size)) == 0) {
+    if (sum(subvector(products, first - 1, size)) == 0) {
       return(empty_layout(size, b$width, type))
     }
-    block <- if (length(firsts) == 1L) a else pick_lines(a, counting(size) + (first - 1))
+    block <- if (length(firsts) == 1L) a else pick_lines(a, iota(size) + (first - 1))
     made <- .Call(C_layout_times_layout, block, b)
     if (length(made) == 0L) {
       return(sorted_product(block, b, type))
@@ -36,8 +36,8 @@ layout_product <- function(a, b, extents) {
 sorted_product <- function(a, b, type) {
   terms <- pick_lines(b, a$indices + 1L)
   owners <- entry_lines(terms) + 1L
-  values <- in_double_precision(gathered(a$values, owners)) * in_double_precision(terms$values)
-  lines <- gpu_eval(gathered(entry_lines(a), owners))
+  values <- as_double_precision(gather(a$values, owners)) * as_double_precision(terms$values)
+  lines <- gpu_eval(gather(entry_lines(a), owners))
   product <- layout_of_triplets(lines, terms$indices, values, line_count(a), b$width)
   with_values(product, gpu_eval(cast(product$values, type)))
 }
@@ -46,7 +46,7 @@ sorted_product <- function(a, b, type) {
 times_dense <- function(x, y, turned, labels) {
   vectors <- dim(y)[[2L - turned]]
   extents <- c(nrow(x), vectors)
-  require_dense_room(if (turned) rev(extents) else extents, algebra_type(own_layout(x)$values, y))
+  require_dense_room(if (turned) rev(extents) else extents, algebra_type(stored_values(x), y))
   # The engine reads and writes by rows, which is how R stores the transposes.
   by_rows <- if (turned || vectors == 1L) y else t(y)
   product <- .Call(
@@ -129,7 +129,7 @@ sparse_tcrossprod <- function(x, y = NULL, ...) cross_product(x, y, FALSE, ...)
 # The default method would make both sides dense. The method has base R's names for its arguments.
 # nolint start: object_name_linter.
 sparse_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
-  if (any(vapply(list(X, Y), function(x) is_sparse(x) && is.complex(own_layout(x)$values), NA))) {
+  if (any(vapply(list(X, Y), function(x) is_sparse(x) && is.complex(stored_values(x)), NA))) {
     return(kronecker(dense_data(X, "X"), dense_data(Y, "Y"), FUN, make.dimnames, ...))
   }
   product <- on_host("kronecker", X, Y, FUN, make.dimnames, ..., .function = methods::kronecker)

@@ -30,9 +30,9 @@ solve_sparse_sides <- function(a, b, upper) {
   }
   order <- nrow(a)
   if (order == 1L || as.double(order) * length(used) <= sparse_limits$elements) {
-    dense <- densified(new_sparse(pick_lines(sides, used), TRUE))
+    dense <- as_dense(new_sparse(pick_lines(sides, used), TRUE))
     x <- own_layout(as_sparse(solve_triangle(a, dense, upper, list(dim = dim(dense))), "b"))
-    starts <- gathered(x$starts, starts_for(present) + 1)
+    starts <- gather(x$starts, starts_for(present) + 1)
     return(new_sparse(new_layout(starts, x$indices, x$values, order), TRUE))
   }
   halves <- list(seq_len(order %/% 2L), seq.int(order %/% 2L + 1L, order))
@@ -45,10 +45,10 @@ solve_sparse_sides <- function(a, b, upper) {
 }
 
 # `k` is NULL for all columns.
-sparse_substitute <- function(r, x, k, upper, transpose) {
-  x <- dense_plane(x, "x")
+sparse_solve_triangular <- function(r, x, k, upper, transpose) {
+  x <- dense_matrix_data(x, "x")
   if (!is_sparse(r)) {
-    return(substitute_through(dense_plane(r, "r"), x, k, upper, transpose))
+    return(solve_triangular(dense_matrix_data(r, "r"), x, k, upper, transpose))
   }
   k <- check_triangle_order(k, r, x)
   transpose <- check_flag(transpose, "transpose")
@@ -61,16 +61,16 @@ sparse_substitute <- function(r, x, k, upper, transpose) {
 }
 
 sparse_backsolve <- function(r, x, k, upper.tri = TRUE, transpose = FALSE, ...) {
-  sparse_substitute(r, x, if (!missing(k)) k, upper.tri, transpose)
+  sparse_solve_triangular(r, x, if (!missing(k)) k, upper.tri, transpose)
 }
 sparse_forwardsolve <- function(l, x, k, upper.tri = FALSE, transpose = FALSE) {
-  sparse_substitute(l, x, if (!missing(k)) k, upper.tri, transpose)
+  sparse_solve_triangular(l, x, if (!missing(k)) k, upper.tri, transpose)
 }
 
 sparse_solve <- function(a, b, ...) {
   a <- sparse_or_dense(a, "a")
   if (!is_sparse(a)) {
-    return(solve(a, densified(b), ...))
+    return(solve(a, as_dense(b), ...))
   }
   if (nrow(a) != ncol(a)) {
     stop_cuarray("shape", "'a' (", describe_shape(a), ") must be square")
@@ -80,8 +80,8 @@ sparse_solve <- function(a, b, ...) {
     colnames(b) <- rownames(a)
   }
   b <- sparse_or_dense(b, "b")
-  offsets <- masked(
-    entry_coordinates(a, 2L) - entry_coordinates(a, 1L), is_nonzero(own_layout(a)$values)
+  offsets <- zero_unless(
+    entry_coordinates(a, 2L) - entry_coordinates(a, 1L), is_nonzero(stored_values(a))
   )
   upper <- all(offsets >= 0)
   if (!upper && !all(offsets <= 0)) {
@@ -91,18 +91,18 @@ sparse_solve <- function(a, b, ...) {
     return(solve_triangle(a, b, upper, labelled_solution(nrow(a), colnames(a), b)))
   }
   check_triangle(a, b)
-  type <- algebra_type(own_layout(a)$values, own_layout(b)$values)
+  type <- algebra_type(stored_values(a), stored_values(b))
   x <- solve_sparse_sides(`dimnames<-`(a, NULL), `dimnames<-`(sparse_of_type(b, type), NULL), upper)
   `dimnames<-`(x, list(colnames(a), colnames(b)))
 }
 
 solve_on_host <- function(a, b) {
   if (
-    is.complex(own_layout(a)$values) || is.complex(if (is_sparse(b)) own_layout(b)$values else b)
+    is.complex(stored_values(a)) || is.complex(if (is_sparse(b)) stored_values(b) else b)
   ) {
     stop_cuarray("argument", "a complex sparse system must be triangular: try gpu_gmres()")
   }
-  x <- with_class("numerical", on_host("solve", a, b, .function = Matrix::solve))
+  x <- with_error_class("numerical", on_host("solve", a, b, .function = Matrix::solve))
   if (is_sparse(b)) {
     return(as_sparse(x, "b"))
   }

@@ -112,16 +112,19 @@ new_sparse <- function(layout, by_column, dimnames = NULL) {
 
 own_layout <- function(x) .Call(C_cell_cache, x@ptr)$own %or% restore_layout(x)
 
+# A sparse matrix's entries, or a dense one itself.
+stored_values <- function(x) if (is_sparse(x)) own_layout(x)$values else x
+
 layout_by <- function(x, column) {
   if (x@by_column == column) {
     return(own_layout(x))
   }
   cache <- .Call(C_cell_cache, x@ptr)
-  cache$crossed %or% (cache$crossed <- crossed(own_layout(x)))
+  cache$crossed %or% (cache$crossed <- transpose_layout(own_layout(x)))
 }
 
 # A matrix with x's entries and other values.
-revalued <- function(x, values) {
+with_entry_values <- function(x, values) {
   new_sparse(with_values(own_layout(x), values), x@by_column, x@Dimnames)
 }
 
@@ -133,7 +136,7 @@ restore_layout <- function(x) {
   layout <- if (known && all_operands(saved[-1L]) && length(saved[[2L]]) == extents[[1L]] + 1) {
     new_layout(saved[[2L]], saved[[3L]], saved[[4L]], extents[[2L]])
   }
-  if (is.null(layout) || !is_sound(layout)) {
+  if (is.null(layout) || !is_valid_layout(layout)) {
     stop_cuarray("argument", "the gpuSparse is damaged, or was saved by a newer cuarray")
   }
   .Call(C_write_cell, x@ptr, saved_parts(layout))
@@ -141,7 +144,7 @@ restore_layout <- function(x) {
   cache$own <- layout
 }
 
-is_sound <- function(layout) {
+is_valid_layout <- function(layout) {
   ends <- c(layout$starts[[1L]], layout$starts[[length(layout$starts)]])
   isTRUE(
     length(layout$values) == length(layout$indices) &&
@@ -153,12 +156,12 @@ is_sound <- function(layout) {
 }
 
 has_rising_indices <- function(layout) {
-  rises <- function(x) run_of(x, 1, length(x) - 1) > run_of(x, 0, length(x) - 1)
+  rises <- function(x) subvector(x, 1, length(x) - 1) > subvector(x, 0, length(x) - 1)
   all(rises(layout$indices) | rises(entry_lines(layout)))
 }
 
 sparse_of_type <- function(x, type) {
-  values <- own_layout(x)$values
+  values <- stored_values(x)
   if (identical(check_type(type, values), type_of(values))) {
     return(x)
   }
@@ -167,5 +170,5 @@ sparse_of_type <- function(x, type) {
       "argument", "'type' of a gpuSparse must be a floating-point type, not \"", type, "\""
     )
   }
-  revalued(x, gpu_eval(cast(values, type)))
+  with_entry_values(x, gpu_eval(cast(values, type)))
 }

@@ -14,7 +14,7 @@ object_test <- function(operands) {
 }
 
 # A copy runs in its original's namespace.
-from_outside <- function(name) call(":::", quote(cuarray), as.name(name))
+internal_reference <- function(name) call(":::", quote(cuarray), as.name(name))
 
 # Code that ends a call by dispatching it, if one of its operands is on the device.
 guard_code <- function(row, arguments) {
@@ -22,7 +22,9 @@ guard_code <- function(row, arguments) {
   operands <- if (length(operands) > 0L) operands else arguments[[1L]]
   values <- lapply(operands, given_value)
   test <- bquote(
-    !is.null(.kind <- .Call(.(from_outside("C_leading_kind")), list(..(values)), .(row$kinds))),
+    !is.null(
+      .kind <- .Call(.(internal_reference("C_leading_kind")), list(..(values)), .(row$kinds))
+    ),
     splice = TRUE
   )
   if (!is.null(object_test(operands))) {
@@ -43,7 +45,7 @@ with_required_dots <- function(f, row) {
   as.function(c(formals(f), formals(function(...) NULL), body), environment(f))
 }
 
-guarded <- function(f, row) {
+with_guard <- function(f, row) {
   f <- with_required_dots(f, row)
   if (is.primitive(f)) {
     operands <- lapply(row$operands, as.name)
@@ -56,7 +58,7 @@ guarded <- function(f, row) {
   } else {
     body(f) <- bquote({
       .value <- .(body(f))
-      .(from_outside(row$after))(.value, environment())
+      .(internal_reference(row$after))(.value, environment())
     })
   }
   f
@@ -69,7 +71,7 @@ mask_for <- function(row, hidden) {
   } else if (is.primitive(hidden) && getRversion() >= "4.3.0") {
     hidden
   } else {
-    guarded(hidden, row)
+    with_guard(hidden, row)
   }
 }
 

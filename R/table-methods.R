@@ -21,7 +21,7 @@ register_table <- function() {
     registerS3method("chooseOpsMethod", "gpuArray", function(x, y, ...) TRUE, baseenv())
   } else {
     for (name in unlist(lapply(c("Arith", "Compare", "Logic"), getGroupMembers))) {
-      yield_to_rivals(name, function_table[[name]]$methods$array)
+      defer_to_other_methods(name, function_table[[name]]$methods$array)
     }
   }
 }
@@ -91,9 +91,9 @@ adopt_generic <- function(row, generic) {
   dispatched <- operands != "..." & !is.na(places) & places <= width
   default <- if (!all(dispatched)) selectMethod(generic, "ANY", optional = TRUE)
   if (!is.null(default) && !"C_leading_kind" %in% all.names(body(default))) {
-    setMethod(generic, "ANY", compiler::cmpfun(guarded(default@.Data, row)), where = where)
+    setMethod(generic, "ANY", compiler::cmpfun(with_guard(default@.Data, row)), where = where)
   }
-  signatures <- rival_signatures(known, places[dispatched])
+  signatures <- overriding_signatures(known, places[dispatched])
   # A QR decomposition has one class wherever its matrix is.
   if (grepl("^(qr[.]|solve$)", row$name) && !existsMethod(generic, "qr")) {
     signatures <- c(signatures, list("qr", c("qr", "gpuObject")[seq_len(sum(dispatched))]))
@@ -121,7 +121,7 @@ method_home <- function() {
 
 # The signatures that we still need, so as to beat each method of a generic that would take a device
 # object in one of these places: for "ANY", or for R's own classes, which arrays extend.
-rival_signatures <- function(known, places) {
+overriding_signatures <- function(known, places) {
   width <- max(places, lengths(known), 1L)
   as_list <- function(defined) {
     homes <- attr(defined, "package")

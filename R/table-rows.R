@@ -62,21 +62,21 @@ rows_with <- function(column) {
 buffer_readers <- list(
   contents = quote(buffer_contents),
   # For a result that is computed at once.
-  borrowed = quote(borrowed),
+  borrowed = quote(borrow_buffer),
   # For a result that no rounding changes.
   unrounded = quote(function(x) .Call(C_borrow_rounded, x))
 )
 
 # Marks a method that takes its arguments as they come, as those given for buffers do.
-unread <- function(method) structure(method, unread = TRUE)
+taking_buffers <- function(method) structure(method, takes_buffers = TRUE)
 
 reading_methods <- function(methods, row) {
   for (kind in setdiff(names(methods), "buffer")) {
     method <- methods[[kind]]
     if (identical(method, refuse_call)) {
       methods[[kind]] <- refusal(kind, row$name)
-    } else if (is.null(attr(method, "unread"))) {
-      methods[[kind]] <- reading(method, row)
+    } else if (is.null(attr(method, "takes_buffers"))) {
+      methods[[kind]] <- reading_buffers(method, row)
     }
   }
   if (is.null(methods$buffer)) {
@@ -86,7 +86,7 @@ reading_methods <- function(methods, row) {
 }
 
 # A method that first reads those of its arguments that are buffers or 64-bit integers.
-reading <- function(method, row) {
+reading_buffers <- function(method, row) {
   arguments <- setdiff(names(formals(method)), c("...", row$promises))
   if (length(arguments) == 0L) {
     return(method)
@@ -143,8 +143,8 @@ call_on_host <- function(...) {
   call_as_written(.Generic, values, as.list(substitute(list(...)))[-1L])
 }
 
-on_dense <- function(x, ...) home_function(.Generic)(densified(x), ...)
+on_dense <- function(x, ...) home_function(.Generic)(as_dense(x), ...)
 
-through_matrix <- function(...) {
+via_matrix_package <- function(...) {
   on_host(.Generic, ..., .function = getExportedValue("Matrix", .Generic))
 }

@@ -11,8 +11,9 @@ table_rows <- function() {
 elementwise_rows <- function() {
   operator <- function(names, kernel) {
     rows(
-      names, operands = c("e1", "e2"), lazy = TRUE, kernel = kernel, array = unread(array_operator),
-      buffer = buffer_operator, sparse = sparse_operator, blocks = unread(blocks_operator),
+      names, operands = c("e1", "e2"), lazy = TRUE, kernel = kernel,
+      array = taking_buffers(array_operator),
+      buffer = buffer_operator, sparse = sparse_operator, blocks = taking_buffers(blocks_operator),
       transposed = transposed_operator
     )
   }
@@ -40,10 +41,10 @@ elementwise_rows <- function() {
     unary(c("round", "signif"), array_math, kernel = NULL),
     unary("log", array_log, kernel = NULL),
     unary(c("Re", "Im", "Mod", "Arg", "Conj"), array_complex),
-    unary(c("is.na", "is.nan", "is.finite", "is.infinite"), test_elements, read = "unrounded"),
+    unary(c("is.na", "is.nan", "is.finite", "is.infinite"), array_predicate, read = "unrounded"),
     masks("atan2", c("y", "x"), lazy = TRUE, array = array_atan2, blocks = blocks_atan2),
     masks(
-      c("pmax", "pmin"), "...", lazy = TRUE, array = parallel_extreme, blocks = parallel_extreme
+      c("pmax", "pmin"), "...", lazy = TRUE, array = array_pmin_pmax, blocks = array_pmin_pmax
     ),
     masks(
       "ifelse", "test", lazy = TRUE, promises = c("yes", "no"), array = array_ifelse,
@@ -64,12 +65,15 @@ elementwise_rows <- function() {
 }
 
 distribution_rows <- function() {
-  laws <- c("norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois")
+  stems <- c(
+    "norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois"
+  )
   special <- c("beta", "lbeta", "choose", "lchoose", "besselJ", "besselK")
-  each <- lapply(c(paste0(c("d", "p", "q"), rep(laws, each = 3L)), special), function(name) {
+  each <- lapply(c(paste0(c("d", "p", "q"), rep(stems, each = 3L)), special), function(name) {
     method <- distribution_method(name)
     masks(
-      name, law_numbers(name), lazy = TRUE, kernel = "distribution", array = method, blocks = method
+      name, distribution_operands(name), lazy = TRUE, kernel = "distribution", array = method,
+      blocks = method
     )
   })
   unlist(each, recursive = FALSE)
@@ -78,7 +82,7 @@ distribution_rows <- function() {
 index_rows <- function() {
   c(
     rows(
-      "[", lazy = TRUE, array = unread(array_extract), buffer = buffer_extract,
+      "[", lazy = TRUE, array = taking_buffers(array_extract), buffer = buffer_extract,
       sparse = sparse_extract, blocks = blocks_extract, batch = batch_extract
     ),
     rows("[[", array = array_extract_one, buffer = buffer_extract_one, batch = batch_extract_one),
@@ -117,7 +121,7 @@ shape_rows <- function() {
     masks("drop", "x", lazy = TRUE, array = array_drop, sparse = sparse_drop, blocks = blocks_drop),
     masks("matrix", "data", lazy = TRUE, array = array_matrix),
     masks("array", "data", lazy = TRUE, array = array_array),
-    masks(c("row", "col"), "x", lazy = TRUE, array = matrix_lines),
+    masks(c("row", "col"), "x", lazy = TRUE, array = array_row_col),
     masks("lower.tri", "x", lazy = TRUE, array = array_lower_tri),
     masks("upper.tri", "x", lazy = TRUE, array = array_upper_tri),
     masks(
@@ -130,14 +134,14 @@ shape_rows <- function() {
 
 summary_rows <- function() {
   whole <- function(names, ...) {
-    rows(names, array = array_summary, sparse = sparse_summary, blocks = blocks_summary, ...)
+    rows(names, array = device_summary, sparse = device_summary, blocks = device_summary, ...)
   }
   c(
     whole(c("sum", "prod", "min", "max", "any", "all"), slices = "na.rm"),
     whole("range"),
     rows(
-      "mean", read = "borrowed", slices = "na.rm", array = array_mean, sparse = sparse_mean,
-      blocks = blocks_mean
+      "mean", read = "borrowed", slices = "na.rm", array = array_mean, sparse = sliced_mean,
+      blocks = sliced_mean
     ),
     rows(
       "anyNA", read = "unrounded", array = array_any_na, sparse = sparse_any_na,
@@ -148,7 +152,8 @@ summary_rows <- function() {
       blocks = blocks_margin
     ),
     masks(
-      c("which.max", "which.min"), "x", slices = TRUE, array = which_extreme, blocks = refuse_call
+      c("which.max", "which.min"), "x", slices = TRUE, array = array_which_extreme,
+      blocks = refuse_call
     ),
     rows(cumulative_functions, adds = TRUE, slices = TRUE, array = array_math, sparse = on_dense),
     rows("diff", adds = TRUE, array = array_diff, sparse = sparse_diff),
@@ -165,7 +170,7 @@ order_rows <- function() {
     masks("%in%", c("x", "table"), array = array_in, blocks = refuse_call),
     masks("tabulate", "bin", array = array_tabulate),
     masks("findInterval", c("vec", "x"), array = array_find_interval),
-    masks("max.col", "m", array = largest_columns),
+    masks("max.col", "m", array = array_max_col),
     rows("sort", array = array_sort),
     rows("xtfrm", array = array_xtfrm),
     rows("unique", array = array_unique),
@@ -180,7 +185,7 @@ algebra_rows <- function() {
   product <- function(name, ...) masks(name, c("x", "y"), adds = TRUE, ...)
   c(
     product(
-      "%*%", keeps_sparse = TRUE, array = array_product, sparse = unread(sparse_times),
+      "%*%", keeps_sparse = TRUE, array = array_product, sparse = taking_buffers(sparse_times),
       blocks = blocks_product, transposed = transposed_product
     ),
     product(
@@ -193,11 +198,11 @@ algebra_rows <- function() {
       "solve", c("a", "b"), array = array_solve, sparse = sparse_solve, blocks = refuse_call,
       transposed = refuse_call, batch = refuse_call
     ),
-    rows("chol", array = array_chol, sparse = through_matrix),
-    rows("determinant", array = array_determinant, sparse = through_matrix),
-    rows("qr", array = array_qr, sparse = through_matrix),
+    rows("chol", array = array_chol, sparse = via_matrix_package),
+    rows("determinant", array = array_determinant, sparse = via_matrix_package),
+    rows("qr", array = array_qr, sparse = via_matrix_package),
     rows("isSymmetric", array = array_is_symmetric, sparse = sparse_is_symmetric),
-    masks("chol2inv", "x", array = invert_from_factor, blocks = refuse_call),
+    masks("chol2inv", "x", array = array_chol2inv, blocks = refuse_call),
     masks("backsolve", c("r", "x"), array = array_backsolve, sparse = sparse_backsolve),
     masks("forwardsolve", c("l", "x"), array = array_forwardsolve, sparse = sparse_forwardsolve),
     masks(c("qr.qy", "qr.qty"), c("qr", "y"), array = array_qr_q_times),
@@ -205,13 +210,13 @@ algebra_rows <- function() {
     masks("qr.fitted", c("qr", "y"), array = array_qr_fitted),
     masks("qr.resid", c("qr", "y"), array = array_qr_resid),
     masks("qr.solve", c("a", "b"), array = array_qr_solve),
-    masks("qr.Q", "qr", array = orthogonal_factor),
-    masks("qr.R", "qr", array = upper_factor),
-    masks("qr.X", "qr", array = rebuilt_matrix),
-    masks("svd", "x", array = singular_values_and_vectors),
+    masks("qr.Q", "qr", array = array_qr_q),
+    masks("qr.R", "qr", array = array_qr_r),
+    masks("qr.X", "qr", array = array_qr_x),
+    masks("svd", "x", array = array_svd),
     masks("eigen", "x", array = array_eigen),
-    masks("norm", "x", array = array_norm, sparse = sparse_norm, blocks = blocks_norm),
-    masks("rcond", "x", array = reciprocal_condition),
+    masks("norm", "x", array = device_norm, sparse = device_norm, blocks = device_norm),
+    masks("rcond", "x", array = array_rcond),
     masks("fft", "z", array = array_fft, blocks = refuse_call),
     masks("mvfft", "z", array = array_mvfft, blocks = refuse_call),
     masks("convolve", c("x", "y"), array = array_convolve)
@@ -220,18 +225,18 @@ algebra_rows <- function() {
 
 statistics_rows <- function() {
   c(
-    masks("cor", c("y", "x"), array = association, blocks = blocks_cor),
-    masks("cov", c("y", "x"), array = association, blocks = blocks_cov),
-    masks("var", c("x", "y"), slices = "na.rm", array = array_var, blocks = blocks_var),
-    masks("sd", "x", slices = "na.rm", array = array_sd, blocks = blocks_sd),
+    masks("cor", c("y", "x"), array = cov_or_cor, blocks = cov_or_cor),
+    masks("cov", c("y", "x"), array = cov_or_cor, blocks = cov_or_cor),
+    masks("var", c("x", "y"), slices = "na.rm", array = device_var, blocks = device_var),
+    masks("sd", "x", slices = "na.rm", array = device_sd, blocks = device_sd),
     masks("cov2cor", "V", array = array_cov2cor),
     masks("mahalanobis", c("x", "center", "cov"), array = array_mahalanobis),
     masks("dist", "x", array = array_dist, plain = plain_dist),
     masks("kmeans", "x", array = array_kmeans, blocks = blocks_kmeans),
-    masks("lm.fit", c("x", "y"), array = lm_fit_method, blocks = blocks_lm_fit),
-    masks("lm.wfit", c("x", "y", "w"), array = lm_wfit_method, blocks = blocks_wfit),
-    masks("glm.fit", c("x", "y"), array = glm_fit_method, blocks = blocks_glm_fit),
-    rows("scale", array = array_scale, sparse = on_dense, blocks = blocks_scale),
+    masks("lm.fit", c("x", "y"), array = array_lm_fit, blocks = blocks_lm_fit),
+    masks("lm.wfit", c("x", "y", "w"), array = array_lm_wfit, blocks = blocks_lm_wfit),
+    masks("glm.fit", c("x", "y"), array = array_glm_fit, blocks = blocks_glm_fit),
+    rows("scale", array = device_scale, sparse = on_dense, blocks = device_scale),
     rows("prcomp", array = array_prcomp, sparse = on_dense, blocks = blocks_prcomp)
   )
 }
@@ -247,9 +252,9 @@ host_rows <- function() {
   download <- function(names, ...) {
     rows(names, on_host = TRUE, array = call_on_host, ...)
   }
-  matrix_own <- function(names, sparse = through_matrix) {
+  matrix_own <- function(names, sparse = via_matrix_package) {
     rows(
-      names, home = "Matrix", on_host = TRUE, array = through_matrix, sparse = sparse,
+      names, home = "Matrix", on_host = TRUE, array = via_matrix_package, sparse = sparse,
       blocks = NULL, transposed = NULL, batch = NULL
     )
   }
@@ -268,15 +273,16 @@ host_rows <- function() {
     )),
     download(c("seq", "split"), batch = NULL),
     download("as.ts", sparse = on_dense),
-    download("summary", sparse = through_matrix, batch = NULL),
+    download("summary", sparse = via_matrix_package, batch = NULL),
     rows(c("na.contiguous", "unlist"), on_host = TRUE),
     # These misread an object.
     masks("poly", "x", on_host = TRUE, array = call_on_host),
     masks("polym", "...", on_host = TRUE, array = call_on_host),
-    masks("is.vector", "x", on_host = TRUE, array = unread(array_is_vector)),
+    masks("is.vector", "x", on_host = TRUE, array = taking_buffers(array_is_vector)),
     masks("I", "x", on_host = TRUE, array = call_on_host, blocks = refuse_call),
     masks(
-      "all.equal", c("target", "current"), on_host = TRUE, array = unread(all_equal_on_host),
+      "all.equal", c("target", "current"), on_host = TRUE,
+      array = taking_buffers(all_equal_on_host),
       buffer = all_equal_on_host, sparse = all_equal_on_host, blocks = all_equal_on_host,
       batch = all_equal_on_host
     ),

@@ -34,9 +34,9 @@ rdirichletgpu(n, alpha, seed = 1)
 
 \item{lambda}{The Poisson mean.}
 
-\item{k, theta}{The gamma law's shape and scale.}
+\item{k, theta}{The gamma distribution's shape and scale.}
 
-\item{alpha, beta}{The beta law's shapes. For \code{rdirichletgpu()}, \code{alpha} is the vector of
+\item{alpha, beta}{The beta distribution's shapes. For \code{rdirichletgpu()}, \code{alpha} is the vector of
 concentrations.}
 }
 \value{

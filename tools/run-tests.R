@@ -32,7 +32,7 @@ run_file <- function(file) {
   seconds <- as.double(Sys.time() - started, units = "secs")
   writeLines(c(
     sprintf(
-      "%-22s %5d checks %5.0f s on %s", basename(file), length(kinds), seconds, gpu_info()$backend
+      "%-32s %5d checks %5.0f s on %s", basename(file), length(kinds), seconds, gpu_info()$backend
     ),
     strtrim(head(notes, 8L), 1000L)
   ))
@@ -40,7 +40,7 @@ run_file <- function(file) {
 }
 
 # The largest arrays need the card to themselves.
-alone <- basename(files) == "test-large.R"
+alone <- basename(files) == "test-engine-large.R"
 outcomes <- c(
   parallel::mclapply(files[!alone], run_file, mc.cores = max(jobs, 2L), mc.preschedule = FALSE),
   lapply(files[alone], function(file) try(run_file(file)))

@@ -12,18 +12,20 @@ calls_with_flags <- function(name, arguments, log = c(FALSE, TRUE)) {
 }
 
 # Compares to 1e-10 of each value, or of `floor` for smaller ones. R warns of some values.
-expect_law_like_base <- function(calls, data, floor = 1e-290, tolerance = 1e-10) {
+expect_distribution <- function(calls, data, floor = 1e-290, tolerance = 1e-10) {
   calls <- lapply(c(calls), function(code) call("suppressWarnings", code))
   expect_like_base(calls, data, tolerance = tolerance, absolute = floor)
 }
 
-# Each law's parameters, as its functions take them after their first argument.
-law_arguments <- list(
+# Each distribution's parameters, as its functions take them after their first argument.
+distribution_arguments <- list(
   norm = alist(a, b), lnorm = alist(a, b), logis = alist(a, b), exp = alist(a), unif = alist(a, b),
   gamma = alist(a, scale = b), chisq = alist(a), beta = alist(a, b), t = alist(a),
   binom = alist(a, b), pois = alist(a)
 )
 
-law_calls <- function(prefix, law, ...) {
-  calls_with_flags(paste0(prefix, law), c(quote(x), law_arguments[[law]]), ...)
+distribution_calls <- function(prefix, distribution, ...) {
+  calls_with_flags(
+    paste0(prefix, distribution), c(quote(x), distribution_arguments[[distribution]]), ...
+  )
 }

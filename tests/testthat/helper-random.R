@@ -11,20 +11,21 @@ expect_counts <- function(observed, chances, label = "counts") {
   testthat::expect_gt(p_value, smallest_p_value, label = paste("the p-value of", label))
 }
 
-# Compares draws with base R's distribution `law`, in bins that narrow towards both tails.
-expect_law <- function(draws, law, ...) {
+# Compares draws with base R's distribution `distribution`, in bins that narrow towards both tails.
+expect_draws_from <- function(draws, distribution, ...) {
   draws <- as.vector(as_host(draws))
   tails <- 20 / length(draws) * c(1, 4, 16)
-  cuts <- suppressWarnings(get(paste0("q", law))(c(tails, 1:49 / 50, 1 - tails), ...))
+  cuts <- suppressWarnings(get(paste0("q", distribution))(c(tails, 1:49 / 50, 1 - tails), ...))
   # Rounding to 0 or 1 cannot move a draw across these.
-  cuts <- sort(unique(cuts[cuts == 0 & law %in% c("pois", "binom") | abs(cuts) > 1e-300]))
-  cuts <- if (law == "beta") cuts[cuts < 1 - 1e-12] else cuts
-  below <- get(paste0("p", law))(cuts, ...)
+  cuts <- sort(unique(cuts[cuts == 0 & distribution %in% c("pois", "binom") | abs(cuts) > 1e-300]))
+  cuts <- if (distribution == "beta") cuts[cuts < 1 - 1e-12] else cuts
+  below <- get(paste0("p", distribution))(cuts, ...)
   kept <- below < 1 - 5 / length(draws) & diff(c(0, below)) > 5 / length(draws)
   testthat::expect_true(any(kept) && !anyNA(draws))
   bins <- findInterval(draws, cuts[kept], left.open = TRUE) + 1L
   expect_counts(
-    tabulate(bins, sum(kept) + 1L), diff(c(0, below[kept], 1)), paste(law, toString(c(...)))
+    tabulate(bins, sum(kept) + 1L), diff(c(0, below[kept], 1)),
+    paste(distribution, toString(c(...)))
   )
 }
 

@@ -44,7 +44,7 @@ test_that("complex numbers, draws and distributions work, and compile for the GP
   expect_like_mapply(function(z, bound) Mod(z) <= bound, rep(z, each = 5L), c(5, 0, -1, Inf, NA))
 })
 
-test_that("draws have their laws, differ between elements and rounds, and follow set.seed()", {
+test_that("draws have the right distribution, differ by element and round, and follow set.seed()", {
   draws <- gpu_kernel(function(centre) {
     total <- 0
     for (k in 1:4) {

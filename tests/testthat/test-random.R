@@ -97,20 +97,20 @@ test_that("positions, calls and seeds are independent", {
 test_that("continuous draws have their distributions", {
   set.seed(4)
   n <- sample_size()
-  expect_law(gpu_runif(n, -2, 5), "unif", -2, 5)
-  expect_law(gpu_rnorm(10 * n), "norm")
-  expect_law(gpu_rnorm(n, -3, 0.01), "norm", -3, 0.01)
-  expect_law(gpu_rlnorm(n, 1, 2), "lnorm", 1, 2)
-  expect_law(gpu_rexp(n, 7), "exp", 7)
+  expect_draws_from(gpu_runif(n, -2, 5), "unif", -2, 5)
+  expect_draws_from(gpu_rnorm(10 * n), "norm")
+  expect_draws_from(gpu_rnorm(n, -3, 0.01), "norm", -3, 0.01)
+  expect_draws_from(gpu_rlnorm(n, 1, 2), "lnorm", 1, 2)
+  expect_draws_from(gpu_rexp(n, 7), "exp", 7)
   expect_gt(ks.test(as_host(gpu_rnorm(n)), "pnorm")$p.value, smallest_p_value)
   for (shape in c(1e-3, 0.1, 0.999, 1, 2.5, 300, 1e10, 1e20)) {
-    expect_law(gpu_rgamma(n, shape, 3), "gamma", shape, 3)
+    expect_draws_from(gpu_rgamma(n, shape, 3), "gamma", shape, 3)
   }
   pairs <- list(c(1, 1), c(0.5, 0.5), c(1e-3, 2e-3), c(0.01, 30), c(4, 0.2), c(2, 5), c(1e9, 3e9))
   for (shapes in pairs) {
-    expect_law(gpu_rbeta(n, shapes[[1]], shapes[[2]]), "beta", shapes[[1]], shapes[[2]])
+    expect_draws_from(gpu_rbeta(n, shapes[[1]], shapes[[2]]), "beta", shapes[[1]], shapes[[2]])
   }
-  expect_law(gpu_rbeta(n, 2, 3, ncp = 9), "beta", 2, 3, 9)
+  expect_draws_from(gpu_rbeta(n, 2, 3, ncp = 9), "beta", 2, 3, 9)
 })
 
 test_that("extreme parameters neither overflow nor underflow early", {
@@ -125,22 +125,22 @@ test_that("extreme parameters neither overflow nor underflow early", {
   expect_equal(range(gpu_rgamma(99, 1e308)), c(1e308, 1e308))
   expect_equal(range(gpu_rpois(99, 1e308)), c(1e308, 1e308))
   expect_equal(range(gpu_rbinom(99, 1e308, 0.25)), c(2.5e307, 2.5e307))
-  expect_law(gpu_rbinom(n, 1e300, 4e-299), "pois", 40)
-  expect_law(gpu_rpois(n, 1e20), "norm", 1e20, 1e10)
+  expect_draws_from(gpu_rbinom(n, 1e300, 4e-299), "pois", 40)
+  expect_draws_from(gpu_rpois(n, 1e20), "norm", 1e20, 1e10)
 })
 
 test_that("counts have their distributions", {
   set.seed(6)
   n <- sample_size()
   for (lambda in c(0.01, 1, 9.5, 31.99, 32, 47.3, 1000, 1e9, 1e14)) {
-    expect_law(gpu_rpois(n, lambda), "pois", lambda)
+    expect_draws_from(gpu_rpois(n, lambda), "pois", lambda)
   }
   cases <- list(
     c(1, 0.3), c(7, 0.5), c(63, 0.5), c(64, 0.5), c(100, 0.93), c(400, 0.9), c(1e4, 0.31),
     c(1e9, 3e-9), c(1e9, 4e-8), c(2e9, 0.5), c(1e14, 0.2)
   )
   for (case in cases) {
-    expect_law(gpu_rbinom(n, case[[1]], case[[2]]), "binom", case[[1]], case[[2]])
+    expect_draws_from(gpu_rbinom(n, case[[1]], case[[2]]), "binom", case[[1]], case[[2]])
   }
 })
 
@@ -179,13 +179,13 @@ test_that("parameters are recycled, from either side, with no download", {
     expect_identical(counted("downloads", x <- gpu_rnorm(7, given, 0:1 * 1e-9)), 0)
     expect_equal(as_host(x), rep_len(means, 7), tolerance = 1e-8)
     expect_identical(counted("downloads", k <- gpu_rpois(6e4, given)), 0)
-    expect_law(as_host(k)[c(FALSE, TRUE, FALSE)], "pois", 200)
+    expect_draws_from(as_host(k)[c(FALSE, TRUE, FALSE)], "pois", 200)
   }
   expect_identical(as_host(gpu_runif(2, 1:5, 1:5)), c(1, 2))
   expect_identical(as_host(gpu_rnorm(2, numeric())), c(NA_real_, NA_real_))
   expect_identical(as_host(gpu_rbinom(2, 3, numeric())), c(NA_integer_, NA_integer_))
   # A gamma mixture of Poissons is negative binomial.
-  expect_law(gpu_rpois(6e4, gpu_rgamma(6e4, 3, 0.1)), "nbinom", 3, 1 / 11)
+  expect_draws_from(gpu_rpois(6e4, gpu_rgamma(6e4, 3, 0.1)), "nbinom", 3, 1 / 11)
 })
 
 test_that("counts are integers unless one is too large", {
@@ -221,8 +221,8 @@ test_that("Dirichlet draws have beta margins and rows that sum to one", {
     x <- as_host(x)
     expect_identical(colnames(x), names(alpha))
     expect_equal(range(rowSums(x)), c(1, 1), tolerance = 1e-15)
-    expect_law(x[, 1], "beta", alpha[[1]], sum(alpha[-1]))
-    expect_law(x[, 1] + x[, 3], "beta", sum(alpha[-2]), alpha[[2]])
+    expect_draws_from(x[, 1], "beta", alpha[[1]], sum(alpha[-1]))
+    expect_draws_from(x[, 1] + x[, 3], "beta", sum(alpha[-2]), alpha[[2]])
   }
   corners <- as_host(gpu_rdirichlet(n, c(1, 0, 3) * 1e-310))
   expect_true(all(corners %in% 0:1 & corners[, 2] == 0))

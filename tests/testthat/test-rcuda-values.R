@@ -81,22 +81,22 @@ test_that("host data, unequal lengths and bad positions are classed errors", {
   }
 })
 
-test_that("generators follow their laws, repeat for a seed and leave R's generator alone", {
+test_that("draws have the right distribution, repeat for a seed and leave R's generator alone", {
   set.seed(1)
   before <- .Random.seed
-  laws <- list(
+  distributions <- list(
     list(runifgpu, punif), list(function(...) rnormgpu(..., 3, 2), function(x) pnorm(x, 3, 2)),
     list(function(...) rlognormgpu(..., 1, 0.5), function(x) plnorm(x, 1, 0.5)),
     list(function(...) rgammagpu(..., 0.7, 3), function(x) pgamma(x, 0.7, scale = 3)),
     list(function(...) rbetagpu(..., 2, 5), function(x) pbeta(x, 2, 5)),
     list(function(...) rdirichletgpu(..., 1:3)[, 2, drop = FALSE], function(x) pbeta(x, 2, 4))
   )
-  for (law in laws) {
-    draws <- law[[1L]](5001)
+  for (distribution in distributions) {
+    draws <- distribution[[1L]](5001)
     expect_identical(dim(draws), c(5001L, 1L))
-    expect_gt(ks.test(gathergpu(draws), law[[2L]])$p.value, 1e-3)
-    expect_identical(gathergpu(law[[1L]](5001, seed = 1L)), gathergpu(draws))
-    expect_false(any(law[[1L]](5001, seed = 2^32 + 1) == draws))
+    expect_gt(ks.test(gathergpu(draws), distribution[[2L]])$p.value, 1e-3)
+    expect_identical(gathergpu(distribution[[1L]](5001, seed = 1L)), gathergpu(draws))
+    expect_false(any(distribution[[1L]](5001, seed = 2^32 + 1) == draws))
   }
   counts <- gathergpu(rpoisgpu(5001, 3))
   expect_gt(

@@ -1,4 +1,4 @@
-// What another package might do with cuarray.h. test-header.R checks the results.
+// What another package might do with cuarray.h. test-runtime-header.R checks the results.
 #include <RcppEigen.h>
 #include <cuarray.h>
 

@@ -1,0 +1,62 @@
+# as.vector() and its kin, which give host data. They are explicit downloads in the user's own code.
+
+convert <- function(x, ...) {
+  name <- .Generic
+  if (!is_array(x)) {
+    check_converting_caller(sys.parent(), x, name)
+  }
+  label <- if (name == "as.data.frame") deparse1(substitute(x))
+  explicit <- fallback_policy() == "allow" || is_explicit_download(sys.nframe())
+  x <- convert_on_host(numbers_to_convert(x, name), name, explicit)
+  if (is.null(label)) home_function(name)(x, ...) else named_frame(x, label, ...)
+}
+
+numbers_to_convert <- function(x, name) {
+  if (is_sparse(x)) {
+    as_dense(x)
+  } else if (!is_buffer(x) || (name %in% c("as.character", "format") && holds_64_bits(x))) {
+    x
+  } else if (name == "as.double") {
+    rounded_contents(x)
+  } else {
+    borrow_buffer(x)
+  }
+}
+
+convert_on_host <- function(x, name, explicit) {
+  if (!explicit && fallback_policy() != "allow" && (!is.atomic(x) || .Call(C_is_resident, x))) {
+    report_download(length(x), name)
+  }
+  as_host(x)
+}
+
+# as.data.frame() names a vector's column by the code that it was given.
+named_frame <- function(x, .name, ...) {
+  frame <- as.data.frame(x, ...)
+  if (length(dim(x)) < 2L && identical(names(frame), "x")) {
+    names(frame) <- .name
+  }
+  frame
+}
+
+# The method of as() for one class. S4 asks for a conversion that is not `strict` where an array may
+# stand as it is.
+coercion_to <- function(class) {
+  force(class)
+  function(from, to, strict = TRUE) {
+    if (!strict && is_array(from) && is(from, class)) {
+      return(from)
+    }
+    explicit <- !is_package_code(sys.frame(converting_frame(sys.parent())))
+    dense <- is_sparse(from) && class == "matrix"
+    as(convert_on_host(if (dense) as_dense(from) else from, "as", explicit), class)
+  }
+}
+
+set_coercions <- function(from, classes, where) {
+  for (class in classes) {
+    for (own in from) {
+      setMethod("coerce", list(own, class), coercion_to(class), where = where)
+    }
+  }
+}

@@ -1,0 +1,63 @@
+tie_rules <- c("average", "first", "last", "random", "max", "min")
+
+# Ranks within each stretch of `period` elements. Missing values come last, each in its turn.
+ranks_within <- function(x, period, ties) {
+  positions <- order_within(x, period)
+  place <- iota(length(x))
+  before <- (place - 1L) %/% as.integer(period) * as.integer(period)
+  if (ties == "first" || length(x) == 0L) {
+    return(scatter(place - before, positions))
+  }
+  values <- gpu_eval(gather(x, positions))
+  differs <- values != gather(values, place - 1L)
+  opens <- gpu_eval(is.na(differs) | differs | place - before == 1L)
+  run <- cumulate("cumsum", opens)
+  starts <- c(true_positions(opens) - 1L, length(x))
+  lowest <- gather(starts, run) + 1L - before
+  highest <- gather(starts, run + 1L) - before
+  ranks <- switch(
+    ties,
+    average = (as_gpu(lowest, "double") + highest) / 2,
+    last = highest - (place - before - lowest),
+    max = highest,
+    min = lowest
+  )
+  scatter(ranks, positions)
+}
+
+# Average ranks within each column of a real matrix, as doubles. NA stays NA.
+rank_columns <- function(x) {
+  extents <- c(NROW(x), NCOL(x))
+  x <- reshaped(x)
+  ranks <- ranks_within(x, max(extents[[1L]], 1L), "average")
+  .Call(C_choose, is.na(x), NA_real_, ranks, list(dim = extents))
+}
+
+# Base R draws one number for each value that is present, and orders ties by those.
+random_ranks <- function(x) {
+  absent <- is.na(x)
+  draws <- gather(stats::runif(length(x) - sum(absent)), cumulate("cumsum", !absent))
+  positions <- order_by(list(x, .Call(C_choose, absent, 0, draws, NULL)))
+  scatter(iota(length(x)), positions)
+}
+
+array_rank <- function(x, na.last = TRUE, ties.method = tie_rules) {
+  ties <- with_error_class("argument", match.arg(ties.method, tie_rules))
+  keeps <- identical(na.last, "keep")
+  if (!is_sortable(x) || !(keeps || is_plain_logical(na.last))) {
+    return(checked_on_host("rank", x, na.last, ties))
+  }
+  if (is.na(na.last)) {
+    x <- subset_at(x, true_positions(!is.na(x)))
+  }
+  labels <- list(names = names(x))
+  x <- reshaped(x)
+  ranks <- if (ties == "random") random_ranks(x) else ranks_within(x, max(length(x), 1L), ties)
+  if (keeps) {
+    ranks <- .Call(C_choose, is.na(x), NA, ranks, NULL)
+  } else if (isFALSE(na.last)) {
+    count <- sum(is.na(x))
+    ranks <- ranks + .Call(C_choose, is.na(x), count - length(x), count, NULL)
+  }
+  cast(ranks, if (ties == "average") "double" else "integer", labels)
+}

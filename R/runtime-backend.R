@@ -1,0 +1,146 @@
+#' The back end and its counters
+#'
+#' `gpu_info()` says which back end runs, and why. It starts the back end if nothing has yet.
+#' `gpu_stats()` gives running totals, which mean the same on both back ends. `gpu_trim()` collects
+#' garbage and hands the memory that no array holds back to the system.
+#'
+#' @param cluster A cluster of the parallel package, to describe its workers and not this process.
+#'   They take their GPUs as for [gpu_distribute()].
+#' @return `gpu_info(cluster)` gives a data frame with a row for each worker: `worker`, `host`,
+#'   `pid`, `backend`, `device`, its `name`, `threads`, `memory_limit` and `bytes_live`.
+#'
+#'   `gpu_info()` gives a list: `backend` (`"cuda"` or `"cpu"`), `reason`, `cuda_built`,
+#'   `devices` (a data frame of `name`, `capability` and `memory` in bytes), `device` (the row in
+#'   use; see [gpu_set_device()]), `threads`, `memory_limit` in bytes, and `cache_dir`.
+#'
+#'   `gpu_stats()` gives a list of numbers:
+#'   \describe{
+#'   \item{`uploads`, `downloads`, `bytes_uploaded`, `bytes_downloaded`}{Transfers of array data.
+#'   A single number that goes into a kernel, or comes out of a reduction, is not one. Nor are the
+#'   positions fetched to pick names, which [gpu_profile()] lists.}
+#'   \item{`launches`}{Kernels and matrix products.}
+#'   \item{`compiles`}{Kernels prepared because no cache had them.}
+#'   \item{`collections`}{Times that cuarray ran R's garbage collector.}
+#'   \item{`bytes_live`, `bytes_peak`, `bytes_allocated`}{Memory that arrays hold now (with those
+#'   that R has yet to collect), the most that they have held, and all that they have taken.}
+#'   \item{`bytes_host`}{Host memory that `gc()` does not report: the copies made for implicit
+#'   downloads, and results of [as_host()] from 64 MiB up.}
+#'   }
+#'
+#'   `gpu_trim()` gives `NULL`, invisibly.
+#' @seealso [cuarray-package] for the settings.
+#' @examples
+#' gpu_info()
+#'
+#' x <- as_gpu(rnorm(1000))
+#' before <- gpu_stats()$launches
+#' sum(exp(-x^2 / 2))
+#' gpu_stats()$launches - before
+#'
+#' gpu_trim()
+#' @export
+gpu_info <- function(cluster = NULL) {
+  if (!is.null(cluster)) {
+    return(start_workers(cluster)$table)
+  }
+  info <- .Call(C_describe_backend)
+  info$devices <- as.data.frame(info$devices)
+  more <- list(reason = state$reason, cuda_built = .Call(C_cuda_built), cache_dir = state$cache_dir)
+  structure(c(info, more), class = "gpu_info")
+}
+
+#' @rdname gpu_info
+#' @export
+gpu_stats <- function() as.list(.Call(C_totals))
+
+#' @rdname gpu_info
+#' @export
+gpu_trim <- function() invisible(.Call(C_trim))
+
+# It never changes, and describing a GPU is slow.
+memory_limit <- function() {
+  state$memory_limit %or% (state$memory_limit <- .Call(C_describe_backend)$memory_limit)
+}
+
+#' @export
+print.gpu_info <- function(x, ...) {
+  gibibytes <- function(bytes) sprintf("%.1f GiB", bytes / 2^30)
+  capability <- ifelse(
+    nzchar(x$devices$capability), paste0(", compute capability ", x$devices$capability), ""
+  )
+  in_use <- ifelse(nrow(x$devices) > 1L & seq_along(capability) == x$device, " (in use)", "")
+  writeLines(c(
+    paste0("cuarray back end: ", x$backend, " (", x$reason, ")"),
+    paste0("device: ", x$devices$name, capability, ", ", gibibytes(x$devices$memory), in_use),
+    paste0("memory limit: ", gibibytes(x$memory_limit)), paste0("host threads: ", x$threads)
+  ))
+  invisible(x)
+}
+
+# A positive number from the environment, or 0 if the variable is not set.
+number_setting <- function(name, most) {
+  text <- Sys.getenv(name)
+  if (!nzchar(text)) {
+    return(0)
+  }
+  value <- suppressWarnings(as.numeric(text))
+  if (is.na(value) || value < 1) {
+    stop_cuarray("argument", name, " must be a positive number, not \"", text, "\"")
+  }
+  floor(min(value, most))
+}
+
+text_setting <- function(name, default) if (nzchar(Sys.getenv(name))) Sys.getenv(name) else default
+
+# OpenMP hangs in a child whose parent had used it. The engine sees only the forks that come after
+# it was loaded. 0 leaves the number to it.
+host_threads <- function() {
+  forked <- isNamespaceLoaded("parallel") && utils::getFromNamespace("isChild", "parallel")()
+  wanted <- number_setting("CUARRAY_THREADS", if (is_under_check()) 2 else 1024)
+  if (wanted > 0) wanted else if (forked) 1 else if (is_under_check()) 2 else 0
+}
+
+# R CMD check allows a package two threads, and no files outside the temporary directory.
+is_under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
+
+# Called by the engine when it is first used. `device` counts from 0, and `sharing` processes
+# divide the host's cores.
+start_backend <- function(device = 0L, sharing = 1L) {
+  wanted <- text_setting("CUARRAY_BACKEND", "auto")
+  if (!wanted %in% c("auto", "cuda", "cpu")) {
+    stop_cuarray("argument", "CUARRAY_BACKEND must be auto, cuda or cpu, not \"", wanted, "\"")
+  }
+  state$cache_dir <- path.expand(text_setting(
+    "CUARRAY_CACHE_DIR",
+    if (is_under_check()) file.path(tempdir(), "kernels") else tools::R_user_dir("cuarray", "cache")
+  ))
+  .Call(
+    C_configure, host_threads(), sharing, number_setting("CUARRAY_MEMORY_LIMIT", 2^62),
+    system.file("kernels", package = "cuarray"), state$cache_dir, is.na(Im(as.complex(NA_integer_)))
+  )
+  if (wanted != "auto") {
+    state$reason <- paste("CUARRAY_BACKEND is", wanted)
+    return(.Call(C_start, wanted, if (wanted == "cuda") device else 0L))
+  }
+  state$reason <- "a GPU was found"
+  tryCatch(.Call(C_start, "cuda", device), cuarray_error = function(error) {
+    state$reason <- conditionMessage(error)
+    .Call(C_start, "cpu", 0L)
+    message("cuarray is using its CPU back end: ", state$reason)
+  })
+}
+
+# Called by the engine when arrays hold more memory than R can know.
+collect_garbage <- function(full) gc(verbose = FALSE, full = full)
+
+# Called by the engine during long work. What it meets is raised once that work has stopped.
+catch_interrupt <- function() {
+  state$interrupt <- tryCatch(.Call(C_check_interrupt), interrupt = identity, error = identity)
+  !is.null(state$interrupt)
+}
+
+raise_time_limit <- function() {
+  if (inherits(state$interrupt, "error")) {
+    stop(conditionMessage(state$interrupt), call. = FALSE)
+  }
+}
