@@ -1,7 +1,7 @@
 // What R calls when it loads the library. It does not touch the GPU.
 #include <R_ext/Visibility.h>
 
-#include "core/fork.h"
+#include "core/runtime/fork.h"
 #include "r/altrep.h"
 #include "r/bridge.h"
 #include "r/cell.h"

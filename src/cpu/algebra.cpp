@@ -8,9 +8,9 @@
 #include <cstring>
 #include <vector>
 
-#include "core/algebra_backend.h"
-#include "core/error.h"
-#include "core/pool.h"
+#include "core/algebra/backend.h"
+#include "core/base/error.h"
+#include "core/memory/pool.h"
 #include "cpu/areas.h"
 
 namespace cuarray::cpu {

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/host_memory.h"
-#include "core/statistics.h"
+#include "core/memory/host_memory.h"
+#include "core/runtime/counters.h"
 #include "cpu/areas.h"
 #include "cpu/blas.h"
 #include "cpu/executable.h"

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <vector>
 
-#include "core/batch_backend.h"
-#include "core/runtime.h"
+#include "core/batch/backend.h"
+#include "core/runtime/runtime.h"
 #include "cpu/areas.h"
 
 namespace cuarray::cpu {

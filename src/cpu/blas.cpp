@@ -9,8 +9,8 @@
 #include <functional>
 #include <vector>
 
-#include "core/error.h"
-#include "core/runtime.h"
+#include "core/base/error.h"
+#include "core/runtime/runtime.h"
 
 namespace cuarray::cpu {
 namespace {

@@ -1,7 +1,7 @@
 // Matrix products through the BLAS that R uses.
 #pragma once
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace cuarray::cpu {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/blas_backend.h"
+#include "core/buffers/backend.h"
 #include "cpu/blas.h"
 
 namespace cuarray::cpu {

@@ -1,5 +1,5 @@
 // The loops for the table of distributions.
-#include "distributions.h"
+#include "distributions/table.h"
 
 #include <array>
 

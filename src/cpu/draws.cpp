@@ -1,5 +1,5 @@
 // The loops for the table of draws.
-#include "draws.h"
+#include "random/table.h"
 
 #include <array>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 #include "cpu/interpreter.h"
 #include "cpu/reduce.h"
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/error.h"
-#include "core/planner.h"
-#include "core/runtime.h"
+#include "core/base/error.h"
+#include "core/fusion/planner.h"
+#include "core/runtime/runtime.h"
 #include "cpu/steps.h"
 
 namespace cuarray::cpu {

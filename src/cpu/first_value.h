@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/node.h"
+#include "core/graph/node.h"
 
 namespace cuarray::cpu {
 

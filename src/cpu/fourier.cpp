@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "complex_math.h"
-#include "core/pool.h"
-#include "core/runtime.h"
-#include "special.h"
+#include "core/memory/pool.h"
+#include "core/runtime/runtime.h"
+#include "math/complex_math.h"
+#include "math/special.h"
 
 namespace cuarray::cpu {
 namespace {

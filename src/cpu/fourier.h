@@ -1,7 +1,7 @@
 // The CPU's Fourier transform, in O(n log n) time for every length.
 #pragma once
 
-#include "core/signals_backend.h"
+#include "core/signals/backend.h"
 
 namespace cuarray::cpu {
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/geometry_backend.h"
-#include "core/interrupts.h"
-#include "core/runtime.h"
+#include "core/geometry/backend.h"
+#include "core/runtime/interrupts.h"
+#include "core/runtime/runtime.h"
 #include "cpu/areas.h"
 
 namespace cuarray::cpu {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <thread>
 
-#include "core/interrupts.h"
+#include "core/runtime/interrupts.h"
 
 namespace cuarray::cpu {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/kernel.h"
+#include "core/fusion/kernel.h"
 #include "cpu/steps.h"
 
 namespace cuarray::cpu {

@@ -3,10 +3,10 @@
 #include <numeric>
 #include <utility>
 
-#include "core/pool.h"
-#include "core/runtime.h"
-#include "core/scan_states.h"
-#include "core/sort_keys.h"
+#include "core/memory/pool.h"
+#include "core/ordering/scan_states.h"
+#include "core/ordering/sort_keys.h"
+#include "core/runtime/runtime.h"
 #include "cpu/areas.h"
 
 namespace cuarray::cpu {

@@ -9,15 +9,15 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/disk_cache.h"
-#include "core/error.h"
-#include "core/interrupts.h"
-#include "core/kernel_headers.h"
-#include "core/runtime.h"
-#include "core/statistics.h"
+#include "core/base/error.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/disk_cache.h"
+#include "core/runtime/interrupts.h"
+#include "core/runtime/kernel_headers.h"
+#include "core/runtime/runtime.h"
 #include "cpu/interpreter.h"
 #include "cpu/traps.h"
-#include "program_host.h"
+#include "program/host.h"
 
 namespace cuarray::cpu {
 namespace {
@@ -89,7 +89,7 @@ void* library_of(const std::string& source) {
 class CompiledProgram final : public Executable {
  public:
   explicit CompiledProgram(const Kernel& kernel)
-      : library_(library_of("#include \"program_host.h\"\n" + std::string(kernel.program->source) +
+      : library_(library_of("#include \"program/host.h\"\n" + std::string(kernel.program->source) +
                             "\nnamespace cuarray::scalar {" +
                             (kernel.task == Task::reduce ? kFoldEntries : kMapEntries) + "}\n")) {
     for (std::size_t index = 0; index < kernel.code.size(); ++index) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/interrupts.h"
-#include "core/runtime.h"
+#include "core/runtime/interrupts.h"
+#include "core/runtime/runtime.h"
 #include "cpu/interpreter.h"
 
 namespace cuarray::cpu {

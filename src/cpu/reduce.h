@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/kernel.h"
+#include "core/fusion/kernel.h"
 #include "cpu/steps.h"
 
 namespace cuarray::cpu {

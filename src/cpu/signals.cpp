@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/runtime.h"
-#include "core/signals_backend.h"
+#include "core/runtime/runtime.h"
+#include "core/signals/backend.h"
 #include "cpu/areas.h"
 #include "cpu/fourier.h"
 

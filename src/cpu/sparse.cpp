@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/batch_backend.h"
-#include "core/runtime.h"
-#include "core/sparse_backend.h"
+#include "core/batch/backend.h"
+#include "core/runtime/runtime.h"
+#include "core/sparse/backend.h"
 #include "cpu/areas.h"
 
 namespace cuarray::cpu {

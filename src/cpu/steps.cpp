@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "indices.h"
+#include "engine/indices.h"
 
 namespace cuarray::cpu {
 namespace {

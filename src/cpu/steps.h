@@ -1,7 +1,7 @@
 // The CPU's form of each instruction: a loop over one block of elements.
 #pragma once
 
-#include "core/kernel.h"
+#include "core/fusion/kernel.h"
 
 namespace cuarray::cpu {
 

@@ -2,7 +2,7 @@
 
 #include <csetjmp>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 namespace cuarray::cpu {
 namespace {

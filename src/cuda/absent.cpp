@@ -1,4 +1,4 @@
-#include "core/error.h"
+#include "core/base/error.h"
 #include "cuda/backend.h"
 #include "cuda/module.h"
 

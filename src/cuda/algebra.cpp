@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "core/algebra_backend.h"
-#include "core/dense.h"
+#include "core/algebra/backend.h"
+#include "core/algebra/dense.h"
 #include "cuda/areas.h"
 #include "cuda/blas.h"
 #include "cuda/libraries.h"

@@ -1,7 +1,7 @@
-// This back end's form of each area in core/backend.h.
+// This back end's form of each area in core/runtime/backend.h.
 #pragma once
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

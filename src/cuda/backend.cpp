@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/fork.h"
-#include "core/runtime.h"
+#include "core/runtime/fork.h"
+#include "core/runtime/runtime.h"
 #include "cuda/areas.h"
 #include "cuda/blas.h"
 #include "cuda/compact.h"

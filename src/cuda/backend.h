@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace cuarray {
 struct BatchTask;

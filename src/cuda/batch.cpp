@@ -4,8 +4,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "core/pool.h"
-#include "core/runtime.h"
+#include "core/memory/pool.h"
+#include "core/runtime/runtime.h"
 #include "cuda/areas.h"
 #include "cuda/backend.h"
 #include "cuda/batch_kernels.h"

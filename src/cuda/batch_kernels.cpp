@@ -32,7 +32,7 @@ std::string constant(const char* name, int value) {
 std::string source_of(DType type, const std::string& definitions, const char* header, int threads,
                       const std::string& call) {
   const std::string real = is_single(type) ? "float" : "double";
-  return "#include \"batch_numbers.h\"\nnamespace cuarray::batch {\nusing T = " +
+  return "#include \"batch/numbers.h\"\nnamespace cuarray::batch {\nusing T = " +
          (is_complex(type) ? "Pair<" + real + ">" : real) + ";\n" + definitions + "}\n#include \"" +
          header +
          "\"\nnamespace cuarray::batch {\nextern \"C\" __global__ void __launch_bounds__(" +
@@ -140,7 +140,7 @@ std::optional<BatchKernel> register_kernel(const BatchTask& task) {
       constant("kPacked", static_cast<int>(uniform && is_packed(job))) +
       constant("kFormOfA", job.a_form) + constant("kFormOfB", job.b_form);
   const int threads = warps * kWarp;
-  return BatchKernel{source_of(task.type, definitions, "batch_registers_lu.cuh", threads, call),
+  return BatchKernel{source_of(task.type, definitions, "batch/registers_lu.cuh", threads, call),
                      divided_up(job.count * lanes, threads), threads};
 }
 
@@ -161,7 +161,7 @@ BatchKernel team_kernel(const BatchTask& task, const char* operation, Length mos
                              : std::clamp<Length>(kMostWorkspaceBytes / bytes, 1, kMostTeams));
   const Length blocks = divided_up(teams, in_block);
   return {source_of(
-              task.type, constant("kInSharedMemory", static_cast<int>(shared)), "batch_teams.cuh",
+              task.type, constant("kInSharedMemory", static_cast<int>(shared)), "batch/teams.cuh",
               kLargestTeam,
               fixed_sizes(task, size, bytes) + "run_in_teams<Run" + operation + "<T>>(job, teams)"),
           blocks,

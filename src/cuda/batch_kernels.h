@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/batch_backend.h"
+#include "core/batch/backend.h"
 
 namespace cuarray::cuda {
 
@@ -23,7 +23,7 @@ struct BatchKernel {
 // A kernel for the sizes at hand, if there is one for the task.
 std::optional<BatchKernel> register_kernel(const BatchTask& task);
 
-// `operation` is a name in batch_operations.h or batch_teams.cuh.
+// `operation` is a name in batch/operations.h or batch/teams.cuh.
 BatchKernel team_kernel(const BatchTask& task, const char* operation, Length most_shared_bytes);
 
 }  // namespace cuarray::cuda

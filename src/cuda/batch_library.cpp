@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/pool.h"
+#include "core/memory/pool.h"
 #include "cuda/batch.h"
 #include "cuda/libraries.h"
 #include "cuda/pointers.h"

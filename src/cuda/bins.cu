@@ -1,6 +1,6 @@
 // Kernels that put values into bins: to find their places, to count them and to sum them.
-#include "core/scan_states.h"
-#include "core/sort_keys.h"
+#include "core/ordering/scan_states.h"
+#include "core/ordering/sort_keys.h"
 #include "cuda/ordering.h"
 #include "cuda/status.h"
 

@@ -1,8 +1,8 @@
 // Matrix products and triangular solves through cuBLAS.
 #pragma once
 
-#include "core/algebra_backend.h"
-#include "core/backend.h"
+#include "core/algebra/backend.h"
+#include "core/runtime/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

@@ -1,4 +1,4 @@
-#include "core/blas_backend.h"
+#include "core/buffers/backend.h"
 #include "cuda/blas.h"
 #include "cuda/libraries.h"
 

@@ -2,7 +2,7 @@
 
 #include <cub/device/device_select.cuh>
 
-#include "core/pool.h"
+#include "core/memory/pool.h"
 #include "cuda/compact.h"
 #include "cuda/status.h"
 

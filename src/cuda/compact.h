@@ -1,7 +1,7 @@
 // Finds the positions that a mask selects, through CUB.
 #pragma once
 
-#include "core/dtype.h"
+#include "core/base/dtype.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

@@ -6,11 +6,11 @@
 #include <memory>
 #include <vector>
 
-#include "core/disk_cache.h"
-#include "core/error.h"
-#include "core/kernel_headers.h"
-#include "core/runtime.h"
-#include "core/statistics.h"
+#include "core/base/error.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/disk_cache.h"
+#include "core/runtime/kernel_headers.h"
+#include "core/runtime/runtime.h"
 #include "cuda/source.h"
 
 namespace cuarray::cuda {

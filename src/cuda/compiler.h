@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/kernel.h"
+#include "core/fusion/kernel.h"
 
 namespace cuarray::cuda {
 

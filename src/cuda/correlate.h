@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/signals_backend.h"
+#include "core/signals/backend.h"
 
 namespace cuarray::cuda {
 

@@ -6,7 +6,7 @@
 #include "cuda/loaded_code.h"
 #include "cuda/source.h"
 #include "cuda/status.h"
-#include "grids.h"
+#include "engine/grids.h"
 
 namespace cuarray::cuda {
 namespace {

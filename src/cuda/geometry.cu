@@ -1,4 +1,4 @@
-#include "core/geometry_backend.h"
+#include "core/geometry/backend.h"
 #include "cuda/areas.h"
 #include "cuda/status.h"
 

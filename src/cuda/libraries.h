@@ -4,7 +4,7 @@
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 
-#include "core/dtype.h"
+#include "core/base/dtype.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

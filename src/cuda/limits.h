@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 #include "cuda/status.h"
 
 namespace cuarray::cuda {

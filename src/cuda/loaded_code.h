@@ -6,7 +6,7 @@
 
 #include "cuda/device.h"
 #include "cuda/status.h"
-#include "grids.h"
+#include "engine/grids.h"
 
 namespace cuarray::cuda {
 

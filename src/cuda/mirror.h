@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/dtype.h"
+#include "core/base/dtype.h"
 
 namespace cuarray::cuda {
 

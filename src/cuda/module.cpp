@@ -7,8 +7,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "core/runtime.h"
-#include "core/statistics.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/runtime.h"
 #include "cuda/compiler.h"
 #include "cuda/device.h"
 #include "cuda/loaded_code.h"

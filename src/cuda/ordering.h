@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/ordering_backend.h"
+#include "core/ordering/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "batch_job.h"
+#include "batch/job.h"
 
 namespace cuarray::cuda {
 

@@ -8,8 +8,8 @@
 #include <cub/warp/warp_scan.cuh>
 #include <type_traits>
 
-#include "core/pool.h"
-#include "core/scan_states.h"
+#include "core/memory/pool.h"
+#include "core/ordering/scan_states.h"
 #include "cuda/ordering.h"
 #include "cuda/status.h"
 

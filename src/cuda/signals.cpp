@@ -4,8 +4,8 @@
 #include <list>
 #include <string>
 
-#include "core/pool.h"
-#include "core/signals_backend.h"
+#include "core/memory/pool.h"
+#include "core/signals/backend.h"
 #include "cuda/areas.h"
 #include "cuda/correlate.h"
 #include "cuda/status.h"

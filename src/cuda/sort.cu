@@ -1,8 +1,8 @@
 // Sorts, by CUB's radix sort.
 #include <cub/device/device_radix_sort.cuh>
 
-#include "core/pool.h"
-#include "core/sort_keys.h"
+#include "core/memory/pool.h"
+#include "core/ordering/sort_keys.h"
 #include "cuda/ordering.h"
 #include "cuda/status.h"
 

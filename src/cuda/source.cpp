@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "core/formula.h"
-#include "grids.h"
+#include "core/graph/formula.h"
+#include "engine/grids.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -215,11 +215,12 @@ std::string generate_source(const Kernel& kernel) {
   const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  out << "#include \"indices.h\"\n#include \"operations.h\"\n#include \"templates.cuh\"\n"
-      << (kernel.program != nullptr ? "#include \"program_basics.h\"\n" : "")
-      << (reduces ? "#include \"reducers.h\"\n" : "")
-      << (has_code(kernel, Code::distribution) ? "#include \"distributions.h\"\n" : "")
-      << (has_code(kernel, Code::draw) ? "#include \"draws.h\"\n" : "")
+  out << "#include \"engine/indices.h\"\n#include \"engine/operations.h\"\n#include "
+         "\"engine/loops.cuh\"\n"
+      << (kernel.program != nullptr ? "#include \"program/basics.h\"\n" : "")
+      << (reduces ? "#include \"engine/reducers.h\"\n" : "")
+      << (has_code(kernel, Code::distribution) ? "#include \"distributions/table.h\"\n" : "")
+      << (has_code(kernel, Code::draw) ? "#include \"random/table.h\"\n" : "")
       << "#define EACH _Pragma(\"unroll\") for (int u = 0; u < kUnroll; ++u)\n"
       << "namespace cuarray::scalar {\nusing namespace grid;\n";
   write_body(out, kernel);

@@ -11,7 +11,7 @@
 #include "cuda/loaded_code.h"
 #include "cuda/sparse_library.h"
 #include "cuda/status.h"
-#include "grids.h"
+#include "engine/grids.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -39,7 +39,7 @@ std::string entry_name(std::size_t kernel) { return "entry" + std::to_string(ker
 // The source of kernels `first` to `last`.
 std::string source_of(std::size_t first, std::size_t last, DType type) {
   const std::string real = is_single(type) ? "float" : "double";
-  std::string source = "#include \"sparse_grids.cuh\"\nnamespace cuarray::sparse {\nusing T = " +
+  std::string source = "#include \"sparse/grids.cuh\"\nnamespace cuarray::sparse {\nusing T = " +
                        (is_complex(type) ? "Pair<" + real + ">" : real) + ";\n";
   for (std::size_t kernel = first; kernel <= last; ++kernel) {
     const std::string pass = kernel == kSumSegments ? "Multiply" : kPasses.at(kernel).name;
@@ -103,7 +103,7 @@ class CudaSparses final : public Sparses {
 
   void start(const Loaded& kernel, Length blocks, sparse::Job job) {
     std::array<void*, 2> parameters{&job, static_cast<void*>(&device_.partial_states)};
-    // See await_predecessor() in sparse_grids.cuh.
+    // See await_predecessor() in sparse/grids.cuh.
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "cuda/libraries.h"
 #include "cuda/status.h"
 

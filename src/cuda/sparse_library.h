@@ -1,7 +1,7 @@
-// The work on sparse matrices that cuSPARSE does. See core/sparse_backend.h.
+// The work on sparse matrices that cuSPARSE does. See core/sparse/backend.h.
 #pragma once
 
-#include "core/sparse_backend.h"
+#include "core/sparse/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

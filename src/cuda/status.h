@@ -5,8 +5,8 @@
 
 #include <string>
 
-#include "core/error.h"
-#include "core/fork.h"
+#include "core/base/error.h"
+#include "core/runtime/fork.h"
 
 namespace cuarray::cuda {
 

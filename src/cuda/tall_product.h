@@ -1,7 +1,7 @@
 // The cross-product of a tall matrix with itself, which lies under regression, covariance and PCA.
 #pragma once
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {

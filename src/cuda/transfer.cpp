@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 #include "cuda/status.h"
 
 namespace cuarray::cuda {

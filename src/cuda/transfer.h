@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/host_memory.h"
+#include "core/memory/host_memory.h"
 
 namespace cuarray::cuda {
 

@@ -1,10 +1,10 @@
 // Routines for dense algebra. A vector is read as one column.
 #include <initializer_list>
 
-#include "core/decompose.h"
-#include "core/graph.h"
-#include "core/solve.h"
-#include "core/transfer.h"
+#include "core/algebra/decompose.h"
+#include "core/algebra/solve.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
 #include "r/operands.h"
 #include "r/results.h"
 

@@ -1,7 +1,7 @@
 // Arrays as ALTREP vectors: how R makes, finds, copies and saves them.
 #pragma once
 
-#include "core/node.h"
+#include "core/graph/node.h"
 #include "r/array.h"
 #include "r/bridge.h"
 

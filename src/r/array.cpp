@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/graph.h"
-#include "core/host_memory.h"
-#include "core/transfer.h"
+#include "core/graph/graph.h"
+#include "core/memory/host_memory.h"
+#include "core/memory/transfer.h"
 
 namespace cuarray::r {
 namespace {

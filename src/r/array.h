@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/node.h"
+#include "core/graph/node.h"
 #include "r/borrowers.h"
 
 namespace cuarray::r {

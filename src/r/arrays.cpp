@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "core/error.h"
-#include "core/evaluate.h"
-#include "core/graph.h"
-#include "core/runtime.h"
-#include "core/transfer.h"
+#include "core/base/error.h"
+#include "core/fusion/evaluate.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
+#include "core/runtime/runtime.h"
 #include "r/host_access.h"
 #include "r/operands.h"
 #include "r/plain_vector.h"

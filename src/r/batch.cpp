@@ -1,11 +1,11 @@
 // Routines for batches of matrices. R/batch-tables.R describes the lists that they take.
-#include "core/batch.h"
+#include "core/batch/batch.h"
 
 #include <algorithm>
 #include <string>
 
-#include "core/evaluate.h"
-#include "core/graph.h"
+#include "core/fusion/evaluate.h"
+#include "core/graph/graph.h"
 #include "r/altrep.h"
 #include "r/host_access.h"
 #include "r/operands.h"

@@ -6,11 +6,11 @@
 #include <new>
 #include <vector>
 
-#include "core/error.h"
-#include "core/interrupts.h"
-#include "core/pool.h"
-#include "core/runtime.h"
-#include "core/statistics.h"
+#include "core/base/error.h"
+#include "core/memory/pool.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/interrupts.h"
+#include "core/runtime/runtime.h"
 
 namespace cuarray::r {
 namespace {

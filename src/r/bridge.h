@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "core/dtype.h"
+#include "core/base/dtype.h"
 
 namespace cuarray::r {
 

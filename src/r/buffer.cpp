@@ -4,9 +4,9 @@
 #include <cstring>
 #include <string>
 
-#include "core/error.h"
-#include "core/graph.h"
-#include "core/reduce.h"
+#include "core/base/error.h"
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
 #include "r/altrep.h"
 #include "r/cell.h"
 #include "r/operands.h"

@@ -9,7 +9,7 @@
 
 #include <array>
 
-#include "core/buffer.h"
+#include "core/buffers/buffer.h"
 #include "r/bridge.h"
 
 namespace cuarray::r {

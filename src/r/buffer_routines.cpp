@@ -4,12 +4,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/blas.h"
-#include "core/error.h"
-#include "core/evaluate.h"
-#include "core/graph.h"
-#include "core/runtime.h"
-#include "core/transfer.h"
+#include "core/base/error.h"
+#include "core/buffers/blas.h"
+#include "core/fusion/evaluate.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
+#include "core/runtime/runtime.h"
 #include "r/altrep.h"
 #include "r/buffer.h"
 #include "r/operands.h"

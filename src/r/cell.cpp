@@ -2,7 +2,7 @@
 
 #include <R_ext/Altrep.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 namespace cuarray::r {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <string>
 
-#include "core/error.h"
-#include "core/graph.h"
-#include "core/runtime.h"
-#include "core/statistics.h"
+#include "core/base/error.h"
+#include "core/graph/graph.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/runtime.h"
 #include "r/buffer.h"
 
 namespace cuarray::r {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string>
 
-#include "core/formula.h"
-#include "core/graph.h"
-#include "law_basics.h"
+#include "core/graph/formula.h"
+#include "core/graph/graph.h"
+#include "distributions/basics.h"
 #include "r/operands.h"
 #include "r/results.h"
 

@@ -1,7 +1,7 @@
 // Routines for element-wise functions.
 #include <string>
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "cpu/first_value.h"
 #include "r/operands.h"
 #include "r/results.h"

@@ -1,5 +1,5 @@
 // Routines for distances and nearest neighbours.
-#include "core/geometry.h"
+#include "core/geometry/geometry.h"
 
 #include "r/operands.h"
 #include "r/results.h"

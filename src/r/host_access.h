@@ -1,7 +1,7 @@
 // Host code reading and writing an array through R's API, from any thread.
 #pragma once
 
-#include "core/node.h"
+#include "core/graph/node.h"
 #include "r/bridge.h"
 
 namespace cuarray::r {

@@ -1,7 +1,7 @@
 // Routines that extract and replace elements.
-#include "core/assign.h"
-#include "core/graph.h"
-#include "core/reduce.h"
+#include "core/graph/assign.h"
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
 #include "r/operands.h"
 #include "r/results.h"
 #include "r/subscripts.h"

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/evaluate.h"
+#include "core/fusion/evaluate.h"
 #include "r/buffer.h"
 #include "r/operands.h"
 

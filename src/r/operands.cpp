@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string>
 
-#include "core/error.h"
-#include "core/graph.h"
-#include "core/transfer.h"
+#include "core/base/error.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
 #include "r/altrep.h"
 #include "r/classes.h"
 #include "r/host_access.h"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/node.h"
+#include "core/graph/node.h"
 #include "r/bridge.h"
 
 namespace cuarray::r {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <string>
 
-#include "core/elements.h"
-#include "core/error.h"
-#include "core/graph.h"
+#include "core/base/error.h"
+#include "core/buffers/types.h"
+#include "core/graph/graph.h"
 #include "r/operands.h"
 #include "r/results.h"
 

@@ -1,10 +1,10 @@
 // Routines that scan, sort, search and group.
-#include "core/ordering.h"
+#include "core/ordering/ordering.h"
 
 #include <map>
 #include <string>
 
-#include "core/order_statistics.h"
+#include "core/ordering/order_statistics.h"
 #include "r/operands.h"
 #include "r/results.h"
 

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "core/host_memory.h"
-#include "core/pool.h"
+#include "core/memory/host_memory.h"
+#include "core/memory/pool.h"
 #include "r/altrep.h"
 
 namespace cuarray::r {

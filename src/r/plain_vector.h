@@ -1,7 +1,7 @@
 // The host vectors that as_host() returns.
 #pragma once
 
-#include "core/dtype.h"
+#include "core/base/dtype.h"
 #include "r/bridge.h"
 
 namespace cuarray::r {

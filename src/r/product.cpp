@@ -1,5 +1,5 @@
 // The routine for matrix products.
-#include "core/product.h"
+#include "core/algebra/product.h"
 
 #include "r/operands.h"
 #include "r/results.h"

@@ -1,12 +1,12 @@
 // Routines for users' kernels, and for the translation of R functions into them.
-#include "core/program.h"
+#include "core/fusion/program.h"
 
 #include <algorithm>
 #include <string>
 
-#include "core/error.h"
-#include "core/evaluate.h"
-#include "core/graph.h"
+#include "core/base/error.h"
+#include "core/fusion/evaluate.h"
+#include "core/graph/graph.h"
 #include "cpu/program.h"
 #include "r/operands.h"
 #include "r/results.h"

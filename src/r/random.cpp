@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <string>
 
-#include "core/formula.h"
-#include "core/graph.h"
+#include "core/graph/formula.h"
+#include "core/graph/graph.h"
 #include "r/operands.h"
 #include "r/results.h"
 

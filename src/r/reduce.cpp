@@ -1,9 +1,9 @@
 // Routines for reductions.
-#include "core/reduce.h"
+#include "core/graph/reduce.h"
 
 #include <string>
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "r/operands.h"
 #include "r/results.h"
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/node.h"
+#include "core/graph/node.h"
 #include "r/altrep.h"
 #include "r/bridge.h"
 #include "r/classes.h"

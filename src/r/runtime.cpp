@@ -1,14 +1,14 @@
 // Routines that start the back end and report on it.
-#include "core/runtime.h"
+#include "core/runtime/runtime.h"
 
 #include <algorithm>
 #include <string>
 
-#include "core/batch.h"
-#include "core/graph.h"
-#include "core/interrupts.h"
-#include "core/pool.h"
-#include "core/statistics.h"
+#include "core/batch/batch.h"
+#include "core/graph/graph.h"
+#include "core/memory/pool.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/interrupts.h"
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "r/bridge.h"

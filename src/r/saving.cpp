@@ -1,7 +1,7 @@
 #include "r/saving.h"
 
-#include "core/error.h"
-#include "core/transfer.h"
+#include "core/base/error.h"
+#include "core/memory/transfer.h"
 #include "r/altrep.h"
 #include "r/classes.h"
 

@@ -1,6 +1,6 @@
 // Routines that rearrange and join arrays.
-#include "core/bind.h"
-#include "core/graph.h"
+#include "core/graph/bind.h"
+#include "core/graph/graph.h"
 #include "r/operands.h"
 #include "r/results.h"
 

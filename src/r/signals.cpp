@@ -1,5 +1,5 @@
 // Routines for Fourier transforms and convolutions.
-#include "core/signals.h"
+#include "core/signals/signals.h"
 
 #include "r/operands.h"
 #include "r/results.h"

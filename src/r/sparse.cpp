@@ -1,13 +1,13 @@
 // Routines for sparse matrices and iterative solvers. R/sparse-layouts.R describes a layout.
-#include "core/sparse.h"
+#include "core/sparse/sparse.h"
 
 #include <R_ext/Utils.h>
 
 #include <array>
 #include <string>
 
-#include "core/error.h"
-#include "core/krylov.h"
+#include "core/base/error.h"
+#include "core/sparse/krylov.h"
 #include "cuda/backend.h"
 #include "r/cell.h"
 #include "r/operands.h"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/selection.h"
+#include "core/graph/indexing.h"
 #include "r/bridge.h"
 
 namespace cuarray::r {

@@ -1,0 +1,113 @@
+// The distributions that have closed forms: logistic, exponential and uniform.
+#ifndef CUARRAY_KERNELS_DISTRIBUTIONS_ELEMENTARY_H
+#define CUARRAY_KERNELS_DISTRIBUTIONS_ELEMENTARY_H
+
+#include "distributions/basics.h"
+
+namespace cuarray::scalar::law {
+
+inline double logistic_density(double x, double location, double scale, int flags) {
+  if (scale <= 0) {
+    return not_a_number();
+  }
+  const double distance = fabs((x - location) / scale);
+  const double odds = exponential(-distance);
+  const double divisor = scale * (1 + odds) * (1 + odds);
+  return wants_log(flags) ? -(distance + log(divisor)) : odds / divisor;
+}
+
+inline double logistic_probability(double x, double location, double scale, int flags) {
+  if (scale <= 0) {
+    return not_a_number();
+  }
+  const double z = (wants_upper(flags) ? location - x : x - location) / scale;
+  const double odds = exponential(wants_log(flags) ? -fabs(z) : -z);
+  return wants_log(flags) ? (z < 0 ? z : 0) - log_one_plus(odds) : 1 / (1 + odds);
+}
+
+inline double logistic_quantile(double p, double location, double scale, int flags) {
+  if (!is_inner(p, flags)) {
+    return end_of_range(p, -infinity(), infinity(), flags);
+  }
+  if (scale < 0) {
+    return not_a_number();
+  }
+  if (wants_log(flags)) {
+    const double logit = p - log_complement(p);
+    return location + scale * (wants_upper(flags) ? -logit : logit);
+  }
+  return location + scale * log(wants_upper(flags) ? (1 - p) / p : p / (1 - p));
+}
+
+// R judges a rate by its reciprocal.
+inline double exponential_density(double x, double rate, int flags) {
+  const double scale = 1 / rate;
+  if (scale <= 0) {
+    return not_a_number();
+  }
+  if (x < 0) {
+    return zero(flags);
+  }
+  return wants_log(flags) ? -x / scale - log(scale) : exponential(-x / scale) / scale;
+}
+
+inline double exponential_probability(double x, double rate, int flags) {
+  const double scale = 1 / rate;
+  if (scale < 0) {
+    return not_a_number();
+  }
+  return x <= 0 ? all_or_none(false, flags) : probability({-x / scale, true}, flags);
+}
+
+inline double exponential_quantile(double p, double rate, int flags) {
+  const double scale = 1 / rate;
+  if (scale < 0 || !is_probability(p, flags)) {
+    return not_a_number();
+  }
+  if (p == all_or_none(false, flags)) {
+    return 0;
+  }
+  if (wants_upper(flags)) {
+    return -scale * (wants_log(flags) ? p : log(p));
+  }
+  return -scale * (wants_log(flags) ? log_complement(p) : log_one_plus(-p));
+}
+
+inline double uniform_density(double x, double lowest, double highest, int flags) {
+  if (highest <= lowest) {
+    return not_a_number();
+  }
+  if (x < lowest || x > highest) {
+    return zero(flags);
+  }
+  return wants_log(flags) ? -log(highest - lowest) : 1 / (highest - lowest);
+}
+
+inline double uniform_probability(double x, double lowest, double highest, int flags) {
+  if (highest < lowest || isinf(lowest) || isinf(highest)) {
+    return not_a_number();
+  }
+  if (x >= highest || x <= lowest) {
+    return all_or_none(x >= highest, flags);
+  }
+  const double share = (wants_upper(flags) ? highest - x : x - lowest) / (highest - lowest);
+  return wants_log(flags) ? log(share) : share;
+}
+
+inline double uniform_quantile(double p, double lowest, double highest, int flags) {
+  if (highest < lowest || isinf(lowest) || isinf(highest) || !is_probability(p, flags)) {
+    return not_a_number();
+  }
+  if (highest == lowest) {
+    return lowest;
+  }
+  double share = wants_upper(flags) ? 1 - p : p;
+  if (wants_log(flags)) {
+    share = wants_upper(flags) ? -expm1(p) : exponential(p);
+  }
+  return lowest + share * (highest - lowest);
+}
+
+}  // namespace cuarray::scalar::law
+
+#endif

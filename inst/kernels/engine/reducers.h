@@ -1,0 +1,250 @@
+// The running states of reductions. R accumulates in long doubles; these reach that accuracy and
+// range with doubles. Each has add() for one element, merge() for another state and result().
+#ifndef CUARRAY_KERNELS_ENGINE_REDUCERS_H
+#define CUARRAY_KERNELS_ENGINE_REDUCERS_H
+
+#include "math/complex_math.h"
+#include "math/values.h"
+
+// X(state, name in R)
+#define CUARRAY_REDUCERS(X)      \
+  X(Sum, "sum")                  \
+  X(Mean, "mean")                \
+  X(Product, "prod")             \
+  X(Norm, "norm")                \
+  X(Minimum, "min")              \
+  X(Maximum, "max")              \
+  X(WhichMinimum, "which.min")   \
+  X(WhichMaximum, "which.max")   \
+  X(Any, "any")                  \
+  X(All, "all")                  \
+  X(ComplexSum, "complex sum")   \
+  X(ComplexMean, "complex mean") \
+  X(ComplexProduct, "complex prod")
+
+namespace cuarray::scalar {
+
+// Values beyond kHuge are summed apart, scaled by kShrink, so that no partial sum overflows.
+constexpr double kHuge = 0x1p900;
+constexpr double kShrink = 0x1p-128;
+
+// Among missing values NA outranks NaN, so the result does not depend on their order.
+inline double add_keeping_na(double a, double b) {
+  return is_na(a) || is_na(b) ? na<double>() : a + b;
+}
+
+// A sum with the rounding errors of its additions (Knuth's two-sum).
+struct Compensated {
+  double high = 0;
+  double low = 0;
+
+  void add(double x) {
+    const double total = high + x;
+    const double part = total - high;
+    low += (high - (total - part)) + (x - part);
+    high = total;
+  }
+  void merge(const Compensated& other) {
+    add(other.high);
+    low += other.low;
+  }
+};
+
+struct Sum {
+  using Value = double;
+  Compensated ordinary;
+  double huge = 0;
+  long long skipped = 0;
+
+  void add(double x, long long /*position*/, bool skip_missing) {
+    if (fabs(x) < kHuge) {
+      ordinary.add(x);
+    } else if (skip_missing && is_missing(x)) {
+      ++skipped;
+    } else {
+      huge = add_keeping_na(huge, x * kShrink);
+    }
+  }
+  void merge(const Sum& other) {
+    ordinary.merge(other.ordinary);
+    huge = add_keeping_na(huge, other.huge);
+    skipped += other.skipped;
+  }
+  [[nodiscard]] double divided_by(double count) const {
+    if (huge != 0) {
+      return (huge + ordinary.high * kShrink) / count / kShrink;
+    }
+    const double first = (ordinary.high + ordinary.low) / count;
+    return first + (fma(-first, count, ordinary.high) + ordinary.low) / count;
+  }
+  [[nodiscard]] double result(long long /*count*/) const { return divided_by(1); }
+};
+
+struct Mean : Sum {
+  [[nodiscard]] double result(long long count) const {
+    return divided_by(static_cast<double>(count - skipped));
+  }
+};
+
+template <class Part>
+struct ByParts {
+  using Value = Complex;
+  Part re;
+  Part im;
+
+  void add(Complex z, long long position, bool skip_missing) {
+    z = skip_missing && is_missing(z) ? na<Complex>() : z;
+    re.add(z.re, position, skip_missing);
+    im.add(z.im, position, skip_missing);
+  }
+  void merge(const ByParts& other) {
+    re.merge(other.re);
+    im.merge(other.im);
+  }
+  [[nodiscard]] Complex result(long long count) const {
+    return {re.result(count), im.result(count)};
+  }
+};
+using ComplexSum = ByParts<Sum>;
+using ComplexMean = ByParts<Mean>;
+
+inline double magnitude(double x) { return fabs(x); }
+inline double magnitude(Complex z) { return fmax(fabs(z.re), fabs(z.im)); }
+inline double scaled(double x, int exponent) { return ldexp(x, exponent); }
+inline Complex scaled(Complex z, int exponent) {
+  return {ldexp(z.re, exponent), ldexp(z.im, exponent)};
+}
+
+// A product with its binary exponent kept apart, so that no partial product overflows.
+template <class T>
+struct ProductOf {
+  using Value = T;
+  T fraction = convert<T>(1.0);
+  long long exponent = 0;
+
+  T moderated(T x) {
+    const double size = magnitude(x);
+    if ((size > 0x1p-300 && size < 0x1p300) || size == 0 || !isfinite(size)) {
+      return x;
+    }
+    exponent += ilogb(size);
+    return scaled(x, -ilogb(size));
+  }
+  void add(T x, long long /*position*/, bool skip_missing) {
+    if (!(skip_missing && is_missing(x))) {
+      fraction = is_na(x) || is_na(fraction) ? na<T>() : moderated(fraction * moderated(x));
+    }
+  }
+  void merge(const ProductOf& other) {
+    add(other.fraction, 0, false);
+    exponent += other.exponent;
+  }
+  [[nodiscard]] T result(long long /*count*/) const {
+    const double bounded = fmin(fmax(static_cast<double>(exponent), -4000.0), 4000.0);
+    return is_na(fraction) ? fraction : scaled(fraction, static_cast<int>(bounded));
+  }
+};
+using Product = ProductOf<double>;
+using ComplexProduct = ProductOf<Complex>;
+
+// The Euclidean norm, with very small and very large squares summed apart (Blue's method).
+struct Norm {
+  using Value = double;
+  Compensated ordinary;
+  double tiny = 0;
+  double huge = 0;
+
+  void add(double x, long long /*position*/, bool skip_missing) {
+    const double size = fabs(x);
+    if (size < 0x1p-450) {
+      tiny += (x * 0x1p600) * (x * 0x1p600);
+    } else if (size < 0x1p450) {
+      ordinary.add(x * x);
+    } else if (!(skip_missing && is_missing(x))) {
+      huge = add_keeping_na(huge, (x * 0x1p-600) * (x * 0x1p-600));
+    }
+  }
+  void merge(const Norm& other) {
+    ordinary.merge(other.ordinary);
+    tiny += other.tiny;
+    huge = add_keeping_na(huge, other.huge);
+  }
+  [[nodiscard]] double result(long long /*count*/) const {
+    const double middle = sqrt(ordinary.high + ordinary.low);
+    if (huge != 0) {
+      return is_missing(huge) ? huge : hypot(sqrt(huge) * 0x1p600, middle);
+    }
+    return tiny == 0 ? middle : hypot(middle, sqrt(tiny) * 0x1p-600);
+  }
+};
+
+// Sign is 1 for the largest value and -1 for the smallest.
+template <int Sign>
+inline bool beats(double a, double b) {
+  return Sign > 0 ? a > b : a < b;
+}
+
+template <int Sign>
+struct Extreme {
+  using Value = double;
+  double best = -Sign * infinity();
+
+  void add(double x, long long /*position*/, bool skip_missing) {
+    if (beats<Sign>(x, best) || (is_missing(x) && !skip_missing && !is_na(best))) {
+      best = x;
+    }
+  }
+  void merge(const Extreme& other) { add(other.best, 0, false); }
+  [[nodiscard]] double result(long long /*count*/) const { return best; }
+};
+using Minimum = Extreme<-1>;
+using Maximum = Extreme<1>;
+
+// The first 1-based position of the extreme value, or 0 if every value is missing.
+template <int Sign>
+struct WhichExtreme {
+  using Value = double;
+  double best = 0;
+  long long where = -1;
+
+  void add(double x, long long position, bool /*skip_missing*/) {
+    if (where < 0 ? !is_missing(x) : beats<Sign>(x, best) || (x == best && position < where)) {
+      best = x;
+      where = position;
+    }
+  }
+  void merge(const WhichExtreme& other) {
+    if (other.where >= 0) {
+      add(other.best, other.where, true);
+    }
+  }
+  [[nodiscard]] double result(long long /*count*/) const { return static_cast<double>(where + 1); }
+};
+using WhichMinimum = WhichExtreme<-1>;
+using WhichMaximum = WhichExtreme<1>;
+
+// any() looks for a TRUE and all() for a FALSE; NA matters only if none is found.
+template <bool Sought>
+struct Search {
+  using Value = double;
+  bool found = false;
+  bool unsure = false;
+
+  void add(double x, long long /*position*/, bool skip_missing) {
+    found = found || (!is_missing(x) && (x != 0) == Sought);
+    unsure = unsure || (is_missing(x) && !skip_missing);
+  }
+  void merge(const Search& other) {
+    found = found || other.found;
+    unsure = unsure || other.unsure;
+  }
+  [[nodiscard]] double result(long long /*count*/) const {
+    return !found && unsure ? na<double>() : static_cast<double>(found == Sought);
+  }
+};
+using Any = Search<true>;
+using All = Search<false>;
+
+}  // namespace cuarray::scalar
+
+#endif

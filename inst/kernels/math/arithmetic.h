@@ -1,0 +1,142 @@
+// R's rules for integer, logical and real arithmetic, where they differ from C's.
+#ifndef CUARRAY_KERNELS_MATH_ARITHMETIC_H
+#define CUARRAY_KERNELS_MATH_ARITHMETIC_H
+
+#include "math/values.h"
+
+namespace cuarray::scalar {
+
+// `exact` as an integer, or NA if it overflows or an operand is NA.
+inline int checked(int a, int b, long long exact) {
+  const bool lost = is_missing(a) || is_missing(b) || exact > kMaxInt || exact < -kMaxInt;
+  return lost ? kNaInt : static_cast<int>(exact);
+}
+
+inline int integer_modulo(int a, int b) {
+  if (is_missing(a) || is_missing(b) || b == 0) {
+    return kNaInt;
+  }
+  const int rest = a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+inline int integer_quotient(int a, int b) {
+  if (is_missing(a) || is_missing(b) || b == 0) {
+    return kNaInt;
+  }
+  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
+
+inline Logical truth(bool holds) { return {holds ? 1 : 0}; }
+
+template <class T>
+inline Logical compared(T a, T b, bool holds) {
+  return is_missing(a) || is_missing(b) ? Logical{kNaInt} : truth(holds);
+}
+
+inline Logical logical_and(int a, int b) {
+  return a == 0 || b == 0 ? truth(false) : compared(a, b, true);
+}
+
+inline Logical logical_or(int a, int b) {
+  const bool decided = (a != 0 && !is_missing(a)) || (b != 0 && !is_missing(b));
+  return decided ? truth(true) : compared(a, b, false);
+}
+
+// pmin() and pmax(): `b_wins` compares two values that are both present.
+template <class T>
+inline T extreme(T a, T b, bool b_wins) {
+  return is_missing(b) || (!is_missing(a) && b_wins) ? b : a;
+}
+
+template <class T>
+inline T extreme_present(T a, T b, bool b_wins) {
+  return is_missing(a) || (!is_missing(b) && b_wins) ? b : a;
+}
+
+template <class T>
+inline T sign(T x) {
+  return x == 0 ? T(0) : (is_missing(x) ? x : T(x > 0 ? 1 : -1));
+}
+
+template <class T>
+CUARRAY_OUTLINED T general_power(T x, T y) {
+  if (x == 1 || y == 0) {
+    return 1;
+  }
+  if (is_missing(x) || is_missing(y)) {
+    return x + y;
+  }
+  if (x == 0) {
+    return y > 0 ? T(0) : T(infinity());
+  }
+  if (x < 0 && (isinf(y) || y != floor(y))) {
+    return T(not_a_number());
+  }
+  return isinf(x) && y < 0 ? T(0) : pow(x, y);
+}
+
+template <class T>
+inline T power(T x, T y) {
+  return y == 2 ? x * x : general_power(x, y);
+}
+
+inline double logarithm(double x, double base) {
+  if (is_missing(x) || is_missing(base)) {
+    return is_na(x) || is_na(base) ? na<double>() : not_a_number();
+  }
+  if (base == 10) {
+    return log10(x);
+  }
+  return base == 2 ? log2(x) : log(x) / log(base);
+}
+
+template <class T>
+inline T angle(T y, T x) {
+  if (is_missing(y) || is_missing(x)) {
+    return is_na(y) || is_na(x) ? na<T>() : T(not_a_number());
+  }
+  return atan2(y, x);
+}
+
+// a - whole * b. R forms the product in a long double, so it is rounded to 64 bits here too.
+inline double left_over(double a, double whole, double b) {
+  const double product = whole * b;
+  if (product == 0 || !isfinite(product)) {
+    return a - product;
+  }
+  const double coarse = ldexp(1.5, ilogb(product) - 11);
+  const double error = (fma(whole, b, -product) + coarse) - coarse;
+  return (a - product) - error;
+}
+
+inline bool opposite_signs(double a, double b) { return (a < 0 && b > 0) || (a > 0 && b < 0); }
+
+inline double real_modulo(double a, double b) {
+  if (b == 0) {
+    return not_a_number();
+  }
+  if (is_missing(a) || is_missing(b)) {
+    return a + b;
+  }
+  if (fabs(b) > 0x1p52 && isfinite(a) && fabs(a) <= fabs(b)) {
+    return fabs(a) == fabs(b) ? 0 : (opposite_signs(a, b) ? a + b : a);
+  }
+  const double rest = left_over(a, floor(a / b), b);
+  return left_over(rest, floor(rest / b), b);
+}
+
+inline double real_quotient(double a, double b) {
+  const double ratio = a / b;
+  if (b == 0 || !(fabs(ratio) <= 0x1p52)) {
+    return ratio;
+  }
+  if (fabs(ratio) < 1) {
+    return ratio < 0 || opposite_signs(a, b) ? -1 : 0;
+  }
+  return floor(ratio) + floor(left_over(a, floor(ratio), b) / b);
+}
+
+}  // namespace cuarray::scalar
+
+#endif

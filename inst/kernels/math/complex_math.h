@@ -1,0 +1,210 @@
+// Complex arithmetic and elementary functions, with R's infinities and branch cuts.
+#ifndef CUARRAY_KERNELS_MATH_COMPLEX_MATH_H
+#define CUARRAY_KERNELS_MATH_COMPLEX_MATH_H
+
+#include "math/rounding.h"
+#include "math/values.h"
+
+namespace cuarray::scalar {
+
+inline Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+inline Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+inline Complex operator-(Complex a) { return {-a.re, -a.im}; }
+inline bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+
+inline bool is_infinite(Complex z) { return isinf(z.re) || isinf(z.im); }
+inline bool is_finite(Complex z) { return isfinite(z.re) && isfinite(z.im); }
+inline bool is_na(Complex z) { return is_na(z.re) || is_na(z.im); }
+inline double modulus(Complex z) {
+  return is_infinite(z) || !is_missing(z) ? hypot(z.re, z.im) : z.re + z.im;
+}
+inline double argument(Complex z) { return is_missing(z) ? z.re + z.im : atan2(z.im, z.re); }
+inline Complex times_i(Complex z) { return {-z.im, z.re}; }
+inline Complex over_i(Complex z) { return {z.im, -z.re}; }
+
+// An infinite number as a finite one that points the same way. Any other has its NaNs zeroed.
+inline Complex direction(Complex z) {
+  if (is_infinite(z)) {
+    return {copysign(isinf(z.re) ? 1.0 : 0.0, z.re), copysign(isinf(z.im) ? 1.0 : 0.0, z.im)};
+  }
+  return {is_missing(z.re) ? 0 : z.re, is_missing(z.im) ? 0 : z.im};
+}
+
+inline Complex plain_product(Complex a, Complex b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+// As in C99, a product with an infinite factor is infinite.
+inline Complex operator*(Complex a, Complex b) {
+  const Complex product = plain_product(a, b);
+  if (is_missing(product.re) && is_missing(product.im) && (is_infinite(a) || is_infinite(b))) {
+    const Complex towards = plain_product(direction(a), direction(b));
+    return {infinity() * towards.re, infinity() * towards.im};
+  }
+  return product;
+}
+
+// Smith's division, which does not overflow on the way.
+inline Complex operator/(Complex a, Complex b) {
+  if (b.re == 0 && b.im == 0) {
+    return {a.re / b.re, a.im / b.re};
+  }
+  if (is_infinite(b) && is_finite(a)) {
+    return {0, 0};
+  }
+  if (fabs(b.re) <= fabs(b.im)) {
+    const double ratio = b.re / b.im;
+    const double scale = b.re * ratio + b.im;
+    return {(a.re * ratio + a.im) / scale, (a.im * ratio - a.re) / scale};
+  }
+  const double ratio = b.im / b.re;
+  const double scale = b.im * ratio + b.re;
+  return {(a.im * ratio + a.re) / scale, (a.im - a.re * ratio) / scale};
+}
+
+inline Complex complex_sqrt(Complex z) {
+  if (isinf(z.im)) {
+    return {infinity(), z.im};
+  }
+  if (z.re == 0 && z.im == 0) {
+    return {0, z.im};
+  }
+  const double larger = sqrt(0.5 * fabs(z.re) + 0.5 * modulus(z));
+  const double smaller = 0.5 * fabs(z.im) / larger;
+  if (z.re >= 0) {
+    return {larger, copysign(smaller, z.im)};
+  }
+  return {smaller, copysign(larger, z.im)};
+}
+
+// a * b, where an exact zero stays zero even if the other factor overflowed.
+inline double zero_wins(double a, double b) {
+  return a == 0 || b == 0 ? copysign(0.0, a) * copysign(1.0, b) : a * b;
+}
+
+inline Complex complex_exp(Complex z) {
+  const double size = exp(z.re);
+  return {zero_wins(size, cos(z.im)), zero_wins(size, sin(z.im))};
+}
+
+inline Complex complex_log(Complex z) {
+  const double size = modulus(z);
+  const double larger = fmax(fabs(z.re), fabs(z.im));
+  const double smaller = fmin(fabs(z.re), fabs(z.im));
+  const bool near_one = size > 0.7 && size < 1.5;
+  return {near_one ? 0.5 * log1p((larger - 1) * (larger + 1) + smaller * smaller) : log(size),
+          argument(z)};
+}
+
+inline Complex complex_power(Complex z, Complex y) {
+  if (y.re == 0 && y.im == 0) {
+    return {1, 0};
+  }
+  if (z.re == 0 && z.im == 0) {
+    if (y.im != 0) {
+      return {not_a_number(), not_a_number()};
+    }
+    return {is_missing(y.re) ? y.re : (y.re > 0 ? 0 : infinity()), 0};
+  }
+  if (y.im != 0 || y.re != floor(y.re) || fabs(y.re) > 65536) {
+    return complex_exp(y * complex_log(z));
+  }
+  if (y.re == 1) {
+    return z;
+  }
+  Complex result{1, 0};
+  for (int left = static_cast<int>(fabs(y.re)); left > 0; left /= 2) {
+    if (left % 2 == 1) {
+      result = result * z;
+    }
+    z = z * z;
+  }
+  return y.re < 0 ? Complex{1, 0} / result : result;
+}
+
+inline Complex complex_sinh(Complex z) {
+  return {zero_wins(sinh(z.re), cos(z.im)), zero_wins(cosh(z.re), sin(z.im))};
+}
+
+inline Complex complex_cosh(Complex z) {
+  return {zero_wins(cosh(z.re), cos(z.im)), zero_wins(sinh(z.re), sin(z.im))};
+}
+
+inline Complex complex_tanh(Complex z) {
+  if (fabs(z.re) > 25) {
+    return {copysign(1.0, z.re), zero_wins(2 * sin(2 * z.im), exp(-2 * fabs(z.re)))};
+  }
+  const double scale = sinh(z.re) * sinh(z.re) + cos(z.im) * cos(z.im);
+  return {sinh(z.re) * cosh(z.re) / scale, zero_wins(sin(z.im) * cos(z.im), 1 / scale)};
+}
+
+// On the real axis beyond -1 and 1, R takes the value from below on the right and from above on
+// the left, whatever the sign of the zero.
+inline Complex side_of_cut(Complex z) {
+  return z.im == 0 && fabs(z.re) > 1 ? Complex{z.re, copysign(0.0, -z.re)} : z;
+}
+
+// The inverse sine and cosine use Kahan's formulas in the roots of 1 - z and 1 + z.
+inline Complex complex_asin(Complex z) {
+  z = side_of_cut(z);
+  if (is_infinite(z)) {
+    return {atan2(z.re, fabs(z.im)), copysign(infinity(), z.im)};
+  }
+  const Complex left = complex_sqrt({1 - z.re, -z.im});
+  const Complex right = complex_sqrt({1 + z.re, z.im});
+  return {atan2(z.re, left.re * right.re - left.im * right.im),
+          asinh(left.re * right.im - left.im * right.re)};
+}
+
+inline Complex complex_acos(Complex z) {
+  z = side_of_cut(z);
+  if (is_infinite(z)) {
+    return {atan2(fabs(z.im), z.re), copysign(infinity(), -z.im)};
+  }
+  const Complex left = complex_sqrt({1 - z.re, -z.im});
+  const Complex right = complex_sqrt({1 + z.re, z.im});
+  return {2 * atan2(left.re, right.re), asinh(right.re * left.im - right.im * left.re)};
+}
+
+inline Complex complex_atanh(Complex z) {
+  z = side_of_cut(z);
+  if (is_infinite(z)) {
+    return {0, is_missing(z.im) ? z.im : copysign(kPi / 2, z.im)};
+  }
+  const double x = fabs(z.re);
+  const double size = 0.25 * log1p(4 * (x / ((1 - x) * (1 - x) + z.im * z.im)));
+  return {copysign(size, z.re), 0.5 * atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im)};
+}
+
+inline Complex complex_atan2(Complex y, Complex x) {
+  if (x.re == 0 && x.im == 0) {
+    if (y.re == 0 && y.im == 0) {
+      return na<Complex>();
+    }
+    return {is_missing(y.re) ? y.re : (y.re >= 0 ? kPi / 2 : -kPi / 2), 0};
+  }
+  Complex result = over_i(complex_atanh(times_i(y / x)));
+  result.re += x.re < 0 ? kPi : 0;
+  result.re -= result.re > kPi ? 2 * kPi : 0;
+  return result;
+}
+
+inline Complex complex_round(Complex z, double digits) {
+  return {round_to_decimals(z.re, digits), round_to_decimals(z.im, digits)};
+}
+
+// Both parts are rounded at the decimal place that the larger one needs.
+inline Complex complex_signif(Complex z, double digits) {
+  const double larger = fmax(isfinite(z.re) ? fabs(z.re) : 0, isfinite(z.im) ? fabs(z.im) : 0);
+  if (larger == 0) {
+    return z;
+  }
+  return complex_round(z, (digits < 1 ? 1 : floor(digits + 0.5)) - 1 - floor(log10(larger)));
+}
+
+// R's functions of a complex number give NA for NA.
+inline Complex unless_na(Complex z, Complex value) { return is_na(z) ? na<Complex>() : value; }
+
+}  // namespace cuarray::scalar
+
+#endif

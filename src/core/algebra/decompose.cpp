@@ -1,0 +1,157 @@
+#include "core/algebra/decompose.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "core/base/error.h"
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
+
+namespace cuarray {
+namespace {
+
+// The polar method's errors are relative to the largest singular value. Where the smallest is
+// below this share of it, often because columns differ in scale, bidiagonalisation does better.
+double widest_polar_spread(DType type) { return is_single(type) ? 1e-5 : 1e-8; }
+
+// Up to here bidiagonalisation takes too little time for another method to be worth trying.
+constexpr Length kMostColumnsWithoutPolar = 16;
+
+void require_convergence(int status, const char* sought) {
+  if (status != 0) {
+    throw Error(Fault::numerical, std::string("the ") + sought + " did not converge (error code " +
+                                      std::to_string(status) + ")");
+  }
+}
+
+// cuSOLVER can report success after its numbers or its 32-bit offsets have overflowed.
+void require_sound(bool sound, const char* sought) {
+  if (!sound) {
+    throw Error(Fault::numerical, std::string("the library's routine for the ") + sought +
+                                      " broke down on this matrix");
+  }
+}
+
+void require_finite(const Workpiece& found, const char* sought) {
+  require_sound(std::isfinite(sum_of_moduli(found.working_values())), sought);
+}
+
+double sum_of_squares(const NodePtr& x) {
+  const NodePtr sizes = moduli(x);
+  return reduce_all(operate(Op::multiply, sizes, sizes), Reducer::Sum, false).as<double>();
+}
+
+// A matrix and its singular values have the same sum of squares.
+bool accounts_for(const NodePtr& singular_values, double squares) {
+  const double tolerance = is_single(singular_values->type) ? 1e-2 : 1e-8;
+  return std::abs(sum_of_squares(singular_values) - squares) <= tolerance * squares;
+}
+
+Dense reversed_columns(const Dense& a) {
+  return {view(a.values, (a.columns - 1) * a.rows, {{a.rows, 1}, {a.columns, -a.rows}}), a.rows,
+          a.columns};
+}
+
+Dense adjoint_of(const Dense& a) {
+  const NodePtr turned = view(a.values, 0, {{a.columns, a.rows}, {a.rows, 1}});
+  return {is_complex(turned->type) ? operate(Op::conjugate, turned) : turned, a.columns, a.rows};
+}
+
+bool is_narrowly_spread(const NodePtr& descending) {
+  return element_at(descending, descending->length - 1).as<double>() >
+         widest_polar_spread(descending->type) * element_at(descending, 0).as<double>();
+}
+
+}  // namespace
+
+Cholesky cholesky(const Dense& a) {
+  const Workpiece factor(a.values->type, a.rows, a.rows);
+  const bool readable = a.values->is_stored() && a.values->type == factor.block().type;
+  if (!readable) {
+    factor.fill(a.values);
+  }
+  const void* source = readable ? a.values->storage->data() : factor.data();
+  int failed_minor = 0;
+  run_algebra(factor, [&](Algebra& algebra) {
+    failed_minor = algebra.factor_cholesky(source, factor.block());
+  });
+  // Whatever is not finite ends on the diagonal.
+  const NodePtr diagonal = diagonal_of({factor.working_values(), a.rows, a.rows});
+  return {factor.result(), failed_minor, std::isfinite(sum_of_moduli(diagonal))};
+}
+
+Householder householder_qr(const Dense& a) {
+  const Workpiece factors(a);
+  const Workpiece scales(a.values->type, std::min(a.rows, a.columns), 1);
+  run_algebra(factors,
+              [&](Algebra& algebra) { algebra.factor_qr(factors.block(), scales.data()); });
+  return {factors.result(), scales.result().values};
+}
+
+Eigensystem hermitian_eigen(const Dense& a, bool with_vectors) {
+  const Workpiece vectors(a);
+  const Workpiece values(real_type(a.values->type), 1, a.rows);
+  run_algebra(vectors, [&](Algebra& algebra) {
+    require_convergence(algebra.hermitian_eigen(vectors.block(), values.data(), with_vectors),
+                        "eigenvalues");
+  });
+  require_finite(values, "eigenvalues");
+  if (with_vectors) {
+    require_finite(vectors, "eigenvectors");
+  }
+  return {reversed_columns(values.result()).values,
+          with_vectors ? reversed_columns(vectors.result()) : Dense{}};
+}
+
+Eigensystem general_eigen(const Dense& a, bool with_vectors) {
+  const DType type = a.values->type;
+  const Workpiece copy(a);
+  const Workpiece values(type, a.rows, is_complex(type) ? 1 : 2);
+  const Workpiece vectors(type, a.rows, with_vectors ? a.rows : 0);
+  run_algebra(copy, [&](Algebra& algebra) {
+    require_convergence(
+        algebra.general_eigen(copy.block(), values.data(), with_vectors ? vectors.data() : nullptr),
+        "eigenvalues");
+  });
+  require_finite(values, "eigenvalues");
+  if (with_vectors) {
+    require_finite(vectors, "eigenvectors");
+  }
+  return {values.result().values, with_vectors ? vectors.result() : Dense{}};
+}
+
+SingularSystem singular_system(const Dense& a, bool with_vectors, bool complete) {
+  const DType type = a.values->type;
+  const Workpiece copy(a);
+  const Workpiece values(real_type(type), a.columns, 1);
+  const Workpiece left(type, with_vectors ? a.rows : 0, complete ? a.rows : a.columns);
+  const Workpiece right(type, with_vectors ? a.columns : 0, a.columns);
+  const SingularParts parts{values.data(), with_vectors ? left.data() : nullptr,
+                            with_vectors ? right.data() : nullptr, complete};
+  const double squares = sum_of_squares(copy.working_values());
+  // The polar iteration divides by the matrix's norm.
+  bool polar =
+      backend().algebra().has_polar_svd() && a.columns > kMostColumnsWithoutPolar && squares > 0;
+  if (polar) {
+    run_algebra(copy, [&](Algebra& algebra) { polar = algebra.polar_svd(copy.block(), parts); });
+    polar = polar && accounts_for(values.working_values(), squares) &&
+            is_narrowly_spread(values.working_values());
+    if (!polar) {
+      copy.fill(a.values);
+    }
+  }
+  if (!polar) {
+    run_algebra(copy, [&](Algebra& algebra) {
+      require_convergence(algebra.bidiagonal_svd(copy.block(), parts), "singular values");
+    });
+    require_sound(accounts_for(values.working_values(), squares), "singular values");
+  }
+  if (!with_vectors) {
+    return {values.result().values, {}, {}};
+  }
+  return {values.result().values, left.result(),
+          polar ? right.result() : adjoint_of(right.result())};
+}
+
+}  // namespace cuarray

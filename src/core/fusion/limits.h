@@ -1,0 +1,17 @@
+// Decides when staying lazy would cost more than computing: in code, in memory or in repeated work.
+#pragma once
+
+#include "core/graph/node.h"
+
+namespace cuarray {
+
+// Measures a new node, and computes it or its inputs if it is too large to stay lazy.
+NodePtr bounded(NodePtr node);
+
+// Computes x if a view or a gather of `reads` elements would otherwise repeat its work.
+void prepare_to_be_read(const NodePtr& x, Length reads);
+
+// Computes those parts of a graph that several kernels have already computed, and its patches.
+void prepare_to_be_fused(const NodePtr& root);
+
+}  // namespace cuarray

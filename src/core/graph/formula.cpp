@@ -1,0 +1,62 @@
+#include "core/graph/formula.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/fusion/limits.h"
+#include "core/graph/graph.h"
+#include "distributions/table.h"
+#include "random/table.h"
+
+namespace cuarray {
+namespace {
+
+NodePtr formula(Kind kind, const std::vector<const char*>& names, std::string_view name,
+                const std::vector<NodePtr>& operands, Scalar setting) {
+  const auto row = std::find(names.begin(), names.end(), name);
+  if (row == names.end()) {
+    throw Error(Fault::argument, "no formula is named '" + std::string(name) + "'");
+  }
+  auto node = std::make_shared<Node>(kind, DType::float64, operands.front()->length);
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    require_same_length(operands.front(), operands[k]);
+    node->inputs.at(k) = convert(operands[k], DType::float64);
+  }
+  node->formula = static_cast<Formula>(row - names.begin());
+  node->value = setting;
+  return bounded(std::move(node));
+}
+
+}  // namespace
+
+#define CUARRAY_ROW(name, ...) #name,
+const std::vector<const char*>& distribution_names() {
+  static const std::vector<const char*> names{CUARRAY_DISTRIBUTIONS(CUARRAY_ROW)};
+  return names;
+}
+
+const std::vector<const char*>& draw_names() {
+  static const std::vector<const char*> names{CUARRAY_DRAWS(CUARRAY_ROW)};
+  return names;
+}
+#undef CUARRAY_ROW
+
+bool draw_loops(Formula formula) {
+#define CUARRAY_ROW(name, loops, ...) loops,
+  static constexpr std::array kLoops{CUARRAY_DRAWS(CUARRAY_ROW)};
+#undef CUARRAY_ROW
+  return kLoops.at(formula);
+}
+
+NodePtr distribution(std::string_view name, const NodePtr& x, const NodePtr& a, const NodePtr& b,
+                     int flags) {
+  return formula(Kind::distribution, distribution_names(), name, {x, a, b}, Scalar(flags));
+}
+
+NodePtr draw(std::string_view name, const NodePtr& a, const NodePtr& b, std::uint64_t key) {
+  return formula(Kind::draw, draw_names(), name, {a, b}, Scalar(key));
+}
+
+}  // namespace cuarray

@@ -1,0 +1,66 @@
+#include "core/graph/operation.h"
+
+#include <string>
+#include <type_traits>
+
+#include "core/base/error.h"
+
+namespace cuarray {
+namespace {
+
+template <class Form, class Operand>
+constexpr std::optional<DType> result_of() {
+  using Result = decltype(scalar::apply<Form>(Operand{}, Operand{}));
+  constexpr std::array kMatches{
+      std::is_same_v<Result, scalar::Logical>, std::is_same_v<Result, int>,
+      std::is_same_v<Result, float>,           std::is_same_v<Result, double>,
+      std::is_same_v<Result, scalar::CFloat>,  std::is_same_v<Result, scalar::Complex>};
+  for (std::size_t type = 0; type < kMatches.size(); ++type) {
+    if (kMatches[type]) {
+      return static_cast<DType>(type);
+    }
+  }
+  return std::nullopt;
+}
+
+template <class Form>
+constexpr OpInfo describe(const char* identifier, const char* name, int operands) {
+  return {identifier,
+          name,
+          operands,
+          {result_of<Form, int>(), result_of<Form, int>(), result_of<Form, float>(),
+           result_of<Form, double>(), result_of<Form, scalar::CFloat>(),
+           result_of<Form, scalar::Complex>()}};
+}
+
+template <class Id, class Table>
+Id look_up(const Table& table, std::string_view name) {
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    if (table[row].name[0] == name[0] && table[row].name == name) {
+      return static_cast<Id>(row);
+    }
+  }
+  throw Error(Fault::argument, "no operation is named '" + std::string(name) + "'");
+}
+
+}  // namespace
+
+const std::vector<OpInfo>& operation_table() {
+#define CUARRAY_ROW(id, name, operands, ...) describe<scalar::op_##id>(#id, name, operands),
+  static const std::vector<OpInfo> table{CUARRAY_OPERATIONS(CUARRAY_ROW)};
+#undef CUARRAY_ROW
+  return table;
+}
+
+const std::vector<ReducerInfo>& reducer_table() {
+#define CUARRAY_ROW(id, name) {#id, name, sizeof(scalar::id)},
+  static const std::vector<ReducerInfo> table{CUARRAY_REDUCERS(CUARRAY_ROW)};
+#undef CUARRAY_ROW
+  return table;
+}
+
+Op op_named(std::string_view name) { return look_up<Op>(operation_table(), name); }
+
+Reducer reducer_named(std::string_view name) { return look_up<Reducer>(reducer_table(), name); }
+
+}  // namespace cuarray

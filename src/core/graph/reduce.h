@@ -1,0 +1,21 @@
+// Reductions, each fused with the graph that feeds it. They work in double precision.
+#pragma once
+
+#include "core/fusion/kernel.h"
+#include "core/graph/node.h"
+
+namespace cuarray {
+
+// One value for each output. It is complex for complex input, and otherwise double.
+NodePtr reduce(const NodePtr& x, Reduction reduction);
+
+// Reduces all of x and waits for the value, which has the same type.
+Scalar reduce_all(const NodePtr& x, Reducer reducer, bool skip_missing);
+
+// One element of x, as double_precision(x->type).
+Scalar element_at(const NodePtr& x, Length offset);
+
+// The 1-based positions at which a mask is TRUE or NA, in order.
+NodePtr nonzero_positions(const NodePtr& mask);
+
+}  // namespace cuarray

@@ -1,0 +1,196 @@
+#include "core/memory/pool.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/memory/host_memory.h"
+#include "core/runtime/counters.h"
+#include "core/runtime/runtime.h"
+
+namespace cuarray {
+namespace {
+
+// Unless memory runs out, each kind of collection gets this share of the time.
+constexpr double kTimeShare = 0.04;
+// Garbage below this is never worth a collection.
+constexpr std::size_t kSmallestHeadroom = std::size_t{32} << 20;
+// Downloading this much takes several times as long as a minor collection.
+constexpr std::size_t kHostHeadroom = std::size_t{128} << 20;
+// When the pool grows, it grows by this many requests, so that most allocations neither grow it
+// nor collect.
+constexpr std::size_t kRequestsOfHeadroom = 8;
+
+void (*run_collector)(bool full) = nullptr;
+int pauses = 0;
+// Passing this many bytes is the occasion to collect or to grow.
+std::size_t watermark = kSmallestHeadroom;
+std::size_t held_after_full = 0;
+double next_minor_time = 0;
+double next_full_time = 0;
+std::size_t host_after_minor = 0;
+std::size_t host_after_full = 0;
+int allocations_to_refusal = 0;
+
+std::size_t held() { return memory_use().live; }
+
+void collect(bool full) {
+  if (pauses > 0 || run_collector == nullptr) {
+    return;
+  }
+  const CollectorPause no_nesting;
+  const double start = seconds_now();
+  record(Event::collection, 0, [full] { run_collector(full); });
+  (full ? next_full_time : next_minor_time) = start + (seconds_now() - start) / kTimeShare;
+  if (full) {
+    held_after_full = held();
+  }
+}
+
+// Keeps garbage in proportion before `bytes` more are taken.
+void make_way(std::size_t bytes) {
+  if (held() + bytes <= watermark || pauses > 0) {
+    return;
+  }
+  const bool crowded = held() + bytes > memory_capacity() / 2;
+  if (held() > kSmallestHeadroom && (crowded || seconds_now() >= next_minor_time)) {
+    const std::size_t before = held();
+    collect(false);
+    // A minor collection leaves behind whatever died after surviving an earlier one.
+    const bool disappointing = held() + bytes > watermark && held() > before / 2;
+    if (disappointing && held() > held_after_full + memory_capacity() / 8 &&
+        seconds_now() >= next_full_time) {
+      collect(true);
+    }
+  }
+  held_after_full = std::min(held_after_full, held());
+  if (held() + bytes > watermark) {
+    const std::size_t wanted =
+        std::max({kRequestsOfHeadroom * bytes, held() / 4, kSmallestHeadroom});
+    const std::size_t headroom = std::min(wanted, memory_capacity() / 8);
+    watermark = held() + bytes + headroom;
+    if (!crowded) {
+      backend().reserve(bytes + headroom);
+    }
+  }
+}
+
+void* try_allocate(std::size_t bytes) {
+  return memory_use().live + bytes <= memory_capacity() ? backend().allocate(bytes) : nullptr;
+}
+
+[[noreturn]] void refuse(std::size_t bytes) {
+  const bool limited = memory_capacity() == settings().memory_limit;
+  throw Error(Fault::memory, "cannot allocate " + describe_bytes(static_cast<double>(bytes)) +
+                                 " on the " + backend().name() + " back end: arrays hold " +
+                                 describe_bytes(static_cast<double>(memory_use().live)) +
+                                 " of the " +
+                                 describe_bytes(static_cast<double>(memory_capacity())) +
+                                 (limited ? " that CUARRAY_MEMORY_LIMIT allows" : " available"));
+}
+
+void* allocate_bytes(std::size_t bytes) {
+  require_capacity(bytes);
+  if (std::exchange(allocations_to_refusal, std::max(allocations_to_refusal - 1, 0)) == 1) {
+    refuse(bytes);
+  }
+  make_way(bytes);
+  void* data = try_allocate(bytes);
+  if (data == nullptr) {
+    collect(false);
+    data = try_allocate(bytes);
+  }
+  if (data == nullptr) {
+    collect(true);
+    data = try_allocate(bytes);
+  }
+  if (data == nullptr) {
+    trim_memory();
+    data = try_allocate(bytes);
+  }
+  if (data == nullptr) {
+    refuse(bytes);
+  }
+  return data;
+}
+
+}  // namespace
+
+Storage::Storage(std::size_t bytes)
+    : data_(bytes == 0 ? nullptr : allocate_bytes(bytes)), bytes_(bytes) {
+  MemoryUse& use = memory_use();
+  use.live += bytes;
+  use.ever_allocated += bytes;
+  use.peak = std::max(use.peak, use.live);
+}
+
+Storage::Storage(StoragePtr whole, std::size_t offset, std::size_t bytes)
+    : data_(static_cast<char*>(whole->data()) + offset), bytes_(bytes), whole_(std::move(whole)) {}
+
+Storage::~Storage() {
+  if (data_ != nullptr && !whole_) {
+    memory_use().live -= bytes_;
+    backend().release(data_, bytes_);
+  }
+}
+
+MemoryUse& memory_use() {
+  static MemoryUse use;
+  return use;
+}
+
+std::size_t memory_capacity() {
+  const std::size_t limit = settings().memory_limit;
+  return limit > 0 ? std::min(limit, backend().capacity()) : backend().capacity();
+}
+
+void require_capacity(std::size_t bytes) {
+  if (bytes > memory_capacity()) {
+    refuse(bytes);
+  }
+}
+
+int refuse_allocation(int number) { return std::exchange(allocations_to_refusal, number); }
+
+void set_collector(void (*collector)(bool full)) { run_collector = collector; }
+
+CollectorPause::CollectorPause() { ++pauses; }
+
+CollectorPause::~CollectorPause() { --pauses; }
+
+void make_way_on_host(std::size_t bytes) {
+  const std::size_t& host = memory_use().host;
+  host_after_minor = std::min(host_after_minor, host);
+  host_after_full = std::min(host_after_full, host);
+  if (pauses > 0 || host + bytes < host_after_minor + kHostHeadroom) {
+    return;
+  }
+  if (host > 0) {
+    collect(false);
+  }
+  if (host > 2 * host_after_full + std::min(physical_memory() / 16, memory_capacity())) {
+    collect(true);
+    host_after_full = host;
+  }
+  host_after_minor = host + bytes;
+}
+
+void collect_if_affordable() {
+  if (seconds_now() >= next_minor_time) {
+    collect(false);
+  }
+}
+
+void collect_if_due() {
+  make_way(0);
+  make_way_on_host(0);
+}
+
+void trim_memory() {
+  collect(true);
+  backend().trim();
+  watermark = held() + kSmallestHeadroom;
+}
+
+}  // namespace cuarray

@@ -1,0 +1,34 @@
+// Scans, sorts, searches and sums by group. Each computes its inputs and then its result.
+#pragma once
+
+#include "core/graph/node.h"
+#include "core/ordering/backend.h"
+
+namespace cuarray {
+
+// Computes a real array that is short enough for integer positions.
+Values sortable_values(const NodePtr& x);
+
+// Running values that start afresh after every `period` elements, in the type that R gives them.
+NodePtr scanned(const NodePtr& x, Scan kind, Length period);
+
+// Rising values, without the missing ones.
+NodePtr sorted(const NodePtr& x);
+
+// The positions of x in sorted order. Equal values keep the order that they have in `ties`, a
+// permutation of the positions, or their own if that is null.
+NodePtr ordered(const NodePtr& x, SortRule rule, const NodePtr& ties);
+
+// How many values of a table, sorted with Missing::apart, come before each of x or do not follow
+// it.
+NodePtr counts_before(const NodePtr& x, const NodePtr& table, bool count_equal);
+
+// How often each of 1, ..., bins occurs.
+NodePtr bin_counts(const NodePtr& x, Length bins);
+
+// Sums a matrix's rows by group, as doubles. `listed` has all the rows, group after group, and the
+// mask `opens` marks the first of each group in that list.
+NodePtr group_sums(const NodePtr& x, const NodePtr& listed, const NodePtr& opens,
+                   bool skip_missing);
+
+}  // namespace cuarray

@@ -1,0 +1,180 @@
+// The running states of scans. R accumulates in long doubles; these reach that accuracy and range
+// with doubles. Each has add() for the next element, merge() for the state of the elements that
+// follow, and result(). Once a value is missing all later ones are, and NA outranks NaN.
+#pragma once
+
+#include "core/base/portable.h"
+#include "core/ordering/backend.h"
+
+namespace cuarray::portable {
+
+CUARRAY_PORTABLE double keeping_na(double a, double b, double result) {
+  return is_nan(result) && (is_na(a) || is_na(b)) ? na() : result;
+}
+
+// Keeps the rounding errors (Knuth's two-sum), and sums huge values apart, scaled down.
+struct RunningSum {
+  static constexpr double kHuge = 0x1p900;
+  static constexpr double kShrink = 0x1p-128;
+  double high = 0;
+  double low = 0;
+  double huge = 0;
+
+  CUARRAY_PORTABLE void add_ordinary(double x) {
+    const double total = high + x;
+    const double part = total - high;
+    low += (high - (total - part)) + (x - part);
+    high = total;
+  }
+  CUARRAY_PORTABLE void add(double x) {
+    if (fabs(x) < kHuge) {
+      add_ordinary(x);
+    } else {
+      huge = keeping_na(huge, x, huge + x * kShrink);
+    }
+  }
+  CUARRAY_PORTABLE void merge(const RunningSum& later) {
+    add_ordinary(later.high);
+    low += later.low;
+    if (later.huge != 0) {
+      huge = keeping_na(huge, later.huge, huge + later.huge);
+    }
+  }
+  [[nodiscard]] CUARRAY_PORTABLE double result() const {
+    return huge == 0 ? high + low : (huge + high * kShrink) * (1 / kShrink);
+  }
+};
+
+// A sum is NA from the first total that no integer can hold.
+struct RunningIntegerSum {
+  double total = 0;
+  double lowest = 0;
+  double highest = 0;
+
+  CUARRAY_PORTABLE void add(double x) { merge({x, x, x}); }
+  CUARRAY_PORTABLE void merge(const RunningIntegerSum& later) {
+    lowest = total + later.lowest < lowest ? total + later.lowest : lowest;
+    highest = total + later.highest > highest ? total + later.highest : highest;
+    total += later.total;
+  }
+  [[nodiscard]] CUARRAY_PORTABLE double result() const {
+    return lowest < -scalar::kMaxInt || highest > scalar::kMaxInt ? na() : total;
+  }
+};
+
+struct RunningComplexSum {
+  RunningSum re;
+  RunningSum im;
+
+  CUARRAY_PORTABLE void add(Complex z) {
+    re.add(z.re);
+    im.add(z.im);
+  }
+  CUARRAY_PORTABLE void merge(const RunningComplexSum& later) {
+    re.merge(later.re);
+    im.merge(later.im);
+  }
+  [[nodiscard]] CUARRAY_PORTABLE Complex result() const { return {re.result(), im.result()}; }
+};
+
+// Two doubles times a power of two, which is kept apart so that no partial product overflows.
+struct ScaledPair {
+  double first = 1;
+  double second = 0;
+  double exponent = 0;
+
+  CUARRAY_PORTABLE void moderate(double size) {
+    if ((size < 0x1p-300 && size > 0) || (size > 0x1p300 && size <= scalar::kMaxDouble)) {
+      const int shift = ilogb(size);
+      first = ldexp(first, -shift);
+      second = ldexp(second, -shift);
+      exponent += shift;
+    }
+  }
+  [[nodiscard]] CUARRAY_PORTABLE double restored(double part) const {
+    const bool plain = exponent == 0 || is_nan(part);
+    return plain ? part : ldexp(part, static_cast<int>(fmin(fmax(exponent, -4000.0), 4000.0)));
+  }
+};
+
+// The pair is the product and its rounding error.
+struct RunningProduct : ScaledPair {
+  CUARRAY_PORTABLE void add(double x) {
+    RunningProduct factor;
+    factor.first = x;
+    factor.moderate(fabs(x));
+    merge(factor);
+  }
+  CUARRAY_PORTABLE void merge(const RunningProduct& later) {
+    const double product = first * later.first;
+    second = fma(first, later.first, -product) + (first * later.second + second * later.first);
+    first = keeping_na(first, later.first, product);
+    exponent += later.exponent;
+    moderate(fabs(first));
+  }
+  [[nodiscard]] CUARRAY_PORTABLE double result() const {
+    return first != 0 && fabs(first) <= scalar::kMaxDouble ? restored(first + second) : first;
+  }
+};
+
+// The pair is the real and the imaginary part.
+struct RunningComplexProduct : ScaledPair {
+  CUARRAY_PORTABLE void add(Complex z) {
+    RunningComplexProduct factor;
+    factor.first = z.re;
+    factor.second = z.im;
+    factor.moderate(fmax(fabs(z.re), fabs(z.im)));
+    merge(factor);
+  }
+  CUARRAY_PORTABLE void merge(const RunningComplexProduct& later) {
+    const bool absent = is_na(first) || is_na(later.first) || is_na(later.second);
+    const double re = first * later.first - second * later.second;
+    second = absent ? na() : first * later.second + second * later.first;
+    first = absent ? na() : re;
+    exponent += later.exponent;
+    moderate(fmax(fabs(first), fabs(second)));
+  }
+  [[nodiscard]] CUARRAY_PORTABLE Complex result() const {
+    return {restored(first), restored(second)};
+  }
+};
+
+// Sign is 1 for the largest value and -1 for the smallest.
+template <int Sign>
+struct RunningExtreme {
+  double best = -Sign * HUGE_VAL;
+
+  CUARRAY_PORTABLE void add(double x) {
+    if (Sign * x >= Sign * best || (is_nan(x) && !is_na(best))) {
+      best = x;
+    }
+  }
+  CUARRAY_PORTABLE void merge(const RunningExtreme& later) { add(later.best); }
+  [[nodiscard]] CUARRAY_PORTABLE double result() const { return best; }
+};
+
+// Calls `visit` with an empty state and the typed elements. Sums take any type but cfloat, products
+// double and complex, and extremes integer and double.
+template <class Visit>
+void with_scan_state(Scan kind, Values x, Visit visit) {
+  const auto extreme = [&](const auto* elements) {
+    kind == Scan::maximum ? visit(RunningExtreme<1>{}, elements)
+                          : visit(RunningExtreme<-1>{}, elements);
+  };
+  if (x.type == DType::complex) {
+    const auto* elements = static_cast<const Complex*>(x.data);
+    kind == Scan::sum ? visit(RunningComplexSum{}, elements)
+                      : visit(RunningComplexProduct{}, elements);
+  } else if (x.type == DType::float32) {
+    visit(RunningSum{}, static_cast<const float*>(x.data));
+  } else if (is_integral(x.type)) {
+    const auto* elements = static_cast<const int*>(x.data);
+    kind == Scan::sum ? visit(RunningIntegerSum{}, elements) : extreme(elements);
+  } else if (const auto* elements = static_cast<const double*>(x.data); kind == Scan::product) {
+    visit(RunningProduct{}, elements);
+  } else {
+    kind == Scan::sum ? visit(RunningSum{}, elements) : extreme(elements);
+  }
+}
+
+}  // namespace cuarray::portable

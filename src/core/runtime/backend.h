@@ -1,0 +1,116 @@
+// All that a back end does. Work runs in the order in which it was asked for, and may still be
+// running when a call returns.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/fusion/kernel.h"
+#include "core/memory/host_memory.h"
+
+namespace cuarray {
+
+// A column-major matrix in a back end's memory, as BLAS reads it.
+struct MatrixOperand {
+  const void* data;
+  Length leading;
+  bool transposed;
+};
+
+// out = left %*% right, which is rows x depth times depth x columns. No size is zero.
+struct MatrixProduct {
+  DType type;
+  MatrixOperand left;
+  MatrixOperand right;
+  Length rows;
+  Length depth;
+  Length columns;
+  // `right` is the transpose of `left`. The result must then be exactly symmetric.
+  bool symmetric;
+  void* out;
+  // The product is added to `out`.
+  bool accumulates = false;
+  // A factor for each row of `right`, in a cross-product of doubles that Backend::weighs().
+  const double* weights = nullptr;
+};
+
+struct BlasCall;
+
+struct DeviceInfo {
+  std::string name;
+  std::string capability;
+  double memory_bytes;
+};
+
+// A back end's ready form of all the kernels that have one structure.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+  virtual void launch(const Kernel& kernel) = 0;
+};
+
+// Areas with an interface of their own, each in core/<area>/backend.h.
+class Algebra;
+class Ordering;
+class Signals;
+class Sparses;
+class Geometry;
+class Batches;
+
+class Backend {
+ public:
+  // Memory outside the pool, so that arrays can be read piecewise when the pool is full.
+  static constexpr std::size_t kScratchBytes = std::size_t{4} << 20;
+
+  virtual ~Backend() = default;
+  [[nodiscard]] virtual const char* name() const = 0;
+  [[nodiscard]] virtual std::vector<DeviceInfo> devices() const = 0;
+  // The hardware limits of the device in use, by name.
+  [[nodiscard]] virtual std::vector<std::pair<std::string, double>> limits() const { return {}; }
+
+  [[nodiscard]] virtual std::size_t capacity() const = 0;
+  // Gives null if there is no room.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* data, std::size_t bytes) noexcept = 0;
+  // Advice: allocations of this many more bytes are expected soon.
+  virtual void reserve(std::size_t bytes) = 0;
+  // Hands released memory back to the system.
+  virtual void trim() = 0;
+  virtual void* scratch() = 0;
+  // Room for one element of any type, which kernels and the host can both read and write.
+  virtual void* mailbox() = 0;
+
+  // The host memory is no longer in use when these return.
+  virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void wait() = 0;
+  // Whether wait() would return at once.
+  virtual bool is_idle() { return true; }
+  // The cudaStream_t on which all work is queued, or null on the host.
+  virtual void* stream() = 0;
+
+  // While this is on, allocate() gives memory that no running work uses, and upload_block() fills
+  // such memory without waiting for the work that was asked for since the block before.
+  virtual void set_streaming(bool /*on*/) noexcept {}
+  virtual void upload_block(void* to, const HostRuns& from, std::size_t bytes) = 0;
+
+  virtual std::unique_ptr<Executable> compile(const Kernel& kernel) = 0;
+  // Writes the 1-based positions of the mask's nonzero elements, as position_type(length).
+  virtual void find_nonzero(const int* mask, Length length, void* out) = 0;
+  virtual void multiply(const MatrixProduct& product) = 0;
+  // Whether multiply() takes weights for the cross-product of a matrix of this shape with itself.
+  virtual bool weighs(Length rows, Length columns) = 0;
+  virtual void run_blas(const BlasCall& call) = 0;
+
+  virtual Algebra& algebra() = 0;
+  virtual Ordering& ordering() = 0;
+  virtual Signals& signals() = 0;
+  virtual Sparses& sparses() = 0;
+  virtual Geometry& geometry() = 0;
+  virtual Batches& batches() = 0;
+};
+
+}  // namespace cuarray
