@@ -1,6 +1,6 @@
-# Runs an operation of inst/kernels/batch_operations.h, and dresses its results.
+# Runs an operation of inst/kernels/batch/operations.h, and dresses its results.
 
-# How an operand is read, as in inst/kernels/batch_job.h.
+# How an operand is read, as in inst/kernels/batch/job.h.
 batch_forms <- c(transposed = 1, conjugated = 2, upper = 4, lower = 8, mirrored = 16, unit = 32)
 
 batch_statuses <- c("ok", "non-finite", "singular", "not positive definite", "no convergence")

@@ -83,7 +83,7 @@ run_body <- function(.run, body, real, count, read, written, numbers = NULL, pla
     )
     call <- sprintf("user::cuarray_body(%s);", toString(c(interface$values, names(positions))))
     types <- rep("double", length(c(numbers, places)))
-    source <- program_source("program_c.h", types, c(interface$setup, call, "return 0;"), user)
+    source <- program_source("program/c.h", types, c(interface$setup, call, "return 0;"), user)
     new_program(source, types, NULL, FALSE, sections = sections)
   })
   program$flags[["dry"]] <- .run$dry

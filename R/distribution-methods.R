@@ -1,4 +1,4 @@
-# How R's distribution functions and their kin reach the table in inst/kernels/distributions.h.
+# How R's distribution functions and their kin reach inst/kernels/distributions/table.h.
 
 # The arguments that are not recycled numbers.
 law_options <- c("log", "lower.tail", "log.p", "ncp")

@@ -118,12 +118,12 @@ extent_builtin <- function(dimension) {
 
 use_header <- function(at, header) assign("headers", union(at$job$headers, header), at$job)
 
-# A row of inst/kernels/draws.h.
+# A row of inst/kernels/random/table.h.
 drawn_value <- function(at, name, n, a, b = 0) {
   if (!isTRUE(n$constant == 1)) {
     refuse_code(at, "a kernel draws one number at a time, so 'n' must be 1")
   }
-  use_header(at, "program_draws.h")
+  use_header(at, "program/draws.h")
   parameters <- c(real_value(at, a)$code, real_value(at, b)$code)
   computed_value(at, "double", "next_", name, "(draws, ", toString(parameters), ")")
 }
@@ -138,7 +138,7 @@ reciprocal_value <- function(at, x) operation_value(at, "/", list(1, x))
 
 # The call that the methods in R/distribution-methods.R make.
 law_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
-  use_header(.at, "distributions.h")
+  use_header(.at, "distributions/table.h")
   codes <- vapply(c(numbers$fields, 0)[1:3], function(x) real_value(.at, x)$code, "")
   is_set <- function(flag) paste0(converted_value(.at, flag, "integer")$code, " != 0")
   flags <- sprintf(

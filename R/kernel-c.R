@@ -172,7 +172,7 @@ c_kernel_program <- function(kernel, generic) {
   sections <- as.list(kernel$sections)
   user <- user_namespace(generic, sections, statements_function(parameters, sections, "f"))
   types <- c(each, rep("double", length(arrays)))
-  source <- program_source("program_c.h", types, statements, user)
+  source <- program_source("program/c.h", types, statements, user)
   program <- new_program(source, types, outputs, kernel$fast, sections = sections)
   c(program, list(array_types = arrays))
 }

@@ -115,7 +115,7 @@ reduction_program <- function(definition, generic, locates, combining = "combine
   )
   types <- c(inputs, if (type == "logical") "integer" else type, "logical")
   wide <- if (type %in% c("complex", "cfloat")) "complex" else "double"
-  source <- program_source("program_c.h", types, statements, user, members)
+  source <- program_source("program/c.h", types, statements, user, members)
   program <- new_program(source, types, wide, definition$fast, sections = sections)
   c(program, list(type = type, identity = identity_input(definition$identity, type)))
 }

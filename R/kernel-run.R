@@ -75,7 +75,7 @@ array_code <- function(type, number) {
   sprintf("array_at<%s>(words, %d)", c_element_types[type], number - 1L)
 }
 
-# The struct that inst/kernels/program_basics.h describes. Its inputs are `in1`, `in2` and so on.
+# The struct that inst/kernels/program/basics.h describes. Its inputs are `in1`, `in2` and so on.
 program_source <- function(headers, input_types, statements, user = NULL, members = NULL) {
   inputs <- sprintf(", %s in%d", c_element_types[input_types], seq_along(input_types))
   lines <- c(

@@ -29,10 +29,10 @@ translate_function <- function(f, arguments, fast) {
     )
   }
   source <- program_source(
-    c("program_r.h", job$headers),
+    c("program/r.h", job$headers),
     job$input_types,
     c(
-      if ("program_draws.h" %in% job$headers) {
+      if ("program/draws.h" %in% job$headers) {
         "ElementDraws draws{RandomStream(position, words[kKeyWord])};"
       },
       if (job$loops) "unsigned rounds = 0;",
@@ -44,7 +44,7 @@ translate_function <- function(f, arguments, fast) {
   source <- paste0(version_macros(), source)
   list(
     program = new_program(source, job$input_types, stored, FALSE, job$checks, loops = job$loops),
-    draws = "program_draws.h" %in% job$headers, is_list = !is.null(value$fields),
+    draws = "program/draws.h" %in% job$headers, is_list = !is.null(value$fields),
     labels = names(value$fields), called = called_by_scope(job),
     captures = mget(intersect(c("numbers", "arrays", "functions"), names(job)), job)
   )

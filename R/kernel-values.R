@@ -8,7 +8,7 @@
 #   body     a function defined in the kernel
 #   text     a string
 
-# In the order of Held in inst/kernels/program_r.h.
+# In the order of Held in inst/kernels/program/r.h.
 number_types <- c("logical", "integer", "double", "complex")
 held_names <- c(
   logical = "kLogical", integer = "kInteger", double = "kDouble", complex = "kComplex"

@@ -57,7 +57,7 @@
 #' @name cuarray-rcuda-blas
 NULL
 
-# The order is that of BlasCall in src/core/blas_backend.h.
+# The order is that of BlasCall in src/core/buffers/backend.h.
 blas_options <- function(
   alpha = 1,
   beta = 0,

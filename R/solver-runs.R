@@ -1,6 +1,6 @@
 # Runs the engine's solvers until the true residual agrees with them.
 
-# These two are in the order of inst/kernels/sparse_job.h, which lacks the last reason.
+# These two are in the order of inst/kernels/sparse/job.h, which lacks the last reason.
 solver_names <- c(
   cg = "CG", minres = "MINRES", bicgstab = "BiCGSTAB", gmres = "GMRES", lsqr = "LSQR", lsmr = "LSMR"
 )
