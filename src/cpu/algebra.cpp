@@ -23,6 +23,23 @@ int lapack_size(double size) {
   return std::max(static_cast<int>(size), 1);
 }
 
+// Chooses between the z and the d routine.
+bool is_lapack_complex(DType type) {
+  switch (type) {
+    case DType::float64:
+      return false;
+    case DType::complex:
+      return true;
+    case DType::logical:
+    case DType::integer:
+    case DType::float32:
+    case DType::cfloat:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "R's LAPACK");
+}
+
 int rows_of(const Block& a) { return lapack_size(static_cast<double>(a.rows)); }
 int columns_of(const Block& a) { return lapack_size(static_cast<double>(a.columns)); }
 
@@ -51,7 +68,7 @@ class LapackAlgebra final : public Algebra {
     int n = rows_of(a);
     int info = 0;
     std::vector<int> rows(n);
-    if (is_complex(a.type)) {
+    if (is_lapack_complex(a.type)) {
       F77_NAME(zgetrf)(&n, &n, complexes(a.data), &n, rows.data(), &info);
     } else {
       F77_NAME(dgetrf)(&n, &n, reals(a.data), &n, rows.data(), &info);
@@ -68,7 +85,7 @@ class LapackAlgebra final : public Algebra {
     const char* form = a.adjoint ? "C" : "N";
     const char* diagonal = a.unit_diagonal ? "U" : "N";
     const scalar::Complex one{1, 0};
-    if (is_complex(b.type)) {
+    if (is_lapack_complex(b.type)) {
       F77_NAME(ztrsm)
       ("L", part, form, diagonal, &n, &count, complexes(&one), complexes(a.data), &leading,
        complexes(b.data), &n FCONE FCONE FCONE FCONE);
@@ -95,7 +112,7 @@ class LapackAlgebra final : public Algebra {
     int m = rows_of(a);
     int n = columns_of(a);
     with_workspace(a.type, [&](void* work, int* size, int* info) {
-      if (is_complex(a.type)) {
+      if (is_lapack_complex(a.type)) {
         F77_NAME(zgeqrf)
         (&m, &n, complexes(a.data), &m, complexes(scales), complexes(work), size, info);
       } else {
@@ -107,7 +124,7 @@ class LapackAlgebra final : public Algebra {
   int hermitian_eigen(const Block& a, void* values, bool with_vectors) override {
     int n = rows_of(a);
     const char* job = with_vectors ? "V" : "N";
-    if (is_complex(a.type)) {
+    if (is_lapack_complex(a.type)) {
       std::vector<double> real_work(3 * a.rows);
       return with_workspace(a.type, [&](void* work, int* size, int* info) {
         F77_NAME(zheev)
@@ -138,7 +155,7 @@ class LapackAlgebra final : public Algebra {
     const char* job = vectors != nullptr ? "V" : "N";
     std::vector<double> real_work(2 * a.rows);
     return with_workspace(a.type, [&](void* work, int* size, int* info) {
-      if (is_complex(a.type)) {
+      if (is_lapack_complex(a.type)) {
         F77_NAME(zgeev)
         ("N", job, &n, complexes(a.data), &n, complexes(values), nullptr, &n, complexes(vectors),
          &n, complexes(work), size, real_work.data(), info FCONE FCONE);
@@ -157,10 +174,10 @@ class LapackAlgebra final : public Algebra {
     const char* job = out.left != nullptr ? vectors_job : "N";
     if (out.left != nullptr) {
       // LAPACK's own count of this workspace wraps around, and then asks for too little.
-      lapack_size((is_complex(a.type) ? 5.0 : 4.0) * n * n + 7.0 * n + m);
+      lapack_size((is_lapack_complex(a.type) ? 5.0 : 4.0) * n * n + 7.0 * n + m);
     }
     std::vector<int> integer_work(8 * a.columns);
-    if (!is_complex(a.type)) {
+    if (!is_lapack_complex(a.type)) {
       return with_workspace(a.type, [&](void* work, int* size, int* info) {
         F77_NAME(dgesdd)
         (job, &m, &n, reals(a.data), &m, reals(out.values), reals(out.left), &m, reals(out.right),

@@ -142,13 +142,22 @@ bool weighs(Length rows, Length columns) {
 void multiply(const MatrixProduct& product) {
   if (product.weights != nullptr) {
     multiply_weighted(product);
-  } else if (product.type == DType::float32) {
-    multiply_singles<float>(product);
-  } else if (product.type == DType::cfloat) {
-    multiply_singles<scalar::CFloat>(product);
-  } else {
-    multiply_doubles(product);
+    return;
   }
+  switch (product.type) {
+    case DType::float32:
+      return multiply_singles<float>(product);
+    case DType::cfloat:
+      return multiply_singles<scalar::CFloat>(product);
+    case DType::float64:
+    case DType::complex:
+      return multiply_doubles(product);
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
+  }
+  unexpected_type(product.type, "a matrix product");
 }
 
 }  // namespace cuarray::cpu

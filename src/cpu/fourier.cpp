@@ -214,11 +214,19 @@ void transform_as(const Transform& transform) {
 }  // namespace
 
 void transform_columns(const Transform& transform) {
-  if (transform.type == DType::cfloat) {
-    transform_as<scalar::CFloat>(transform);
-  } else {
-    transform_as<Complex>(transform);
+  switch (transform.type) {
+    case DType::cfloat:
+      return transform_as<scalar::CFloat>(transform);
+    case DType::complex:
+      return transform_as<Complex>(transform);
+    case DType::logical:
+    case DType::integer:
+    case DType::float32:
+    case DType::float64:
+    case DType::index:
+      break;
   }
+  unexpected_type(transform.type, "a Fourier transform");
 }
 
 }  // namespace cuarray::cpu

@@ -47,11 +47,8 @@ class CpuSignals final : public Signals {
   [[nodiscard]] std::size_t most_dimensions() const override { return 1; }
   void transform(const Transform& transform) override { transform_columns(transform); }
   void correlate(const Correlation& correlation) override {
-    if (correlation.type == DType::float32) {
-      correlate_as<float>(correlation);
-    } else {
-      correlate_as<double>(correlation);
-    }
+    with_float_or_double(correlation.type,
+                         [&](auto element) { correlate_as<decltype(element)>(correlation); });
   }
 };
 

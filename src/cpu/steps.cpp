@@ -132,9 +132,9 @@ Step step_for(const Kernel& kernel, std::size_t index) {
     case Code::within:
       return within;
     case Code::to_offset:
-      return is_integral(operand) ? to_offset<int> : to_offset<double>;
+      return with_real_type(operand, [](auto x) -> Step { return to_offset<decltype(x)>; });
     case Code::to_position:
-      return is_integral(step.type) ? to_position<int> : to_position<double>;
+      return with_real_type(step.type, [](auto x) -> Step { return to_position<decltype(x)>; });
     case Code::position:
       break;
   }

@@ -31,10 +31,8 @@ std::string constant(const char* name, int value) {
 // The definitions come before the header, which uses them.
 std::string source_of(DType type, const std::string& definitions, const char* header, int threads,
                       const std::string& call) {
-  const std::string real = is_single(type) ? "float" : "double";
   return "#include \"batch/numbers.h\"\nnamespace cuarray::batch {\nusing T = " +
-         (is_complex(type) ? "Pair<" + real + ">" : real) + ";\n" + definitions + "}\n#include \"" +
-         header +
+         std::string(batch_type_name(type)) + ";\n" + definitions + "}\n#include \"" + header +
          "\"\nnamespace cuarray::batch {\nextern \"C\" __global__ void __launch_bounds__(" +
          std::to_string(threads) + ") entry(Job job, Teams teams) { " + call + "; }\n}\n";
 }

@@ -284,13 +284,18 @@ bool run_in_library(const BatchTask& task, const Device& device) {
   switch (task.type) {
     case DType::float32:
       return run_as<float>(task, device);
+    case DType::float64:
+      return run_as<double>(task, device);
     case DType::cfloat:
       return run_as<cuComplex>(task, device);
     case DType::complex:
       return run_as<cuDoubleComplex>(task, device);
-    default:
-      return run_as<double>(task, device);
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
   }
+  unexpected_type(task.type, "a batch");
 }
 
 }  // namespace cuarray::cuda

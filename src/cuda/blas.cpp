@@ -47,6 +47,24 @@ void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gem
   }
 }
 
+void multiply_in_cublas(const MatrixProduct& product, cublasHandle_t handle) {
+  switch (product.type) {
+    case DType::float32:
+      return multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
+    case DType::float64:
+      return multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
+    case DType::cfloat:
+      return multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
+    case DType::complex:
+      return multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
+  }
+  unexpected_type(product.type, "a matrix product");
+}
+
 template <class T, class Trsv, class Trsm>
 void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, Trsv trsv,
               Trsm trsm) {
@@ -72,20 +90,7 @@ void multiply(const MatrixProduct& product, const Device& device) {
   if (multiply_if_tall(product, device)) {
     return;
   }
-  cublasHandle_t handle = blas_handle(device);
-  switch (product.type) {
-    case DType::float32:
-      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
-      break;
-    case DType::cfloat:
-      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
-      break;
-    case DType::complex:
-      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
-      break;
-    default:
-      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
-  }
+  multiply_in_cublas(product, blas_handle(device));
   if (product.symmetric && product.rows > 1) {
     transpose_upper_triangle(product.out, product.out, product.type, product.rows, device.stream);
   }
@@ -95,17 +100,19 @@ void solve_triangular(const Triangle& a, const Block& b, const Device& device) {
   cublasHandle_t handle = blas_handle(device);
   switch (b.type) {
     case DType::float32:
-      solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);
-      break;
+      return solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);
+    case DType::float64:
+      return solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
     case DType::cfloat:
-      solve_as(a, b, handle, cuComplex{1, 0}, cublasCtrsv_64, cublasCtrsm_64);
-      break;
+      return solve_as(a, b, handle, cuComplex{1, 0}, cublasCtrsv_64, cublasCtrsm_64);
     case DType::complex:
-      solve_as(a, b, handle, cuDoubleComplex{1, 0}, cublasZtrsv_64, cublasZtrsm_64);
+      return solve_as(a, b, handle, cuDoubleComplex{1, 0}, cublasZtrsv_64, cublasZtrsm_64);
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
       break;
-    default:
-      solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
   }
+  unexpected_type(b.type, "a triangular solve");
 }
 
 }  // namespace cuarray::cuda

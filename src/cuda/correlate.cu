@@ -89,11 +89,9 @@ __global__ void __launch_bounds__(kThreads) correlate_rows(const Correlation wor
 void correlate(const Correlation& correlation, cudaStream_t stream) {
   const Length threads = correlation.down.outputs * divided_up(correlation.across.outputs, kSpan);
   const auto blocks = static_cast<unsigned>(divided_up(threads, kThreads));
-  if (correlation.type == DType::float32) {
-    correlate_rows<float><<<blocks, kThreads, 0, stream>>>(correlation);
-  } else {
-    correlate_rows<double><<<blocks, kThreads, 0, stream>>>(correlation);
-  }
+  with_float_or_double(correlation.type, [&](auto element) {
+    correlate_rows<decltype(element)><<<blocks, kThreads, 0, stream>>>(correlation);
+  });
   check(cudaGetLastError(), "convolving");
 }
 

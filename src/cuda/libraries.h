@@ -10,10 +10,21 @@
 namespace cuarray::cuda {
 
 inline cudaDataType data_type(DType type) {
-  if (is_complex(type)) {
-    return is_single(type) ? CUDA_C_32F : CUDA_C_64F;
+  switch (type) {
+    case DType::float32:
+      return CUDA_R_32F;
+    case DType::float64:
+      return CUDA_R_64F;
+    case DType::cfloat:
+      return CUDA_C_32F;
+    case DType::complex:
+      return CUDA_C_64F;
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
   }
-  return is_single(type) ? CUDA_R_32F : CUDA_R_64F;
+  unexpected_type(type, "a CUDA library");
 }
 
 void check(cublasStatus_t status);

@@ -30,6 +30,22 @@ void check_fft(cufftResult status) {
   }
 }
 
+cufftType fft_type(DType type) {
+  switch (type) {
+    case DType::cfloat:
+      return CUFFT_C2C;
+    case DType::complex:
+      return CUFFT_Z2Z;
+    case DType::logical:
+    case DType::integer:
+    case DType::float32:
+    case DType::float64:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "a Fourier transform");
+}
+
 struct Plan {
   DType type;
   std::vector<Length> extents;
@@ -39,14 +55,14 @@ struct Plan {
 };
 
 cufftResult make(Plan& plan) {
+  const cufftType type = fft_type(plan.type);
   check_fft(cufftCreate(&plan.handle));
   // cuFFT lists the fastest dimension last.
   std::vector<Length> extents(plan.extents.rbegin(), plan.extents.rend());
   cufftResult status = cufftSetAutoAllocation(plan.handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(
-        plan.handle, static_cast<int>(extents.size()), extents.data(), nullptr, 1, 0, nullptr, 1, 0,
-        plan.type == DType::cfloat ? CUFFT_C2C : CUFFT_Z2Z, plan.batch, &plan.work_bytes);
+    status = cufftMakePlanMany64(plan.handle, static_cast<int>(extents.size()), extents.data(),
+                                 nullptr, 1, 0, nullptr, 1, 0, type, plan.batch, &plan.work_bytes);
   }
   if (status != CUFFT_SUCCESS) {
     cufftDestroy(plan.handle);
@@ -70,7 +86,7 @@ class CudaSignals final : public Signals {
     }
     void* in = const_cast<void*>(transform.in);
     const int direction = transform.inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
-    check_fft(transform.type == DType::cfloat
+    check_fft(fft_type(transform.type) == CUFFT_C2C
                   ? cufftExecC2C(handle, static_cast<cufftComplex*>(in),
                                  static_cast<cufftComplex*>(transform.out), direction)
                   : cufftExecZ2Z(handle, static_cast<cufftDoubleComplex*>(in),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/base/error.h"
 #include "core/graph/formula.h"
 #include "engine/grids.h"
 
@@ -10,8 +11,22 @@ namespace cuarray::cuda {
 namespace {
 
 const char* c_type(DType type) {
-  constexpr std::array kNames{"int", "int", "float", "double", "CFloat", "Complex", "Index"};
-  return kNames.at(static_cast<std::size_t>(type));
+  switch (type) {
+    case DType::logical:
+    case DType::integer:
+      return "int";
+    case DType::float32:
+      return "float";
+    case DType::float64:
+      return "double";
+    case DType::cfloat:
+      return "CFloat";
+    case DType::complex:
+      return "Complex";
+    case DType::index:
+      return "Index";
+  }
+  unexpected_type(type, "a generated kernel");
 }
 
 std::string argument_type(const Instruction& step) {
@@ -63,9 +78,13 @@ std::string expression(const Kernel& kernel, const Instruction& step) {
       return "static_cast<Unsigned>(" + a + ") < static_cast<Unsigned>(" + b + ")";
     case Code::to_offset:
       return "to_offset<Index>(" + a + ", " + b + ")";
-    default:
+    case Code::to_position:
       return "static_cast<" + type + ">(" + a + " + 1)";
+    case Code::position:
+    case Code::argument:
+      break;
   }
+  throw Error(Fault::internal, "internal error: a position or an argument has no expression");
 }
 
 // Marks the loads and all that they need. Issuing those first keeps many reads in flight.
@@ -148,9 +167,10 @@ std::string template_call(const Kernel& kernel) {
       return "write_elements<Write::scattered, Body>";
     case Task::scatter_largest:
       return "write_elements<Write::largest, Body>";
-    default:
-      return std::string("fold_elements<") + info(kernel.reduction.reducer).identifier + ", Body>";
+    case Task::reduce:
+      break;
   }
+  return std::string("fold_elements<") + info(kernel.reduction.reducer).identifier + ", Body>";
 }
 
 // The operations up to trunc in the table are a few instructions each, unless they are complex.
@@ -215,8 +235,8 @@ std::string generate_source(const Kernel& kernel) {
   const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  out << "#include \"engine/indices.h\"\n#include \"engine/operations.h\"\n#include "
-         "\"engine/loops.cuh\"\n"
+  out << "#include \"engine/indices.h\"\n#include \"engine/operations.h\"\n"
+      << "#include \"engine/loops.cuh\"\n"
       << (kernel.program != nullptr ? "#include \"program/basics.h\"\n" : "")
       << (reduces ? "#include \"engine/reducers.h\"\n" : "")
       << (has_code(kernel, Code::distribution) ? "#include \"distributions/table.h\"\n" : "")

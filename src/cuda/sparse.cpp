@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "core/batch/backend.h"
+#include "core/sparse/backend.h"
 #include "cuda/areas.h"
 #include "cuda/backend.h"
 #include "cuda/compiler.h"
@@ -38,9 +40,8 @@ std::string entry_name(std::size_t kernel) { return "entry" + std::to_string(ker
 
 // The source of kernels `first` to `last`.
 std::string source_of(std::size_t first, std::size_t last, DType type) {
-  const std::string real = is_single(type) ? "float" : "double";
   std::string source = "#include \"sparse/grids.cuh\"\nnamespace cuarray::sparse {\nusing T = " +
-                       (is_complex(type) ? "Pair<" + real + ">" : real) + ";\n";
+                       std::string(batch_type_name(type)) + ";\n";
   for (std::size_t kernel = first; kernel <= last; ++kernel) {
     const std::string pass = kernel == kSumSegments ? "Multiply" : kPasses.at(kernel).name;
     source += "extern \"C\" __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks<" +

@@ -20,16 +20,21 @@ R_altrep_class_t complex_class;
 thread_local SEXP last_asked = nullptr;
 
 R_altrep_class_t class_for(DType type) {
-  switch (vector_type(type)) {
-    case LGLSXP:
+  switch (type) {
+    case DType::logical:
       return logical_class;
-    case INTSXP:
+    case DType::integer:
       return integer_class;
-    case REALSXP:
+    case DType::float32:
+    case DType::float64:
       return double_class;
-    default:
+    case DType::cfloat:
+    case DType::complex:
       return complex_class;
+    case DType::index:
+      break;
   }
+  unexpected_type(type, "an R vector");
 }
 
 void finalise(SEXP pointer) {
@@ -90,8 +95,21 @@ void register_array_classes(DllInfo* dll) {
 }
 
 SEXPTYPE vector_type(DType type) {
-  constexpr std::array<SEXPTYPE, 6> kTypes{LGLSXP, INTSXP, REALSXP, REALSXP, CPLXSXP, CPLXSXP};
-  return kTypes.at(static_cast<std::size_t>(type));
+  switch (type) {
+    case DType::logical:
+      return LGLSXP;
+    case DType::integer:
+      return INTSXP;
+    case DType::float32:
+    case DType::float64:
+      return REALSXP;
+    case DType::cfloat:
+    case DType::complex:
+      return CPLXSXP;
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "an R vector");
 }
 
 SEXP new_vector(const NodePtr& node) {

@@ -60,11 +60,22 @@ T element(SEXP x, R_xlen_t offset) {
   return reinterpret_cast<const T*>(header_of(x) + 1)[offset];
 }
 
-R_altrep_class_t class_for(SEXPTYPE type) {
-  return type == LGLSXP    ? logical_class
-         : type == INTSXP  ? integer_class
-         : type == REALSXP ? double_class
-                           : complex_class;
+R_altrep_class_t class_for(DType type) {
+  switch (type) {
+    case DType::logical:
+      return logical_class;
+    case DType::integer:
+      return integer_class;
+    case DType::float64:
+      return double_class;
+    case DType::complex:
+      return complex_class;
+    case DType::float32:
+    case DType::cfloat:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "a host vector");
 }
 
 }  // namespace
@@ -92,6 +103,7 @@ SEXP new_plain_vector(DType type, Length length) {
   if (bytes < kSmallestOwnBytes) {
     return unshared_from_r([&] { return Rf_allocVector(vector_type(type), length); });
   }
+  const R_altrep_class_t altrep_class = class_for(type);
   const RequestScope scope(sizeof(Header) + bytes);
   make_way_on_host(bytes);
   if (request.block == nullptr && bytes < physical_memory()) {
@@ -108,7 +120,7 @@ SEXP new_plain_vector(DType type, Length length) {
     R_RegisterCFinalizerEx(pointer, free_block, FALSE);
     R_SetExternalPtrAddr(pointer, std::exchange(request.block, nullptr));
     memory_use().host += taken;
-    SEXP vector = R_new_altrep(class_for(vector_type(type)), pointer, R_NilValue);
+    SEXP vector = R_new_altrep(altrep_class, pointer, R_NilValue);
     UNPROTECT(1);
     return vector;
   });

@@ -41,18 +41,21 @@ SEXP new_array(const NodePtr& node, SEXP attributes) {
 }
 
 SEXP plain_scalar(const Scalar& value, DType type) {
-  return with_r([&] {
-    switch (vector_type(type)) {
-      case LGLSXP:
-        return Rf_ScalarLogical(value.as<int>());
-      case INTSXP:
-        return Rf_ScalarInteger(value.as<int>());
-      case REALSXP:
-        return Rf_ScalarReal(value.as<double>());
-      default:
-        return Rf_ScalarComplex(value.as<Rcomplex>());
-    }
-  });
+  switch (type) {
+    case DType::logical:
+      return with_r([&] { return Rf_ScalarLogical(value.as<int>()); });
+    case DType::integer:
+      return with_r([&] { return Rf_ScalarInteger(value.as<int>()); });
+    case DType::float32:
+    case DType::float64:
+      return with_r([&] { return Rf_ScalarReal(value.as<double>()); });
+    case DType::cfloat:
+    case DType::complex:
+      return with_r([&] { return Rf_ScalarComplex(value.as<Rcomplex>()); });
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "an R scalar");
 }
 
 }  // namespace cuarray::r

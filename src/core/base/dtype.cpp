@@ -9,6 +9,7 @@ namespace cuarray {
 namespace {
 
 constexpr std::array kNames{"logical", "integer", "float", "double", "cfloat", "complex"};
+static_assert(kNames.size() == static_cast<std::size_t>(DType::index));
 
 }  // namespace
 
@@ -22,6 +23,12 @@ DType type_named(std::string_view name) {
   return static_cast<DType>(found - kNames.begin());
 }
 
+void unexpected_type(DType type, const char* receiver) {
+  throw Error(Fault::internal, std::string("internal error: ") + receiver +
+                                   " cannot take the type '" +
+                                   (type == DType::index ? "index" : type_name(type)) + "'");
+}
+
 std::size_t element_bytes(DType type) {
   return with_element_type(type, [](auto element) { return sizeof(element); });
 }
@@ -32,17 +39,37 @@ DType promote(DType a, DType b) {
 }
 
 DType double_precision(DType type) {
-  if (!is_single(type)) {
-    return type;
+  switch (type) {
+    case DType::logical:
+    case DType::integer:
+      return type;
+    case DType::float32:
+    case DType::float64:
+      return DType::float64;
+    case DType::cfloat:
+    case DType::complex:
+      return DType::complex;
+    case DType::index:
+      break;
   }
-  return is_complex(type) ? DType::complex : DType::float64;
+  unexpected_type(type, "double_precision()");
 }
 
 DType single_precision(DType type) {
-  if (is_integral(type)) {
-    return type;
+  switch (type) {
+    case DType::logical:
+    case DType::integer:
+      return type;
+    case DType::float32:
+    case DType::float64:
+      return DType::float32;
+    case DType::cfloat:
+    case DType::complex:
+      return DType::cfloat;
+    case DType::index:
+      break;
   }
-  return is_complex(type) ? DType::cfloat : DType::float32;
+  unexpected_type(type, "single_precision()");
 }
 
 }  // namespace cuarray

@@ -25,6 +25,10 @@ const char* type_name(DType type);
 DType type_named(std::string_view name);
 std::size_t element_bytes(DType type);
 
+// Throws an internal fault. It follows each switch over a type, none of which has a default, so
+// that the compiler lists them all when a type is added.
+[[noreturn]] void unexpected_type(DType type, const char* receiver);
+
 inline bool is_complex(DType type) { return type == DType::cfloat || type == DType::complex; }
 inline bool is_single(DType type) { return type == DType::float32 || type == DType::cfloat; }
 inline bool is_integral(DType type) { return type == DType::logical || type == DType::integer; }
@@ -46,6 +50,9 @@ inline DType position_type(Length length) {
 template <class Visit>
 auto with_element_type(DType type, Visit visit) {
   switch (type) {
+    case DType::logical:
+    case DType::integer:
+      return visit(int{});
     case DType::float32:
       return visit(float{});
     case DType::float64:
@@ -54,9 +61,46 @@ auto with_element_type(DType type, Visit visit) {
       return visit(scalar::CFloat{});
     case DType::complex:
       return visit(scalar::Complex{});
-    default:
-      return visit(int{});
+    case DType::index:
+      break;
   }
+  unexpected_type(type, "an array");
+}
+
+// The same for routines that take only some of the types.
+template <class Visit>
+auto with_real_type(DType type, Visit visit) {
+  switch (type) {
+    case DType::logical:
+    case DType::integer:
+      return visit(int{});
+    case DType::float32:
+      return visit(float{});
+    case DType::float64:
+      return visit(double{});
+    case DType::cfloat:
+    case DType::complex:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "a routine for real numbers");
+}
+
+template <class Visit>
+auto with_float_or_double(DType type, Visit visit) {
+  switch (type) {
+    case DType::float32:
+      return visit(float{});
+    case DType::float64:
+      return visit(double{});
+    case DType::logical:
+    case DType::integer:
+    case DType::cfloat:
+    case DType::complex:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "a routine for floats and doubles");
 }
 
 // The bytes of one element, offset, divisor or pointer. Its holder knows which.

@@ -8,7 +8,8 @@
 
 namespace cuarray {
 
-enum class Fault : std::uint8_t { argument, shape, memory, numerical, compile, device };
+// `internal` is a bug in cuarray, which no input should reach.
+enum class Fault : std::uint8_t { argument, shape, memory, numerical, compile, device, internal };
 
 class Error : public std::runtime_error {
  public:

@@ -22,13 +22,37 @@ auto with_batch_type(DType type, Visit visit) {
   switch (type) {
     case DType::float32:
       return visit(float{});
+    case DType::float64:
+      return visit(double{});
     case DType::cfloat:
       return visit(batch::Pair<float>{});
     case DType::complex:
       return visit(batch::Pair<double>{});
-    default:
-      return visit(double{});
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
   }
+  unexpected_type(type, "a batch or sparse kernel");
+}
+
+// That type as generated source names it.
+inline const char* batch_type_name(DType type) {
+  switch (type) {
+    case DType::float32:
+      return "float";
+    case DType::float64:
+      return "double";
+    case DType::cfloat:
+      return "Pair<float>";
+    case DType::complex:
+      return "Pair<double>";
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "a batch or sparse kernel");
 }
 
 // Each field of a job's tables has its largest value in `common`, also where it is listed.

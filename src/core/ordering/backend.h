@@ -75,13 +75,8 @@ class Ordering {
 // Calls `visit` with the elements of a real array, as a pointer to their own type.
 template <class Visit>
 void with_real_elements(Values x, Visit visit) {
-  if (x.type == DType::float64) {
-    visit(static_cast<const double*>(x.data));
-  } else if (x.type == DType::float32) {
-    visit(static_cast<const float*>(x.data));
-  } else {
-    visit(static_cast<const int*>(x.data));
-  }
+  with_real_type(x.type,
+                 [&](auto element) { visit(static_cast<const decltype(element)*>(x.data)); });
 }
 
 }  // namespace cuarray

@@ -157,24 +157,44 @@ struct RunningExtreme {
 // double and complex, and extremes integer and double.
 template <class Visit>
 void with_scan_state(Scan kind, Values x, Visit visit) {
-  const auto extreme = [&](const auto* elements) {
-    kind == Scan::maximum ? visit(RunningExtreme<1>{}, elements)
-                          : visit(RunningExtreme<-1>{}, elements);
+  const auto run = [&](auto state, auto element) {
+    visit(state, static_cast<const decltype(element)*>(x.data));
   };
-  if (x.type == DType::complex) {
-    const auto* elements = static_cast<const Complex*>(x.data);
-    kind == Scan::sum ? visit(RunningComplexSum{}, elements)
-                      : visit(RunningComplexProduct{}, elements);
-  } else if (x.type == DType::float32) {
-    visit(RunningSum{}, static_cast<const float*>(x.data));
-  } else if (is_integral(x.type)) {
-    const auto* elements = static_cast<const int*>(x.data);
-    kind == Scan::sum ? visit(RunningIntegerSum{}, elements) : extreme(elements);
-  } else if (const auto* elements = static_cast<const double*>(x.data); kind == Scan::product) {
-    visit(RunningProduct{}, elements);
-  } else {
-    kind == Scan::sum ? visit(RunningSum{}, elements) : extreme(elements);
+  const auto extreme = [&](auto element) {
+    kind == Scan::maximum ? run(RunningExtreme<1>{}, element) : run(RunningExtreme<-1>{}, element);
+  };
+  const bool is_extreme = kind == Scan::maximum || kind == Scan::minimum;
+  switch (x.type) {
+    case DType::logical:
+    case DType::integer:
+      if (kind == Scan::sum) {
+        return run(RunningIntegerSum{}, int{});
+      }
+      if (is_extreme) {
+        return extreme(int{});
+      }
+      break;
+    case DType::float32:
+      if (kind == Scan::sum) {
+        return run(RunningSum{}, float{});
+      }
+      break;
+    case DType::float64:
+      if (is_extreme) {
+        return extreme(double{});
+      }
+      return kind == Scan::sum ? run(RunningSum{}, double{}) : run(RunningProduct{}, double{});
+    case DType::complex:
+      if (is_extreme) {
+        break;
+      }
+      return kind == Scan::sum ? run(RunningComplexSum{}, Complex{})
+                               : run(RunningComplexProduct{}, Complex{});
+    case DType::cfloat:
+    case DType::index:
+      break;
   }
+  unexpected_type(x.type, "this scan");
 }
 
 }  // namespace cuarray::portable

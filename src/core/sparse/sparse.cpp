@@ -49,10 +49,7 @@ DType common_type(const NodePtr& a, const NodePtr& b) {
 
 // Rounding builds up along a row, so floats in long ones are worked on as doubles.
 DType working_type(DType type, const SparseMatrix& a) {
-  if (a.longest <= kLongestFloatRow) {
-    return type;
-  }
-  return is_complex(type) ? DType::complex : DType::float64;
+  return a.longest <= kLongestFloatRow ? type : double_precision(type);
 }
 
 void require_narrow(const Compressed& a) {
