@@ -12,8 +12,9 @@ namespace {
 
 SEXP reduce_whole(SEXP x, const std::string& name, bool skip_missing) {
   const NodePtr values = operand(x);
-  return plain_scalar(reduce_all(values, reducer_named(name), skip_missing),
-                      is_complex(values->type) ? DType::complex : DType::float64);
+  const Reducer reducer = reducer_named(name);
+  return plain_scalar(reduce_all(values, reducer, skip_missing),
+                      reduction_type(reducer, values->type));
 }
 CUARRAY_EXPORT(reduce_whole);
 

@@ -7,6 +7,9 @@
 #include "math/values.h"
 
 // X(state, name in R)
+//
+// A state's `Value`, double or Complex, is the type of its elements and of its result. Complex
+// input goes to the row named "complex <name>", and is an error if there is none.
 #define CUARRAY_REDUCERS(X)      \
   X(Sum, "sum")                  \
   X(Mean, "mean")                \

@@ -1,5 +1,6 @@
 #include "core/graph/operation.h"
 
+#include <algorithm>
 #include <string>
 #include <type_traits>
 
@@ -33,6 +34,13 @@ constexpr OpInfo describe(const char* identifier, const char* name, int operands
            result_of<Form, scalar::Complex>()}};
 }
 
+template <class State>
+constexpr ReducerInfo describe_reducer(const char* identifier, const char* name) {
+  constexpr bool kIsComplex = std::is_same_v<typename State::Value, scalar::Complex>;
+  static_assert(kIsComplex || std::is_same_v<typename State::Value, double>);
+  return {identifier, name, kIsComplex ? DType::complex : DType::float64, sizeof(State)};
+}
+
 template <class Id, class Table>
 Id look_up(const Table& table, std::string_view name) {
   for (std::size_t row = 0; row < table.size(); ++row) {
@@ -53,7 +61,7 @@ const std::vector<OpInfo>& operation_table() {
 }
 
 const std::vector<ReducerInfo>& reducer_table() {
-#define CUARRAY_ROW(id, name) {#id, name, sizeof(scalar::id)},
+#define CUARRAY_ROW(id, name) describe_reducer<scalar::id>(#id, name),
   static const std::vector<ReducerInfo> table{CUARRAY_REDUCERS(CUARRAY_ROW)};
 #undef CUARRAY_ROW
   return table;
@@ -62,5 +70,20 @@ const std::vector<ReducerInfo>& reducer_table() {
 Op op_named(std::string_view name) { return look_up<Op>(operation_table(), name); }
 
 Reducer reducer_named(std::string_view name) { return look_up<Reducer>(reducer_table(), name); }
+
+Reducer reducer_for(Reducer reducer, DType type) {
+  if (!is_complex(type) || is_complex(info(reducer).type)) {
+    return reducer;
+  }
+  const std::string name = info(reducer).name;
+  const std::string wanted = "complex " + name;
+  const std::vector<ReducerInfo>& table = reducer_table();
+  const auto row = std::find_if(table.begin(), table.end(),
+                                [&](const ReducerInfo& each) { return each.name == wanted; });
+  if (row == table.end()) {
+    throw Error(Fault::argument, "invalid 'type' (complex) of argument to " + name);
+  }
+  return static_cast<Reducer>(row - table.begin());
+}
 
 }  // namespace cuarray

@@ -34,6 +34,8 @@ struct OpInfo {
 struct ReducerInfo {
   const char* identifier;
   const char* name;
+  // Of the elements that it takes, and of its result.
+  DType type;
   std::size_t state_bytes;
 };
 
@@ -47,5 +49,8 @@ inline const ReducerInfo& info(Reducer reducer) {
 
 Op op_named(std::string_view name);
 Reducer reducer_named(std::string_view name);
+
+// The row that does `reducer` on values of a type. Throws an argument fault if there is none.
+Reducer reducer_for(Reducer reducer, DType type);
 
 }  // namespace cuarray

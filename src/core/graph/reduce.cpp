@@ -1,10 +1,8 @@
 #include "core/graph/reduce.h"
 
 #include <cstring>
-#include <string>
 #include <utility>
 
-#include "core/base/error.h"
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
 #include "core/runtime/counters.h"
@@ -13,29 +11,9 @@
 namespace cuarray {
 namespace {
 
-DType accumulated_type(const Node& x) {
-  return is_complex(x.type) ? DType::complex : DType::float64;
-}
-
-Reducer complex_form(Reducer reducer) {
-  switch (reducer) {
-    case Reducer::Sum:
-      return Reducer::ComplexSum;
-    case Reducer::Mean:
-      return Reducer::ComplexMean;
-    case Reducer::Product:
-      return Reducer::ComplexProduct;
-    default:
-      throw Error(Fault::argument,
-                  std::string("invalid 'type' (complex) of argument to ") + info(reducer).name);
-  }
-}
-
 void reduce_into(const NodePtr& x, Reduction reduction, void* out) {
-  if (is_complex(x->type)) {
-    reduction.reducer = complex_form(reduction.reducer);
-  }
-  const NodePtr values = convert(x, accumulated_type(*x));
+  reduction.reducer = reducer_for(reduction.reducer, x->type);
+  const NodePtr values = convert(x, info(reduction.reducer).type);
   Kernel kernel = kernel_for(values);
   kernel.task = Task::reduce;
   kernel.reduction = reduction;
@@ -51,8 +29,12 @@ Scalar read_mailbox() {
 
 }  // namespace
 
+DType reduction_type(Reducer reducer, DType input) {
+  return is_complex(input) ? DType::complex : info(reducer).type;
+}
+
 NodePtr reduce(const NodePtr& x, Reduction reduction) {
-  const DType type = accumulated_type(*x);
+  const DType type = reduction_type(reduction.reducer, x->type);
   StoragePtr out = allocate(type, reduction.outputs());
   if (reduction.outputs() > 0) {
     reduce_into(x, reduction, out->data());

@@ -6,7 +6,9 @@
 
 namespace cuarray {
 
-// One value for each output. It is complex for complex input, and otherwise double.
+DType reduction_type(Reducer reducer, DType input);
+
+// One value for each output, as reduction_type().
 NodePtr reduce(const NodePtr& x, Reduction reduction);
 
 // Reduces all of x and waits for the value, which has the same type.
