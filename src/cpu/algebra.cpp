@@ -40,8 +40,8 @@ bool is_lapack_complex(DType type) {
   unexpected_type(type, "R's LAPACK");
 }
 
-int rows_of(const Block& a) { return lapack_size(static_cast<double>(a.rows)); }
-int columns_of(const Block& a) { return lapack_size(static_cast<double>(a.columns)); }
+int rows_of(const MatrixRef& a) { return lapack_size(static_cast<double>(a.rows)); }
+int columns_of(const MatrixRef& a) { return lapack_size(static_cast<double>(a.columns)); }
 
 // Some versions of R declare inputs without const.
 double* reals(const void* data) { return static_cast<double*>(const_cast<void*>(data)); }
@@ -60,11 +60,11 @@ int with_workspace(DType type, Routine routine) {
   return info;
 }
 
-class LapackAlgebra final : public Algebra {
+class LapackAlgebra final : public AlgebraBackend {
  public:
   [[nodiscard]] DType working_type(DType type) const override { return double_precision(type); }
 
-  int factor_lu(const Block& a, std::int64_t* pivots) override {
+  int factor_lu(const MatrixRef& a, std::int64_t* pivots) override {
     int n = rows_of(a);
     int info = 0;
     std::vector<int> rows(n);
@@ -77,7 +77,7 @@ class LapackAlgebra final : public Algebra {
     return info;
   }
 
-  void solve_triangular(const Triangle& a, const Block& b) override {
+  void solve_triangular(const Triangle& a, const MatrixRef& b) override {
     int n = rows_of(b);
     int count = columns_of(b);
     int leading = lapack_size(static_cast<double>(a.leading));
@@ -96,7 +96,7 @@ class LapackAlgebra final : public Algebra {
     }
   }
 
-  int factor_cholesky(const void* source, const Block& factor) override {
+  int factor_cholesky(const void* source, const MatrixRef& factor) override {
     int n = rows_of(factor);
     for (Length column = 0; column < n; ++column) {
       double* top = reals(factor.data) + column * n;
@@ -108,7 +108,7 @@ class LapackAlgebra final : public Algebra {
     return info;
   }
 
-  void factor_qr(const Block& a, void* scales) override {
+  void factor_qr(const MatrixRef& a, void* scales) override {
     int m = rows_of(a);
     int n = columns_of(a);
     with_workspace(a.type, [&](void* work, int* size, int* info) {
@@ -121,7 +121,7 @@ class LapackAlgebra final : public Algebra {
     });
   }
 
-  int hermitian_eigen(const Block& a, void* values, bool with_vectors) override {
+  int hermitian_eigen(const MatrixRef& a, void* values, bool with_vectors) override {
     int n = rows_of(a);
     const char* job = with_vectors ? "V" : "N";
     if (is_lapack_complex(a.type)) {
@@ -150,7 +150,7 @@ class LapackAlgebra final : public Algebra {
     return status;
   }
 
-  int general_eigen(const Block& a, void* values, void* vectors) override {
+  int general_eigen(const MatrixRef& a, void* values, void* vectors) override {
     int n = rows_of(a);
     const char* job = vectors != nullptr ? "V" : "N";
     std::vector<double> real_work(2 * a.rows);
@@ -167,7 +167,7 @@ class LapackAlgebra final : public Algebra {
     });
   }
 
-  int bidiagonal_svd(const Block& a, const SingularParts& out) override {
+  int bidiagonal_svd(const MatrixRef& a, const SvdOutputs& out) override {
     int m = rows_of(a);
     int n = columns_of(a);
     const char* vectors_job = out.complete ? "A" : "S";
@@ -198,7 +198,7 @@ class LapackAlgebra final : public Algebra {
 
 }  // namespace
 
-Algebra& algebra() {
+AlgebraBackend& algebra() {
   static LapackAlgebra routines;
   return routines;
 }

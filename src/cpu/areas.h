@@ -5,11 +5,11 @@
 
 namespace cuarray::cpu {
 
-Algebra& algebra();
-Ordering& ordering();
-Signals& signals();
-Sparses& sparses();
-Geometry& geometry();
-Batches& batches();
+AlgebraBackend& algebra();
+OrderingBackend& ordering();
+SignalsBackend& signals();
+SparseBackend& sparse_algebra();
+GeometryBackend& geometry();
+BatchBackend& batches();
 
 }  // namespace cuarray::cpu

@@ -70,7 +70,7 @@ class CpuBackend final : public Backend {
   }
   void wait() override {}
   void* stream() override { return nullptr; }
-  void upload_block(void* to, const HostRuns& from, std::size_t bytes) override {
+  void upload_block(void* to, const StridedHostMemory& from, std::size_t bytes) override {
     copy_in_parallel(to, from, bytes);
   }
 
@@ -79,7 +79,7 @@ class CpuBackend final : public Backend {
       return make_program_executable(kernel);
     }
     std::unique_ptr<Executable> executable;
-    record(Event::compile, 0, [&] { executable = make_executable(kernel); });
+    record_event(Event::compile, 0, [&] { executable = make_executable(kernel); });
     return executable;
   }
 
@@ -89,15 +89,17 @@ class CpuBackend final : public Backend {
   }
 
   void multiply(const MatrixProduct& product) override { cpu::multiply(product); }
-  bool weighs(Length rows, Length columns) override { return cpu::weighs(rows, columns); }
+  bool supports_row_weights(Length rows, Length columns) override {
+    return cpu::supports_row_weights(rows, columns);
+  }
   void run_blas(const BlasCall& call) override { cpu::run_blas(call); }
 
-  Algebra& algebra() override { return cpu::algebra(); }
-  Ordering& ordering() override { return cpu::ordering(); }
-  Signals& signals() override { return cpu::signals(); }
-  Sparses& sparses() override { return cpu::sparses(); }
-  Geometry& geometry() override { return cpu::geometry(); }
-  Batches& batches() override { return cpu::batches(); }
+  AlgebraBackend& algebra() override { return cpu::algebra(); }
+  OrderingBackend& ordering() override { return cpu::ordering(); }
+  SignalsBackend& signals() override { return cpu::signals(); }
+  SparseBackend& sparse_algebra() override { return cpu::sparse_algebra(); }
+  GeometryBackend& geometry() override { return cpu::geometry(); }
+  BatchBackend& batches() override { return cpu::batches(); }
 
  private:
   static constexpr std::size_t kSmallestSpare = std::size_t{1} << 20;

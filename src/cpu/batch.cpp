@@ -21,7 +21,7 @@ Run routine_for(const BatchTask& task) {
   });
 }
 
-class CpuBatches final : public Batches {
+class CpuBatches final : public BatchBackend {
  public:
   void run(const BatchTask& task) override {
     const Run routine = routine_for(task);
@@ -30,13 +30,13 @@ class CpuBatches final : public Batches {
     // Rounded up to whole cache lines, and with one between threads.
     const Length bytes = (task.workspace_bytes() / 64 + 2) * 64;
     std::vector<char> workspaces(threads * bytes);
-    const Length share = divided_up(count, Length{16} * threads);
+    const Length chunk = ceil_div(count, Length{16} * threads);
     std::atomic<Length> next{0};
 #pragma omp parallel for num_threads(threads) if (threads > 1)
     for (int thread = 0; thread < threads; ++thread) {
       char* workspace = workspaces.data() + thread * bytes;
-      for (Length first = next.fetch_add(share); first < count; first = next.fetch_add(share)) {
-        for (Length slice = first; slice < std::min(first + share, count); ++slice) {
+      for (Length first = next.fetch_add(chunk); first < count; first = next.fetch_add(chunk)) {
+        for (Length slice = first; slice < std::min(first + chunk, count); ++slice) {
           routine({}, task.job, slice, workspace);
         }
       }
@@ -46,7 +46,7 @@ class CpuBatches final : public Batches {
 
 }  // namespace
 
-Batches& batches() {
+BatchBackend& batches() {
   static CpuBatches routines;
   return routines;
 }

@@ -17,7 +17,7 @@ namespace {
 
 // Rows are weighted in panels that stay in the cache, and that are small enough not to be counted.
 constexpr Length kPanelRows = 1024;
-constexpr Length kMostWeightedColumns = 256;
+constexpr Length kMaxWeightedColumns = 256;
 
 template <class T>
 void mirror_upper_triangle(T* matrix, Length order) {
@@ -135,8 +135,8 @@ int blas_size(Length size) {
   return static_cast<int>(size);
 }
 
-bool weighs(Length rows, Length columns) {
-  return rows > kPanelRows && columns <= kMostWeightedColumns;
+bool supports_row_weights(Length rows, Length columns) {
+  return rows > kPanelRows && columns <= kMaxWeightedColumns;
 }
 
 void multiply(const MatrixProduct& product) {

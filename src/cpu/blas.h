@@ -6,7 +6,7 @@
 namespace cuarray::cpu {
 
 void multiply(const MatrixProduct& product);
-bool weighs(Length rows, Length columns);
+bool supports_row_weights(Length rows, Length columns);
 void run_blas(const BlasCall& call);
 
 // Throws a shape fault for a size that R's BLAS cannot take.

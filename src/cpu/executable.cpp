@@ -32,9 +32,9 @@ void write_block(const Kernel& kernel, const Interpreter& interpreter, Length st
   }
 }
 
-class Loops final : public Executable {
+class InterpretedKernel final : public Executable {
  public:
-  explicit Loops(const Kernel& kernel) {
+  explicit InterpretedKernel(const Kernel& kernel) {
     for (std::size_t index = 0; index < kernel.code.size(); ++index) {
       steps_.push_back(step_for(kernel, index));
     }
@@ -48,10 +48,10 @@ class Loops final : public Executable {
     const auto write =
         with_element_type(kernel.value_type(), [](auto x) { return &write_block<decltype(x)>; });
     const int threads = kernel.task == Task::scatter_largest ? 1 : thread_count();
-    const Length shares = (kernel.count + kShareLength - 1) / kShareLength;
-    for_each_share(kernel, steps_, shares, threads, [&](Interpreter& interpreter, Length share) {
-      const Length end = std::min(kernel.count, (share + 1) * kShareLength);
-      for (Length start = share * kShareLength; start < end; start += kBlockLength) {
+    const Length chunks = (kernel.count + kChunkLength - 1) / kChunkLength;
+    for_each_chunk(kernel, steps_, chunks, threads, [&](Interpreter& interpreter, Length chunk) {
+      const Length end = std::min(kernel.count, (chunk + 1) * kChunkLength);
+      for (Length start = chunk * kChunkLength; start < end; start += kBlockLength) {
         const Length count = std::min(kBlockLength, end - start);
         interpreter.run(kernel.first + start, count);
         write(kernel, interpreter, start, count);
@@ -66,7 +66,7 @@ class Loops final : public Executable {
 }  // namespace
 
 std::unique_ptr<Executable> make_executable(const Kernel& kernel) {
-  return std::make_unique<Loops>(kernel);
+  return std::make_unique<InterpretedKernel>(kernel);
 }
 
 }  // namespace cuarray::cpu

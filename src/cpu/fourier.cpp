@@ -24,7 +24,7 @@ Complex* elements(const StoragePtr& storage) { return static_cast<Complex*>(stor
 Complex conjugate(Complex z) { return {z.re, -z.im}; }
 
 // exp(-i pi numerator / denominator)
-Complex half_turns(Length numerator, Length denominator) {
+Complex root_of_unity(Length numerator, Length denominator) {
   const double angle = static_cast<double>(numerator) / static_cast<double>(denominator);
   return {scalar::cos_pi(angle), -scalar::sin_pi(angle)};
 }
@@ -41,13 +41,13 @@ std::vector<Length> radices_of(Length length) {
 }
 
 // Stockham's self-sorting forward transform, for a length with small factors.
-class Passes {
+class StockhamPasses {
  public:
-  explicit Passes(Length length)
+  explicit StockhamPasses(Length length)
       : length_(length), radices_(radices_of(length)), roots_(allocate(DType::complex, length)) {
     Complex* roots = elements(roots_);
     for (Length k = 0; k < length; ++k) {
-      roots[k] = 2 * k <= length ? half_turns(2 * k, length) : conjugate(roots[length - k]);
+      roots[k] = 2 * k <= length ? root_of_unity(2 * k, length) : conjugate(roots[length - k]);
     }
   }
 
@@ -170,7 +170,7 @@ class Plan {
     // k^2 is reduced as an integer, where no digits are lost.
     Length square = 0;
     for (Length k = 0; k < length_; ++k) {
-      elements(chirp_)[k] = half_turns(square, length_);
+      elements(chirp_)[k] = root_of_unity(square, length_);
       data[k] = data[(room() - k) % room()] = plain_product(conjugate(elements(chirp_)[k]), scale);
       square = (square + 2 * k + 1) % (2 * length_);
     }
@@ -181,7 +181,7 @@ class Plan {
   }
 
   Length length_;
-  Passes passes_;
+  StockhamPasses passes_;
   StoragePtr chirp_;
   StoragePtr spectrum_;
 };

@@ -34,7 +34,7 @@ void compare(const Points& one, Length point, const Points& many, Length first, 
 
 template <class State>
 void fill_triangle(const Points& points, double power, double* out) {
-  const metric::Context context{points.coordinates, power, scalar::na<double>()};
+  const metric::MetricContext context{points.coordinates, power, scalar::na<double>()};
 #pragma omp parallel for schedule(dynamic, 8) num_threads(thread_count()) if (points.count > kRun)
   for (Length column = 0; column < points.count; ++column) {
     compare<State>(points, column, points, column + 1, points.count, power,
@@ -73,12 +73,12 @@ void search_all(const NeighbourSearch& search) {
   }
 }
 
-class CpuGeometry final : public Geometry {
+class CpuGeometry final : public GeometryBackend {
  public:
   void distances(const Points& points, Metric metric, double power, double* out) override {
     interruptibly(points.count > kRun, [&] {
-      metric::with_state(metric,
-                         [&](auto state) { fill_triangle<decltype(state)>(points, power, out); });
+      metric::with_metric_state(
+          metric, [&](auto state) { fill_triangle<decltype(state)>(points, power, out); });
     });
   }
 
@@ -89,7 +89,7 @@ class CpuGeometry final : public Geometry {
 
 }  // namespace
 
-Geometry& geometry() {
+GeometryBackend& geometry() {
   static CpuGeometry routines;
   return routines;
 }

@@ -47,27 +47,27 @@ void Interpreter::run(Length first, Length count) {
   }
 }
 
-void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares,
+void for_each_chunk(const Kernel& kernel, const std::vector<Step>& steps, Length chunks,
                     int threads, const std::function<void(Interpreter&, Length)>& work) {
   // The registers are allocated here because nothing may throw inside a parallel region.
-  const auto team = static_cast<int>(std::clamp<Length>(shares, 1, threads));
+  const auto team = static_cast<int>(std::clamp<Length>(chunks, 1, threads));
   std::vector<Interpreter> interpreters;
   interpreters.reserve(team);
   for (int member = 0; member < team; ++member) {
     interpreters.emplace_back(kernel, steps);
   }
-  // Shares go out in runs, so that threads seldom touch the same fresh page.
-  const Length run = std::clamp<Length>(shares / (Length{8} * team), 1, 32);
+  // Chunks go out in runs, so that threads seldom touch the same fresh page.
+  const Length run = std::clamp<Length>(chunks / (Length{8} * team), 1, 32);
   std::atomic<Length> next{0};
   std::atomic<int> working{team};
 #pragma omp parallel num_threads(team) if (team > 1)
   {
 #pragma omp for nowait
     for (int member = 0; member < team; ++member) {
-      for (Length first = next.fetch_add(run); first < shares; first = next.fetch_add(run)) {
-        for (Length share = first;
-             share < std::min(first + run, shares) && !InterruptWatch::is_interrupted(); ++share) {
-          work(interpreters[member], share);
+      for (Length first = next.fetch_add(run); first < chunks; first = next.fetch_add(run)) {
+        for (Length chunk = first;
+             chunk < std::min(first + run, chunks) && !InterruptWatch::is_interrupted(); ++chunk) {
+          work(interpreters[member], chunk);
         }
       }
       --working;

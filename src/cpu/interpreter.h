@@ -10,8 +10,8 @@
 namespace cuarray::cpu {
 
 constexpr Length kBlockLength = 512;
-// The elements in one thread's share of work.
-constexpr Length kShareLength = Length{1} << 16;
+// The elements in one chunk of a thread's work.
+constexpr Length kChunkLength = Length{1} << 16;
 
 // One thread's registers.
 class Interpreter {
@@ -41,9 +41,9 @@ class Interpreter {
   std::vector<const void*> contents_;
 };
 
-// Calls work(interpreter, share) for each share, on up to `threads` threads. An interrupt that
+// Calls work(interpreter, chunk) for each chunk, on up to `threads` threads. An interrupt that
 // is being watched for skips the rest.
-void for_each_share(const Kernel& kernel, const std::vector<Step>& steps, Length shares,
+void for_each_chunk(const Kernel& kernel, const std::vector<Step>& steps, Length chunks,
                     int threads, const std::function<void(Interpreter&, Length)>& work);
 
 }  // namespace cuarray::cpu

@@ -12,7 +12,7 @@
 namespace cuarray::cpu {
 namespace {
 
-using portable::loaded;
+using portable::load_wide;
 
 // Less work than this is not worth waking threads for.
 constexpr Length kParallelWork = 1 << 15;
@@ -55,8 +55,8 @@ void scan_periods(const T* x, Length length, Length period, T* out) {
   for (Length start = 0; start < length; start += period) {
     State state;
     for (Length k = start; k < start + period; ++k) {
-      state.add(loaded(x[k]));
-      portable::put(state.result(), out[k]);
+      state.add(load_wide(x[k]));
+      portable::store_narrow(state.result(), out[k]);
     }
   }
 }
@@ -71,22 +71,25 @@ void search_all(const T* x, Length length, Values table, bool count_equal, int* 
 }
 
 template <class T>
-void sum_all_runs(const T* x, Length length, const Runs& runs, bool skip_missing, double* out) {
+void sum_all_segments(const T* x, Length length, const Segments& segments, bool skip_missing,
+                      double* out) {
 #pragma omp parallel for num_threads(thread_count()) if (length > kParallelWork)
-  for (Length cell = 0; cell < length / runs.rows * runs.count; ++cell) {
-    const Length run = cell % runs.count;
-    const T* column = x + cell / runs.count * runs.rows;
-    const Length end = run + 1 < runs.count ? runs.starts[run + 1] - 1 : runs.rows;
+  for (Length cell = 0; cell < length / segments.rows * segments.count; ++cell) {
+    const Length segment = cell % segments.count;
+    const T* column = x + cell / segments.count * segments.rows;
+    const Length end =
+        segment + 1 < segments.count ? segments.starts[segment + 1] - 1 : segments.rows;
     portable::RunningSum sum;
-    for (Length k = runs.starts[run] - 1; k < end; ++k) {
-      const double value = loaded(column[runs.listed == nullptr ? k : runs.listed[k] - 1]);
+    for (Length k = segments.starts[segment] - 1; k < end; ++k) {
+      const double value =
+          load_wide(column[segments.listed == nullptr ? k : segments.listed[k] - 1]);
       sum.add(skip_missing && portable::is_nan(value) ? 0 : value);
     }
     out[cell] = sum.result();
   }
 }
 
-class CpuOrdering final : public Ordering {
+class CpuOrdering final : public OrderingBackend {
  public:
   void scan(Scan kind, Values x, Length period, void* out) override {
     portable::with_scan_state(kind, x, [&](auto state, auto* elements) {
@@ -122,11 +125,11 @@ class CpuOrdering final : public Ordering {
 
   void bracket(Values x, const Brackets& brackets) override {
     with_real_elements(x, [&](auto* elements) {
-      unsigned& kept = brackets.tallies[portable::bucket_count(brackets.count)];
+      unsigned& kept = brackets.histogram[portable::bucket_count(brackets.count)];
       for (Length k = 0; k < x.length; ++k) {
-        if (const double value = loaded(elements[k]); !portable::is_nan(value)) {
+        if (const double value = load_wide(elements[k]); !portable::is_nan(value)) {
           const int bucket = portable::bucket_of(value, brackets.bounds, brackets.count);
-          ++brackets.tallies[bucket];
+          ++brackets.histogram[bucket];
           if (portable::is_inside_pair(bucket) && kept++ < brackets.room) {
             static_cast<ElementOf<decltype(elements)>*>(brackets.kept)[kept - 1] = elements[k];
           }
@@ -144,15 +147,16 @@ class CpuOrdering final : public Ordering {
     }
   }
 
-  void sum_runs(Values x, const Runs& runs, bool skip_missing, double* out) override {
-    with_real_elements(
-        x, [&](auto* elements) { sum_all_runs(elements, x.length, runs, skip_missing, out); });
+  void segmented_sum(Values x, const Segments& segments, bool skip_missing, double* out) override {
+    with_real_elements(x, [&](auto* elements) {
+      sum_all_segments(elements, x.length, segments, skip_missing, out);
+    });
   }
 };
 
 }  // namespace
 
-Ordering& ordering() {
+OrderingBackend& ordering() {
   static CpuOrdering routines;
   return routines;
 }

@@ -26,8 +26,8 @@ using scalar::HostBlock;
 using scalar::HostFold;
 
 // A reduction's parts, and all their states, are bounded. Neither depends on the threads.
-constexpr Length kMostParts = 256;
-constexpr Length kMostStates = Length{1} << 22;
+constexpr Length kMaxParts = 256;
+constexpr Length kMaxStates = Length{1} << 22;
 
 HostCompiler host_compiler{};
 
@@ -54,7 +54,7 @@ void* load_library(const std::string& code) {
 std::string built_code(const std::string& source) {
   const std::string stem = host_compiler.unused_path();
   std::ofstream(stem + ".cpp") << source;
-  record(Event::compile, 0, [&] { host_compiler.build(stem + ".cpp", stem + ".so"); });
+  record_event(Event::compile, 0, [&] { host_compiler.build(stem + ".cpp", stem + ".so"); });
   std::string code = read_file(stem + ".so");
   std::remove((stem + ".cpp").c_str());
   std::remove((stem + ".so").c_str());
@@ -103,10 +103,10 @@ class CompiledProgram final : public Executable {
       return;
     }
     // An element may loop for long, so even a few are shared out.
-    const Length share =
+    const Length chunk =
         std::clamp<Length>(kernel.count / (Length{8} * thread_count()), 1, 8 * kBlockLength);
     const auto run = entry<void(const HostBlock&)>("cuarray_run");
-    for_each_block(kernel, share, [run](const HostBlock& block, Length /*share*/) { run(block); });
+    for_each_block(kernel, chunk, [run](const HostBlock& block, Length /*chunk*/) { run(block); });
   }
 
  private:
@@ -116,14 +116,14 @@ class CompiledProgram final : public Executable {
   }
 
   template <class Visit>
-  void for_each_block(const Kernel& kernel, Length share_length, Visit visit) const {
+  void for_each_block(const Kernel& kernel, Length chunk_length, Visit visit) const {
     const Program& program = *kernel.program;
     ArithmeticTraps traps;
-    for_each_share(kernel, steps_, divided_up(kernel.count, share_length), thread_count(),
-                   [&](Interpreter& interpreter, Length share) {
-                     std::array<const void*, Program::kMostInputs> inputs;
-                     const Length end = std::min(kernel.count, (share + 1) * share_length);
-                     for (Length first = share * share_length;
+    for_each_chunk(kernel, steps_, ceil_div(kernel.count, chunk_length), thread_count(),
+                   [&](Interpreter& interpreter, Length chunk) {
+                     std::array<const void*, Program::kMaxInputs> inputs;
+                     const Length end = std::min(kernel.count, (chunk + 1) * chunk_length);
+                     for (Length first = chunk * chunk_length;
                           first < end && !InterruptWatch::is_interrupted(); first += kBlockLength) {
                        const Length count = std::min(kBlockLength, end - first);
                        interpreter.run(first, count);
@@ -131,7 +131,7 @@ class CompiledProgram final : public Executable {
                          inputs[k] = interpreter.contents(program.inputs[k]);
                        }
                        traps.run([&] {
-                         visit(HostBlock{program.words.data(), inputs.data(), first, count}, share);
+                         visit(HostBlock{program.words.data(), inputs.data(), first, count}, chunk);
                        });
                      }
                    });
@@ -141,13 +141,12 @@ class CompiledProgram final : public Executable {
   void reduce(const Kernel& kernel) const {
     const Reduction& shape = kernel.reduction;
     const Length parts = std::max<Length>(
-        std::min({kernel.count / (8 * kBlockLength), kMostParts, kMostStates / shape.outputs()}),
-        1);
+        std::min({kernel.count / (8 * kBlockLength), kMaxParts, kMaxStates / shape.outputs()}), 1);
     std::vector<std::array<double, 3>> states(parts * shape.outputs());
     const HostFold fold{states.data(), shape.inner, shape.length, shape.outputs(), parts};
     entry<void(const HostFold&)>("cuarray_start")(fold);
     const auto add = entry<void(const HostBlock&, const HostFold&, Length)>("cuarray_fold");
-    for_each_block(kernel, std::max<Length>(divided_up(kernel.count, parts), 1),
+    for_each_block(kernel, std::max<Length>(ceil_div(kernel.count, parts), 1),
                    [&](const HostBlock& block, Length part) { add(block, fold, part); });
     ArithmeticTraps traps;
     traps.run([&] { entry<void(const HostFold&, void*)>("cuarray_finish")(fold, kernel.out); });

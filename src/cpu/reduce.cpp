@@ -9,19 +9,19 @@
 namespace cuarray::cpu {
 namespace {
 
-constexpr Length kMostParts = 256;
+constexpr Length kMaxParts = 256;
 
-// Cuts an [inner, length, outer] array into shares: a tile of rows, a part of the reduced
+// Cuts an [inner, length, outer] array into chunks: a tile of rows, a part of the reduced
 // dimension, and a group of slabs. A group has several slabs only if it has all of each.
-struct Cut {
-  explicit Cut(const Reduction& shape)
+struct Partition {
+  explicit Partition(const Reduction& shape)
       : rows(std::min(shape.inner, kBlockLength)),
-        tiles(divided_up(shape.inner, rows)),
-        steps(std::max({kShareLength / rows,
-                        divided_up(shape.length, tiles * shape.outer > 16 ? 1 : kMostParts)})),
-        parts(std::max<Length>(divided_up(shape.length, steps), 1)),
+        tiles(ceil_div(shape.inner, rows)),
+        steps(std::max({kChunkLength / rows,
+                        ceil_div(shape.length, tiles * shape.outer > 16 ? 1 : kMaxParts)})),
+        parts(std::max<Length>(ceil_div(shape.length, steps), 1)),
         slabs(std::max<Length>(kBlockLength / shape.inner / std::max<Length>(shape.length, 1), 1)),
-        groups(divided_up(shape.outer, slabs)) {}
+        groups(ceil_div(shape.outer, slabs)) {}
 
   Length rows;
   Length tiles;
@@ -31,7 +31,7 @@ struct Cut {
   Length groups;
 };
 
-// Adds a share's elements, given in the array's order, to the states of its outputs.
+// Adds a chunk's elements, given in the array's order, to the states of its outputs.
 template <class State>
 struct Accumulator {
   void add(const typename State::Value* values, Length count) {
@@ -72,19 +72,19 @@ template <class State>
 void reduce_with(const Kernel& kernel, const std::vector<Step>& steps) {
   using Value = typename State::Value;
   const Reduction& shape = kernel.reduction;
-  const Cut cut(shape);
+  const Partition partition(shape);
   auto* out = static_cast<Value*>(kernel.out);
-  std::vector<State> partial(cut.parts > 1 ? shape.outputs() * cut.parts : 0);
+  std::vector<State> partial(partition.parts > 1 ? shape.outputs() * partition.parts : 0);
 
-  for_each_share(kernel, steps, cut.tiles * cut.parts * cut.groups, thread_count(),
-                 [&](Interpreter& interpreter, Length share) {
-                   const Length top = share % cut.tiles * cut.rows;
-                   const Length part = share / cut.tiles % cut.parts;
-                   const Length slab = share / cut.tiles / cut.parts * cut.slabs;
-                   const Length rows = std::min(cut.rows, shape.inner - top);
-                   const Length slabs = std::min(cut.slabs, shape.outer - slab);
-                   const Length first_step = part * cut.steps;
-                   const Length step_count = std::min(cut.steps, shape.length - first_step);
+  for_each_chunk(kernel, steps, partition.tiles * partition.parts * partition.groups,
+                 thread_count(), [&](Interpreter& interpreter, Length chunk) {
+                   const Length top = chunk % partition.tiles * partition.rows;
+                   const Length part = chunk / partition.tiles % partition.parts;
+                   const Length slab = chunk / partition.tiles / partition.parts * partition.slabs;
+                   const Length rows = std::min(partition.rows, shape.inner - top);
+                   const Length slabs = std::min(partition.slabs, shape.outer - slab);
+                   const Length first_step = part * partition.steps;
+                   const Length step_count = std::min(partition.steps, shape.length - first_step);
 
                    std::array<State, kBlockLength> states{};
                    Accumulator<State> accumulator{states.data(), rows, first_step,
@@ -103,18 +103,18 @@ void reduce_with(const Kernel& kernel, const std::vector<Step>& steps) {
                    }
                    for (Length k = 0; k < rows * slabs; ++k) {
                      const Length output = slab * shape.inner + top + k;
-                     if (cut.parts > 1) {
-                       partial[output * cut.parts + part] = states[k];
+                     if (partition.parts > 1) {
+                       partial[output * partition.parts + part] = states[k];
                      } else {
                        out[output] = states[k].result(shape.length);
                      }
                    }
                  });
 
-  for (Length output = 0; cut.parts > 1 && output < shape.outputs(); ++output) {
+  for (Length output = 0; partition.parts > 1 && output < shape.outputs(); ++output) {
     State total;
-    for (Length part = 0; part < cut.parts; ++part) {
-      total.merge(partial[output * cut.parts + part]);
+    for (Length part = 0; part < partition.parts; ++part) {
+      total.merge(partial[output * partition.parts + part]);
     }
     out[output] = total.result(shape.length);
   }
@@ -126,7 +126,7 @@ void run_reduction(const Kernel& kernel, const std::vector<Step>& steps) {
 #define CUARRAY_ROW(id, name) reduce_with<scalar::id>,
   static constexpr std::array kReductions{CUARRAY_REDUCERS(CUARRAY_ROW)};
 #undef CUARRAY_ROW
-  interruptibly(kernel.count > kShareLength, [&] {
+  interruptibly(kernel.count > kChunkLength, [&] {
     kReductions.at(static_cast<std::size_t>(kernel.reduction.reducer))(kernel, steps);
   });
 }

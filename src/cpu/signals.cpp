@@ -10,12 +10,12 @@ namespace {
 
 // Adds one column's weighted taps to a column of outputs.
 template <class T>
-void add_column(const T* in, const T* weights, const Sweep& down, T* out) {
+void add_column(const T* in, const T* weights, const ConvolutionAxis& down, T* out) {
   for (Length tap = 0; tap < down.taps; ++tap) {
     const Length shift = tap - down.before;
-    const Length first = divided_up(std::max<Length>(-shift, 0), down.stride);
+    const Length first = ceil_div(std::max<Length>(-shift, 0), down.stride);
     const Length end =
-        std::min(down.outputs, divided_up(std::max<Length>(down.extent - shift, 0), down.stride));
+        std::min(down.outputs, ceil_div(std::max<Length>(down.extent - shift, 0), down.stride));
     const T weight = weights[tap];
     const Length stride = down.stride;
 #pragma omp simd
@@ -27,8 +27,8 @@ void add_column(const T* in, const T* weights, const Sweep& down, T* out) {
 
 template <class T>
 void correlate_as(const Correlation& work) {
-  const Sweep& down = work.down;
-  const Sweep& across = work.across;
+  const ConvolutionAxis& down = work.down;
+  const ConvolutionAxis& across = work.across;
 #pragma omp parallel for num_threads(thread_count())
   for (Length column = 0; column < across.outputs; ++column) {
     T* out = static_cast<T*>(work.out) + column * down.outputs;
@@ -42,9 +42,9 @@ void correlate_as(const Correlation& work) {
   }
 }
 
-class CpuSignals final : public Signals {
+class CpuSignals final : public SignalsBackend {
  public:
-  [[nodiscard]] std::size_t most_dimensions() const override { return 1; }
+  [[nodiscard]] std::size_t max_dimensions() const override { return 1; }
   void transform(const Transform& transform) override { transform_columns(transform); }
   void correlate(const Correlation& correlation) override {
     with_float_or_double(correlation.type,
@@ -54,7 +54,7 @@ class CpuSignals final : public Signals {
 
 }  // namespace
 
-Signals& signals() {
+SignalsBackend& signals() {
   static CpuSignals routines;
   return routines;
 }

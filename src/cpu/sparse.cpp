@@ -17,8 +17,8 @@ using sparse::Job;
 
 // A pass is cut into pieces of about this much work, whatever the number of threads.
 constexpr Length kPieceWork = 32768;
-constexpr int kMostSums = 2 * sparse::kProjectedAtOnce;
-using Sums = std::array<double, kMostSums>;
+constexpr int kMaxSums = 2 * sparse::kProjectedAtOnce;
+using Sums = std::array<double, kMaxSums>;
 
 template <class T>
 T row_product(const Job& job, Length row) {
@@ -32,7 +32,7 @@ T row_product(const Job& job, Length row) {
   for (Length entry = job.a.start(row), end = job.a.start(row + 1); entry < end;) {
     T sum{};
     for (const Length pause = std::min(entry + sparse::kSegment, end); entry < pause; ++entry) {
-      sum = batch::plus_product(sum, values[entry], in[job.a.columns[entry]]);
+      sum = batch::fused_multiply_add(sum, values[entry], in[job.a.columns[entry]]);
     }
     total = total + sparse::Wide{batch::real(sum), batch::imaginary(sum)};
   }
@@ -61,8 +61,8 @@ Sums run_pieces(const Job& job, Form form, Sums (*piece)(const Job&, Length, Len
   const Length each = job.a.rows > 0 && (form == Form::product || job.state == nullptr)
                           ? 1 + job.a.entries / job.a.rows
                           : 1;
-  const Length size = form == Form::in_order ? job.count : divided_up(kPieceWork, each);
-  const Length count = divided_up(job.count, size);
+  const Length size = form == Form::in_order ? job.count : ceil_div(kPieceWork, each);
+  const Length count = ceil_div(job.count, size);
   if (count == 1) {
     return piece(job, 0, job.count);
   }
@@ -80,7 +80,7 @@ Sums run_pieces(const Job& job, Form form, Sums (*piece)(const Job&, Length, Len
 
 template <class P, class T>
 void run_whole(const Job& job) {
-  static_assert(P::kSums <= kMostSums);
+  static_assert(P::kSums <= kMaxSums);
   if (!P::is_skipped(job)) {
     [[maybe_unused]] const Sums sums = run_pieces(job, P::kForm, run_piece<P, T>);
     if constexpr (P::kFinishes) {
@@ -112,7 +112,7 @@ NodePtr array_of(DType type, const std::vector<T>& values) {
 constexpr Length kShortRow = Length{1} << 16;
 
 template <class T>
-SparseMatrix product_of(const Compressed& a, const Compressed& b) {
+SparseMatrix product_of(const CsrMatrix& a, const CsrMatrix& b) {
   std::vector<int> starts{0};
   std::vector<int> columns;
   std::vector<T> values;
@@ -136,9 +136,9 @@ SparseMatrix product_of(const Compressed& a, const Compressed& b) {
 }
 
 template <class T>
-class RowSubstitution final : public Substitution {
+class CpuTriangularSolver final : public TriangularSolver {
  public:
-  RowSubstitution(const SparseTriangle& a, Length sides) : a_(a), sides_(sides) {}
+  CpuTriangularSolver(const SparseTriangle& a, Length sides) : a_(a), sides_(sides) {}
 
   void solve(const void* sides, void* out) override {
     const Length order = a_.matrix.width;
@@ -168,7 +168,7 @@ class RowSubstitution final : public Substitution {
   Length sides_;
 };
 
-class CpuSparses final : public Sparses {
+class CpuSparse final : public SparseBackend {
  public:
   void run(SparsePass pass, DType type, const Job& job) override {
     with_batch_type(type, [&](auto element) {
@@ -180,7 +180,7 @@ class CpuSparses final : public Sparses {
     });
   }
 
-  SparseMatrix multiply(const Compressed& a, const Compressed& b) override {
+  SparseMatrix multiply(const CsrMatrix& a, const CsrMatrix& b) override {
     // A dense row would be far larger than the operands.
     if (b.width > kShortRow + a.csr.entries + b.csr.entries) {
       return {};
@@ -189,17 +189,18 @@ class CpuSparses final : public Sparses {
                            [&](auto element) { return product_of<decltype(element)>(a, b); });
   }
 
-  std::unique_ptr<Substitution> substitution(const SparseTriangle& a, Length sides) override {
-    return with_batch_type(a.matrix.type, [&](auto element) -> std::unique_ptr<Substitution> {
-      return std::make_unique<RowSubstitution<decltype(element)>>(a, sides);
+  std::unique_ptr<TriangularSolver> triangular_solver(const SparseTriangle& a,
+                                                      Length sides) override {
+    return with_batch_type(a.matrix.type, [&](auto element) -> std::unique_ptr<TriangularSolver> {
+      return std::make_unique<CpuTriangularSolver<decltype(element)>>(a, sides);
     });
   }
 };
 
 }  // namespace
 
-Sparses& sparses() {
-  static CpuSparses routines;
+SparseBackend& sparse_algebra() {
+  static CpuSparse routines;
   return routines;
 }
 

@@ -7,8 +7,8 @@
 #include "cuda/areas.h"
 #include "cuda/blas.h"
 #include "cuda/libraries.h"
-#include "cuda/mirror.h"
 #include "cuda/status.h"
+#include "cuda/transpose_triangle.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -17,7 +17,7 @@ cusolverEigMode_t mode(bool with_vectors) {
   return with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 }
 
-class SolverAlgebra final : public Algebra {
+class SolverAlgebra final : public AlgebraBackend {
  public:
   explicit SolverAlgebra(const Device& device)
       : device_(device), handle_(solver_handle(device)), options_(solver_parameters()) {
@@ -26,7 +26,7 @@ class SolverAlgebra final : public Algebra {
 
   [[nodiscard]] DType working_type(DType type) const override { return type; }
 
-  int factor_lu(const Block& a, std::int64_t* pivots) override {
+  int factor_lu(const MatrixRef& a, std::int64_t* pivots) override {
     const cudaDataType type = data_type(a.type);
     const auto getrf = [&](auto handle, auto options, auto... workspace) {
       return cusolverDnXgetrf(handle, options, a.rows, a.rows, type, a.data, a.rows, pivots, type,
@@ -36,22 +36,22 @@ class SolverAlgebra final : public Algebra {
                   getrf);
   }
 
-  void solve_triangular(const Triangle& a, const Block& b) override {
+  void solve_triangular(const Triangle& a, const MatrixRef& b) override {
     cuda::solve_triangular(a, b, device_);
   }
 
   // cuSOLVER is tuned for the lower factor. The transposes replace a copy and a clearing pass.
-  int factor_cholesky(const void* source, const Block& factor) override {
+  int factor_cholesky(const void* source, const MatrixRef& factor) override {
     const cudaDataType type = data_type(factor.type);
     const Length n = factor.rows;
     transpose_upper_triangle(source, factor.data, factor.type, n, device_.stream);
     const int info = run(cusolverDnXpotrf_bufferSize, cusolverDnXpotrf, CUBLAS_FILL_MODE_LOWER, n,
                          type, factor.data, n, type);
-    raise_lower_triangle(factor.data, factor.type, n, device_.stream);
+    move_lower_triangle_up(factor.data, factor.type, n, device_.stream);
     return info;
   }
 
-  void factor_qr(const Block& a, void* scales) override {
+  void factor_qr(const MatrixRef& a, void* scales) override {
     const cudaDataType type = data_type(a.type);
     const WorkspaceBytes bytes = sized(cusolverDnXgeqrf_bufferSize, a.rows, a.columns, type, a.data,
                                        a.rows, type, scales, type);
@@ -59,21 +59,21 @@ class SolverAlgebra final : public Algebra {
     start_in(bytes, cusolverDnXgeqrf, a.rows, a.columns, type, a.data, a.rows, type, scales, type);
   }
 
-  int hermitian_eigen(const Block& a, void* values, bool with_vectors) override {
+  int hermitian_eigen(const MatrixRef& a, void* values, bool with_vectors) override {
     const cudaDataType type = data_type(a.type);
     return run(cusolverDnXsyevd_bufferSize, cusolverDnXsyevd, mode(with_vectors),
                CUBLAS_FILL_MODE_LOWER, a.rows, type, a.data, a.rows, data_type(real_type(a.type)),
                values, type);
   }
 
-  int general_eigen(const Block& a, void* values, void* vectors) override {
+  int general_eigen(const MatrixRef& a, void* values, void* vectors) override {
     const cudaDataType type = data_type(a.type);
     return run(cusolverDnXgeev_bufferSize, cusolverDnXgeev, mode(false), mode(vectors != nullptr),
                a.rows, type, a.data, a.rows, type, values, type, nullptr, a.rows, type, vectors,
                a.rows, type);
   }
 
-  int bidiagonal_svd(const Block& a, const SingularParts& out) override {
+  int bidiagonal_svd(const MatrixRef& a, const SvdOutputs& out) override {
     const cudaDataType type = data_type(a.type);
     const signed char right_job = out.left != nullptr ? 'S' : 'N';
     const signed char all_columns = 'A';
@@ -85,7 +85,7 @@ class SolverAlgebra final : public Algebra {
 
   [[nodiscard]] bool has_polar_svd() const override { return true; }
 
-  bool polar_svd(const Block& a, const SingularParts& out) override {
+  bool polar_svd(const MatrixRef& a, const SvdOutputs& out) override {
     const cudaDataType type = data_type(a.type);
     // cuSOLVER insists on room for the vectors even if they are not wanted.
     const bool wanted = out.left != nullptr;
@@ -170,7 +170,7 @@ class SolverAlgebra final : public Algebra {
 
 }  // namespace
 
-Algebra& algebra(const Device& device) {
+AlgebraBackend& algebra(const Device& device) {
   static SolverAlgebra routines(device);
   return routines;
 }

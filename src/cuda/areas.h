@@ -6,11 +6,11 @@
 
 namespace cuarray::cuda {
 
-Algebra& algebra(const Device& device);
-Ordering& ordering(const Device& device);
-Signals& signals(const Device& device);
-Sparses& sparses(const Device& device);
-Geometry& geometry(const Device& device);
-Batches& batches(const Device& device);
+AlgebraBackend& algebra(const Device& device);
+OrderingBackend& ordering(const Device& device);
+SignalsBackend& signals(const Device& device);
+SparseBackend& sparse_algebra(const Device& device);
+GeometryBackend& geometry(const Device& device);
+BatchBackend& batches(const Device& device);
 
 }  // namespace cuarray::cuda

@@ -27,8 +27,8 @@ constexpr std::size_t kLibraryBytes = std::size_t{1} << 30;
 // The driver takes as long over a small block as over a launch, so those are kept for their next
 // use. All work is on one stream, which makes that safe at once.
 constexpr std::size_t kLargestSpareBytes = std::size_t{1} << 20;
-constexpr std::size_t kMostSpareBytes = std::size_t{128} << 20;
-constexpr std::size_t kMostSpares = 4096;
+constexpr std::size_t kMaxSpareBytes = std::size_t{128} << 20;
+constexpr std::size_t kMaxSpares = 4096;
 
 cudaDeviceProp properties_of(int ordinal) {
   cudaDeviceProp properties{};
@@ -114,7 +114,7 @@ class CudaBackend final : public Backend {
       cudaFreeAsync(data, device_.stream);
       return;
     }
-    if (spare_bytes_ + bytes > kMostSpareBytes || spares_.size() >= kMostSpares) {
+    if (spare_bytes_ + bytes > kMaxSpareBytes || spares_.size() >= kMaxSpares) {
       free_spares();
     }
     spares_.emplace(bytes, data);
@@ -150,7 +150,7 @@ class CudaBackend final : public Backend {
   void* stream() override { return device().stream; }
 
   void set_streaming(bool on) noexcept override { streaming_ = on; }
-  void upload_block(void* to, const HostRuns& from, std::size_t bytes) override {
+  void upload_block(void* to, const StridedHostMemory& from, std::size_t bytes) override {
     cudaStream_t computing = device().stream;
     // The host stays at most one block ahead, or released blocks would pile up unused.
     check(cudaEventSynchronize(before_block_), "computing");
@@ -166,15 +166,17 @@ class CudaBackend final : public Backend {
     cuda::find_nonzero(mask, length, out, device());
   }
   void multiply(const MatrixProduct& product) override { cuda::multiply(product, device()); }
-  bool weighs(Length rows, Length columns) override { return is_tall(rows, columns, device()); }
+  bool supports_row_weights(Length rows, Length columns) override {
+    return is_tall(rows, columns, device());
+  }
   void run_blas(const BlasCall& call) override { cuda::run_blas(call, device()); }
 
-  Algebra& algebra() override { return cuda::algebra(device()); }
-  Ordering& ordering() override { return cuda::ordering(device()); }
-  Signals& signals() override { return cuda::signals(device()); }
-  Sparses& sparses() override { return cuda::sparses(device()); }
-  Geometry& geometry() override { return cuda::geometry(device()); }
-  Batches& batches() override { return cuda::batches(device()); }
+  AlgebraBackend& algebra() override { return cuda::algebra(device()); }
+  OrderingBackend& ordering() override { return cuda::ordering(device()); }
+  SignalsBackend& signals() override { return cuda::signals(device()); }
+  SparseBackend& sparse_algebra() override { return cuda::sparse_algebra(device()); }
+  GeometryBackend& geometry() override { return cuda::geometry(device()); }
+  BatchBackend& batches() override { return cuda::batches(device()); }
 
   [[nodiscard]] const Device& device() const {
     require_own_process();

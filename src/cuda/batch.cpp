@@ -23,7 +23,7 @@ constexpr int kStaticSharedBytes = 1024;
 // What every card has for a block.
 constexpr Length kLeastSharedBytes = Length{47} << 10;
 
-int most_shared_bytes() {
+int max_shared_bytes() {
   int bytes = 0;
   check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, settings().device),
         "describing a device");
@@ -35,7 +35,7 @@ struct Loaded {
       : code(compile_source(kernel.source, device.capability)), entry(code.kernel("entry")) {
     if (kernel.teams.size > 0) {
       check(cudaKernelSetAttributeForDevice(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                            most_shared_bytes(), settings().device),
+                                            max_shared_bytes(), settings().device),
             "loading a kernel");
     }
   }
@@ -74,7 +74,7 @@ void for_each_class(const BatchTask& task, Visit visit) {
   }
 }
 
-class CudaBatches final : public Batches {
+class CudaBatches final : public BatchBackend {
  public:
   explicit CudaBatches(const Device& device) : device_(device) {}
 
@@ -99,11 +99,11 @@ class CudaBatches final : public Batches {
 }  // namespace
 
 void run_in_teams(const BatchTask& task, const char* operation, const Device& device) {
-  static const int shared_bytes = most_shared_bytes();
+  static const int shared_bytes = max_shared_bytes();
   start(team_kernel(task, operation, shared_bytes), task.job, device);
 }
 
-Batches& batches(const Device& device) {
+BatchBackend& batches(const Device& device) {
   static CudaBatches routines(device);
   return routines;
 }

@@ -12,9 +12,9 @@ constexpr int kLargestTeam = 512;
 // Several blocks fit on a multiprocessor if each has no more shared memory than this.
 constexpr Length kModestSharedBytes = Length{24} << 10;
 // Workspaces in the device's memory are for this many teams, or fewer if they are large.
-constexpr Length kMostTeams = Length{1} << 15;
-constexpr Length kMostWorkspaceBytes = Length{1} << 30;
-constexpr Length kFewestSlicesForOwnKernel = 4096;
+constexpr Length kMaxTeams = Length{1} << 15;
+constexpr Length kMaxWorkspaceBytes = Length{1} << 30;
+constexpr Length kMinSlicesForOwnKernel = 4096;
 
 int power_of_two_from(Length count, int most) {
   int power = 1;
@@ -79,7 +79,7 @@ int team_size(const BatchTask& task) {
   if (task.op == BatchOp::Singular && std::max(rows, columns) <= 8 * std::min(rows, columns)) {
     // A pair of short columns has one thread. Longer ones fill a multiprocessor only if shared.
     const Length sharers = job.largest > kLargestInRegisters ? std::max(rows, columns) / 8 : 1;
-    return power_of_two_from(divided_up(std::min(rows, columns), 2) * sharers, kLargestTeam);
+    return power_of_two_from(ceil_div(std::min(rows, columns), 2) * sharers, kLargestTeam);
   }
   const Length elements = std::max(rows * (columns + job.b.columns.common),
                                    Length{std::min(job.x.rows.common, job.largest)} *
@@ -93,7 +93,7 @@ int team_size(const BatchTask& task) {
 std::string fixed_sizes(const BatchTask& task, int team, Length workspace_bytes) {
   const batch::Job& job = task.job;
   if (!task.is_uniform() || job.only_doubtful || job.largest > kLargestInRegisters ||
-      job.count < kFewestSlicesForOwnKernel) {
+      job.count < kMinSlicesForOwnKernel) {
     return "";
   }
   std::string statements = "teams.size = " + std::to_string(team) +
@@ -139,25 +139,25 @@ std::optional<BatchKernel> register_kernel(const BatchTask& task) {
       constant("kFormOfA", job.a_form) + constant("kFormOfB", job.b_form);
   const int threads = warps * kWarp;
   return BatchKernel{source_of(task.type, definitions, "batch/registers_lu.cuh", threads, call),
-                     divided_up(job.count * lanes, threads), threads};
+                     ceil_div(job.count * lanes, threads), threads};
 }
 
-BatchKernel team_kernel(const BatchTask& task, const char* operation, Length most_shared_bytes) {
+BatchKernel team_kernel(const BatchTask& task, const char* operation, Length max_shared_bytes) {
   const int size = team_size(task);
   const Length bytes = task.workspace_bytes();
   // A few threads with much shared memory would leave the rest of a multiprocessor idle.
-  const bool shared = bytes <= (size < kWarp / 2 ? kModestSharedBytes / 4 : most_shared_bytes);
+  const bool shared = bytes <= (size < kWarp / 2 ? kModestSharedBytes / 4 : max_shared_bytes);
   const Length side_by_side =
       std::max<Length>(std::min<Length>(kThreadsForSmallTeams / size,
-                                        (shared ? kModestSharedBytes : kMostWorkspaceBytes) /
+                                        (shared ? kModestSharedBytes : kMaxWorkspaceBytes) /
                                             std::max<Length>(bytes, 1)),
                        1);
   // A team larger than a warp synchronises as a block, and smaller ones fill whole warps.
   const Length in_block = size > kWarp ? 1 : power_of_two_from(side_by_side / 2 + 1, kLargestTeam);
   const Length teams = std::min(
       task.job.count, shared ? Length{scalar::kMaxInt}
-                             : std::clamp<Length>(kMostWorkspaceBytes / bytes, 1, kMostTeams));
-  const Length blocks = divided_up(teams, in_block);
+                             : std::clamp<Length>(kMaxWorkspaceBytes / bytes, 1, kMaxTeams));
+  const Length blocks = ceil_div(teams, in_block);
   return {source_of(
               task.type, constant("kInSharedMemory", static_cast<int>(shared)), "batch/teams.cuh",
               kLargestTeam,

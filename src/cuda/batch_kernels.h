@@ -24,6 +24,6 @@ struct BatchKernel {
 std::optional<BatchKernel> register_kernel(const BatchTask& task);
 
 // `operation` is a name in batch/operations.h or batch/teams.cuh.
-BatchKernel team_kernel(const BatchTask& task, const char* operation, Length most_shared_bytes);
+BatchKernel team_kernel(const BatchTask& task, const char* operation, Length max_shared_bytes);
 
 }  // namespace cuarray::cuda

@@ -32,13 +32,13 @@ __global__ void search_table(const T* __restrict__ x, Length length, Values tabl
 
 template <class T>
 __global__ void bracket_values(const T* __restrict__ x, Length length, Brackets brackets) {
-  __shared__ double bounds[Brackets::kMostBounds];
-  __shared__ unsigned tallies[2 * Brackets::kMostBounds + 1];
+  __shared__ double bounds[Brackets::kMaxBounds];
+  __shared__ unsigned histogram[2 * Brackets::kMaxBounds + 1];
   __shared__ unsigned kept_in_block;
   __shared__ unsigned block_place;
   const int buckets = portable::bucket_count(brackets.count);
   for (int k = threadIdx.x; k < buckets; k += kThreads) {
-    tallies[k] = 0;
+    histogram[k] = 0;
     if (k < brackets.count) {
       bounds[k] = brackets.bounds[k];
     }
@@ -52,7 +52,7 @@ __global__ void bracket_values(const T* __restrict__ x, Length length, Brackets 
     T items[kBatch];
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
-      portable::put(portable::na(), items[k]);
+      portable::store_narrow(portable::na(), items[k]);
       if (const Length at = start + k * kThreads + threadIdx.x; at < length) {
         items[k] = x[at];
       }
@@ -60,9 +60,9 @@ __global__ void bracket_values(const T* __restrict__ x, Length length, Brackets 
     unsigned keeps = 0;
 #pragma unroll
     for (int k = 0; k < kBatch; ++k) {
-      if (const double value = portable::loaded(items[k]); !portable::is_nan(value)) {
+      if (const double value = portable::load_wide(items[k]); !portable::is_nan(value)) {
         const int bucket = portable::bucket_of(value, bounds, brackets.count);
-        atomicAdd(&tallies[bucket], 1U);
+        atomicAdd(&histogram[bucket], 1U);
         keeps |= portable::is_inside_pair(bucket) ? 1U << k : 0;
       }
     }
@@ -70,7 +70,7 @@ __global__ void bracket_values(const T* __restrict__ x, Length length, Brackets 
     unsigned place = keeps == 0 ? 0 : atomicAdd(&kept_in_block, __popc(keeps));
     __syncthreads();
     if (threadIdx.x == 0 && kept_in_block > 0) {
-      block_place = atomicAdd(&brackets.tallies[buckets], kept_in_block);
+      block_place = atomicAdd(&brackets.histogram[buckets], kept_in_block);
       kept_in_block = 0;
     }
     __syncthreads();
@@ -82,7 +82,7 @@ __global__ void bracket_values(const T* __restrict__ x, Length length, Brackets 
     }
   }
   for (int k = threadIdx.x; k < buckets; k += kThreads) {
-    atomicAdd(&brackets.tallies[k], tallies[k]);
+    atomicAdd(&brackets.histogram[k], histogram[k]);
   }
 }
 
@@ -109,29 +109,32 @@ __global__ void count_values(const int* __restrict__ x, Length length, int* coun
   }
 }
 
-// A team of 2^team_bits neighbouring threads sums one run in one column. Columns are taken in turn,
-// so that the rows read out of order are still in the cache.
+// A team of 2^team_bits neighbouring threads sums one segment in one column. Columns are taken in
+// turn, so that the rows read out of order are still in the cache.
 template <class T>
-__global__ void sum_each_run(const T* __restrict__ x, Length cells, Runs runs, bool skip_missing,
-                             int team_bits, double* __restrict__ out) {
+__global__ void sum_each_segment(const T* __restrict__ x, Length cells, Segments segments,
+                                 bool skip_missing, int team_bits, double* __restrict__ out) {
   const int team = 1 << team_bits;
   const int member = threadIdx.x % team;
   const Length cell = first_index() >> team_bits;
   portable::RunningSum sum;
   if (cell < cells) {
-    const Length run = cell % runs.count;
-    const T* column = x + cell / runs.count * runs.rows;
-    const unsigned end = run + 1 < runs.count ? runs.starts[run + 1] - 1 : runs.rows;
-    for (unsigned start = runs.starts[run] - 1 + member; start < end; start += team * kBatch) {
+    const Length segment = cell % segments.count;
+    const T* column = x + cell / segments.count * segments.rows;
+    const unsigned end =
+        segment + 1 < segments.count ? segments.starts[segment + 1] - 1 : segments.rows;
+    for (unsigned start = segments.starts[segment] - 1 + member; start < end;
+         start += team * kBatch) {
       T items[kBatch];
 #pragma unroll
       for (int k = 0; k < kBatch; ++k) {
         const unsigned at = start + k * team;
-        items[k] = at < end ? column[runs.listed == nullptr ? at : runs.listed[at] - 1] : T{};
+        items[k] =
+            at < end ? column[segments.listed == nullptr ? at : segments.listed[at] - 1] : T{};
       }
 #pragma unroll
       for (int k = 0; k < kBatch; ++k) {
-        const double value = portable::loaded(items[k]);
+        const double value = portable::load_wide(items[k]);
         sum.add(skip_missing && portable::is_nan(value) ? 0 : value);
       }
     }
@@ -157,28 +160,29 @@ void CudaOrdering::search(Values x, Values table, bool count_equal, int* out) {
 
 void CudaOrdering::bracket(Values x, const Brackets& brackets) {
   with_real_elements(x, [&](const auto* elements) {
-    bracket_values<<<blocks_for(divided_up(x.length, kBatch)), kThreads, 0, device_.stream>>>(
+    bracket_values<<<blocks_for(ceil_div(x.length, kBatch)), kThreads, 0, device_.stream>>>(
         elements, x.length, brackets);
   });
   check(cudaGetLastError(), "selecting");
 }
 
 void CudaOrdering::count(Values x, int* counts, Length bins) {
-  count_values<<<blocks_for(divided_up(x.length, kBatch), 8), kThreads, 0, device_.stream>>>(
+  count_values<<<blocks_for(ceil_div(x.length, kBatch), 8), kThreads, 0, device_.stream>>>(
       static_cast<const int*>(x.data), x.length, counts, static_cast<int>(bins));
   check(cudaGetLastError(), "counting");
 }
 
-void CudaOrdering::sum_runs(Values x, const Runs& runs, bool skip_missing, double* out) {
+void CudaOrdering::segmented_sum(Values x, const Segments& segments, bool skip_missing,
+                                 double* out) {
   int team_bits = 0;
-  while ((1 << team_bits) < kLanes && (runs.count * kBatch << team_bits) < runs.rows) {
+  while ((1 << team_bits) < kLanes && (segments.count * kBatch << team_bits) < segments.rows) {
     ++team_bits;
   }
-  const Length cells = x.length / runs.rows * runs.count;
-  const auto blocks = static_cast<unsigned>(divided_up(cells << team_bits, kThreads));
+  const Length cells = x.length / segments.rows * segments.count;
+  const auto blocks = static_cast<unsigned>(ceil_div(cells << team_bits, kThreads));
   with_real_elements(x, [&](const auto* elements) {
-    sum_each_run<<<blocks, kThreads, 0, device_.stream>>>(elements, cells, runs, skip_missing,
-                                                          team_bits, out);
+    sum_each_segment<<<blocks, kThreads, 0, device_.stream>>>(elements, cells, segments,
+                                                              skip_missing, team_bits, out);
   });
   check(cudaGetLastError(), "summing groups");
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cuda/libraries.h"
-#include "cuda/mirror.h"
 #include "cuda/tall_product.h"
+#include "cuda/transpose_triangle.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -16,7 +16,7 @@ constexpr Length kSmallestSyrkOrder = 2048;
 constexpr Length kLargestSyrkOrder = 8192;
 constexpr Length kPanelColumns = 512;
 // The blocked triangular solver is built for many columns.
-constexpr Length kMostColumnsSolvedSingly = 2;
+constexpr Length kMaxColumnsSolvedSingly = 2;
 
 cublasOperation_t form_of(const MatrixOperand& operand) {
   return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
@@ -66,7 +66,7 @@ void multiply_in_cublas(const MatrixProduct& product, cublasHandle_t handle) {
 }
 
 template <class T, class Trsv, class Trsm>
-void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, Trsv trsv,
+void solve_as(const Triangle& a, const MatrixRef& b, cublasHandle_t handle, T one, Trsv trsv,
               Trsm trsm) {
   const cublasFillMode_t part = a.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
   const cublasOperation_t adjoint = is_complex(b.type) ? CUBLAS_OP_C : CUBLAS_OP_T;
@@ -74,7 +74,7 @@ void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, T
   const cublasDiagType_t diagonal = a.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
   const auto* triangle = static_cast<const T*>(a.data);
   auto* x = static_cast<T*>(b.data);
-  if (b.columns > kMostColumnsSolvedSingly) {
+  if (b.columns > kMaxColumnsSolvedSingly) {
     check(trsm(handle, CUBLAS_SIDE_LEFT, part, form, diagonal, b.rows, b.columns, &one, triangle,
                a.leading, x, b.rows));
     return;
@@ -96,7 +96,7 @@ void multiply(const MatrixProduct& product, const Device& device) {
   }
 }
 
-void solve_triangular(const Triangle& a, const Block& b, const Device& device) {
+void solve_triangular(const Triangle& a, const MatrixRef& b, const Device& device) {
   cublasHandle_t handle = blas_handle(device);
   switch (b.type) {
     case DType::float32:

@@ -8,7 +8,7 @@
 namespace cuarray::cuda {
 
 void multiply(const MatrixProduct& product, const Device& device);
-void solve_triangular(const Triangle& a, const Block& b, const Device& device);
+void solve_triangular(const Triangle& a, const MatrixRef& b, const Device& device);
 void run_blas(const BlasCall& call, const Device& device);
 
 }  // namespace cuarray::cuda

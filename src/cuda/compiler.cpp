@@ -26,9 +26,9 @@ void check(nvrtcResult status) {
 struct Request {
   const std::string& source;
   // Without contraction, + - * / and sqrt give R's results bit for bit.
-  bool contracts;
+  bool allows_fma;
   // The user wrote part of it, and needs the compiler's words and not our source.
-  bool is_users;
+  bool is_user_code;
   std::vector<std::string> names;
 };
 
@@ -83,7 +83,7 @@ std::string run_nvrtc(const Request& request, const std::vector<std::string>& op
   if (status != NVRTC_SUCCESS) {
     std::string log = output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
     log.erase(log.find('\0'));
-    throw Error(Fault::compile, request.is_users
+    throw Error(Fault::compile, request.is_user_code
                                     ? log
                                     : std::string("a generated kernel did not compile (") +
                                           nvrtcGetErrorString(status) + "):\n" + log + "\n" +
@@ -104,7 +104,7 @@ std::string compile(const Request& request, int capability) {
   const int target = nearest_supported(capability);
   const bool native = target == capability;
   const std::vector<std::string> options{
-      "--std=c++17", request.contracts ? "--fmad=true" : "--fmad=false",
+      "--std=c++17", request.allows_fma ? "--fmad=true" : "--fmad=false",
       "--device-as-default-execution-space",
       (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(target)};
   std::string key = identity;
@@ -118,7 +118,7 @@ std::string compile(const Request& request, int capability) {
   const DiskCache cache(settings().cache_directory);
   std::string code = cache.find(key);
   if (code.empty()) {
-    record(Event::compile, 0, [&] { code = run_nvrtc(request, options, native); });
+    record_event(Event::compile, 0, [&] { code = run_nvrtc(request, options, native); });
     cache.keep(key, code);
   }
   return code;
@@ -131,14 +131,15 @@ std::string compile_source(const std::string& source, int capability) {
 }
 
 std::string compile_kernel(const Kernel& kernel, int capability) {
-  const bool is_users = kernel.program != nullptr;
-  return compile({generate_source(kernel), is_users && kernel.program->contracts, is_users, {}},
-                 capability);
+  const bool is_user_code = kernel.program != nullptr;
+  return compile(
+      {generate_source(kernel), is_user_code && kernel.program->allows_fma, is_user_code, {}},
+      capability);
 }
 
 NamedCode compile_module(const std::string& source, const std::vector<std::string>& names,
-                         int capability, bool contracts) {
-  NamedCode named{compile({source, contracts, true, names}, capability), {}};
+                         int capability, bool allows_fma) {
+  NamedCode named{compile({source, allows_fma, true, names}, capability), {}};
   while (named.symbols.size() < names.size()) {
     const std::size_t end = named.code.find('\n');
     named.symbols.push_back(named.code.substr(0, end));

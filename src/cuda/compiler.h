@@ -19,6 +19,6 @@ struct NamedCode {
 
 // A user's whole source file, with the symbols of the kernels that C++ calls `names`.
 NamedCode compile_module(const std::string& source, const std::vector<std::string>& names,
-                         int capability, bool contracts);
+                         int capability, bool allows_fma);
 
 }  // namespace cuarray::cuda

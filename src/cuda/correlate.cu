@@ -37,7 +37,7 @@ __device__ void add_shared_taps(const T* __restrict__ in, const T* __restrict__ 
 
 // One sum, whose taps start at row `top` and column `left` and may pass any edge of the matrix.
 template <class T>
-__device__ T lone_sum(const Correlation& work, Length top, Length left) {
+__device__ T edge_sum(const Correlation& work, Length top, Length left) {
   const Length first_row = max(-top, Length{0});
   const Length rows = min(work.down.taps, work.down.extent - top) - first_row;
   const Length end = min(work.across.taps, work.across.extent - left);
@@ -56,8 +56,8 @@ __device__ T lone_sum(const Correlation& work, Length top, Length left) {
 
 template <class T>
 __global__ void __launch_bounds__(kThreads) correlate_rows(const Correlation work) {
-  const Sweep& down = work.down;
-  const Sweep& across = work.across;
+  const ConvolutionAxis& down = work.down;
+  const ConvolutionAxis& across = work.across;
   const Length thread = Length{blockIdx.x} * kThreads + threadIdx.x;
   const Length row = thread % down.outputs;
   const Length column = thread / down.outputs * kSpan;
@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(kThreads) correlate_rows(const Correlation wor
   if (across.stride > 1 || left < 0 || left + across.taps + kSpan - 1 > across.extent) {
 #pragma unroll 1
     for (int k = 0; k < kSpan && column + k < across.outputs; ++k) {
-      out[(column + k) * down.outputs] = lone_sum<T>(work, top, left + k * across.stride);
+      out[(column + k) * down.outputs] = edge_sum<T>(work, top, left + k * across.stride);
     }
     return;
   }
@@ -87,8 +87,8 @@ __global__ void __launch_bounds__(kThreads) correlate_rows(const Correlation wor
 }  // namespace
 
 void correlate(const Correlation& correlation, cudaStream_t stream) {
-  const Length threads = correlation.down.outputs * divided_up(correlation.across.outputs, kSpan);
-  const auto blocks = static_cast<unsigned>(divided_up(threads, kThreads));
+  const Length threads = correlation.down.outputs * ceil_div(correlation.across.outputs, kSpan);
+  const auto blocks = static_cast<unsigned>(ceil_div(threads, kThreads));
   with_float_or_double(correlation.type, [&](auto element) {
     correlate_rows<decltype(element)><<<blocks, kThreads, 0, stream>>>(correlation);
   });

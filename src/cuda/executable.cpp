@@ -47,9 +47,9 @@ class LoadedKernel final : public Executable {
     }
     grid::Elements work{kernel.out, kernel.first, kernel.count, kernel.rows};
     const Length blocks = kernel.task == Task::store_tiles
-                              ? divided_up(kernel.rows, grid::kTileOrder) *
-                                    divided_up(kernel.count / kernel.rows, grid::kTileOrder)
-                              : divided_up(kernel.count, Length{kBlockThreads} * unroll_);
+                              ? ceil_div(kernel.rows, grid::kTileOrder) *
+                                    ceil_div(kernel.count / kernel.rows, grid::kTileOrder)
+                              : ceil_div(kernel.count, Length{kBlockThreads} * unroll_);
     start(first_pass_, blocks, {arguments.data(), &work});
   }
 
@@ -61,7 +61,7 @@ class LoadedKernel final : public Executable {
   }
 
   static Length blocks_for(const grid::Fold& work) {
-    return divided_up(work.outputs * work.parts, kBlockThreads / work.lanes);
+    return ceil_div(work.outputs * work.parts, kBlockThreads / work.lanes);
   }
 
   // Neighbouring threads read neighbouring elements: along an output where that is contiguous,

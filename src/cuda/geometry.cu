@@ -60,7 +60,7 @@ __device__ __forceinline__ void compare_tiles(State (&states)[kPairs], const Poi
 
 template <class State>
 __global__ void __launch_bounds__(kThreads)
-    fill_triangle(const Points points, const metric::Context context, double* out) {
+    fill_triangle(const Points points, const metric::MetricContext context, double* out) {
   const Length first_row = Length{blockIdx.x} * kTile;
   const Length first_column = Length{blockIdx.y} * kTile;
   if (first_row < first_column) {
@@ -130,17 +130,17 @@ __global__ void finish_searches(const NeighbourSearch search) {
 }
 
 unsigned tiles_of(const Points& points) {
-  return static_cast<unsigned>(divided_up(points.count, kTile));
+  return static_cast<unsigned>(ceil_div(points.count, kTile));
 }
 
-class CudaGeometry final : public Geometry {
+class CudaGeometry final : public GeometryBackend {
  public:
   explicit CudaGeometry(cudaStream_t stream) : stream_(stream) {}
 
   void distances(const Points& points, Metric metric, double power, double* out) override {
-    const metric::Context context{points.coordinates, power, scalar::na<double>()};
+    const metric::MetricContext context{points.coordinates, power, scalar::na<double>()};
     const dim3 grid(tiles_of(points), tiles_of(points));
-    metric::with_state(metric, [&](auto state) {
+    metric::with_metric_state(metric, [&](auto state) {
       fill_triangle<decltype(state)><<<grid, kThreads, 0, stream_>>>(points, context, out);
     });
     check(cudaGetLastError(), "computing distances");
@@ -159,7 +159,7 @@ class CudaGeometry final : public Geometry {
 
 }  // namespace
 
-Geometry& geometry(const Device& device) {
+GeometryBackend& geometry(const Device& device) {
   static CudaGeometry routines(device.stream);
   return routines;
 }

@@ -28,7 +28,7 @@ NamedCode compiled(const Module& module, int capability) {
   }
   return compile_module(
       "template <class> __global__ void " + std::string(kWitness) + "() {}\n" + module.source,
-      names, capability, module.contracts);
+      names, capability, module.allows_fma);
 }
 
 std::string witnessed_type(const std::string& symbol) {
@@ -50,7 +50,7 @@ struct Loaded {
 // A module is loaded once, so that its kernels share its __device__ variables.
 cudaKernel_t entry_of(const Module& module, std::size_t kernel, const Device& device) {
   static auto& known = *new std::unordered_map<std::string, Loaded>;
-  std::string key = (module.contracts ? "fast " : "exact ") + module.source;
+  std::string key = (module.allows_fma ? "fast " : "exact ") + module.source;
   for (const std::string& name : module.kernels) {
     key += "\n" + name;
   }
@@ -98,7 +98,7 @@ void launch(const Module& module, ModuleLaunch& work) {
     parameters.push_back(&argument);
   }
   const auto extents = [](const std::array<unsigned, 3>& n) { return dim3(n[0], n[1], n[2]); };
-  record(Event::kernel, 0, [&] {
+  record_event(Event::kernel, 0, [&] {
     check_sizes(cudaLaunchKernel(entry, extents(work.grid), extents(work.block), parameters.data(),
                                  work.shared_bytes, device.stream));
     // A fault in the user's code is reported by the call that caused it.

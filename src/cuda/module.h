@@ -13,7 +13,7 @@ struct Module {
   std::string source;
   // As C++ names them: `saxpy`, or `tools::scale<float>`.
   std::vector<std::string> kernels;
-  bool contracts = false;
+  bool allows_fma = false;
 };
 
 struct ModuleLaunch {

@@ -4,7 +4,7 @@
 
 namespace cuarray::cuda {
 
-Ordering& ordering(const Device& device) {
+OrderingBackend& ordering(const Device& device) {
   static CudaOrdering routines(device);
   return routines;
 }

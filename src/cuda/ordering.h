@@ -1,4 +1,4 @@
-// The CUDA form of Ordering. Its routines are in scan.cu, sort.cu and bins.cu.
+// The CUDA form of OrderingBackend. Its routines are in scan.cu, sort.cu and bins.cu.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 namespace cuarray::cuda {
 
-class CudaOrdering final : public Ordering {
+class CudaOrdering final : public OrderingBackend {
  public:
   static constexpr int kThreads = 256;
 
@@ -20,13 +20,13 @@ class CudaOrdering final : public Ordering {
   void search(Values x, Values table, bool count_equal, int* out) override;
   void bracket(Values x, const Brackets& brackets) override;
   void count(Values x, int* counts, Length bins) override;
-  void sum_runs(Values x, const Runs& runs, bool skip_missing, double* out) override;
+  void segmented_sum(Values x, const Segments& segments, bool skip_missing, double* out) override;
 
  private:
   // For a kernel that loops over the work of `threads` threads.
   [[nodiscard]] unsigned blocks_for(Length threads, Length per_multiprocessor = 32) const {
     return static_cast<unsigned>(
-        std::min(divided_up(threads, kThreads), per_multiprocessor * device_.multiprocessors));
+        std::min(ceil_div(threads, kThreads), per_multiprocessor * device_.multiprocessors));
   }
 
   const Device& device_;

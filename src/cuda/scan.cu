@@ -19,7 +19,7 @@ namespace {
 constexpr int kThreads = CudaOrdering::kThreads;
 constexpr int kLanes = 32;
 constexpr int kLevelBits = 5;
-constexpr int kMostLevels = 7;
+constexpr int kMaxLevels = 7;
 // The tiles of this many groups are read singly, since their group's node would come too late.
 constexpr int kNearGroups = 4;
 // A block asks for a tile this share of the cache ahead, so memory is busy while blocks wait.
@@ -32,7 +32,7 @@ constexpr int kItems = sizeof(T) == 16 ? 9 : (sizeof(T) == 8 ? 23 : 31);
 
 // The state after some elements, among which the scan may have started afresh.
 template <class State>
-struct Stretch {
+struct SegmentState {
   State state;
   // As wide as the state's members, so that there is no padding to publish.
   long long restarts = 0;
@@ -55,7 +55,7 @@ struct Tree {
 
   volatile unsigned long long* words;
   Length nodes;
-  Length level_starts[kMostLevels];
+  Length level_starts[kMaxLevels];
   int levels;
 
   template <class S>
@@ -122,7 +122,7 @@ __device__ S preceding_part(const Tree& tree, int part) {
 // One warp publishes this tile's total, while the others find all that precedes the tile.
 template <class S>
 __device__ S exchange(const Tree& tree, S total) {
-  __shared__ cub::Uninitialized<S> before[kNearGroups + kMostLevels - 1];
+  __shared__ cub::Uninitialized<S> before[kNearGroups + kMaxLevels - 1];
   const int parts = kNearGroups + tree.levels - 1;
   const int warp = threadIdx.x / kLanes;
   const bool last_lane = threadIdx.x % kLanes == kLanes - 1;
@@ -179,11 +179,11 @@ __device__ bool advance_plainly(State& state, T* items) {
 
 // Takes a state through one thread's items, of which the first is `phase` into its period.
 template <bool Writes, class State, class T>
-__device__ void advance(Stretch<State>& stretch, T* items, Length phase, Length period) {
+__device__ void advance(SegmentState<State>& stretch, T* items, Length phase, Length period) {
   const auto take = [&](int k) {
-    stretch.state.add(portable::loaded(items[k]));
+    stretch.state.add(portable::load_wide(items[k]));
     if constexpr (Writes) {
-      portable::put(stretch.state.result(), items[k]);
+      portable::store_narrow(stretch.state.result(), items[k]);
     }
   };
   if (phase != 0 && period - phase >= kItems<T>) {
@@ -210,7 +210,7 @@ template <class State, class T>
 __global__ void __launch_bounds__(kThreads, sizeof(T) == 16 ? 2 : 4)
     scan_tiles(const T* __restrict__ x, T* __restrict__ out, Length length, Length period,
                int ahead, const __grid_constant__ Tree tree) {
-  using S = Stretch<State>;
+  using S = SegmentState<State>;
   using BlockScan = cub::BlockScan<S, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
   constexpr int kTile = kThreads * kItems<T>;
   __shared__ T tile[kTile];
@@ -260,13 +260,13 @@ int cache_bytes() {
 
 template <class State, class T>
 void launch_scan(const T* x, void* out, Length length, Length period, cudaStream_t stream) {
-  const Length tiles = divided_up(length, kThreads * kItems<T>);
+  const Length tiles = ceil_div(length, kThreads * kItems<T>);
   Tree tree{};
-  for (Length width = tiles; width > 1; width = divided_up(width, kLanes)) {
+  for (Length width = tiles; width > 1; width = ceil_div(width, kLanes)) {
     tree.level_starts[tree.levels++] = tree.nodes;
-    tree.nodes += divided_up(width, kLanes) * kLanes;
+    tree.nodes += ceil_div(width, kLanes) * kLanes;
   }
-  const Storage words(2 * sizeof(Stretch<State>) * std::max<Length>(tree.nodes, 1));
+  const Storage words(2 * sizeof(SegmentState<State>) * std::max<Length>(tree.nodes, 1));
   tree.words = static_cast<unsigned long long*>(words.data());
   check(cudaMemsetAsync(words.data(), 0, words.bytes(), stream), "scanning");
   const int ahead = cache_bytes() / kCacheSharesAhead / kLineBytes * (kLineBytes / sizeof(T));

@@ -14,7 +14,7 @@ namespace cuarray::cuda {
 namespace {
 
 // A plan takes milliseconds to make, and holds tables in memory that is outside the pool.
-constexpr std::size_t kMostPlans = 12;
+constexpr std::size_t kMaxPlans = 12;
 
 // cuFFT reports some failed allocations as internal errors.
 bool may_lack_memory(cufftResult status) {
@@ -70,11 +70,11 @@ cufftResult make(Plan& plan) {
   return status;
 }
 
-class CudaSignals final : public Signals {
+class CudaSignals final : public SignalsBackend {
  public:
   explicit CudaSignals(cudaStream_t stream) : stream_(stream) {}
 
-  [[nodiscard]] std::size_t most_dimensions() const override { return 3; }
+  [[nodiscard]] std::size_t max_dimensions() const override { return 3; }
 
   void transform(const Transform& transform) override {
     // Allocating may run R's finalizers, and so other transforms. The plan is looked up after it.
@@ -105,7 +105,7 @@ class CudaSignals final : public Signals {
       plans_.splice(plans_.begin(), plans_, found);
       return plans_.front();
     }
-    keep_plans(kMostPlans - 1);
+    keep_plans(kMaxPlans - 1);
     Plan plan{transform.type, transform.extents, transform.batch};
     cufftResult status = make(plan);
     if (may_lack_memory(status)) {
@@ -132,7 +132,7 @@ class CudaSignals final : public Signals {
 
 }  // namespace
 
-Signals& signals(const Device& device) {
+SignalsBackend& signals(const Device& device) {
   static CudaSignals routines(device.stream);
   return routines;
 }

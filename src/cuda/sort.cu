@@ -46,7 +46,7 @@ void sort_pairs(const T* x, unsigned length, SortRule rule, const int* ties, int
   cub::DoubleBuffer<Key> keys(static_cast<Key*>(first_keys.data()),
                               static_cast<Key*>(second_keys.data()));
   cub::DoubleBuffer<int> positions(out, static_cast<int*>(spare.data()));
-  const auto blocks = static_cast<unsigned>(divided_up(length, CudaOrdering::kThreads));
+  const auto blocks = static_cast<unsigned>(ceil_div(length, CudaOrdering::kThreads));
   make_pairs<<<blocks, CudaOrdering::kThreads, 0, stream>>>(x, length, rule, ties, keys.Current(),
                                                             out);
   check(cudaGetLastError(), "sorting");

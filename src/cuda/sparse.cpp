@@ -21,7 +21,7 @@ namespace {
 using grid::kBlockThreads;
 
 // With more vectors than this, a thread for each element of a product fills the card by itself.
-constexpr Length kMostLibraryVectors = 4096;
+constexpr Length kMaxLibraryVectors = 4096;
 
 struct PassInfo {
   const char* name;
@@ -64,37 +64,37 @@ struct Loaded {
   Length wave;
 };
 
-class CudaSparses final : public Sparses {
+class CudaSparse final : public SparseBackend {
  public:
-  explicit CudaSparses(const Device& device) : device_(device) {}
+  explicit CudaSparse(const Device& device) : device_(device) {}
 
   void run(SparsePass pass, DType type, const sparse::Job& job) override {
     const auto number = static_cast<std::size_t>(pass);
     const bool by_rows = kPasses.at(number).form == sparse::Form::product && job.a.rows > 0;
     if (by_rows && job.a.segments != nullptr) {
       start(loaded(kSumSegments, type),
-            divided_up(job.a.entries / sparse::kSegment * grid::kWarpThreads, kBlockThreads), job);
+            ceil_div(job.a.entries / sparse::kSegment * grid::kWarpThreads, kBlockThreads), job);
     }
     const Loaded& kernel = loaded(number, type);
-    const Length blocks = divided_up(job.count * (by_rows ? job.a.lanes : 1), kBlockThreads);
+    const Length blocks = ceil_div(job.count * (by_rows ? job.a.lanes : 1), kBlockThreads);
     // Each block leaves sums for the last one to add, so those passes take one wave of blocks.
     const Length most = kPasses.at(number).finishes ? kernel.wave : scalar::kMaxInt;
     start(kernel, std::min(blocks, most), job);
   }
 
-  bool multiply_many(const Compressed& a, const void* in, Length vectors, void* out) override {
-    if (vectors > kMostLibraryVectors ||
-        std::max(a.csr.rows, a.width) * vectors > scalar::kMaxInt) {
+  bool multiply_many(const CsrMatrix& a, const void* in, Length vectors, void* out) override {
+    if (vectors > kMaxLibraryVectors || std::max(a.csr.rows, a.width) * vectors > scalar::kMaxInt) {
       return false;
     }
-    library_times_dense(a, in, vectors, out, device_);
+    cusparse_times_dense(a, in, vectors, out, device_);
     return true;
   }
-  SparseMatrix multiply(const Compressed& a, const Compressed& b) override {
-    return library_times_sparse(a, b, device_);
+  SparseMatrix multiply(const CsrMatrix& a, const CsrMatrix& b) override {
+    return cusparse_times_sparse(a, b, device_);
   }
-  std::unique_ptr<Substitution> substitution(const SparseTriangle& a, Length sides) override {
-    return library_substitution(a, sides, device_);
+  std::unique_ptr<TriangularSolver> triangular_solver(const SparseTriangle& a,
+                                                      Length sides) override {
+    return cusparse_triangular_solver(a, sides, device_);
   }
 
  private:
@@ -120,8 +120,8 @@ class CudaSparses final : public Sparses {
 
 }  // namespace
 
-Sparses& sparses(const Device& device) {
-  static auto& routines = *new CudaSparses(device);
+SparseBackend& sparse_algebra(const Device& device) {
+  static auto& routines = *new CudaSparse(device);
   return routines;
 }
 

@@ -56,7 +56,7 @@ struct Numbers {
 };
 
 struct SparseView : Owned<cusparseSpMatDescr_t, cusparseDestroySpMat> {
-  explicit SparseView(const Compressed& a) {
+  explicit SparseView(const CsrMatrix& a) {
     check(cusparseCreateCsr(&handle, a.csr.rows, a.width, a.csr.entries,
                             const_cast<void*>(a.csr.starts), const_cast<int*>(a.csr.columns),
                             a.csr.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
@@ -82,9 +82,9 @@ struct VectorView : Owned<cusparseDnVecDescr_t, cusparseDestroyDnVec> {
 std::size_t at_least_one(std::size_t bytes) { return bytes > 0 ? bytes : 1; }
 
 // The first solve analyses the triangle, and later ones reuse that.
-class LibrarySubstitution final : public Substitution {
+class CusparseTriangularSolver final : public TriangularSolver {
  public:
-  LibrarySubstitution(const SparseTriangle& a, Length sides, const Device& device)
+  CusparseTriangularSolver(const SparseTriangle& a, Length sides, const Device& device)
       : library_(sparse_handle(device)),
         numbers_(a.matrix.type),
         matrix_(a.matrix),
@@ -150,8 +150,8 @@ class LibrarySubstitution final : public Substitution {
 
 }  // namespace
 
-void library_times_dense(const Compressed& a, const void* in, Length vectors, void* out,
-                         const Device& device) {
+void cusparse_times_dense(const CsrMatrix& a, const void* in, Length vectors, void* out,
+                          const Device& device) {
   const Numbers numbers(a.type);
   const SparseView left(a);
   const DenseView right(in, a.width, vectors, numbers.type, true);
@@ -171,12 +171,12 @@ void library_times_dense(const Compressed& a, const void* in, Length vectors, vo
   call(cusparseSpMM, workspace.data());
 }
 
-SparseMatrix library_times_sparse(const Compressed& a, const Compressed& b, const Device& device) {
+SparseMatrix cusparse_times_sparse(const CsrMatrix& a, const CsrMatrix& b, const Device& device) {
   const Numbers numbers(a.type);
   const SparseView left(a);
   const SparseView right(b);
   StoragePtr starts = allocate(DType::integer, a.csr.rows + 1);
-  Compressed blank{a.type, {}, b.width};
+  CsrMatrix blank{a.type, {}, b.width};
   blank.csr.rows = a.csr.rows;
   blank.csr.starts = starts->data();
   const SparseView result(blank);
@@ -219,9 +219,9 @@ SparseMatrix library_times_sparse(const Compressed& a, const Compressed& b, cons
           stored(a.type, entries, std::move(values)), width};
 }
 
-std::unique_ptr<Substitution> library_substitution(const SparseTriangle& a, Length sides,
-                                                   const Device& device) {
-  return std::make_unique<LibrarySubstitution>(a, sides, device);
+std::unique_ptr<TriangularSolver> cusparse_triangular_solver(const SparseTriangle& a, Length sides,
+                                                             const Device& device) {
+  return std::make_unique<CusparseTriangularSolver>(a, sides, device);
 }
 
 }  // namespace cuarray::cuda

@@ -6,10 +6,10 @@
 
 namespace cuarray::cuda {
 
-void library_times_dense(const Compressed& a, const void* in, Length vectors, void* out,
-                         const Device& device);
-SparseMatrix library_times_sparse(const Compressed& a, const Compressed& b, const Device& device);
-std::unique_ptr<Substitution> library_substitution(const SparseTriangle& a, Length sides,
-                                                   const Device& device);
+void cusparse_times_dense(const CsrMatrix& a, const void* in, Length vectors, void* out,
+                          const Device& device);
+SparseMatrix cusparse_times_sparse(const CsrMatrix& a, const CsrMatrix& b, const Device& device);
+std::unique_ptr<TriangularSolver> cusparse_triangular_solver(const SparseTriangle& a, Length sides,
+                                                             const Device& device);
 
 }  // namespace cuarray::cuda

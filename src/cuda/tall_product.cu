@@ -254,7 +254,7 @@ bool multiply_if_tall(const MatrixProduct& product, const Device& device) {
   }
   const bool weighted = product.weights != nullptr;
   const int order = static_cast<int>(product.rows);
-  const int side = static_cast<int>(divided_up(order, kTile));
+  const int side = static_cast<int>(ceil_div(order, kTile));
   Job job{static_cast<const double*>(product.left.data),
           product.weights,
           product.left.leading,
@@ -268,14 +268,14 @@ bool multiply_if_tall(const MatrixProduct& product, const Device& device) {
   while (staged * pitch_for(job.row_bits + 1) <= kStageElements && 1 << job.row_bits <= kThreads) {
     ++job.row_bits;
   }
-  const Length groups = divided_up(job.tiles, kWarps);
+  const Length groups = ceil_div(job.tiles, kWarps);
   job.warps_per_tile = static_cast<int>(groups * kWarps / job.tiles);
   const Length room = Device::kStateBytes / sizeof(double) / (order * order * job.warps_per_tile);
-  const Length parts = std::min({divided_up(job.depth, Length{1} << job.row_bits), room,
+  const Length parts = std::min({ceil_div(job.depth, Length{1} << job.row_bits), room,
                                  std::max<Length>(device.multiprocessors / groups, 1)});
   const auto kernel = weighted ? sum_layers<true> : sum_layers<false>;
   kernel<<<dim3(groups, parts), kThreads, kSharedBytes, device.stream>>>(job);
-  add_layers<<<divided_up(order * order, kWarps), kThreads, 0, device.stream>>>(
+  add_layers<<<ceil_div(order * order, kWarps), kThreads, 0, device.stream>>>(
       job.layers, static_cast<int>(parts) * job.warps_per_tile, order, product.accumulates,
       static_cast<double*>(product.out));
   check(cudaGetLastError(), "multiplying matrices");

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kPieceBytes = std::size_t{2} << 20;
 // Below this the driver's own staging is as fast.
 constexpr std::size_t kSmallestThreaded = 2 * kPieceBytes;
-constexpr int kMostLanes = 16;
+constexpr int kMaxLanes = 16;
 
 // Deals out a copy's pieces to whichever thread is ready, and keeps a failure for the caller.
 class Pieces {
@@ -58,8 +58,8 @@ Transfers::Lane open_lane() {
 
 template <class Copy>
 void Transfers::in_lanes(std::size_t bytes, cudaStream_t stream, Copy copy) {
-  const auto team = static_cast<int>(std::min(
-      bytes / kPieceBytes, static_cast<std::size_t>(std::min(thread_count(), kMostLanes))));
+  const auto team = static_cast<int>(
+      std::min(bytes / kPieceBytes, static_cast<std::size_t>(std::min(thread_count(), kMaxLanes))));
   while (static_cast<int>(lanes_.size()) < team) {
     lanes_.push_back(open_lane());
   }
@@ -73,7 +73,8 @@ void Transfers::in_lanes(std::size_t bytes, cudaStream_t stream, Copy copy) {
   check(pieces.failure(), "copying between the host and the device");
 }
 
-void Transfers::upload(void* to, const HostRuns& from, std::size_t bytes, cudaStream_t stream) {
+void Transfers::upload(void* to, const StridedHostMemory& from, std::size_t bytes,
+                       cudaStream_t stream) {
   if (bytes < kSmallestThreaded) {
     std::vector<char> joined(from.run < bytes ? bytes : 0);
     from.copy(joined.data(), 0, joined.size());

@@ -14,7 +14,7 @@ namespace cuarray::cuda {
 
 class Transfers {
  public:
-  void upload(void* to, const HostRuns& from, std::size_t bytes, cudaStream_t stream);
+  void upload(void* to, const StridedHostMemory& from, std::size_t bytes, cudaStream_t stream);
   void download(void* to, const void* from, std::size_t bytes, cudaStream_t stream);
 
   // One thread's buffers: it fills or empties one while the link works on the other.

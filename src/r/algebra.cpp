@@ -27,7 +27,7 @@ struct Part {
       : name(part_name), value(new_array(vector, R_NilValue)) {}
   Part(const char* part_name, const Dense& matrix) : name(part_name) {
     if (matrix.values) {
-      value = dressed_array(matrix.values, [&](SEXP x) {
+      value = new_array_with(matrix.values, [&](SEXP x) {
         set_dim(x, {matrix.rows, matrix.columns});
       });
     }
@@ -89,7 +89,7 @@ double condition_estimate(SEXP x, bool infinity_norm, bool triangular, bool uppe
 }
 CUARRAY_EXPORT(condition_estimate);
 
-double line_norm(SEXP x, bool of_rows) { return largest_line_sum(dense(x), of_rows); }
+double line_norm(SEXP x, bool of_rows) { return one_or_infinity_norm(dense(x), of_rows); }
 CUARRAY_EXPORT(line_norm);
 
 SEXP cholesky_parts(SEXP x) {
@@ -113,7 +113,7 @@ SEXP eigen_parts(SEXP x, bool hermitian, bool with_vectors) {
 CUARRAY_EXPORT(eigen_parts);
 
 SEXP singular_parts(SEXP x, bool with_vectors, bool complete) {
-  const SingularSystem found = singular_system(dense(x), with_vectors, complete);
+  const SvdResult found = singular_value_decomposition(dense(x), with_vectors, complete);
   return list_of({{"d", found.values}, {"u", found.left}, {"v", found.right}});
 }
 CUARRAY_EXPORT(singular_parts);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Length kBlockLength = 4096;
 // A reader that has missed this often is going through the whole array.
-constexpr int kMostBlocks = 16;
+constexpr int kMaxBlocks = 16;
 
 }  // namespace
 
@@ -30,7 +30,7 @@ void Array::fetch_all() {
   }
   std::unique_ptr<void, decltype(&std::free)> copy(allocate_host(host_bytes()), std::free);
   if (!copy) {
-    fail_on_host(host_bytes());
+    throw_host_out_of_memory(host_bytes());
   }
   download(ready_for_download(node_), 0, length_, copy.get());
   memory_use().host += host_bytes();
@@ -43,7 +43,7 @@ const void* Array::in_block(Length offset) const {
 }
 
 void Array::fetch_block(Length offset) {
-  if (++blocks_fetched_ > kMostBlocks) {
+  if (++blocks_fetched_ > kMaxBlocks) {
     fetch_all();
     return;
   }

@@ -50,8 +50,8 @@ class Array {
   Borrowers borrowers;
   bool download_reported = false;
 
-  // See counts_exactly() in r/operands.h.
-  bool counts_exactly = false;
+  // See holds_exact_integers() in r/operands.h.
+  bool holds_exact_integers = false;
 
  private:
   NodePtr node_;

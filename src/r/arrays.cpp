@@ -23,7 +23,7 @@ CUARRAY_EXPORT_PLAIN(is_resident);
 
 bool any_counts_exactly(SEXP list) {
   const std::vector<SEXP> values = elements_of(list);
-  return std::any_of(values.begin(), values.end(), counts_exactly);
+  return std::any_of(values.begin(), values.end(), holds_exact_integers);
 }
 CUARRAY_EXPORT_PLAIN(any_counts_exactly);
 
@@ -39,7 +39,7 @@ SEXP to_device(SEXP x, const std::string& type) {
     // Lets go of the uploaded values if they were of a wider type.
     force(values);
   }
-  return dressed_array(values, [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, x); });
+  return new_array_with(values, [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, x); });
 }
 CUARRAY_EXPORT(to_device);
 
@@ -51,8 +51,8 @@ SEXP rows_to_device(SEXP x, Length all_rows, Length first, Length rows, SEXP att
   const DType type = operand_type(x);
   const std::size_t size = element_bytes(type);
   const Length length = XLENGTH(x) / all_rows * rows;
-  const HostRuns runs{static_cast<const char*>(host_data(x)) + first * size,
-                      (rows == all_rows ? length : rows) * size, all_rows * size};
+  const StridedHostMemory runs{static_cast<const char*>(host_data(x)) + first * size,
+                               (rows == all_rows ? length : rows) * size, all_rows * size};
   return new_array(upload_block(type, runs, length), attributes);
 }
 CUARRAY_EXPORT(rows_to_device);

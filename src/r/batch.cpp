@@ -21,7 +21,7 @@ enum Place : std::uint8_t { kValues, kLength, kOffset, kStride, kRows, kColumns,
 
 bool is_listed(SEXP field) { return Rf_isObject(field) != FALSE; }
 
-Sizes sizes_of(SEXP field, const double* range) {
+BatchSizes sizes_of(SEXP field, const double* range) {
   if (is_listed(field)) {
     return {operand(field), static_cast<int>(range[0]), static_cast<int>(range[1])};
   }
@@ -29,7 +29,7 @@ Sizes sizes_of(SEXP field, const double* range) {
   return {nullptr, size, size};
 }
 
-Slices slices_of(SEXP table) {
+BatchOperand slices_of(SEXP table) {
   if (table == R_NilValue) {
     return {};
   }
@@ -47,16 +47,16 @@ Slices slices_of(SEXP table) {
           sizes_of(at(kLeading), range)};
 }
 
-Slices packed_slices(int rows, int columns, Length count, NodePtr values) {
-  const Sizes down{nullptr, rows, rows};
+BatchOperand packed_slices(int rows, int columns, Length count, NodePtr values) {
+  const BatchSizes down{nullptr, rows, rows};
   const Length size = Length{rows} * columns;
   const Length length = checked_length(static_cast<double>(size) * static_cast<double>(count));
   return {true, std::move(values),           length, 0, size, nullptr,
           down, {nullptr, columns, columns}, down};
 }
 
-std::array<Slices, 3> all_slices(SEXP tables) {
-  std::array<Slices, 3> slices;
+std::array<BatchOperand, 3> all_slices(SEXP tables) {
+  std::array<BatchOperand, 3> slices;
   for (R_xlen_t k = 0; k < XLENGTH(tables); ++k) {
     slices.at(k) = slices_of(VECTOR_ELT(tables, k));
   }
@@ -81,7 +81,7 @@ batch::Job job_of(Length count, const std::vector<double>& options) {
 // Gives the values of the three results, and then the statuses unless all are well.
 SEXP batch_run(const std::string& name, Length count, SEXP operands, SEXP results,
                const std::vector<double>& options) {
-  std::array<Slices, 3> out = all_slices(results);
+  std::array<BatchOperand, 3> out = all_slices(results);
   const bool in_place = out[0].values != nullptr;
   const std::vector<batch::Status> statuses =
       run_batch(batch_op_named(name), job_of(count, options), all_slices(operands), out);
@@ -101,7 +101,7 @@ SEXP batch_run(const std::string& name, Length count, SEXP operands, SEXP result
 CUARRAY_EXPORT(batch_run);
 
 // The slices of a three-dimensional array with no other attribute to carry over, or none.
-Slices plain_slices(SEXP x, Length& count) {
+BatchOperand plain_slices(SEXP x, Length& count) {
   SEXP dim = is_operand(x) ? Rf_getAttrib(x, R_DimSymbol) : R_NilValue;
   if (Rf_length(dim) != 3 || find_own_vector(x) == nullptr ||
       Rf_getAttrib(x, R_DimNamesSymbol) != R_NilValue) {
@@ -112,7 +112,7 @@ Slices plain_slices(SEXP x, Length& count) {
 }
 
 SEXP array_with_dim(const NodePtr& values, std::initializer_list<int> extents) {
-  return dressed_array(values, [&](SEXP result) { set_dim(result, extents); });
+  return new_array_with(values, [&](SEXP result) { set_dim(result, extents); });
 }
 
 // Products, solves, Cholesky factors and eigenvalues of small matrices take less time than the R
@@ -121,23 +121,23 @@ SEXP array_with_dim(const NodePtr& values, std::initializer_list<int> extents) {
 SEXP quick_batch(const std::string& name, SEXP a, SEXP b) {
   const BatchOp op = batch_op_named(name);
   Length count = 0;
-  const Slices left = plain_slices(a, count);
+  const BatchOperand left = plain_slices(a, count);
   Length right_count = count;
-  const Slices right = b == R_NilValue ? left : plain_slices(b, right_count);
+  const BatchOperand right = b == R_NilValue ? left : plain_slices(b, right_count);
   const int rows = left.rows.most;
   const bool conforms = left.columns.most == right.rows.most && count == right_count &&
                         (op == BatchOp::Product ? b != R_NilValue : rows == left.columns.most);
   if (!left.used || !right.used || !conforms || rows > kLargestQuickOrder) {
     return R_NilValue;
   }
-  std::array<Slices, 3> out{packed_slices(rows, right.columns.most, count, nullptr)};
+  std::array<BatchOperand, 3> out{packed_slices(rows, right.columns.most, count, nullptr)};
   if (op == BatchOp::Eigen) {
     out = {packed_slices(rows, 1, count, nullptr), out[0]};
   }
   batch::Job job{};
   job.count = count;
   job.alpha_re = 1;
-  if (!run_batch(op, job, {left, b == R_NilValue ? Slices{} : right}, out).empty()) {
+  if (!run_batch(op, job, {left, b == R_NilValue ? BatchOperand{} : right}, out).empty()) {
     return R_NilValue;
   }
   const auto slices = static_cast<int>(count);

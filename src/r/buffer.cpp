@@ -65,14 +65,14 @@ NodePtr& memory_in(SEXP state) {
 
 Buffer whole_buffer(SEXP state) {
   NodePtr& memory = memory_in(state);
-  Element type = element_of(memory->type);
+  BufferType type = buffer_type_of(memory->type);
   Length count = memory->length;
   if (XLENGTH(state) == 4) {
     SEXP name = VECTOR_ELT(state, 2);
     if (TYPEOF(name) != STRSXP || XLENGTH(name) != 1) {
       refuse_damaged();
     }
-    type = element_named(CHAR(STRING_ELT(name, 0)));
+    type = buffer_type_named(CHAR(STRING_ELT(name, 0)));
     count = count_in(VECTOR_ELT(state, 3));
   }
   if (memory->type != memory_type(type) || memory->length != memory_length(type, count)) {
@@ -166,10 +166,10 @@ Buffer buffer_of(SEXP x) {
   return buffer;
 }
 
-SEXP new_buffer(Element type, Extents extents) {
+SEXP new_buffer(BufferType type, Extents extents) {
   const Length count = count_of(extents);
   const Rcpp::Shield<SEXP> values(new_array(new_memory(type, count), R_NilValue));
-  const auto name = [type] { return Rf_mkString(element_name(type)); };
+  const auto name = [type] { return Rf_mkString(buffer_type_name(type)); };
   return buffer_over(new_state(is_packed(type) ? kRichFormat : kPlainFormat, values, name, count),
                      extents);
 }
@@ -182,18 +182,19 @@ SEXP new_view(SEXP buffer, Extents extents, Length offset) {
 
 void make_exclusive(const Buffer& buffer) {
   const Buffer whole{buffer.memory, buffer.type, buffer.capacity, 0, buffer.capacity};
-  change(whole, true, [](void* /*start*/) {});
+  mutate(whole, true, [](void* /*start*/) {});
 }
 
-Elements source_of(SEXP x) {
+BufferValues source_of(SEXP x) {
   if (is_buffer(x)) {
     return borrowed(buffer_of(x));
   }
   const NodePtr values = operand(x);
-  return {values, Rf_inherits(x, "integer64") != FALSE ? Element::int64 : element_of(values->type)};
+  return {values,
+          Rf_inherits(x, "integer64") != FALSE ? BufferType::int64 : buffer_type_of(values->type)};
 }
 
-NodePtr numbers_of(const Elements& elements) {
+NodePtr numbers_of(const BufferValues& elements) {
   NodePtr numbers = widened(elements);
   if (is_64_bit(elements.type) && may_be_rounded(numbers)) {
     throw Error(Fault::argument,

@@ -22,7 +22,7 @@ Extents extents_of(SEXP buffer);
 Buffer buffer_of(SEXP x);
 
 // Its contents are not set.
-SEXP new_buffer(Element type, Extents extents);
+SEXP new_buffer(BufferType type, Extents extents);
 SEXP new_view(SEXP buffer, Extents extents, Length offset);
 
 // Leaves the buffer's whole memory to its copies and views, for code that writes through pointers.
@@ -30,8 +30,8 @@ SEXP new_view(SEXP buffer, Extents extents, Length offset);
 void make_exclusive(const Buffer& buffer);
 
 // The values of a buffer, an integer64 vector or an operand, until the next write to a buffer.
-Elements source_of(SEXP x);
+BufferValues source_of(SEXP x);
 // The same as R's numbers. It warns if 64-bit integers may have been rounded.
-NodePtr numbers_of(const Elements& elements);
+NodePtr numbers_of(const BufferValues& elements);
 
 }  // namespace cuarray::r

@@ -24,7 +24,8 @@ constexpr Length kPieceLength = Length{1} << 22;
 
 void fill_from_host(const Buffer& buffer, SEXP data) {
   const DType from = operand_type(data);
-  const Element type = Rf_inherits(data, "integer64") != FALSE ? Element::int64 : element_of(from);
+  const BufferType type =
+      Rf_inherits(data, "integer64") != FALSE ? BufferType::int64 : buffer_type_of(from);
   const auto* values = static_cast<const char*>(host_data(data));
   if (type == buffer.type) {
     upload_into(buffer, values);
@@ -38,9 +39,9 @@ void fill_from_host(const Buffer& buffer, SEXP data) {
 }
 
 // Arithmetic in doubles may have rounded what it gives to a 64-bit buffer. Plain numbers are meant.
-Elements source_for(SEXP buffer, SEXP value) {
-  const Elements values = source_of(value);
-  if (find_own_vector(value) != nullptr && values.type == Element::float64 &&
+BufferValues source_for(SEXP buffer, SEXP value) {
+  const BufferValues values = source_of(value);
+  if (find_own_vector(value) != nullptr && values.type == BufferType::float64 &&
       is_64_bit(buffer_of(buffer).type) && may_be_rounded(values.raw)) {
     throw Error(Fault::argument,
                 "an array of doubles of size 2^53 or more does not fit 64-bit integers exactly: "
@@ -51,7 +52,7 @@ Elements source_for(SEXP buffer, SEXP value) {
 
 // With NULL for `data`, the contents are not set.
 SEXP make_buffer(SEXP data, const std::string& type, Length rows, Length columns) {
-  const Rcpp::Shield<SEXP> made(new_buffer(element_named(type), {rows, columns}));
+  const Rcpp::Shield<SEXP> made(new_buffer(buffer_type_named(type), {rows, columns}));
   if (data == R_NilValue) {
     return made;
   }
@@ -70,13 +71,13 @@ SEXP make_view(SEXP buffer, Length rows, Length columns, Length offset) {
 }
 CUARRAY_EXPORT(make_view);
 
-std::string buffer_type(SEXP buffer) { return element_name(buffer_of(buffer).type); }
+std::string buffer_type(SEXP buffer) { return buffer_type_name(buffer_of(buffer).type); }
 CUARRAY_EXPORT(buffer_type);
 
 double buffer_offset(SEXP buffer) { return static_cast<double>(buffer_of(buffer).offset); }
 CUARRAY_EXPORT(buffer_offset);
 
-bool holds_doubles(SEXP x) { return is_buffer(x) && buffer_of(x).type == Element::float64; }
+bool holds_doubles(SEXP x) { return is_buffer(x) && buffer_of(x).type == BufferType::float64; }
 
 // The usual argument of an RCUDA function is checked in one call. Any other gives NULL.
 SEXP dim_if_doubles(SEXP x) {
@@ -88,12 +89,12 @@ SEXP dim_if_doubles(SEXP x) {
 CUARRAY_EXPORT(dim_if_doubles);
 
 SEXP as_matrix(const NodePtr& values, Extents extents) {
-  return dressed_array(values, [&](SEXP result) { set_dim(result, extents); });
+  return new_array_with(values, [&](SEXP result) { set_dim(result, extents); });
 }
 
-SEXP as_numbers(const Elements& elements, Extents extents) {
+SEXP as_numbers(const BufferValues& elements, Extents extents) {
   SEXP result = as_matrix(numbers_of(elements), extents);
-  array_of(result).counts_exactly = is_64_bit(elements.type);
+  array_of(result).holds_exact_integers = is_64_bit(elements.type);
   return result;
 }
 
@@ -116,13 +117,13 @@ void open_buffer(SEXP x) { make_exclusive(buffer_of(x)); }
 CUARRAY_EXPORT(open_buffer);
 
 void write_buffer(SEXP x, SEXP value) {
-  const Elements values = source_for(x, value);
+  const BufferValues values = source_for(x, value);
   write(buffer_of(x), values);
 }
 CUARRAY_EXPORT(write_buffer);
 
 void write_picks(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP value) {
-  const Elements values = source_for(x, value);
+  const BufferValues values = source_for(x, value);
   const Selection selection = selection_of(picks, extents);
   write(buffer_of(x), selection, values);
 }

@@ -35,8 +35,8 @@ void fill_with(const Buffer& buffer, const void* element) {
 
 SEXP create(const char* type, Size rows, Size columns) {
   return in_engine([&]() -> SEXP {
-    const Rcpp::Shield<SEXP> made(new_buffer(element_named(type), {rows, columns}));
-    write(buffer_of(made), {constant(DType::integer, 0, 1), Element::int32});
+    const Rcpp::Shield<SEXP> made(new_buffer(buffer_type_named(type), {rows, columns}));
+    write(buffer_of(made), {constant(DType::integer, 0, 1), BufferType::int32});
     return made;
   });
 }
@@ -54,10 +54,10 @@ SEXP convert_to(SEXP x, const char* type) {
       }));
       return call_package("buffer_for_client", arguments);
     }
-    if (const Element found = buffer_of(x).type; found != element_named(type)) {
+    if (const BufferType found = buffer_of(x).type; found != buffer_type_named(type)) {
       throw Error(Fault::argument, std::string("a gpuBuffer of type \"") + type +
-                                       "\" is needed, not one of type \"" + element_name(found) +
-                                       "\"");
+                                       "\" is needed, not one of type \"" +
+                                       buffer_type_name(found) + "\"");
     }
     return x;
   });
@@ -97,7 +97,8 @@ void read_into(SEXP x, Size first, Size count, void* host) {
     const Buffer part = buffer_of(x).part(first, count);
     if (count > 0) {
       const void* from = address(part);
-      record(Event::download, part.bytes(), [&] { backend().download(host, from, part.bytes()); });
+      record_event(Event::download, part.bytes(),
+                   [&] { backend().download(host, from, part.bytes()); });
     }
   });
 }

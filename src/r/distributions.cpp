@@ -32,9 +32,9 @@ SEXP map_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP 
   if (!std::all_of(values.begin(), values.end(), is_real_operand)) {
     return R_NilValue;
   }
-  const int flags = (is_set(lower_tail) ? 0 : scalar::law::kUpperTail) |
-                    (is_set(log) ? scalar::law::kLogScale : 0) |
-                    (strict_counts ? scalar::law::kStrictCounts : 0);
+  const int flags = (is_set(lower_tail) ? 0 : scalar::distributions::kUpperTail) |
+                    (is_set(log) ? scalar::distributions::kLogScale : 0) |
+                    (strict_counts ? scalar::distributions::kStrictCounts : 0);
   SEXP longest = *std::max_element(values.begin(), values.end(),
                                    [](SEXP a, SEXP b) { return XLENGTH(a) < XLENGTH(b); });
   const Length length = XLENGTH(longest);
@@ -48,8 +48,8 @@ SEXP map_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP 
     }
   }
   const NodePtr result = distribution(name, nodes[0], nodes[1], nodes[2], flags);
-  return dressed_array(is_single(arrays) ? convert(result, arrays) : result,
-                       [&](SEXP x) { SHALLOW_DUPLICATE_ATTRIB(x, longest); });
+  return new_array_with(is_single(arrays) ? convert(result, arrays) : result,
+                        [&](SEXP x) { SHALLOW_DUPLICATE_ATTRIB(x, longest); });
 }
 CUARRAY_EXPORT(map_distribution);
 

@@ -12,8 +12,9 @@ namespace {
 // The result has all of x's attributes, or only its shape and names.
 SEXP map_one(SEXP name, SEXP x, bool keeps_all) {
   const Op op = op_named(CHAR(STRING_ELT(name, 0)));
-  return dressed_array(operate(op, operand(x)), [&](SEXP result) {
-    array_of(result).counts_exactly = (op == Op::negate || op == Op::abs) && counts_exactly(x);
+  return new_array_with(operate(op, operand(x)), [&](SEXP result) {
+    array_of(result).holds_exact_integers =
+        (op == Op::negate || op == Op::abs) && holds_exact_integers(x);
     if (keeps_all) {
       SHALLOW_DUPLICATE_ATTRIB(result, x);
     } else {

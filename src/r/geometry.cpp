@@ -21,10 +21,10 @@ SEXP dist(SEXP x, Length rows, int method, double power, SEXP attributes) {
 CUARRAY_EXPORT(dist);
 
 Rcpp::List neighbours(SEXP x, Length rows, SEXP queries, Length query_rows, Length wanted,
-                      bool rooted, SEXP attributes) {
+                      bool takes_root, SEXP attributes) {
   const NodePtr candidates = operand(x);
   const Neighbours found = nearest(candidates, rows, queries == x ? candidates : operand(queries),
-                                   query_rows, wanted, rooted);
+                                   query_rows, wanted, takes_root);
   const Rcpp::Shield<SEXP> indices(new_array(found.indices, attributes));
   const Rcpp::Shield<SEXP> gaps(new_array(found.distances, attributes));
   return Rcpp::List::create(Rcpp::Named("index") = SEXP{indices},

@@ -21,7 +21,7 @@ SEXP with_replacement(SEXP x, const Selection& selection, SEXP value) {
   const DType type = promote(nodes[0]->type, nodes[1]->type);
   const NodePtr result = assign(convert(nodes[0], type), selection,
                                 recycle(convert(nodes[1], type), selected_count(selection)));
-  return dressed_array(result, [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
+  return new_array_with(result, [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
 }
 
 SEXP replaced(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP value) {
@@ -59,7 +59,7 @@ SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
     const NodePtr values = operand(x);
     return plain_scalar(element_at(values, offset), values->type);
   }
-  return dressed_array(extract(operand(x), *selection), [&](SEXP result) {
+  return new_array_with(extract(operand(x), *selection), [&](SEXP result) {
     if (extents.size() > 1) {
       set_dim(result, extents);
     }

@@ -97,9 +97,9 @@ std::vector<NodePtr> operands(const std::vector<SEXP>& values) {
   return nodes;
 }
 
-bool counts_exactly(SEXP x) {
+bool holds_exact_integers(SEXP x) {
   SEXP own = find_own_vector(x);
-  return own != nullptr && array_of(own).counts_exactly;
+  return own != nullptr && array_of(own).holds_exact_integers;
 }
 
 bool same_shape(SEXP a, SEXP b) {

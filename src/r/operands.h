@@ -25,7 +25,7 @@ NodePtr resident(SEXP x);
 std::vector<NodePtr> operands(const std::vector<SEXP>& values);
 
 // Whether x holds 64-bit integers as doubles, or sums and products of those, which must not round.
-bool counts_exactly(SEXP x);
+bool holds_exact_integers(SEXP x);
 
 // Whether two `dim` attributes have the same extents.
 bool same_shape(SEXP a, SEXP b);

@@ -80,7 +80,7 @@ void copy_attributes(const Side& a, const Side& b, bool keeps_others, SEXP resul
 }
 
 bool is_whole(SEXP x) {
-  return TYPEOF(x) == LGLSXP || TYPEOF(x) == INTSXP || counts_exactly(x) ||
+  return TYPEOF(x) == LGLSXP || TYPEOF(x) == INTSXP || holds_exact_integers(x) ||
          (TYPEOF(x) == REALSXP && XLENGTH(x) == 1 && Rf_isObject(x) == FALSE &&
           REAL_ELT(x, 0) == std::trunc(REAL_ELT(x, 0)));
 }
@@ -110,14 +110,14 @@ SEXP binary_operator(SEXP name, SEXP first, SEXP second) {
   require_conformable(a, b, length);
   const std::vector<NodePtr> nodes = operands({first, second});
   const NodePtr result = operate(op, recycle(nodes[0], length), recycle(nodes[1], length));
-  const bool counts =
-      arithmetic && op != Op::divide && (counts_exactly(first) || counts_exactly(second));
+  const bool counts = arithmetic && op != Op::divide &&
+                      (holds_exact_integers(first) || holds_exact_integers(second));
   if (counts && may_be_rounded(result)) {
     return R_NilValue;
   }
   const bool stays_exact = counts && is_whole(first) && is_whole(second);
-  return dressed_array(result, [&](SEXP x) {
-    array_of(x).counts_exactly = stays_exact;
+  return new_array_with(result, [&](SEXP x) {
+    array_of(x).holds_exact_integers = stays_exact;
     copy_attributes(a, b, arithmetic, x);
   });
 }

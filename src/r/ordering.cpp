@@ -16,7 +16,7 @@ SEXP scan_values(SEXP x, const std::string& name, Length period, SEXP attributes
                                                  {"cumprod", Scan::product},
                                                  {"cummax", Scan::maximum},
                                                  {"cummin", Scan::minimum}};
-  return new_array(scanned(operand(x), kinds.at(name), period), attributes);
+  return new_array(prefix_scan(operand(x), kinds.at(name), period), attributes);
 }
 CUARRAY_EXPORT(scan_values);
 
@@ -27,7 +27,7 @@ SEXP order_values(SEXP x, SEXP ties, bool decreasing, const std::string& missing
   static const std::map<std::string, Missing> places{
       {"last", Missing::last}, {"first", Missing::first}, {"apart", Missing::apart}};
   const NodePtr earlier = ties == R_NilValue ? nullptr : operand(ties);
-  return new_array(ordered(operand(x), {decreasing, places.at(missing), bits}, earlier),
+  return new_array(sort_order(operand(x), {decreasing, places.at(missing), bits}, earlier),
                    R_NilValue);
 }
 CUARRAY_EXPORT(order_values);
@@ -40,7 +40,7 @@ CUARRAY_EXPORT(select_ranks);
 
 SEXP search_table(SEXP x, SEXP table, bool count_equal) {
   const NodePtr sought = operand(x);
-  return new_array(counts_before(sought, operand(table), count_equal), R_NilValue);
+  return new_array(search_sorted(sought, operand(table), count_equal), R_NilValue);
 }
 CUARRAY_EXPORT(search_table);
 

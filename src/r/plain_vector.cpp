@@ -105,12 +105,12 @@ SEXP new_plain_vector(DType type, Length length) {
   }
   const R_altrep_class_t altrep_class = class_for(type);
   const RequestScope scope(sizeof(Header) + bytes);
-  make_way_on_host(bytes);
+  relieve_host_pressure(bytes);
   if (request.block == nullptr && bytes < physical_memory()) {
     request.block = allocate_host(request.bytes);
   }
   if (request.block == nullptr) {
-    fail_on_host(bytes);
+    throw_host_out_of_memory(bytes);
   }
   *static_cast<Header*>(request.block) = {request.bytes, length};
   return unshared_from_r([&] {

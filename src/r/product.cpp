@@ -8,7 +8,7 @@ namespace cuarray::r {
 namespace {
 
 // A form is c(rows, columns, whether to transpose).
-Factor factor(NodePtr values, const std::vector<double>& form) {
+ProductOperand factor(NodePtr values, const std::vector<double>& form) {
   return {std::move(values), static_cast<Length>(form.at(0)), static_cast<Length>(form.at(1)),
           form.at(2) != 0};
 }

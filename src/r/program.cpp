@@ -127,14 +127,14 @@ ProgramCall call_of(SEXP program, SEXP inputs, double count) {
   cpu::set_host_compiler({unused_path, build_library});
   ProgramCall call;
   call.source = CHAR(STRING_ELT(VECTOR_ELT(program, kSource), 0));
-  call.contracts = flags[kFast] != 0;
+  call.allows_fma = flags[kFast] != 0;
   call.may_fail = flags[kMayFail] != 0;
   call.is_unchecked = flags[kUnchecked] != 0;
   call.loops = flags[kLoops] != 0;
-  call.is_dry = flags[kDry] != 0;
+  call.is_dry_run = flags[kDry] != 0;
   call.count = checked_length(count);
-  if (Rf_xlength(inputs) > Program::kMostInputs) {
-    throw Error(Fault::compile, "a kernel can have up to " + std::to_string(Program::kMostInputs) +
+  if (Rf_xlength(inputs) > Program::kMaxInputs) {
+    throw Error(Fault::compile, "a kernel can have up to " + std::to_string(Program::kMaxInputs) +
                                     " arguments and captured numbers");
   }
   for (R_xlen_t k = 0; k < Rf_xlength(inputs); ++k) {
@@ -154,7 +154,7 @@ SEXP map_program(SEXP program, SEXP inputs, SEXP arrays, double count, SEXP attr
   }
   std::vector<NodePtr> results;
   for (R_xlen_t k = 0; k < XLENGTH(VECTOR_ELT(program, kResultTypes)); ++k) {
-    results.push_back(unwritten(type_at(program, kResultTypes, k), call.count));
+    results.push_back(uninitialised(type_at(program, kResultTypes, k), call.count));
     call.arrays.push_back(results.back());
   }
   const auto size = static_cast<R_xlen_t>(results.size());
@@ -177,7 +177,7 @@ SEXP fold_program(SEXP program, SEXP inputs, const Numbers& extents, int width) 
   call.reduction = {Reducer::Sum, false, checked_length(extents[0]), checked_length(extents[1]),
                     checked_length(extents[2])};
   const NodePtr out =
-      unwritten(type_at(program, kResultTypes, 0), call.reduction->outputs() * width);
+      uninitialised(type_at(program, kResultTypes, 0), call.reduction->outputs() * width);
   call.arrays.push_back(out);
   run_program(call);
   return new_array(out, R_NilValue);

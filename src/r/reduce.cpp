@@ -43,7 +43,7 @@ bool is_flag(SEXP x) {
 SEXP quick_sum(SEXP arguments, SEXP skip_missing) {
   SEXP x = VECTOR_ELT(arguments, 0);
   const bool quick = XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) &&
-                     is_flag(skip_missing) && !counts_exactly(x);
+                     is_flag(skip_missing) && !holds_exact_integers(x);
   return quick ? reduce_whole(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
 }
 CUARRAY_EXPORT(quick_sum);
@@ -57,7 +57,7 @@ SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing
   const bool skips = LOGICAL_ELT(skip_missing, 0) != 0;
   const Reduction reduction = margin == 1 ? Reduction{reducer, skips, Rf_nrows(x), Rf_ncols(x), 1}
                                           : Reduction{reducer, skips, 1, Rf_nrows(x), Rf_ncols(x)};
-  return dressed_array(reduce_in_own_precision(x, reduction), [&](SEXP result) {
+  return new_array_with(reduce_in_own_precision(x, reduction), [&](SEXP result) {
     if (SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol); labels != R_NilValue) {
       Rf_setAttrib(result, R_NamesSymbol, VECTOR_ELT(labels, margin - 1));
     }

@@ -11,7 +11,7 @@ constexpr std::size_t kLargestLazyBytes = std::size_t{1} << 40;
 
 }  // namespace
 
-void require_possible(const Node& node) {
+void require_size_limit(const Node& node) {
   if (node.bytes() > kLargestLazyBytes) {
     throw Error(Fault::memory,
                 "cannot make an array of " + std::to_string(node.length) + " elements (" +
@@ -30,7 +30,7 @@ void copy_shape(SEXP from, SEXP to) {
 }
 
 SEXP new_array(const NodePtr& node, SEXP attributes) {
-  return dressed_array(node, [&](SEXP x) {
+  return new_array_with(node, [&](SEXP x) {
     SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
     for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
       if (VECTOR_ELT(attributes, k) != R_NilValue) {

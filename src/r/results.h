@@ -11,7 +11,7 @@
 namespace cuarray::r {
 
 // Refuses an array too large to be of use even if it is never stored.
-void require_possible(const Node& node);
+void require_size_limit(const Node& node);
 
 // These may raise an R error.
 void copy_shape(SEXP from, SEXP to);
@@ -28,13 +28,13 @@ void set_dim(SEXP x, const Extents& extents) {
   UNPROTECT(1);
 }
 
-// A gpuArray, whose other attributes `dress` sets. It may raise an R error.
-template <class Dress>
-SEXP dressed_array(const NodePtr& node, Dress dress) {
-  require_possible(*node);
+// A gpuArray, whose other attributes `set_attributes` sets. It may raise an R error.
+template <class SetAttributes>
+SEXP new_array_with(const NodePtr& node, SetAttributes set_attributes) {
+  require_size_limit(*node);
   return with_r([&] {
     SEXP x = PROTECT(new_vector(node));
-    dress(x);
+    set_attributes(x);
     x = with_array_class(x);
     UNPROTECT(1);
     return x;

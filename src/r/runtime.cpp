@@ -78,23 +78,23 @@ CUARRAY_EXPORT(device_limits);
 
 Rcpp::NumericVector totals() {
   const MemoryUse& use = memory_use();
-  return Rcpp::NumericVector::create(Named("uploads") = tally(Event::upload).count,
-                                     Named("downloads") = tally(Event::download).count,
-                                     Named("launches") = tally(Event::kernel).count,
-                                     Named("compiles") = tally(Event::compile).count,
-                                     Named("collections") = tally(Event::collection).count,
-                                     Named("bytes_uploaded") = tally(Event::upload).bytes,
-                                     Named("bytes_downloaded") = tally(Event::download).bytes,
-                                     Named("bytes_live") = use.live, Named("bytes_peak") = use.peak,
-                                     Named("bytes_allocated") = use.ever_allocated,
-                                     Named("bytes_host") = use.host);
+  return Rcpp::NumericVector::create(
+      Named("uploads") = event_counter(Event::upload).count,
+      Named("downloads") = event_counter(Event::download).count,
+      Named("launches") = event_counter(Event::kernel).count,
+      Named("compiles") = event_counter(Event::compile).count,
+      Named("collections") = event_counter(Event::collection).count,
+      Named("bytes_uploaded") = event_counter(Event::upload).bytes,
+      Named("bytes_downloaded") = event_counter(Event::download).bytes,
+      Named("bytes_live") = use.live, Named("bytes_peak") = use.peak,
+      Named("bytes_allocated") = use.ever_allocated, Named("bytes_host") = use.host);
 }
 CUARRAY_EXPORT_PLAIN(totals);
 
 void trim() { trim_memory(); }
 CUARRAY_EXPORT(trim);
 
-int fail_allocation(int number) { return refuse_allocation(number); }
+int fail_allocation(int number) { return inject_allocation_failure(number); }
 CUARRAY_EXPORT_PLAIN(fail_allocation);
 
 // Turns the log on or off, and gives its earlier state.

@@ -9,7 +9,7 @@ namespace {
 
 SEXP rearranged(SEXP x, const NodePtr& values, SEXP attributes) {
   SEXP result = new_array(values, attributes);
-  array_of(result).counts_exactly = counts_exactly(x);
+  array_of(result).holds_exact_integers = holds_exact_integers(x);
   return result;
 }
 

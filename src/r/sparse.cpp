@@ -42,7 +42,7 @@ CUARRAY_EXPORT(layout_times_dense);
 // A gpuSparse or its transpose, whose rows are at hand, times a vector or a bare column. For all
 // else it gives NULL.
 SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
-  if (!is_sparse(x) || !is_operand(y) || counts_exactly(y) ||
+  if (!is_sparse(x) || !is_operand(y) || holds_exact_integers(y) ||
       Rf_length(Rf_getAttrib(y, R_DimSymbol)) > 2 || Rf_ncols(y) != 1 ||
       Rf_getAttrib(y, R_DimNamesSymbol) != R_NilValue) {
     return R_NilValue;
@@ -61,7 +61,7 @@ SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
   if (XLENGTH(y) != a.width) {
     return R_NilValue;
   }
-  return dressed_array(sparse_times_dense(a, operand(y), 1), [&](SEXP result) {
+  return new_array_with(sparse_times_dense(a, operand(y), 1), [&](SEXP result) {
     set_dim(result, {a.rows(), 1});
     if (SEXP of_rows = VECTOR_ELT(labels, transposed ? 1 : 0); of_rows != R_NilValue) {
       SEXP kept = PROTECT(Rf_allocVector(VECSXP, 2));
@@ -95,12 +95,12 @@ SEXP count_entries_before(SEXP layout, SEXP lines, SEXP indices) {
 }
 CUARRAY_EXPORT(count_entries_before);
 
-SEXP factor_incompletely(SEXP layout) { return bare_array(incomplete_factors(matrix_of(layout))); }
+SEXP factor_incompletely(SEXP layout) { return bare_array(incomplete_lu(matrix_of(layout))); }
 CUARRAY_EXPORT(factor_incompletely);
 
 SEXP solve_sparse_triangle(SEXP layout, bool upper, SEXP sides, SEXP attributes) {
   const NodePtr values = operand(sides);
-  return new_array(substituted(matrix_of(layout), upper, values), attributes);
+  return new_array(sparse_triangular_solve(matrix_of(layout), upper, values), attributes);
 }
 CUARRAY_EXPORT(solve_sparse_triangle);
 
@@ -113,14 +113,14 @@ SEXP call_function(SEXP function, SEXP argument) {
 }
 
 // A matrix is a layout, a dense matrix or a function. A dense adjoint is still to be transposed.
-MapPtr map_of(SEXP a, Length rows, Length columns, DType type, bool adjoint) {
+OperatorPtr operator_of(SEXP a, Length rows, Length columns, DType type, bool adjoint) {
   if (TYPEOF(a) == VECSXP) {
-    return sparse_map(matrix_of(a), type);
+    return sparse_operator(matrix_of(a), type);
   }
   if (is_operand(a)) {
-    return dense_map({operand(a), Rf_nrows(a), Rf_ncols(a), adjoint}, type);
+    return dense_operator({operand(a), Rf_nrows(a), Rf_ncols(a), adjoint}, type);
   }
-  return function_map(
+  return function_operator(
       [a](const NodePtr& x) {
         const Rcpp::Shield<SEXP> argument(bare_array(x));
         return operand(Rcpp::Shield<SEXP>(call_function(a, argument)));
@@ -131,12 +131,12 @@ MapPtr map_of(SEXP a, Length rows, Length columns, DType type, bool adjoint) {
 // A preconditioner is NULL, the inverse of a diagonal, the layout of two factors, or a function.
 void set_preconditioner(KrylovProblem& problem, SEXP given) {
   if (TYPEOF(given) == VECSXP) {
-    problem.preconditioner = factored_map(matrix_of(given), problem.type);
+    problem.preconditioner = incomplete_lu_operator(matrix_of(given), problem.type);
   } else if (is_operand(given)) {
     problem.diagonal = operand(given);
   } else if (given != R_NilValue) {
     const Length order = problem.x->length;
-    problem.preconditioner = map_of(given, order, order, problem.type, false);
+    problem.preconditioner = operator_of(given, order, order, problem.type, false);
   }
 }
 
@@ -159,9 +159,9 @@ Rcpp::List run_solver(const Rcpp::List& given) {
                     number("damp")};
   const Length equations = problem.b->length;
   const Length unknowns = problem.x->length;
-  problem.forward = map_of(given["forward"], equations, unknowns, problem.type, false);
+  problem.forward = operator_of(given["forward"], equations, unknowns, problem.type, false);
   if (SEXP adjoint = given["adjoint"]; adjoint != R_NilValue) {
-    problem.adjoint = map_of(adjoint, unknowns, equations, problem.type, true);
+    problem.adjoint = operator_of(adjoint, unknowns, equations, problem.type, true);
   }
   set_preconditioner(problem, given["preconditioner"]);
   problem.report = [report = SEXP{given["report"]}](Length iterations, double residual) {
@@ -176,7 +176,7 @@ Rcpp::List run_solver(const Rcpp::List& given) {
       return R_NilValue;
     });
   };
-  const KrylovResult result = iterate(problem);
+  const KrylovResult result = krylov_solve(problem);
   return Rcpp::List::create(Rcpp::Named("x") = bare_array(result.x),
                             Rcpp::Named("stop") = static_cast<int>(result.stop),
                             Rcpp::Named("residuals") = result.residuals);

@@ -7,7 +7,7 @@
 
 namespace cuarray::batch {
 
-inline int lesser(int a, int b) { return a < b ? a : b; }
+inline int min_int(int a, int b) { return a < b ? a : b; }
 
 // x is the upper factor, from the upper triangle of a.
 template <class T>
@@ -18,7 +18,7 @@ struct Cholesky {
       : w(space.matrix<T>(extents.rows, extents.rows)) {}
 
   [[nodiscard]] Status run(const Team& team, const Job& job, long long slice) const {
-    if (!fill_finite(team, w, Formed<T>{job.a.at<T>(slice), kUpper})) {
+    if (!fill_finite(team, w, FormedMatrix<T>{job.a.at<T>(slice), kUpper})) {
       return Status::non_finite;
     }
     const bool factored = factor_cholesky(team, w) && fill_finite(team, job.x.at<T>(slice), w);
@@ -86,17 +86,17 @@ struct Qr {
 
   Qr(Workspace& space, const Job& /*job*/, const Extents& extents)
       : w(space.matrix<T>(extents.rows, extents.columns)),
-        taus(space.vector<T>(lesser(extents.rows, extents.columns))) {}
+        taus(space.vector<T>(min_int(extents.rows, extents.columns))) {}
 
   [[nodiscard]] Status run(const Team& team, const Job& job, long long slice) const {
     if (!fill_finite(team, w, job.a.at<T>(slice))) {
       return Status::non_finite;
     }
     factor_qr(team, w, taus);
-    if (!fill_finite(team, job.y.at<T>(slice), Formed<T>{w, kUpper})) {
+    if (!fill_finite(team, job.y.at<T>(slice), FormedMatrix<T>{w, kUpper})) {
       return Status::non_finite;
     }
-    form_q(team, w.block(0, 0, w.rows, lesser(w.rows, w.columns)), taus);
+    form_q(team, w.block(0, 0, w.rows, min_int(w.rows, w.columns)), taus);
     return fill_finite(team, job.x.at<T>(slice), w) ? Status::ok : Status::non_finite;
   }
 };
@@ -119,7 +119,7 @@ struct LeastSquares {
       return Status::non_finite;
     }
     const int rank = factor_kept_columns(team, w, a.columns, job.tolerance, kept);
-    if (rank < lesser(a.rows, a.columns)) {
+    if (rank < min_int(a.rows, a.columns)) {
       return Status::singular;
     }
     const Matrix<T> solution = w.block(0, a.columns, rank, x.columns);
@@ -148,11 +148,11 @@ struct Regression {
       return status != Status::ok ? status : Status::singular;
     }
     const double deviation =
-        length_of(team, &fit.w(order, order), freedom) / sqrt(static_cast<double>(freedom));
+        euclidean_norm(team, &fit.w(order, order), freedom) / sqrt(static_cast<double>(freedom));
     fill_identity(team, inverse);
-    substitute(team, Formed<T>{fit.w, kTransposed}, false, inverse);
+    substitute(team, FormedMatrix<T>{fit.w, kTransposed}, false, inverse);
     for (int k = 0; k < order; ++k) {
-      const double error = deviation * length_of(team, &inverse(0, k), order);
+      const double error = deviation * euclidean_norm(team, &inverse(0, k), order);
       each(team, 1, [&](int) { job.y.at<Real<T>>(slice)(k, 0) = static_cast<Real<T>>(error); });
     }
     fill(team, job.z.at<Real<T>>(slice), [&](int, int) { return static_cast<Real<T>>(deviation); });
@@ -184,11 +184,12 @@ struct Eigen {
 
   [[nodiscard]] Status run(const Team& team, const Job& job, long long slice) const {
     const int order = w.rows;
-    const Formed<T> a{job.a.at<T>(slice), kLower | kMirrored | kConjugated};
+    const FormedMatrix<T> a{job.a.at<T>(slice), kLower | kMirrored | kConjugated};
     if (!fill_finite(team, w, a.stored)) {
       return Status::non_finite;
     }
-    const double factor = normaliser(largest_part<T>(team, order, order, Formed<T>{w, kLower}));
+    const double factor =
+        normaliser(largest_part<T>(team, order, order, FormedMatrix<T>{w, kLower}));
     fill(team, w, [&](int row, int column) { return scaled(a(row, column), factor); });
     tridiagonalise(team, w, t, taus, image);
     const Matrix<T> vectors = job.y.at<T>(slice);
@@ -198,7 +199,7 @@ struct Eigen {
     if (!diagonalise(team, t, order, w.block(0, 0, vectors.rows, order))) {
       return Status::unconverged;
     }
-    find_places(team, t.diagonal, order, places);
+    descending_ranks(team, t.diagonal, order, places);
     const Matrix<Real<T>> values = job.x.at<Real<T>>(slice);
     each(team, order,
          [&](int k) { values(places[k], 0) = static_cast<Real<T>>(t.diagonal[k] / factor); });
@@ -219,7 +220,7 @@ struct Singular {
   int* places;
 
   Singular(Workspace& space, const Job& /*job*/, const Extents& extents)
-      : order(lesser(extents.rows, extents.columns)),
+      : order(min_int(extents.rows, extents.columns)),
         w(space.matrix<T>(extents.rows + extents.columns - order, order)),
         v(space.matrix<T>(order, order)),
         taus(space.vector<T>(order)),
@@ -229,7 +230,7 @@ struct Singular {
 
   [[nodiscard]] Status run(const Team& team, const Job& job, long long slice) const {
     const bool wide = job.a.rows[slice] < job.a.columns[slice];
-    const Formed<T> a{job.a.at<T>(slice), wide ? kTransposed | kConjugated : 0};
+    const FormedMatrix<T> a{job.a.at<T>(slice), wide ? kTransposed | kConjugated : 0};
     const double size = largest_part<T>(team, w.rows, order, a);
     if (!isfinite(size)) {
       return Status::non_finite;
@@ -243,10 +244,10 @@ struct Singular {
       return Status::unconverged;
     }
     for (int k = 0; k < order; ++k) {
-      const double length = length_of(team, &w(0, k), w.rows);
+      const double length = euclidean_norm(team, &w(0, k), w.rows);
       each(team, 1, [&](int) { lengths[k] = length; });
     }
-    find_places(team, lengths, order, places);
+    descending_ranks(team, lengths, order, places);
     const Matrix<Real<T>> values = job.x.at<Real<T>>(slice);
     each(team, order,
          [&](int k) { values(places[k], 0) = static_cast<Real<T>>(lengths[k] / factor); });

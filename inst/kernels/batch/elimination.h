@@ -24,7 +24,7 @@ void substitute(const Team& team, Triangle t, bool upper, const Matrix<T>& x,
     each(team, x.columns, [&](int column) { x(k, column) = x(k, column) / t(k, k); });
     each(team, left, x.columns, [&](int row, int column) {
       x(first + row, column) =
-          plus_product(x(first + row, column), -t(first + row, k), x(k, column));
+          fused_multiply_add(x(first + row, column), -t(first + row, k), x(k, column));
     });
   }
 }
@@ -46,7 +46,7 @@ bool factor_cholesky(const Team& team, const Matrix<T>& w) {
     each(team, rest.rows - 1, rest.columns - 1, [&](int row, int column) {
       if (row <= column) {
         T& element = rest(row + 1, column + 1);
-        element = plus_product(element, -conjugate(rest(0, row + 1)), rest(0, column + 1));
+        element = fused_multiply_add(element, -conjugate(rest(0, row + 1)), rest(0, column + 1));
       }
     });
   }
@@ -74,7 +74,7 @@ template <class T>
 void eliminate(const Team& team, const Matrix<T>& w, const Matrix<T>& target) {
   each(team, w.rows - 1, target.columns, [&](int row, int column) {
     target(row + 1, column) =
-        plus_product(target(row + 1, column), -w(row + 1, 0), target(0, column));
+        fused_multiply_add(target(row + 1, column), -w(row + 1, 0), target(0, column));
   });
 }
 

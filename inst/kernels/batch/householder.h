@@ -8,7 +8,7 @@
 namespace cuarray::batch {
 
 template <class T>
-double length_of(const Team& team, const T* v, int count) {
+double euclidean_norm(const Team& team, const T* v, int count) {
   const auto squares = [&](double factor) {
     double total = 0;
     each(team, count, [&](int k) { total += squared(scaled(v[k], factor)); });
@@ -25,7 +25,7 @@ double length_of(const Team& team, const T* v, int count) {
 // Turns v into the reflection whose conjugate leaves only a real first element, which it keeps
 // there. It gives tau. The signs are those of base R's qr().
 template <class T>
-T make_reflection(const Team& team, T* v, int count, double length) {
+T make_householder(const Team& team, T* v, int count, double length) {
   if (length == 0) {
     return number<T>(0);
   }
@@ -34,7 +34,7 @@ T make_reflection(const Team& team, T* v, int count, double length) {
   const double restore = length < kTiny ? kTiny : 1;
   if (length < kTiny) {
     each(team, count, [&](int k) { v[k] = scaled(v[k], 1 / kTiny); });
-    length = length_of(team, v, count);
+    length = euclidean_norm(team, v, count);
   }
   const T first = v[0];
   const T kept = number<T>(real(first) < 0 ? length : -length);
@@ -44,19 +44,19 @@ T make_reflection(const Team& team, T* v, int count, double length) {
 }
 
 template <class T>
-void reflect(const Team& team, const T* v, T tau, const Matrix<T>& m) {
+void apply_householder(const Team& team, const T* v, T tau, const Matrix<T>& m) {
   // Takes every `step`-th row of a column.
   const auto dot = [&](int column, int first, int step) {
     T total = first == 0 ? m(0, column) : number<T>(0);
     for (int row = first == 0 ? step : first; row < m.rows; row += step) {
-      total = plus_product(total, conjugate(v[row]), m(row, column));
+      total = fused_multiply_add(total, conjugate(v[row]), m(row, column));
     }
     return total;
   };
   const auto update = [&](int column, int first, int step, T total) {
     const T factor = -(tau * total);
     for (int row = first; row < m.rows; row += step) {
-      m(row, column) = plus_product(m(row, column), factor, row == 0 ? number<T>(1) : v[row]);
+      m(row, column) = fused_multiply_add(m(row, column), factor, row == 0 ? number<T>(1) : v[row]);
     }
   };
   if (team.size == 1 || m.rows <= 8 * m.columns) {
@@ -75,8 +75,8 @@ T reduce_column(const Team& team, const Matrix<T>& block, double length, const M
   if (block.rows == 1) {
     return number<T>(0);
   }
-  const T tau = make_reflection(team, block.data, block.rows, length);
-  reflect(team, block.data, conjugate(tau), rest);
+  const T tau = make_householder(team, block.data, block.rows, length);
+  apply_householder(team, block.data, conjugate(tau), rest);
   return tau;
 }
 
@@ -84,8 +84,8 @@ T reduce_column(const Team& team, const Matrix<T>& block, double length, const M
 template <class T>
 void factor_qr(const Team& team, const Matrix<T>& w, T* taus) {
   for (int k = 0; k < w.rows && k < w.columns; ++k) {
-    const T tau =
-        reduce_column(team, w.from(k, k), length_of(team, &w(k, k), w.rows - k), w.from(k, k + 1));
+    const T tau = reduce_column(team, w.from(k, k), euclidean_norm(team, &w(k, k), w.rows - k),
+                                w.from(k, k + 1));
     if (team.lane == 0) {
       taus[k] = tau;
     }
@@ -97,7 +97,7 @@ void factor_qr(const Team& team, const Matrix<T>& w, T* taus) {
 template <class T>
 void form_q(const Team& team, const Matrix<T>& w, const T* taus) {
   for (int k = w.columns - 1; k >= 0; --k) {
-    reflect(team, &w(k, k), taus[k], w.from(k, k + 1));
+    apply_householder(team, &w(k, k), taus[k], w.from(k, k + 1));
     each(team, w.rows, [&](int row) {
       w(row, k) =
           row < k ? number<T>(0) : (row == k ? number<T>(1) - taus[k] : -(taus[k] * w(row, k)));
@@ -113,8 +113,8 @@ int factor_kept_columns(const Team& team, const Matrix<T>& w, int columns, doubl
                         int* kept) {
   int rank = 0;
   for (int column = 0; column < columns && rank < w.rows; ++column) {
-    const double fresh = length_of(team, &w(rank, column), w.rows - rank);
-    if (fresh > 0 && fresh >= tolerance * length_of(team, &w(0, column), w.rows)) {
+    const double fresh = euclidean_norm(team, &w(rank, column), w.rows - rank);
+    if (fresh > 0 && fresh >= tolerance * euclidean_norm(team, &w(0, column), w.rows)) {
       if (team.lane == 0) {
         kept[rank] = column;
       }

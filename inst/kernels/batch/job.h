@@ -52,7 +52,7 @@ struct Table {
 enum class Status : unsigned char { ok, non_finite, singular, indefinite, unconverged, doubtful };
 
 // Raised for the host to see, so that it need not read each slice's status.
-struct Alarms {
+struct StatusFlags {
   int failure;
   int doubt;
 };
@@ -83,7 +83,7 @@ struct Job {
 
   long long count;
   Status* status;
-  Alarms* alarms;
+  StatusFlags* alarms;
   // A launch takes the slices whose extent is in this range.
   int smallest;
   int largest;

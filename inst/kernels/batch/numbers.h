@@ -109,7 +109,7 @@ bool is_finite(T x) {
 
 // a * b + c, in one instruction on a GPU.
 template <class R>
-R plus_product(R c, R a, R b) {
+R fused_multiply_add(R c, R a, R b) {
 #ifdef __CUDACC_RTC__
   return fma(a, b, c);
 #else
@@ -117,9 +117,9 @@ R plus_product(R c, R a, R b) {
 #endif
 }
 template <class R>
-Pair<R> plus_product(Pair<R> c, Pair<R> a, Pair<R> b) {
-  return {plus_product(plus_product(c.re, a.re, b.re), -a.im, b.im),
-          plus_product(plus_product(c.im, a.re, b.im), a.im, b.re)};
+Pair<R> fused_multiply_add(Pair<R> c, Pair<R> a, Pair<R> b) {
+  return {fused_multiply_add(fused_multiply_add(c.re, a.re, b.re), -a.im, b.im),
+          fused_multiply_add(fused_multiply_add(c.im, a.re, b.im), a.im, b.re)};
 }
 
 template <class R>

@@ -14,40 +14,40 @@
 
 namespace cuarray::batch {
 
-constexpr unsigned kWholeWarp = ~0U;
+constexpr unsigned kFullWarpMask = ~0U;
 
 template <class V>
-__forceinline__ V from_lane(V value, int lane) {
-  return __shfl_sync(kWholeWarp, value, lane, kLanes);
+__forceinline__ V shuffle(V value, int lane) {
+  return __shfl_sync(kFullWarpMask, value, lane, kLanes);
 }
 template <class R>
-__forceinline__ Pair<R> from_lane(Pair<R> value, int lane) {
-  return {from_lane(value.re, lane), from_lane(value.im, lane)};
+__forceinline__ Pair<R> shuffle(Pair<R> value, int lane) {
+  return {shuffle(value.re, lane), shuffle(value.im, lane)};
 }
 
-__forceinline__ int most_in_warp(int own) {
+__forceinline__ int warp_max(int own) {
 #pragma unroll
   for (int distance = 16; distance >= kLanes; distance /= 2) {
-    own = max(own, __shfl_xor_sync(kWholeWarp, own, distance));
+    own = max(own, __shfl_xor_sync(kFullWarpMask, own, distance));
   }
   return own;
 }
 
 // One thread's part in a group. The groups of a warp keep in step, also those with nothing to do.
-struct Member {
+struct GroupLane {
   long long slice;
   int lane;
   // The place in the warp of the group's first thread.
   int base;
   bool active;
 
-  explicit Member(const Job& job)
+  explicit GroupLane(const Job& job)
       : slice((blockIdx.x * (32LL * kWarps) + threadIdx.x) / kLanes),
         lane(threadIdx.x % kLanes),
         base(threadIdx.x % 32 - lane),
         active(kUniform ? slice < job.count : job.takes(slice)) {}
 
-  bool warp_is_idle() const { return !kUniform && !__any_sync(kWholeWarp, active); }
+  bool warp_is_idle() const { return !kUniform && !__any_sync(kFullWarpMask, active); }
 
   // Addresses are cheapest if the compiler knows the number of rows, which then gives them all.
   template <class V = T>
@@ -63,17 +63,17 @@ struct Member {
     return kUniform ? active && index < largest : index < size;
   }
   unsigned votes(bool own) const {
-    return (__ballot_sync(kWholeWarp, own) >> base) & (kWholeWarp >> (32 - kLanes));
+    return (__ballot_sync(kFullWarpMask, own) >> base) & (kFullWarpMask >> (32 - kLanes));
   }
   unsigned highest(unsigned key) const {
 #if __CUDA_ARCH__ >= 800
     if (kLanes == 32) {
-      return __reduce_max_sync(kWholeWarp, key);
+      return __reduce_max_sync(kFullWarpMask, key);
     }
 #endif
 #pragma unroll
     for (int distance = kLanes / 2; distance > 0; distance /= 2) {
-      key = max(key, __shfl_xor_sync(kWholeWarp, key, distance));
+      key = max(key, __shfl_xor_sync(kFullWarpMask, key, distance));
     }
     return key;
   }
@@ -96,7 +96,7 @@ struct Member {
 template <class Unused = void>
 __forceinline__ void product_in_registers(const Job& job) {
   __shared__ __align__(16) T tiles[kWarps][kColumns][32];
-  const Member me(job);
+  const GroupLane me(job);
   if (me.warp_is_idle()) {
     return;
   }
@@ -105,7 +105,7 @@ __forceinline__ void product_in_registers(const Job& job) {
   const Matrix<T> b = me.matrix(job.b, (kFormOfB & kTransposed) != 0 ? kColumns : kDepth);
   const Matrix<T> c = me.matrix(job.c);
   const Matrix<T> x = me.matrix(job.x);
-  const int depth = Formed<T>{a, kFormOfA}.columns();
+  const int depth = FormedMatrix<T>{a, kFormOfA}.columns();
   const bool has_row = me.within(me.lane, x.rows, kRows);
   T row[kDepth];
   EACH(k, kDepth) {
@@ -120,7 +120,7 @@ __forceinline__ void product_in_registers(const Job& job) {
 #pragma unroll 4
   for (int j = 0; j < kColumns; ++j) {
     T total = number<T>(0);
-    EACH(k, kDepth) { total = plus_product(total, row[k], right[j][me.base + k]); }
+    EACH(k, kDepth) { total = fused_multiply_add(total, row[k], right[j][me.base + k]); }
     if (has_row && me.within(j, x.columns, kColumns)) {
       x(me.lane, j) = weighted(job, total, c, me.lane, j);
     }
@@ -131,7 +131,7 @@ __forceinline__ void product_in_registers(const Job& job) {
 template <class Unused = void>
 __forceinline__ void cholesky_in_registers(const Job& job) {
   __shared__ T tiles[kWarps][kLanes][33];
-  const Member me(job);
+  const GroupLane me(job);
   if (me.warp_is_idle()) {
     return;
   }
@@ -144,18 +144,19 @@ __forceinline__ void cholesky_in_registers(const Job& job) {
   EACH(i, kRows) { column[i] = me.lane < kRows ? tile(i, me.lane) : number<T>(0); }
   bool sound = true;
   EACH(k, kRows) {
-    const Real<T> square = from_lane(real(column[k]), k);
+    const Real<T> square = shuffle(real(column[k]), k);
     const Real<T> inverse = rsqrt(square);
     const T own = me.lane < k ? number<T>(0) : column[k] * inverse;
     // One step of Newton's method makes the root exact where it can be.
     const Real<T> rough = square * inverse;
-    const Real<T> root = plus_product(rough, plus_product(square, -rough, rough), inverse / 2);
+    const Real<T> root =
+        fused_multiply_add(rough, fused_multiply_add(square, -rough, rough), inverse / 2);
     sound = sound && is_finite(own) && isfinite(root);
     tile(k, me.lane) = me.lane == k ? number<T>(root) : own;
     __syncwarp();
     EACH(i, kRows) {
       if (i > k) {
-        column[i] = plus_product(column[i], -conjugate(tile(k, i)), own);
+        column[i] = fused_multiply_add(column[i], -conjugate(tile(k, i)), own);
       }
     }
   }
@@ -170,24 +171,24 @@ __forceinline__ void cholesky_in_registers(const Job& job) {
 
 // Solves t x = from, with a row of t in each thread. It tells whether this thread met no trouble.
 template <int Form>
-__forceinline__ bool substitute_rows(const Member& me, const Matrix<T>& t, const Matrix<T>& from,
+__forceinline__ bool substitute_rows(const GroupLane& me, const Matrix<T>& t, const Matrix<T>& from,
                                      const Matrix<T>& x) {
   constexpr bool kUpwards = ((Form & kUpper) != 0) != ((Form & kTransposed) != 0);
   T row[kRows];
-  me.load_row(row, t.rows, Formed<T>{t, Form});
-  const T diagonal = me.lane < t.rows ? Formed<T>{t, Form}(me.lane, me.lane) : number<T>(1);
+  me.load_row(row, t.rows, FormedMatrix<T>{t, Form});
+  const T diagonal = me.lane < t.rows ? FormedMatrix<T>{t, Form}(me.lane, me.lane) : number<T>(1);
   const T inverse = number<T>(1) / diagonal;
   bool sound = is_finite(inverse);
   EACH(k, kRows) { sound = sound && is_finite(row[k]); }
-  const int columns = most_in_warp(x.columns);
+  const int columns = warp_max(x.columns);
 #pragma unroll 1
   for (int j = 0; j < columns; ++j) {
     const bool inside = me.lane < x.rows && j < x.columns;
     T own = inside ? from(me.lane, j) : number<T>(0);
     EACH(step, kRows - 1) {
       const int k = kUpwards ? kRows - 1 - step : step;
-      const T known = from_lane(own * inverse, k);
-      own = (kUpwards ? me.lane < k : me.lane > k) ? plus_product(own, -row[k], known) : own;
+      const T known = shuffle(own * inverse, k);
+      own = (kUpwards ? me.lane < k : me.lane > k) ? fused_multiply_add(own, -row[k], known) : own;
     }
     own = own / diagonal;
     sound = sound && is_finite(own);
@@ -201,7 +202,7 @@ __forceinline__ bool substitute_rows(const Member& me, const Matrix<T>& t, const
 // With `Twice`, a is a Cholesky factor.
 template <bool Twice>
 __forceinline__ void substitute_in_registers(const Job& job) {
-  const Member me(job);
+  const GroupLane me(job);
   if (me.warp_is_idle()) {
     return;
   }

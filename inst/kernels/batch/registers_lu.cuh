@@ -25,19 +25,19 @@ struct RowsInRegisters {
   T inverse_pivot = number<T>(1);
   Real<T> size = 0;
 
-  __forceinline__ RowsInRegisters(const Member& me, const Matrix<T>& a) : position(me.lane) {
+  __forceinline__ RowsInRegisters(const GroupLane& me, const Matrix<T>& a) : position(me.lane) {
     me.load_row(row, a.rows, a);
     EACH(k, kRows) { size += me.lane < a.rows ? magnitude(row[k]) : 0; }
   }
 
   // The largest sum over a row, roughly.
-  __forceinline__ double norm(const Member& me) const {
+  __forceinline__ double norm(const GroupLane& me) const {
     return __hiloint2double(me.highest(high_bits(double{size})), 0);
   }
 
   // Where the choice cannot be seen, sizes that agree to five digits count as equal.
   template <bool AsLapack>
-  __forceinline__ int choose_pivot(const Member& me, int k, Real<T> own) {
+  __forceinline__ int choose_pivot(const GroupLane& me, int k, Real<T> own) {
     const bool free = step == kLanes && me.lane < kRows;
     if (!AsLapack) {
       const unsigned key = 0x80000000U | (high_bits(own) & ~31U) | (31 - me.lane);
@@ -57,10 +57,10 @@ struct RowsInRegisters {
 
   // With `Inverts` this is Gauss-Jordan elimination, which leaves the inverse in place.
   template <bool AsLapack, bool Inverts>
-  __forceinline__ void eliminate(const Member& me) {
+  __forceinline__ void eliminate(const GroupLane& me) {
     EACH(k, kRows) {
       const int lane = pivot_lanes[k] = choose_pivot<AsLapack>(me, k, magnitude(row[k]));
-      const T divisor = from_lane(row[k], lane);
+      const T divisor = shuffle(row[k], lane);
       const T inverse = number<T>(1) / divisor;
       if (me.lane == lane) {
         step = k;
@@ -76,7 +76,7 @@ struct RowsInRegisters {
       }
       EACH(j, kRows) {
         if (Inverts ? j != k : j > k) {
-          row[j] = plus_product(row[j], -multiple, from_lane(row[j], lane));
+          row[j] = fused_multiply_add(row[j], -multiple, shuffle(row[j], lane));
         }
       }
     }
@@ -84,8 +84,8 @@ struct RowsInRegisters {
 
   __forceinline__ T forward(T own) const {
     EACH(k, kRows - 1) {
-      const T known = from_lane(own, pivot_lanes[k]);
-      own = step > k ? plus_product(own, -row[k], known) : own;
+      const T known = shuffle(own, pivot_lanes[k]);
+      own = step > k ? fused_multiply_add(own, -row[k], known) : own;
     }
     return own;
   }
@@ -94,8 +94,8 @@ struct RowsInRegisters {
   __forceinline__ T backward(T own) const {
 #pragma unroll
     for (int k = kRows - 1; k > 0; --k) {
-      const T known = from_lane(own * inverse_pivot, pivot_lanes[k]);
-      own = step < k ? plus_product(own, -row[k], known) : own;
+      const T known = shuffle(own * inverse_pivot, pivot_lanes[k]);
+      own = step < k ? fused_multiply_add(own, -row[k], known) : own;
     }
     return own * inverse_pivot;
   }
@@ -103,7 +103,7 @@ struct RowsInRegisters {
 
 template <class Unused = void>
 __forceinline__ void solve_in_registers(const Job& job) {
-  const Member me(job);
+  const GroupLane me(job);
   if (me.warp_is_idle()) {
     return;
   }
@@ -118,7 +118,7 @@ __forceinline__ void solve_in_registers(const Job& job) {
   const T probed = lu.backward(has_row ? probe<T>(me.lane) : number<T>(0));
   bool sound = lu.norm(me) * magnitude(probed) < kDoubtfulCondition<T>;
   const Matrix<T> x = me.matrix(job.x);
-  const int columns = most_in_warp(b.columns);
+  const int columns = warp_max(b.columns);
 #pragma unroll 1
   for (int j = 0; j < columns; own = right(++j)) {
     const T solved = lu.backward(lu.forward(own));
@@ -132,7 +132,7 @@ __forceinline__ void solve_in_registers(const Job& job) {
 
 template <class Unused = void>
 __forceinline__ void invert_in_registers(const Job& job) {
-  const Member me(job);
+  const GroupLane me(job);
   if (me.warp_is_idle()) {
     return;
   }
@@ -151,7 +151,7 @@ __forceinline__ void invert_in_registers(const Job& job) {
 
 template <bool Determinant>
 __forceinline__ void factor_in_registers(const Job& job) {
-  const Member me(job);
+  const GroupLane me(job);
   if (me.warp_is_idle()) {
     return;
   }
@@ -166,8 +166,8 @@ __forceinline__ void factor_in_registers(const Job& job) {
     double logarithm = log(modulus(lu.pivot));
 #pragma unroll
     for (int distance = kLanes / 2; distance > 0; distance /= 2) {
-      sign = sign * from_lane(sign, me.lane ^ distance);
-      logarithm += from_lane(logarithm, me.lane ^ distance);
+      sign = sign * shuffle(sign, me.lane ^ distance);
+      logarithm += shuffle(logarithm, me.lane ^ distance);
     }
     if (me.active && me.lane == 0) {
       x(0, 0) = sign;

@@ -24,17 +24,17 @@ struct Tridiagonal {
     for (int k = last - 1; k >= first; --k) {
       const double f = sine * beside[k];
       const double b = cosine * beside[k];
-      const double square = plus_product(f * f, g, g);
+      const double square = fused_multiply_add(f * f, g, g);
       const bool vanishes = square < 0x1p-1000;
       const double inverse = vanishes ? 0 : 1 / sqrt(square);
       beside[k + 1] = square * inverse;
       sine = sines[k] = f * inverse;
       cosine = cosines[k] = vanishes ? 1 : g * inverse;
       g = diagonal[k + 1] - moved;
-      const double r = plus_product((diagonal[k] - g) * sine, 2 * cosine, b);
+      const double r = fused_multiply_add((diagonal[k] - g) * sine, 2 * cosine, b);
       moved = sine * r;
       diagonal[k + 1] = g + moved;
-      g = plus_product(-b, cosine, r);
+      g = fused_multiply_add(-b, cosine, r);
     }
     diagonal[first] -= moved;
     beside[first] = g;
@@ -59,16 +59,17 @@ void reflect_both_sides(const Team& team, const T* v, T tau, const Matrix<T>& m,
   each(team, m.rows, [&](int row) {
     T total = number<T>(0);
     for (int column = 0; column < m.columns; ++column) {
-      total = plus_product(total, m(row, column), v[column]);
+      total = fused_multiply_add(total, m(row, column), v[column]);
     }
     image[row] = tau * total;
     overlap += real(conjugate(v[row]) * total);
   });
   const T shift = number<T>(-0.5 * squared(tau) * sum(team, overlap));
-  each(team, m.rows, [&](int row) { image[row] = plus_product(image[row], shift, v[row]); });
+  each(team, m.rows, [&](int row) { image[row] = fused_multiply_add(image[row], shift, v[row]); });
   each(team, m.rows, m.columns, [&](int row, int column) {
-    m(row, column) = plus_product(plus_product(m(row, column), -v[row], conjugate(image[column])),
-                                  -image[row], conjugate(v[column]));
+    m(row, column) =
+        fused_multiply_add(fused_multiply_add(m(row, column), -v[row], conjugate(image[column])),
+                           -image[row], conjugate(v[column]));
   });
 }
 
@@ -78,7 +79,7 @@ void tridiagonalise(const Team& team, const Matrix<T>& w, const Tridiagonal& t, 
   for (int k = 0; k + 1 < w.rows; ++k) {
     T* v = &w(k + 1, k);
     const int count = w.rows - k - 1;
-    const T tau = make_reflection(team, v, count, length_of(team, v, count));
+    const T tau = make_householder(team, v, count, euclidean_norm(team, v, count));
     each(team, 1, [&](int) {
       taus[k] = tau;
       t.beside[k] = real(v[0]);
@@ -96,7 +97,7 @@ void form_basis(const Team& team, const Matrix<T>& w, const T* taus) {
     const Matrix<T> block = w.from(k, k);
     each(team, block.rows, [&](int j) { block(j, 0) = block(0, j) = number<T>(j == 0 ? 1 : 0); });
     if (k > 0) {
-      reflect(team, &w(k, k - 1), taus[k - 1], block);
+      apply_householder(team, &w(k, k - 1), taus[k - 1], block);
     }
   }
 }
@@ -133,7 +134,7 @@ bool diagonalise(const Team& team, const Tridiagonal& t, int order, const Matrix
 
 // Where each value goes when they are put in decreasing order.
 template <class Unused = void>
-void find_places(const Team& team, const double* values, int count, int* places) {
+void descending_ranks(const Team& team, const double* values, int count, int* places) {
   each(team, count, [&](int k) {
     int place = 0;
     for (int other = 0; other < count; ++other) {
@@ -153,7 +154,7 @@ bool orthogonalise_pair(const Team& team, const Matrix<T>& w, const Matrix<T>& v
   for (int row = team.lane; row < w.rows; row += team.size) {
     first += squared(w(row, p));
     second += squared(w(row, q));
-    overlap = plus_product(overlap, conjugate(w(row, p)), w(row, q));
+    overlap = fused_multiply_add(overlap, conjugate(w(row, p)), w(row, q));
   }
   first = sum(team, first);
   second = sum(team, second);
@@ -171,8 +172,8 @@ bool orthogonalise_pair(const Team& team, const Matrix<T>& w, const Matrix<T>& v
     for (int row = team.lane; row < m.rows; row += team.size) {
       const T left = m(row, p);
       const T right = m(row, q);
-      m(row, p) = plus_product(left * static_cast<Real<T>>(cosine), -conjugate(sine), right);
-      m(row, q) = plus_product(right * static_cast<Real<T>>(cosine), sine, left);
+      m(row, p) = fused_multiply_add(left * static_cast<Real<T>>(cosine), -conjugate(sine), right);
+      m(row, q) = fused_multiply_add(right * static_cast<Real<T>>(cosine), sine, left);
     }
   };
   turn(w);

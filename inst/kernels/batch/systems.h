@@ -15,7 +15,7 @@ template <class T>
 struct Arrange : NoWorkspace {
   using NoWorkspace::NoWorkspace;
   static Status run(const Team& team, const Job& job, long long slice) {
-    fill(team, job.x.at<T>(slice), Formed<T>{job.a.at<T>(slice), job.a_form});
+    fill(team, job.x.at<T>(slice), FormedMatrix<T>{job.a.at<T>(slice), job.a_form});
     return Status::ok;
   }
 };
@@ -45,12 +45,12 @@ struct Product : NoWorkspace {
     const Matrix<T> a = job.a.at<T>(slice);
     const Matrix<T> b = job.b.at<T>(slice);
     const Matrix<T> c = job.c.at<T>(slice);
-    const int depth = Formed<T>{a, job.a_form}.columns();
+    const int depth = FormedMatrix<T>{a, job.a_form}.columns();
     fill(team, job.x.at<T>(slice), [&](int row, int column) {
       T total = number<T>(0);
       for (int k = 0; k < depth; ++k) {
-        total = plus_product(total, factor_element(a, job.a_form, row, k),
-                             factor_element(b, job.b_form, k, column));
+        total = fused_multiply_add(total, factor_element(a, job.a_form, row, k),
+                                   factor_element(b, job.b_form, k, column));
       }
       return weighted(job, total, c, row, column);
     });
@@ -60,7 +60,7 @@ struct Product : NoWorkspace {
 
 // Copies b to x, and checks that t x = b can be solved.
 template <class T>
-Status start_substitution(const Team& team, const Formed<T>& t, const Matrix<T>& b,
+Status start_substitution(const Team& team, const FormedMatrix<T>& t, const Matrix<T>& b,
                           const Matrix<T>& x) {
   if (!isfinite(largest_part<T>(team, t.rows(), t.rows(), t)) || !fill_finite(team, x, b)) {
     return Status::non_finite;
@@ -75,7 +75,7 @@ template <class T>
 struct Triangular : NoWorkspace {
   using NoWorkspace::NoWorkspace;
   static Status run(const Team& team, const Job& job, long long slice) {
-    const Formed<T> t{job.a.at<T>(slice), job.a_form};
+    const FormedMatrix<T> t{job.a.at<T>(slice), job.a_form};
     const Matrix<T> x = job.x.at<T>(slice);
     const Status status = start_substitution(team, t, job.b.at<T>(slice), x);
     if (status != Status::ok) {
@@ -91,13 +91,13 @@ template <class T>
 struct CholeskySolve : NoWorkspace {
   using NoWorkspace::NoWorkspace;
   static Status run(const Team& team, const Job& job, long long slice) {
-    const Formed<T> t{job.a.at<T>(slice), kUpper};
+    const FormedMatrix<T> t{job.a.at<T>(slice), kUpper};
     const Matrix<T> x = job.x.at<T>(slice);
     const Status status = start_substitution(team, t, job.b.at<T>(slice), x);
     if (status != Status::ok) {
       return status;
     }
-    substitute(team, Formed<T>{t.stored, kUpper | kTransposed | kConjugated}, false, x);
+    substitute(team, FormedMatrix<T>{t.stored, kUpper | kTransposed | kConjugated}, false, x);
     substitute(team, t.stored, true, x);
     return status_of(team, x);
   }

@@ -159,7 +159,7 @@ inline double normaliser(double size) {
 
 // A matrix as its Form reads it.
 template <class T>
-struct Formed {
+struct FormedMatrix {
   Matrix<T> stored;
   int form;
 

@@ -39,7 +39,7 @@ template <class T>
 struct RunAudit {
   template <class V>
   static double size_of(const Team& team, const Matrix<V>& stored, int form = 0) {
-    const Formed<V> m{stored, form};
+    const FormedMatrix<V> m{stored, form};
     return largest_part<V>(team, m.rows(), m.columns(), m);
   }
 
@@ -83,7 +83,7 @@ struct RunPivotProduct {
 template <class T>
 struct RunFiniteCopy {
   static void run(const Team& team, const Job& job, long long slice, char* /*memory*/) {
-    const Formed<T> a{job.a.at<T>(slice), job.a_form};
+    const FormedMatrix<T> a{job.a.at<T>(slice), job.a_form};
     if (isfinite(largest_part<T>(team, a.rows(), a.columns(), a.stored))) {
       fill(team, job.x.at<T>(slice), a);
     } else {

@@ -5,7 +5,7 @@
 #include "math/exponential.h"
 #include "math/values.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 // The bits of `flags`.
 constexpr int kLogScale = 1;
@@ -57,11 +57,13 @@ inline double zero(int flags) { return wants_log(flags) ? -infinity() : 0; }
 inline double one(int flags) { return wants_log(flags) ? 0 : 1; }
 inline double half(int flags) { return wants_log(flags) ? -kLn2 : 0.5; }
 
-// The density of a law that has all its mass at one point.
-inline double spike(bool is_there, int flags) { return is_there ? infinity() : zero(flags); }
+// The density of a distribution that has all its mass at one point.
+inline double point_mass_density(bool is_there, int flags) {
+  return is_there ? infinity() : zero(flags);
+}
 
 // The distribution function where all of the mass has been passed, or none.
-inline double all_or_none(bool passed, int flags) {
+inline double degenerate_probability(bool passed, int flags) {
   return passed != wants_upper(flags) ? one(flags) : zero(flags);
 }
 
@@ -84,14 +86,14 @@ inline double probability(const Tail& tail, int flags) {
 
 inline bool is_probability(double p, int flags) { return p >= zero(flags) && p <= one(flags); }
 
-inline bool is_inner(double p, int flags) { return p > zero(flags) && p < one(flags); }
+inline bool is_interior(double p, int flags) { return p > zero(flags) && p < one(flags); }
 
-// The quantile for a p that is not inner.
+// The quantile for a p that is not interior.
 inline double end_of_range(double p, double lowest, double highest, int flags) {
   if (!is_probability(p, flags)) {
     return not_a_number();
   }
-  return p == all_or_none(true, flags) ? highest : lowest;
+  return p == degenerate_probability(true, flags) ? highest : lowest;
 }
 
 inline Tail smaller_tail(double p, int flags) {
@@ -105,6 +107,6 @@ inline double log_of_side(const Tail& tail, bool upper) {
   return tail.upper == upper ? tail.log_value : log_complement(tail.log_value);
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

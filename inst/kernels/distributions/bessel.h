@@ -7,7 +7,7 @@
 #include "distributions/incomplete.h"
 #include "math/complex_math.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 // A function at one order and at the next.
 template <class T>
@@ -158,8 +158,8 @@ inline Complex hankel(double x, double nu) {
     return h.first;
   }
   // Past x the recurrence loses J. The Wronskian gives it from Y and the ratio of two orders of J.
-  constexpr int kMostLevels = 5000;
-  const double ratio = -continued_fraction(0, kMostLevels, [=](double m) {
+  constexpr int kMaxLevels = 5000;
+  const double ratio = -continued_fraction(0, kMaxLevels, [=](double m) {
     return Level{-1, 2 * (nu + m) / x};
   });
   const double j = isinf(h.next.im) ? 0 : 2 / (kPi * x) / (ratio * h.first.im - h.next.im);
@@ -185,6 +185,6 @@ CUARRAY_OUTLINED double bessel_j(double x, double order) {
   return sign * h.re - (reflected ? sin_pi(nu) * h.im : 0);
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

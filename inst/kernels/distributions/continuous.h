@@ -5,7 +5,7 @@
 #include "distributions/incomplete.h"
 #include "distributions/inverse.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 // Below this shape a density's plain formula does not cancel.
 constexpr double kSmallShape = 16;
@@ -13,7 +13,7 @@ constexpr double kSmallShape = 16;
 // The density at an end of the range, where it goes as the power shape - 1.
 inline double density_at_end(double shape, double value_for_one, int flags) {
   if (shape != 1) {
-    return spike(shape < 1, flags);
+    return point_mass_density(shape < 1, flags);
   }
   return wants_log(flags) ? log(value_for_one) : value_for_one;
 }
@@ -23,7 +23,7 @@ inline double gamma_density(double x, double shape, double scale, int flags) {
     return not_a_number();
   }
   if (x < 0 || shape == 0) {
-    return spike(x == 0, flags);
+    return point_mass_density(x == 0, flags);
   }
   if (x == 0) {
     return density_at_end(shape, 1 / scale, flags);
@@ -45,13 +45,13 @@ inline double gamma_probability(double x, double shape, double scale, int flags)
     return not_a_number();
   }
   if (z <= 0 || isinf(z) || shape == 0 || isinf(shape)) {
-    return all_or_none(z > 0 && (isinf(z) || shape == 0), flags);
+    return degenerate_probability(z > 0 && (isinf(z) || shape == 0), flags);
   }
   return probability(gamma_tail(z, shape), flags);
 }
 
 inline double gamma_quantile(double p, double shape, double scale, int flags) {
-  if (!is_inner(p, flags)) {
+  if (!is_interior(p, flags)) {
     return end_of_range(p, 0, infinity(), flags);
   }
   if (shape < 0 || scale <= 0) {
@@ -63,7 +63,7 @@ inline double gamma_quantile(double p, double shape, double scale, int flags) {
   return scale * (isinf(shape) ? shape : standard_gamma_quantile(smaller_tail(p, flags), shape));
 }
 
-// With a shape of 0 or Inf the beta law is one point, or for two zeros both ends.
+// With a shape of 0 or Inf the beta distribution is one point, or for two zeros both ends.
 inline bool is_degenerate_beta(double a, double b) {
   return a == 0 || b == 0 || isinf(a) || isinf(b);
 }
@@ -78,7 +78,7 @@ inline double beta_density(double x, double a, double b, int flags) {
     return zero(flags);
   }
   if (is_degenerate_beta(a, b)) {
-    return spike(a + b == 0 ? x == 0 || x == 1 : x == beta_point(a, b), flags);
+    return point_mass_density(a + b == 0 ? x == 0 || x == 1 : x == beta_point(a, b), flags);
   }
   if (x == 0 || x == 1) {
     return x == 0 ? density_at_end(a, b, flags) : density_at_end(b, a, flags);
@@ -96,10 +96,10 @@ inline double beta_probability(double x, double a, double b, int flags) {
     return not_a_number();
   }
   if (x <= 0 || x >= 1) {
-    return all_or_none(x >= 1, flags);
+    return degenerate_probability(x >= 1, flags);
   }
   if (is_degenerate_beta(a, b)) {
-    return a + b == 0 ? half(flags) : all_or_none(x >= beta_point(a, b), flags);
+    return a + b == 0 ? half(flags) : degenerate_probability(x >= beta_point(a, b), flags);
   }
   return probability(beta_tail(x, 1 - x, a, b), flags);
 }
@@ -108,7 +108,7 @@ inline double beta_quantile(double p, double a, double b, int flags) {
   if (a < 0 || b < 0) {
     return not_a_number();
   }
-  if (!is_inner(p, flags)) {
+  if (!is_interior(p, flags)) {
     return end_of_range(p, 0, 1, flags);
   }
   if (a == b && p == half(flags)) {
@@ -127,13 +127,13 @@ inline double beta_quantile(double p, double a, double b, int flags) {
 
 // t^2 / df is the odds of a beta variable with the shapes 1/2 and df / 2.
 
-// Whether the t law at x is the normal one, to rounding.
+// Whether the t distribution at x is the normal one, to rounding.
 inline bool is_normal_t(double x, double df) {
   return isinf(df) || df > 1e20 * (1 + x * x) * (1 + x * x);
 }
 
 // Beyond these odds, adding 1 to them changes nothing.
-constexpr double kVastOdds = 1e100;
+constexpr double kHugeOdds = 1e100;
 
 inline double t_density(double x, double df, int flags) {
   if (df <= 0) {
@@ -143,7 +143,7 @@ inline double t_density(double x, double df, int flags) {
     return normal_density(x, 0, 1, flags);
   }
   const double odds = x / df * x;
-  const double growth = odds > kVastOdds ? 2 * log(fabs(x)) - log(df) : log_one_plus(odds);
+  const double growth = odds > kHugeOdds ? 2 * log(fabs(x)) - log(df) : log_one_plus(odds);
   const double log_height = log_rising(0.5 * df, 0.5) - 0.5 * log(0.5 * df) - kLnRootTwoPi;
   return from_log(log_height - 0.5 * (df + 1) * growth, flags);
 }
@@ -153,7 +153,7 @@ inline double t_probability(double x, double df, int flags) {
     return not_a_number();
   }
   if (isinf(x)) {
-    return all_or_none(x > 0, flags);
+    return degenerate_probability(x > 0, flags);
   }
   if (is_normal_t(x, df)) {
     return standard_normal_probability(x, flags);
@@ -164,7 +164,7 @@ inline double t_probability(double x, double df, int flags) {
   }
   const double a = 0.5 * df;
   const double log_outside =
-      odds > kVastOdds ? -a * (2 * log(fabs(x)) - log(df)) - log_scaled_beta(a, 0.5)
+      odds > kHugeOdds ? -a * (2 * log(fabs(x)) - log(df)) - log_scaled_beta(a, 0.5)
                        : log_of_side(beta_tail(odds / (1 + odds), 1 / (1 + odds), 0.5, a), true);
   return probability({log_outside - kLn2, x > 0}, flags);
 }
@@ -183,7 +183,7 @@ inline double t_half_width(double log_outside, double df) {
 }
 
 inline double t_quantile(double p, double df, int flags) {
-  if (!is_inner(p, flags)) {
+  if (!is_interior(p, flags)) {
     return end_of_range(p, -infinity(), infinity(), flags);
   }
   if (df <= 0) {
@@ -204,6 +204,6 @@ inline double t_quantile(double p, double df, int flags) {
   return tail.upper ? width : -width;
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "distributions/incomplete.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 // Up to this count a density's plain formula does not cancel, and its factorials are short loops.
 constexpr int kSmallCount = 15;
@@ -23,38 +23,38 @@ inline bool is_count(double x, int flags) {
 }
 
 // R takes a quantile that is just short of a count for that count.
-inline double count_reached(double x) { return floor(x + 1e-7); }
+inline double fuzzy_floor(double x) { return floor(x + 1e-7); }
 
 // A p that came from a distribution function must give its count back. So p yields by as many
 // units in the last place as R's does, and by the half unit in which a value near 1 is rounded.
-inline Tail eased_tail(double p, int flags) {
+inline Tail fuzzed_tail(double p, int flags) {
   const bool upper = wants_upper(flags);
   const double toward_less = upper ? kEpsilon : -kEpsilon;
   if (wants_log(flags)) {
     return smaller_tail(fmax(p * (1 - 2 * toward_less), -kMaxDouble), flags);
   }
-  const double eased = upper && 1 - p <= 32 * kEpsilon ? p : p * (1 + 8 * toward_less);
-  return eased <= 0.5 ? Tail{log(eased), upper} : Tail{log(1 - eased + 0.25 * kEpsilon), !upper};
+  const double fuzzed = upper && 1 - p <= 32 * kEpsilon ? p : p * (1 + 8 * toward_less);
+  return fuzzed <= 0.5 ? Tail{log(fuzzed), upper} : Tail{log(1 - fuzzed + 0.25 * kEpsilon), !upper};
 }
 
 // The least count, up to `highest`, at which the distribution function reaches p. The search
 // strides out from the Cornish-Fisher estimate until it has a bracket, which it then halves.
-// `lean` is the third cumulant over the variance.
+// `skew` is the third cumulant over the variance.
 template <class TailAt>
-inline double count_quantile(double p, int flags, double mean, double variance, double lean,
+inline double count_quantile(double p, int flags, double mean, double variance, double skew,
                              double highest, TailAt tail_at) {
-  const Tail bound = eased_tail(p, flags);
+  const Tail bound = fuzzed_tail(p, flags);
   const double z = normal_score(bound);
   // The error of a distribution function, which grows into the tails and with the spread.
   const double slack =
       1e-13 * (4 - bound.log_value) + fmin(4 * kEpsilon * (1 + fabs(z)) * sqrt(variance), 1e-3);
-  const double estimate = mean + z * sqrt(variance) + lean * fmin(z * z - 1, variance + 9) / 6;
+  const double estimate = mean + z * sqrt(variance) + skew * fmin(z * z - 1, variance + 9) / 6;
   double count = fmin(fmax(rint(estimate), 0.0), fmin(highest, kMaxDouble));
   double stride = fmax(1.0, rint(count * 4 * kEpsilon));
   double too_low = -1;
   double enough = highest;
-  constexpr int kMostRounds = 2200;
-  for (int round = 0; round < kMostRounds; ++round) {
+  constexpr int kMaxRounds = 2200;
+  for (int round = 0; round < kMaxRounds; ++round) {
     bool reaches = count >= highest;
     if (!reaches) {
       const double excess = log_of_side(tail_at(count), bound.upper) - bound.log_value;
@@ -99,16 +99,16 @@ inline double poisson_probability(double x, double mean, int flags) {
     return not_a_number();
   }
   if (x < 0 || mean == 0 || isinf(x) || isinf(mean)) {
-    return all_or_none(x >= 0 && (mean == 0 || isinf(x)), flags);
+    return degenerate_probability(x >= 0 && (mean == 0 || isinf(x)), flags);
   }
-  return probability(poisson_tail(count_reached(x), mean), flags);
+  return probability(poisson_tail(fuzzy_floor(x), mean), flags);
 }
 
 inline double poisson_quantile(double p, double mean, int flags) {
   if (mean < 0 || isinf(mean)) {
     return not_a_number();
   }
-  if (!is_inner(p, flags) || mean == 0) {
+  if (!is_interior(p, flags) || mean == 0) {
     return end_of_range(p, 0, mean == 0 ? 0 : infinity(), flags);
   }
   return count_quantile(p, flags, mean, mean, 1, infinity(),
@@ -116,7 +116,7 @@ inline double poisson_quantile(double p, double mean, int flags) {
 }
 
 // The density's logarithm for 0 < k < n and 0 < p < 1.
-CUARRAY_OUTLINED double log_inner_binomial(double k, double n, double p) {
+CUARRAY_OUTLINED double log_interior_binomial(double k, double n, double p) {
   const double rest = n - k;
   const double fewer = fmin(k, rest);
   if (fewer <= kSmallCount) {
@@ -146,7 +146,7 @@ inline double binomial_density(double x, double size, double p, int flags) {
   if (k == 0 || k == n) {
     return from_log(n * (k == 0 ? log_one_plus(-p) : log(p)), flags);
   }
-  return isinf(n) ? zero(flags) : from_log(log_inner_binomial(k, n, p), flags);
+  return isinf(n) ? zero(flags) : from_log(log_interior_binomial(k, n, p), flags);
 }
 
 inline Tail binomial_tail(double count, double n, double p) {
@@ -158,10 +158,10 @@ inline double binomial_probability(double x, double size, double p, int flags) {
   if (p < 0 || p > 1 || !is_count(size, flags)) {
     return not_a_number();
   }
-  const double k = count_reached(x);
+  const double k = fuzzy_floor(x);
   const double n = rint(size);
   if (x < 0 || k >= n || p == 0 || p == 1) {
-    return all_or_none(x >= 0 && (k >= n || p == 0), flags);
+    return degenerate_probability(x >= 0 && (k >= n || p == 0), flags);
   }
   return probability(binomial_tail(k, n, p), flags);
 }
@@ -171,7 +171,7 @@ inline double binomial_quantile(double p, double size, double chance, int flags)
   if (chance < 0 || chance > 1 || n < 0 || isinf(n)) {
     return not_a_number();
   }
-  if (!is_inner(p, flags)) {
+  if (!is_interior(p, flags)) {
     return end_of_range(p, 0, n, flags);
   }
   if (chance == 0 || chance == 1) {
@@ -182,6 +182,6 @@ inline double binomial_quantile(double p, double size, double chance, int flags)
                         [=](double count) { return binomial_tail(count, n, chance); });
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "distributions/basics.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 inline double logistic_density(double x, double location, double scale, int flags) {
   if (scale <= 0) {
@@ -26,7 +26,7 @@ inline double logistic_probability(double x, double location, double scale, int 
 }
 
 inline double logistic_quantile(double p, double location, double scale, int flags) {
-  if (!is_inner(p, flags)) {
+  if (!is_interior(p, flags)) {
     return end_of_range(p, -infinity(), infinity(), flags);
   }
   if (scale < 0) {
@@ -56,7 +56,7 @@ inline double exponential_probability(double x, double rate, int flags) {
   if (scale < 0) {
     return not_a_number();
   }
-  return x <= 0 ? all_or_none(false, flags) : probability({-x / scale, true}, flags);
+  return x <= 0 ? degenerate_probability(false, flags) : probability({-x / scale, true}, flags);
 }
 
 inline double exponential_quantile(double p, double rate, int flags) {
@@ -64,7 +64,7 @@ inline double exponential_quantile(double p, double rate, int flags) {
   if (scale < 0 || !is_probability(p, flags)) {
     return not_a_number();
   }
-  if (p == all_or_none(false, flags)) {
+  if (p == degenerate_probability(false, flags)) {
     return 0;
   }
   if (wants_upper(flags)) {
@@ -88,7 +88,7 @@ inline double uniform_probability(double x, double lowest, double highest, int f
     return not_a_number();
   }
   if (x >= highest || x <= lowest) {
-    return all_or_none(x >= highest, flags);
+    return degenerate_probability(x >= highest, flags);
   }
   const double share = (wants_upper(flags) ? highest - x : x - lowest) / (highest - lowest);
   return wants_log(flags) ? log(share) : share;
@@ -108,6 +108,6 @@ inline double uniform_quantile(double p, double lowest, double highest, int flag
   return lowest + share * (highest - lowest);
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

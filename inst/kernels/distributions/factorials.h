@@ -5,7 +5,7 @@
 #include "distributions/basics.h"
 #include "math/special.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 // Stirling's series is exact from here on.
 constexpr double kStirlingFrom = 10;
@@ -130,7 +130,7 @@ inline double log_choose(double n, double k, int flags) {
 }
 
 inline double choose(double n, double k, int flags) {
-  constexpr int kMostFactors = 30;
+  constexpr int kMaxFactors = 30;
   k = rint(k);
   const bool whole = !is_fractional(n, flags);
   if (whole && n >= 0 && rint(n) - k < k) {
@@ -141,7 +141,7 @@ inline double choose(double n, double k, int flags) {
     return k == 0 ? 1 : 0;
   }
   double value = 1;
-  if (k < kMostFactors) {
+  if (k < kMaxFactors) {
     // Multiplying first keeps whole numbers exact.
     for (int j = 1; j <= k; ++j) {
       const double factor = n - (j - 1);
@@ -155,6 +155,6 @@ inline double choose(double n, double k, int flags) {
   return whole ? rint(value) : value;
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

@@ -9,9 +9,9 @@
 #include "distributions/factorials.h"
 #include "distributions/normal.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
-constexpr int kMostTerms = 200;
+constexpr int kMaxTerms = 200;
 
 // One level of a continued fraction.
 struct Level {
@@ -42,8 +42,8 @@ inline bool is_central(double smaller_shape, double depth) {
 }
 
 // The tail beyond z = sqrt(2 depth) of a density exp(log_height - t^2 / 2) t / u(t), where
-// u u' = t (1 + skew u - bend u^2). Temme (1979, 1982) brings both laws to this form. The equation
-// gives the Taylor series of t / u, which is integrated term by term.
+// u u' = t (1 + skew u - bend u^2). Temme (1979, 1982) brings both distributions to this form. The
+// equation gives the Taylor series of t / u, which is integrated term by term.
 CUARRAY_OUTLINED Tail central_tail(double depth, double log_height, double skew, double bend,
                                    bool upper) {
   constexpr int kTerms = 16;
@@ -84,7 +84,7 @@ CUARRAY_OUTLINED Tail central_tail(double depth, double log_height, double skew,
 CUARRAY_OUTLINED double log_small_shape_series(double a, double c, double d) {
   double term = 1;
   double sum = 0;
-  for (int n = 1; n <= kMostTerms; ++n) {
+  for (int n = 1; n <= kMaxTerms; ++n) {
     term *= (c - n * d) / n;
     sum += term / (a + n);
     if (fabs(term) <= kEpsilon * fabs(sum)) {
@@ -98,7 +98,7 @@ CUARRAY_OUTLINED double log_small_shape_series(double a, double c, double d) {
 // is a y - b x. With x = 0 it is the fraction of the lower incomplete gamma ratio at bx.
 CUARRAY_OUTLINED double lower_tail_fraction(double a, double bx, double x, double y, double gap) {
   double above = 1 / (a + 1);
-  return continued_fraction(a * above * (gap + 1), kMostTerms, [&](double m) {
+  return continued_fraction(a * above * (gap + 1), kMaxTerms, [&](double m) {
     const double below = above;
     above = 1 / (a + 2 * m + 1);
     const double shared = m * ((bx - m * x) * below);
@@ -107,7 +107,7 @@ CUARRAY_OUTLINED double lower_tail_fraction(double a, double bx, double x, doubl
   });
 }
 
-// A tail of the gamma law with scale 1. The arguments are positive and finite.
+// A tail of the gamma distribution with scale 1. The arguments are positive and finite.
 CUARRAY_OUTLINED Tail gamma_tail(double x, double a) {
   const double gap = a - x;
   const double depth = deviance(a, 1, x, gap);
@@ -122,7 +122,7 @@ CUARRAY_OUTLINED Tail gamma_tail(double x, double a) {
     return {a * log(x) - log_rising(1, a) + series, false, a * exponential(-x - series)};
   }
   const auto legendre = [=](double m) { return Level{m * (a - m), 2 * m + 1 - gap}; };
-  const double slope = upper ? continued_fraction(1 - gap, kMostTerms, legendre)
+  const double slope = upper ? continued_fraction(1 - gap, kMaxTerms, legendre)
                              : lower_tail_fraction(a, x, 0, 1, gap);
   return {log_peak(a) - depth - log(slope), upper, slope};
 }
@@ -167,7 +167,7 @@ inline Tail near_beta_tail(double x, double y, double a, double b, double gap, d
   return {log_beta_peak(a, b) - depth - log(slope), false, slope};
 }
 
-// A tail of the beta law. The arguments are positive and finite.
+// A tail of the beta distribution. The arguments are positive and finite.
 CUARRAY_OUTLINED Tail beta_tail(double x, double y, double a, double b) {
   const double gap = beta_gap(x, y, a, b);
   const double depth = beta_depth(x, y, a, b, gap);
@@ -186,6 +186,6 @@ CUARRAY_OUTLINED Tail beta_tail(double x, double y, double a, double b) {
   return tail;
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

@@ -1,22 +1,23 @@
 // The inverses of the incomplete gamma and beta ratios.
 //
-// The logarithm of either tail is concave in log(x) for the gamma law, and in the logarithm of the
-// odds for the beta law, so Newton's method converges from any start. A good one saves rounds.
+// The logarithm of either tail is concave in log(x) for the gamma distribution, and in the
+// logarithm of the odds for the beta distribution, so Newton's method converges from any start. A
+// good one saves rounds.
 #ifndef CUARRAY_KERNELS_DISTRIBUTIONS_INVERSE_H
 #define CUARRAY_KERNELS_DISTRIBUTIONS_INVERSE_H
 
 #include "distributions/incomplete.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 // The positive r at which tail_at(r) is `target`. advance(r, step) gives r exp(step), to first
 // order, in whatever coordinate makes the tail straightest.
 template <class TailAt, class Advance>
 inline double solve_tail(Tail target, double r, TailAt tail_at, Advance advance) {
-  constexpr int kMostRounds = 100;
+  constexpr int kMaxRounds = 100;
   constexpr double kLargest = 1 / kMinNormal;
   r = fmin(fmax(r, kMinNormal), kLargest);
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMaxRounds; ++round) {
     const Tail tail = tail_at(r);
     const double reached = log_of_side(tail, target.upper);
     const double slope =
@@ -43,13 +44,13 @@ inline double positive_step(double r, double step, double straight) {
   return straight > 1e-6 * r ? straight : r * exponential(step);
 }
 
-// The gamma law has less than exp(-depth) above this.
+// The gamma distribution has less than exp(-depth) above this.
 inline double gamma_ceiling(double a, double depth) {
   return a + sqrt(2 * a) * sqrt(depth) + depth;
 }
 
 // Whether the normal approximation is exact to rounding. Newton's method would fail there, since
-// the whole law can lie between two doubles.
+// the whole distribution can lie between two doubles.
 inline bool is_narrow(double shape, double depth) { return 1 + depth < 1e-14 * shape; }
 
 CUARRAY_OUTLINED double standard_gamma_quantile(Tail target, double a) {
@@ -80,7 +81,8 @@ inline double log_odds_ceiling(double log_upper, double a, double b) {
   return -(log_upper + log_scaled_beta(b, a)) / b;
 }
 
-// The x / (1 - x) above which the beta law has the probability exp(log_upper), at most a half.
+// The x / (1 - x) above which the beta distribution has the probability exp(log_upper), at most a
+// half.
 CUARRAY_OUTLINED double beta_odds(double log_upper, double a, double b) {
   const Tail target{log_upper, true};
   const double normal = a / b * exponential(normal_score(target) * sqrt(1 / a + 1 / b));
@@ -106,6 +108,6 @@ CUARRAY_OUTLINED double beta_odds(double log_upper, double a, double b) {
       });
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "distributions/basics.h"
 
-namespace cuarray::scalar::law {
+namespace cuarray::scalar::distributions {
 
 constexpr double kRootHalf = 0.7071067811865476;
 constexpr double kInverseRootTwoPi = 0.3989422804014327;
@@ -71,7 +71,7 @@ inline double outer_normal_quantile(double depth) {
                 2.05319162663775882187, 1);
 }
 
-// p is inner.
+// p is interior.
 inline double standard_normal_quantile(double p, int flags) {
   const double q = (wants_log(flags) ? exponential(p) : p) - 0.5;
   if (fabs(q) <= 0.425) {
@@ -82,7 +82,7 @@ inline double standard_normal_quantile(double p, int flags) {
   return (q < 0) == wants_upper(flags) ? z : -z;
 }
 
-// Where other laws start their search for a quantile.
+// Where other distributions start their search for a quantile.
 CUARRAY_OUTLINED double normal_score(Tail tail) {
   return standard_normal_quantile(tail.log_value, kLogScale | (tail.upper ? kUpperTail : 0));
 }
@@ -90,7 +90,7 @@ CUARRAY_OUTLINED double normal_score(Tail tail) {
 inline double normal_density(double x, double mean, double sd, int flags) {
   if (!(sd > 0 && isfinite(sd))) {
     const bool undefined = sd < 0 || (sd == 0 && is_missing(x - mean));
-    return undefined ? not_a_number() : spike(sd == 0 && x == mean, flags);
+    return undefined ? not_a_number() : point_mass_density(sd == 0 && x == mean, flags);
   }
   const double z = (x - mean) / sd;
   if (wants_log(flags)) {
@@ -104,11 +104,11 @@ inline double normal_probability(double x, double mean, double sd, int flags) {
   if (sd > 0 && isfinite(z)) {
     return standard_normal_probability(z, flags);
   }
-  return sd < 0 || is_missing(x - mean) ? not_a_number() : all_or_none(x >= mean, flags);
+  return sd < 0 || is_missing(x - mean) ? not_a_number() : degenerate_probability(x >= mean, flags);
 }
 
 inline double normal_quantile(double p, double mean, double sd, int flags) {
-  if (!is_inner(p, flags)) {
+  if (!is_interior(p, flags)) {
     return end_of_range(p, -infinity(), infinity(), flags);
   }
   return sd < 0 ? not_a_number() : mean + sd * standard_normal_quantile(p, flags);
@@ -120,7 +120,7 @@ inline double lognormal_density(double x, double mean, double sd, int flags) {
   }
   const double log_x = log(x);
   if (sd == 0 || x <= 0) {
-    return spike(sd == 0 && log_x == mean, flags);
+    return point_mass_density(sd == 0 && log_x == mean, flags);
   }
   const double z = (log_x - mean) / sd;
   return from_log(-(kLnRootTwoPi + 0.5 * z * z + (log_x + log(sd))), flags);
@@ -128,7 +128,7 @@ inline double lognormal_density(double x, double mean, double sd, int flags) {
 
 inline double lognormal_probability(double x, double mean, double sd, int flags) {
   if (x <= 0) {
-    return sd < 0 ? not_a_number() : all_or_none(false, flags);
+    return sd < 0 ? not_a_number() : degenerate_probability(false, flags);
   }
   return normal_probability(log(x), mean, sd, flags);
 }
@@ -137,6 +137,6 @@ inline double lognormal_quantile(double p, double mean, double sd, int flags) {
   return exponential(normal_quantile(p, mean, sd, flags));
 }
 
-}  // namespace cuarray::scalar::law
+}  // namespace cuarray::scalar::distributions
 
 #endif

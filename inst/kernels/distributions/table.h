@@ -8,7 +8,7 @@
 #include "distributions/elementary.h"
 #include "distributions/normal.h"
 
-// X(name in R, call of a function in the namespace `law`)
+// X(name in R, call of a function in the namespace `distributions`)
 //
 // The operands are the doubles `x`, `a` and `b`, none of them missing. The int `flags` is the same
 // for every element; distributions/basics.h names its bits.
@@ -57,10 +57,13 @@
 
 namespace cuarray::scalar {
 
+// The name by which translated R functions read the flags.
+namespace law = distributions;
+
 #define CUARRAY_DEFINE(name, call)                                                         \
   inline double formula_##name(double x, double a, double b, [[maybe_unused]] int flags) { \
     const bool missing = is_missing(x) || is_missing(a) || is_missing(b);                  \
-    return missing ? law::missing_result(x, a, b) : law::call;                             \
+    return missing ? distributions::missing_result(x, a, b) : distributions::call;         \
   }
 CUARRAY_DISTRIBUTIONS(CUARRAY_DEFINE)
 #undef CUARRAY_DEFINE

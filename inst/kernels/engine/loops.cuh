@@ -72,7 +72,7 @@ __device__ void write_tiles(const typename Body::Arguments& arguments, const Ele
 }
 
 template <class State>
-__device__ State from_lane_above(const State& state, int distance) {
+__device__ State shuffle_down(const State& state, int distance) {
   unsigned words[(sizeof(State) + 3) / 4] = {};
   memcpy(words, &state, sizeof(State));
   for (unsigned& word : words) {
@@ -87,7 +87,7 @@ __device__ State from_lane_above(const State& state, int distance) {
 template <class State>
 __device__ void merge_lanes(State& state, int lanes) {
   for (int distance = min(lanes, kWarpThreads) / 2; distance > 0; distance /= 2) {
-    state.merge(from_lane_above(state, distance));
+    state.merge(shuffle_down(state, distance));
   }
   if (lanes <= kWarpThreads) {
     return;

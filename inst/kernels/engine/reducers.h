@@ -37,7 +37,7 @@ inline double add_keeping_na(double a, double b) {
 }
 
 // A sum with the rounding errors of its additions (Knuth's two-sum).
-struct Compensated {
+struct CompensatedSum {
   double high = 0;
   double low = 0;
 
@@ -47,7 +47,7 @@ struct Compensated {
     low += (high - (total - part)) + (x - part);
     high = total;
   }
-  void merge(const Compensated& other) {
+  void merge(const CompensatedSum& other) {
     add(other.high);
     low += other.low;
   }
@@ -55,7 +55,7 @@ struct Compensated {
 
 struct Sum {
   using Value = double;
-  Compensated ordinary;
+  CompensatedSum ordinary;
   double huge = 0;
   long long skipped = 0;
 
@@ -90,7 +90,7 @@ struct Mean : Sum {
 };
 
 template <class Part>
-struct ByParts {
+struct Componentwise {
   using Value = Complex;
   Part re;
   Part im;
@@ -100,7 +100,7 @@ struct ByParts {
     re.add(z.re, position, skip_missing);
     im.add(z.im, position, skip_missing);
   }
-  void merge(const ByParts& other) {
+  void merge(const Componentwise& other) {
     re.merge(other.re);
     im.merge(other.im);
   }
@@ -108,8 +108,8 @@ struct ByParts {
     return {re.result(count), im.result(count)};
   }
 };
-using ComplexSum = ByParts<Sum>;
-using ComplexMean = ByParts<Mean>;
+using ComplexSum = Componentwise<Sum>;
+using ComplexMean = Componentwise<Mean>;
 
 inline double magnitude(double x) { return fabs(x); }
 inline double magnitude(Complex z) { return fmax(fabs(z.re), fabs(z.im)); }
@@ -125,7 +125,7 @@ struct ProductOf {
   T fraction = convert<T>(1.0);
   long long exponent = 0;
 
-  T moderated(T x) {
+  T rescaled(T x) {
     const double size = magnitude(x);
     if ((size > 0x1p-300 && size < 0x1p300) || size == 0 || !isfinite(size)) {
       return x;
@@ -135,7 +135,7 @@ struct ProductOf {
   }
   void add(T x, long long /*position*/, bool skip_missing) {
     if (!(skip_missing && is_missing(x))) {
-      fraction = is_na(x) || is_na(fraction) ? na<T>() : moderated(fraction * moderated(x));
+      fraction = is_na(x) || is_na(fraction) ? na<T>() : rescaled(fraction * rescaled(x));
     }
   }
   void merge(const ProductOf& other) {
@@ -153,7 +153,7 @@ using ComplexProduct = ProductOf<Complex>;
 // The Euclidean norm, with very small and very large squares summed apart (Blue's method).
 struct Norm {
   using Value = double;
-  Compensated ordinary;
+  CompensatedSum ordinary;
   double tiny = 0;
   double huge = 0;
 
@@ -183,7 +183,7 @@ struct Norm {
 
 // Sign is 1 for the largest value and -1 for the smallest.
 template <int Sign>
-inline bool beats(double a, double b) {
+inline bool is_more_extreme(double a, double b) {
   return Sign > 0 ? a > b : a < b;
 }
 
@@ -193,7 +193,7 @@ struct Extreme {
   double best = -Sign * infinity();
 
   void add(double x, long long /*position*/, bool skip_missing) {
-    if (beats<Sign>(x, best) || (is_missing(x) && !skip_missing && !is_na(best))) {
+    if (is_more_extreme<Sign>(x, best) || (is_missing(x) && !skip_missing && !is_na(best))) {
       best = x;
     }
   }
@@ -211,7 +211,8 @@ struct WhichExtreme {
   long long where = -1;
 
   void add(double x, long long position, bool /*skip_missing*/) {
-    if (where < 0 ? !is_missing(x) : beats<Sign>(x, best) || (x == best && position < where)) {
+    if (where < 0 ? !is_missing(x)
+                  : is_more_extreme<Sign>(x, best) || (x == best && position < where)) {
       best = x;
       where = position;
     }
@@ -228,7 +229,7 @@ using WhichMaximum = WhichExtreme<1>;
 
 // any() looks for a TRUE and all() for a FALSE; NA matters only if none is found.
 template <bool Sought>
-struct Search {
+struct AnyOrAll {
   using Value = double;
   bool found = false;
   bool unsure = false;
@@ -237,7 +238,7 @@ struct Search {
     found = found || (!is_missing(x) && (x != 0) == Sought);
     unsure = unsure || (is_missing(x) && !skip_missing);
   }
-  void merge(const Search& other) {
+  void merge(const AnyOrAll& other) {
     found = found || other.found;
     unsure = unsure || other.unsure;
   }
@@ -245,8 +246,8 @@ struct Search {
     return !found && unsure ? na<double>() : static_cast<double>(found == Sought);
   }
 };
-using Any = Search<true>;
-using All = Search<false>;
+using Any = AnyOrAll<true>;
+using All = AnyOrAll<false>;
 
 }  // namespace cuarray::scalar
 

@@ -100,7 +100,7 @@ inline T angle(T y, T x) {
 }
 
 // a - whole * b. R forms the product in a long double, so it is rounded to 64 bits here too.
-inline double left_over(double a, double whole, double b) {
+inline double extended_remainder(double a, double whole, double b) {
   const double product = whole * b;
   if (product == 0 || !isfinite(product)) {
     return a - product;
@@ -122,8 +122,8 @@ inline double real_modulo(double a, double b) {
   if (fabs(b) > 0x1p52 && isfinite(a) && fabs(a) <= fabs(b)) {
     return fabs(a) == fabs(b) ? 0 : (opposite_signs(a, b) ? a + b : a);
   }
-  const double rest = left_over(a, floor(a / b), b);
-  return left_over(rest, floor(rest / b), b);
+  const double rest = extended_remainder(a, floor(a / b), b);
+  return extended_remainder(rest, floor(rest / b), b);
 }
 
 inline double real_quotient(double a, double b) {
@@ -134,7 +134,7 @@ inline double real_quotient(double a, double b) {
   if (fabs(ratio) < 1) {
     return ratio < 0 || opposite_signs(a, b) ? -1 : 0;
   }
-  return floor(ratio) + floor(left_over(a, floor(ratio), b) / b);
+  return floor(ratio) + floor(extended_remainder(a, floor(ratio), b) / b);
 }
 
 }  // namespace cuarray::scalar

@@ -78,13 +78,13 @@ inline Complex complex_sqrt(Complex z) {
 }
 
 // a * b, where an exact zero stays zero even if the other factor overflowed.
-inline double zero_wins(double a, double b) {
+inline double product_keeping_zero(double a, double b) {
   return a == 0 || b == 0 ? copysign(0.0, a) * copysign(1.0, b) : a * b;
 }
 
 inline Complex complex_exp(Complex z) {
   const double size = exp(z.re);
-  return {zero_wins(size, cos(z.im)), zero_wins(size, sin(z.im))};
+  return {product_keeping_zero(size, cos(z.im)), product_keeping_zero(size, sin(z.im))};
 }
 
 inline Complex complex_log(Complex z) {
@@ -123,19 +123,19 @@ inline Complex complex_power(Complex z, Complex y) {
 }
 
 inline Complex complex_sinh(Complex z) {
-  return {zero_wins(sinh(z.re), cos(z.im)), zero_wins(cosh(z.re), sin(z.im))};
+  return {product_keeping_zero(sinh(z.re), cos(z.im)), product_keeping_zero(cosh(z.re), sin(z.im))};
 }
 
 inline Complex complex_cosh(Complex z) {
-  return {zero_wins(cosh(z.re), cos(z.im)), zero_wins(sinh(z.re), sin(z.im))};
+  return {product_keeping_zero(cosh(z.re), cos(z.im)), product_keeping_zero(sinh(z.re), sin(z.im))};
 }
 
 inline Complex complex_tanh(Complex z) {
   if (fabs(z.re) > 25) {
-    return {copysign(1.0, z.re), zero_wins(2 * sin(2 * z.im), exp(-2 * fabs(z.re)))};
+    return {copysign(1.0, z.re), product_keeping_zero(2 * sin(2 * z.im), exp(-2 * fabs(z.re)))};
   }
   const double scale = sinh(z.re) * sinh(z.re) + cos(z.im) * cos(z.im);
-  return {sinh(z.re) * cosh(z.re) / scale, zero_wins(sin(z.im) * cos(z.im), 1 / scale)};
+  return {sinh(z.re) * cosh(z.re) / scale, product_keeping_zero(sin(z.im) * cos(z.im), 1 / scale)};
 }
 
 // On the real axis beyond -1 and 1, R takes the value from below on the right and from above on

@@ -55,15 +55,15 @@ inline void note_failure(const Word* words, long long position, int check) {
 // A GPU reads of an interrupt in the word after the alarm, and the host calls a function to ask.
 // Both are slow, so that is seldom done.
 constexpr int kStopAfterAlarm = 1;
-constexpr unsigned kRoundsBetweenLooks = 1 << 13;
+constexpr unsigned kRoundsBetweenPolls = 1 << 13;
 
 // It counts down and looks at odd counts only, so that a loop may start by making the count even.
 inline bool is_told_to_stop(const Word* words, unsigned& rounds) {
 #ifdef __CUDACC_RTC__
-  return --rounds % kRoundsBetweenLooks == 1 &&
+  return --rounds % kRoundsBetweenPolls == 1 &&
          same_bits<const volatile Word*>(words[kAlarmWord])[kStopAfterAlarm] != 0;
 #else
-  return --rounds % kRoundsBetweenLooks == 1 && same_bits<bool (*)()>(words[kStopTestWord])();
+  return --rounds % kRoundsBetweenPolls == 1 && same_bits<bool (*)()>(words[kStopTestWord])();
 #endif
 }
 

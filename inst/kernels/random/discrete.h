@@ -61,8 +61,8 @@ inline double log_poisson_mass(double k, double mean, double excess) {
     // An overflow comes of a mean so large that the mass is nothing.
     return isinf(power) ? -power : log(power) - mean;
   }
-  return excess - k * log_one_plus(excess / mean) - law::stirling_error(k) -
-         0.5 * log_of_ordinary(k) - law::kLnRootTwoPi;
+  return excess - k * log_one_plus(excess / mean) - distributions::stirling_error(k) -
+         0.5 * log_of_ordinary(k) - distributions::kLnRootTwoPi;
 }
 
 // The hat of Hoermann's transformed rejection (1993), about `mean`. A uniform below `squeeze`

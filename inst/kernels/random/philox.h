@@ -115,12 +115,12 @@ class NormalPair {
   Bits angle_bits_ = 0;
 };
 
-// The normal at each position. Positions that differ by kPartner share a pair, since a GPU thread
-// most often computes those one after the other.
+// The normal at each position. Positions that differ by kPairDistance share a pair, since a GPU
+// thread most often computes those one after the other.
 class Normals {
  public:
   double at(Bits position, Bits key) {
-    const Bits first = position & ~kPartner;
+    const Bits first = position & ~kPairDistance;
     if (first != first_ || key != key_) {
       pair_ = NormalPair(RandomStream(first, key).next());
       first_ = first;
@@ -130,9 +130,9 @@ class Normals {
   }
 
  private:
-  static constexpr Bits kPartner = 256;
+  static constexpr Bits kPairDistance = 256;
   NormalPair pair_;
-  Bits first_ = kPartner;
+  Bits first_ = kPairDistance;
   Bits key_ = 0;
 };
 

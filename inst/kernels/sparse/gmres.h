@@ -51,7 +51,7 @@ struct GmresPass : Pass {
     const Wide* coefficients = Hessenberg(job).coefficients;
     T sum{};
     for (int j = 0; j < vectors; ++j) {
-      sum = plus_product(sum, narrowed<T>(coefficients[j]), basis[j * job.count + k]);
+      sum = fused_multiply_add(sum, narrowed<T>(coefficients[j]), basis[j * job.count + k]);
     }
     return sum;
   }

@@ -9,9 +9,9 @@ namespace cuarray::sparse {
 
 using grid::kBlockThreads, grid::kWarpThreads;
 
-constexpr unsigned kWholeWarp = 0xffffffffU;
+constexpr unsigned kFullWarpMask = 0xffffffffU;
 // A row with more entries than this for each of its lanes is left to the whole warp.
-constexpr int kMostForLane = 8 * kEntriesAtOnce;
+constexpr int kMaxForLane = 8 * kEntriesAtOnce;
 
 // Light passes are bound by memory alone, and want every thread that a multiprocessor can hold.
 template <class P>
@@ -28,15 +28,15 @@ inline void await_predecessor() {
 
 // Every one of `lanes` neighbouring threads gets their total.
 template <class R>
-R total_of(R x, int lanes) {
+R sum_over_lanes(R x, int lanes) {
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
-    x += __shfl_xor_sync(kWholeWarp, x, distance);
+    x += __shfl_xor_sync(kFullWarpMask, x, distance);
   }
   return x;
 }
 template <class R>
-Pair<R> total_of(Pair<R> x, int lanes) {
-  return {total_of(x.re, lanes), total_of(x.im, lanes)};
+Pair<R> sum_over_lanes(Pair<R> x, int lanes) {
+  return {sum_over_lanes(x.re, lanes), sum_over_lanes(x.im, lanes)};
 }
 
 // One lane's part of the product of `count` entries. All the loads of a round are in flight at
@@ -64,7 +64,7 @@ T lane_sum(const Job& job, Count first, unsigned count, unsigned lane, unsigned 
     }
 #pragma unroll
     for (int j = 0; j < kEntriesAtOnce; ++j) {
-      sum = plus_product(sum, value[j], factor[j]);
+      sum = fused_multiply_add(sum, value[j], factor[j]);
     }
   }
   return sum;
@@ -80,7 +80,7 @@ void sum_segments(const Job& job) {
     return;
   }
   const unsigned lane = threadIdx.x % kWarpThreads;
-  const T sum = total_of(lane_sum<T>(job, first, kSegment, lane, kWarpThreads), kWarpThreads);
+  const T sum = sum_over_lanes(lane_sum<T>(job, first, kSegment, lane, kWarpThreads), kWarpThreads);
   if (lane == 0) {
     static_cast<T*>(job.a.segments)[segment] = sum;
   }
@@ -101,7 +101,7 @@ T long_row_sum(const Job& job, Count first, unsigned count) {
     const Count rest = end_segment * kSegment;
     sum = sum + lane_sum<T>(job, rest, first + count - rest, lane, kWarpThreads);
   }
-  return total_of(sum, kWarpThreads);
+  return sum_over_lanes(sum, kWarpThreads);
 }
 
 // All the threads of a warp come here together.
@@ -111,13 +111,13 @@ T row_sum(const Job& job, Count row) {
   const Count first = row < job.count ? job.a.start(row) : 0;
   const unsigned count = row < job.count ? job.a.start(row + 1) - first : 0;
   const unsigned lane = threadIdx.x & (lanes - 1);
-  const bool is_long = count > kMostForLane * lanes;
-  T sum = total_of(lane_sum<T>(job, first, is_long ? 0 : count, lane, lanes), lanes);
-  for (unsigned left = __ballot_sync(kWholeWarp, is_long && lane == 0); left != 0;
+  const bool is_long = count > kMaxForLane * lanes;
+  T sum = sum_over_lanes(lane_sum<T>(job, first, is_long ? 0 : count, lane, lanes), lanes);
+  for (unsigned left = __ballot_sync(kFullWarpMask, is_long && lane == 0); left != 0;
        left &= left - 1) {
     const int owner = __ffs(left) - 1;
-    const T total = long_row_sum<T>(job, __shfl_sync(kWholeWarp, first, owner),
-                                    __shfl_sync(kWholeWarp, count, owner));
+    const T total = long_row_sum<T>(job, __shfl_sync(kFullWarpMask, first, owner),
+                                    __shfl_sync(kFullWarpMask, count, owner));
     sum = threadIdx.x % kWarpThreads == owner ? total : sum;
   }
   return sum;
@@ -130,7 +130,7 @@ void add_within_block(double* sums) {
   __shared__ double of_warps[kSums > 0 ? kSums : 1][kWarps];
 #pragma unroll
   for (int k = 0; k < kSums; ++k) {
-    const double total = total_of(sums[k], kWarpThreads);
+    const double total = sum_over_lanes(sums[k], kWarpThreads);
     if (threadIdx.x % kWarpThreads == 0) {
       of_warps[k][threadIdx.x / kWarpThreads] = total;
     }
@@ -139,7 +139,7 @@ void add_within_block(double* sums) {
   if (threadIdx.x < kWarpThreads) {
 #pragma unroll
     for (int k = 0; k < kSums; ++k) {
-      sums[k] = total_of(of_warps[k][threadIdx.x % kWarps], kWarps);
+      sums[k] = sum_over_lanes(of_warps[k][threadIdx.x % kWarps], kWarps);
     }
   }
 }
@@ -197,7 +197,7 @@ void run_in_order(const Job& job) {
   const Count row = Count{place} * kBlockThreads + threadIdx.x;
   bool working = row < job.count;
   Count entry = working ? job.a.start(row) : 0;
-  while (__any_sync(kWholeWarp, working)) {
+  while (__any_sync(kFullWarpMask, working)) {
     if (working && job.a.columns[entry] >= row) {
       __threadfence();
       done[row] = 1;

@@ -8,7 +8,7 @@
 namespace cuarray::sparse {
 
 using batch::conjugate, batch::imaginary, batch::modulus, batch::number, batch::Pair,
-    batch::plus_product, batch::real, batch::Real, batch::squared;
+    batch::fused_multiply_add, batch::real, batch::Real, batch::squared;
 #ifndef __CUDACC_RTC__
 using std::fabs, std::fmax, std::fmin, std::hypot, std::isfinite, std::sqrt;
 #endif
@@ -46,7 +46,7 @@ constexpr int kSegment = 1024;
 // A GPU thread reads this many entries of a row at once.
 constexpr int kEntriesAtOnce = 6;
 
-// Compressed rows. All is 0-based, and a row's columns rise.
+// Compressed rows. All is 0-based, and a row's columns ascend.
 struct Csr {
   // Integers, or doubles if the matrix is `wide`: R's two types for positions.
   const void* starts;
@@ -124,7 +124,7 @@ struct Limits {
   double damp;
 };
 
-constexpr int kRemembered = 128;
+constexpr int kResidualHistory = 128;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): NVRTC has no std::array.
 // What a solver keeps in the back end's memory.
@@ -137,7 +137,7 @@ struct State {
   Method method;
   Limits limits;
   // The latest residuals, in a ring.
-  double residuals[kRemembered];
+  double residuals[kResidualHistory];
   // Each method lays its own scalars over these.
   Wide scalars[24];
 };
@@ -168,7 +168,7 @@ struct Job {
 enum class Form : unsigned char {
   elements,  // at(k, sums)
   product,   // at(row, its element of the product, sums)
-  in_order,  // rows that read earlier rows' results: see FactorIncompletely
+  in_order,  // rows that read earlier rows' results: see IncompleteLu
 };
 
 // What a pass has unless it says otherwise. One that finishes has finish(job, sums).
@@ -199,7 +199,7 @@ inline void stop_if(bool condition, const Job& job, Stop why) {
 // Counts an iteration, and applies the rules that all methods share.
 inline void end_iteration(const Job& job, double residual) {
   State& state = *job.state;
-  state.residuals[++state.iterations % kRemembered] = residual;
+  state.residuals[++state.iterations % kResidualHistory] = residual;
   stop_if(!isfinite(residual), job, Stop::overflow);
   stop_if(residual <= state.limits.threshold, job, Stop::residual);
   stop_if(state.iterations >= state.limits.iterations, job, Stop::iterations);

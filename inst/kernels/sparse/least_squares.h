@@ -94,7 +94,7 @@ inline void rotate_lsmr(GolubKahanScalars& s, double last_rho, double phi, doubl
 }
 
 // Takes the inner product of v before and after preconditioning.
-inline void weigh_golub_kahan(const Job& job, double weight) {
+inline void golub_kahan_after_dot(const Job& job, double weight) {
   stop_if(!isfinite(weight), job, Stop::overflow);
   stop_if(weight < 0, job, Stop::preconditioner);
   auto& s = scalars_of<GolubKahanScalars>(job);
@@ -150,7 +150,7 @@ struct GolubKahanAdjoint : GolubKahanPass<T> {
   }
   static void finish(const Job& job, const double* sums) {
     if (!job.preconditioned_apart) {
-      weigh_golub_kahan(job, sums[0]);
+      golub_kahan_after_dot(job, sums[0]);
     }
   }
 };

@@ -26,7 +26,7 @@ struct MultiplyMany : Pass {
     const T* values = static_cast<const T*>(job.a.values);
     T sum{};
     for (Count entry = job.a.start(row), end = job.a.start(row + 1); entry < end; ++entry) {
-      sum = plus_product(sum, values[entry], in[job.a.columns[entry] * job.size]);
+      sum = fused_multiply_add(sum, values[entry], in[job.a.columns[entry] * job.size]);
     }
     job.vector<T>(0)[k] = sum;
   }
@@ -60,10 +60,10 @@ struct CountBefore : Pass {
 // ILU(0) in place, of a matrix that stores all its diagonal. A row takes one step for each entry
 // left of the diagonal, which needs the row of that entry's column to be done.
 template <class T>
-struct FactorIncompletely : Pass {
+struct IncompleteLu : Pass {
   static constexpr Form kForm = Form::in_order;
   const Job& job;
-  explicit FactorIncompletely(const Job& own) : job(own) {}
+  explicit IncompleteLu(const Job& own) : job(own) {}
   void at(Count row, Count entry) const {
     const Csr& a = job.a;
     T* values = static_cast<T*>(a.values);
@@ -72,20 +72,20 @@ struct FactorIncompletely : Pass {
     const T multiplier = values[entry] = values[entry] / values[pivot];
     const Count own_end = a.start(row + 1);
     const Count other_end = a.start(above + 1);
-    // Each row leaps to the other's next column, so a long row costs little beside a short one.
+    // Each row gallops to the other's next column, so a long row costs little beside a short one.
     for (Count own = entry + 1, other = pivot + 1; own < own_end && other < other_end;) {
       if (a.columns[own] < a.columns[other]) {
-        own = leap(a.columns[other], own, own_end);
+        own = gallop(a.columns[other], own, own_end);
       } else if (a.columns[own] > a.columns[other]) {
-        other = leap(a.columns[own], other, other_end);
+        other = gallop(a.columns[own], other, other_end);
       } else {
-        values[own] = plus_product(values[own], -multiplier, values[other]);
+        values[own] = fused_multiply_add(values[own], -multiplier, values[other]);
         ++own;
         ++other;
       }
     }
   }
-  [[nodiscard]] Count leap(int column, Count from, Count end) const {
+  [[nodiscard]] Count gallop(int column, Count from, Count end) const {
     Count stride = 1;
     for (; from + stride < end && job.a.columns[from + stride] < column; stride *= 2) {
       from += stride;

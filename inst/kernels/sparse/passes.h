@@ -12,21 +12,21 @@ namespace cuarray::sparse {
 
 // After a preconditioner that was applied apart: the inner product of vectors 0 and 1.
 template <class T>
-struct Weigh : Pass {
+struct PreconditionedDot : Pass {
   static constexpr int kSums = 1;
   static constexpr bool kFinishes = true;
   const Job& job;
-  explicit Weigh(const Job& own) : job(own) {}
+  explicit PreconditionedDot(const Job& own) : job(own) {}
   void at(Count k, double* sums) const {
     add_real_product(sums, job.vector<T>(0)[k], job.vector<T>(1)[k]);
   }
   static void finish(const Job& job, const double* sums) {
     if (job.state->method == Method::cg) {
-      weigh_cg(job, sums[0]);
+      cg_after_dot(job, sums[0]);
     } else if (job.state->method == Method::minres) {
-      weigh_minres(job, sums[0]);
+      minres_after_dot(job, sums[0]);
     } else {
-      weigh_golub_kahan(job, sums[0]);
+      golub_kahan_after_dot(job, sums[0]);
     }
   }
 };
@@ -35,7 +35,7 @@ struct Weigh : Pass {
 
 // clang-format off
 #define CUARRAY_SPARSE_PASSES(X) \
-  X(Multiply) X(MultiplyMany) X(ListRows) X(CountBefore) X(FactorIncompletely) X(Weigh) \
+  X(Multiply) X(MultiplyMany) X(ListRows) X(CountBefore) X(IncompleteLu) X(PreconditionedDot) \
   X(CgProduct) X(CgResidual) X(CgAdvance) \
   X(MinresProduct) X(MinresLanczos) X(MinresAdvance) \
   X(BicgstabDirection) X(BicgstabProject) X(BicgstabResidual) X(BicgstabMinimise) \

@@ -49,7 +49,7 @@ struct CgProduct : CgPass<T> {
 };
 
 // Takes the inner product of the residual and its preconditioned form.
-inline void weigh_cg(const Job& job, double weight) {
+inline void cg_after_dot(const Job& job, double weight) {
   auto& s = scalars_of<CgScalars>(job);
   s.carry = is_starting(job) ? 0 : weight / s.weight;
   s.weight = weight;
@@ -71,7 +71,7 @@ struct CgResidual : CgPass<T> {
   static void finish(const Job& job, const double* sums) {
     scalars_of<CgScalars>(job).residual = sqrt(sums[0]);
     if (!job.preconditioned_apart) {
-      weigh_cg(job, sums[1]);
+      cg_after_dot(job, sums[1]);
     }
   }
 };
@@ -154,7 +154,7 @@ struct MinresProduct : MinresPass<T> {
 };
 
 // Takes the inner product of the next Lanczos vector and its preconditioned form.
-inline void weigh_minres(const Job& job, double weight) {
+inline void minres_after_dot(const Job& job, double weight) {
   stop_if(!isfinite(weight), job, Stop::overflow);
   stop_if(weight < 0 || (weight == 0 && is_starting(job)), job, Stop::preconditioner);
   auto& s = scalars_of<MinresScalars>(job);
@@ -198,7 +198,7 @@ struct MinresLanczos : MinresPass<T> {
   }
   static void finish(const Job& job, const double* sums) {
     if (!job.preconditioned_apart) {
-      weigh_minres(job, sums[0]);
+      minres_after_dot(job, sums[0]);
     }
   }
 };

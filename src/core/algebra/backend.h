@@ -8,7 +8,7 @@
 namespace cuarray {
 
 // A column-major matrix in the back end's memory, with no gap between columns. No size is zero.
-struct Block {
+struct MatrixRef {
   DType type;
   void* data;
   Length rows;
@@ -26,7 +26,7 @@ struct Triangle {
 };
 
 // Room for a singular value decomposition. The vectors are both null or both wanted.
-struct SingularParts {
+struct SvdOutputs {
   void* values;
   void* left;
   void* right;
@@ -35,30 +35,30 @@ struct SingularParts {
 };
 
 // These overwrite their blocks. An int result is LAPACK's `info`: 0, or where the routine failed.
-class Algebra {
+class AlgebraBackend {
  public:
-  virtual ~Algebra() = default;
+  virtual ~AlgebraBackend() = default;
 
   // The type in which values of a floating-point type must be handed over.
   [[nodiscard]] virtual DType working_type(DType type) const = 0;
 
-  virtual int factor_lu(const Block& a, std::int64_t* pivots) = 0;
-  virtual void solve_triangular(const Triangle& a, const Block& b) = 0;
+  virtual int factor_lu(const MatrixRef& a, std::int64_t* pivots) = 0;
+  virtual void solve_triangular(const Triangle& a, const MatrixRef& b) = 0;
   // Writes the upper factor, with zeros below it, of the real matrix whose upper triangle is in
   // `source`. That may be the factor's own memory.
-  virtual int factor_cholesky(const void* source, const Block& factor) = 0;
-  virtual void factor_qr(const Block& a, void* scales) = 0;
+  virtual int factor_cholesky(const void* source, const MatrixRef& factor) = 0;
+  virtual void factor_qr(const MatrixRef& a, void* scales) = 0;
 
   // Reads the lower triangle. The values ascend, and the vectors replace `a`.
-  virtual int hermitian_eigen(const Block& a, void* values, bool with_vectors) = 0;
+  virtual int hermitian_eigen(const MatrixRef& a, void* values, bool with_vectors) = 0;
   // A real matrix gives all real parts, then all imaginary parts. `vectors` may be null.
-  virtual int general_eigen(const Block& a, void* values, void* vectors) = 0;
+  virtual int general_eigen(const MatrixRef& a, void* values, void* vectors) = 0;
 
   // No matrix here is wider than tall. `right` receives the conjugate transpose of V.
-  virtual int bidiagonal_svd(const Block& a, const SingularParts& out) = 0;
+  virtual int bidiagonal_svd(const MatrixRef& a, const SvdOutputs& out) = 0;
   [[nodiscard]] virtual bool has_polar_svd() const { return false; }
   // A faster method, which says whether it reached full accuracy. `right` receives V itself.
-  virtual bool polar_svd(const Block& /*a*/, const SingularParts& /*out*/) { return false; }
+  virtual bool polar_svd(const MatrixRef& /*a*/, const SvdOutputs& /*out*/) { return false; }
 };
 
 }  // namespace cuarray

@@ -9,15 +9,15 @@
 namespace cuarray {
 namespace {
 
-constexpr int kMostColumnsTried = 4;
+constexpr int kMaxColumnsTried = 4;
 
 NodePtr number(double value, Length length) { return constant(DType::float64, value, length); }
 
 // The inverse of the product, times x.
-NodePtr divided(const std::vector<Triangle>& factors, DType type, const NodePtr& x) {
-  const Workpiece column(type, x->length, 1);
+NodePtr apply_inverse(const std::vector<Triangle>& factors, DType type, const NodePtr& x) {
+  const WorkMatrix column(type, x->length, 1);
   column.fill(x);
-  run_algebra(column, [&](Algebra& algebra) {
+  run_algebra(column, [&](AlgebraBackend& algebra) {
     for (const Triangle& factor : factors) {
       algebra.solve_triangular(factor, column.block());
     }
@@ -34,7 +34,7 @@ std::vector<Triangle> adjoint_of(const std::vector<Triangle>& factors) {
 }
 
 // Numbers of modulus 1. Zero gives 1.
-NodePtr directions(const NodePtr& x) {
+NodePtr complex_signs(const NodePtr& x) {
   const NodePtr sizes = moduli(x);
   return select(operate(Op::greater, sizes, number(0, x->length)), operate(Op::divide, x, sizes),
                 number(1, x->length));
@@ -51,7 +51,7 @@ NodePtr alternating_ramp(Length length) {
 }  // namespace
 
 // Hager's gradient search with Higham's safeguards: ACM TOMS 14 (1988), algorithms 4.1 and 5.1.
-double inverse_norm_estimate(std::vector<Triangle> factors, const Block& shape,
+double inverse_norm_estimate(std::vector<Triangle> factors, const MatrixRef& shape,
                              bool infinity_norm) {
   std::vector<Triangle> adjoint = adjoint_of(factors);
   if (infinity_norm) {
@@ -59,14 +59,14 @@ double inverse_norm_estimate(std::vector<Triangle> factors, const Block& shape,
   }
   const Length order = shape.rows;
   const auto size = static_cast<double>(order);
-  NodePtr image = divided(factors, shape.type, number(1 / size, order));
+  NodePtr image = apply_inverse(factors, shape.type, number(1 / size, order));
   double estimate = sum_of_moduli(image);
   if (order == 1) {
     return estimate;
   }
   Length column = 0;
-  for (int tried = 0; tried < kMostColumnsTried && std::isfinite(estimate); ++tried) {
-    const NodePtr slopes = moduli(divided(adjoint, shape.type, directions(image)));
+  for (int tried = 0; tried < kMaxColumnsTried && std::isfinite(estimate); ++tried) {
+    const NodePtr slopes = moduli(apply_inverse(adjoint, shape.type, complex_signs(image)));
     const auto steepest = reduce_all(slopes, Reducer::WhichMaximum, false).as<double>();
     const auto slope_at = [&](Length position) {
       return element_at(slopes, position - 1).as<double>();
@@ -78,20 +78,20 @@ double inverse_norm_estimate(std::vector<Triangle> factors, const Block& shape,
       break;
     }
     column = static_cast<Length>(steepest);
-    image =
-        divided(factors, shape.type, operate(Op::equal, sequence(order), number(steepest, order)));
+    image = apply_inverse(factors, shape.type,
+                          operate(Op::equal, sequence(order), number(steepest, order)));
     const double previous = estimate;
     estimate = sum_of_moduli(image);
     if (estimate <= previous) {
       break;
     }
   }
-  const double ramp = sum_of_moduli(divided(factors, shape.type, alternating_ramp(order)));
+  const double ramp = sum_of_moduli(apply_inverse(factors, shape.type, alternating_ramp(order)));
   return std::isfinite(estimate + ramp) ? std::max(estimate, ramp / (1.5 * size))
                                         : scalar::infinity();
 }
 
-NodePtr patternless_probe(Length length) {
+NodePtr pseudo_random_probe(Length length) {
   const NodePtr positions = convert(sequence(length), DType::float64);
   return operate(Op::sin, operate(Op::multiply, positions, positions));
 }

@@ -13,10 +13,10 @@ namespace {
 
 // The polar method's errors are relative to the largest singular value. Where the smallest is
 // below this share of it, often because columns differ in scale, bidiagonalisation does better.
-double widest_polar_spread(DType type) { return is_single(type) ? 1e-5 : 1e-8; }
+double min_polar_rcond(DType type) { return is_single(type) ? 1e-5 : 1e-8; }
 
 // Up to here bidiagonalisation takes too little time for another method to be worth trying.
-constexpr Length kMostColumnsWithoutPolar = 16;
+constexpr Length kMaxColumnsWithoutPolar = 16;
 
 void require_convergence(int status, const char* sought) {
   if (status != 0) {
@@ -26,15 +26,15 @@ void require_convergence(int status, const char* sought) {
 }
 
 // cuSOLVER can report success after its numbers or its 32-bit offsets have overflowed.
-void require_sound(bool sound, const char* sought) {
+void require_no_breakdown(bool sound, const char* sought) {
   if (!sound) {
     throw Error(Fault::numerical, std::string("the library's routine for the ") + sought +
                                       " broke down on this matrix");
   }
 }
 
-void require_finite(const Workpiece& found, const char* sought) {
-  require_sound(std::isfinite(sum_of_moduli(found.working_values())), sought);
+void require_finite(const WorkMatrix& found, const char* sought) {
+  require_no_breakdown(std::isfinite(sum_of_moduli(found.working_values())), sought);
 }
 
 double sum_of_squares(const NodePtr& x) {
@@ -43,7 +43,7 @@ double sum_of_squares(const NodePtr& x) {
 }
 
 // A matrix and its singular values have the same sum of squares.
-bool accounts_for(const NodePtr& singular_values, double squares) {
+bool matches_frobenius_norm(const NodePtr& singular_values, double squares) {
   const double tolerance = is_single(singular_values->type) ? 1e-2 : 1e-8;
   return std::abs(sum_of_squares(singular_values) - squares) <= tolerance * squares;
 }
@@ -58,22 +58,22 @@ Dense adjoint_of(const Dense& a) {
   return {is_complex(turned->type) ? operate(Op::conjugate, turned) : turned, a.columns, a.rows};
 }
 
-bool is_narrowly_spread(const NodePtr& descending) {
+bool is_well_conditioned(const NodePtr& descending) {
   return element_at(descending, descending->length - 1).as<double>() >
-         widest_polar_spread(descending->type) * element_at(descending, 0).as<double>();
+         min_polar_rcond(descending->type) * element_at(descending, 0).as<double>();
 }
 
 }  // namespace
 
 Cholesky cholesky(const Dense& a) {
-  const Workpiece factor(a.values->type, a.rows, a.rows);
+  const WorkMatrix factor(a.values->type, a.rows, a.rows);
   const bool readable = a.values->is_stored() && a.values->type == factor.block().type;
   if (!readable) {
     factor.fill(a.values);
   }
   const void* source = readable ? a.values->storage->data() : factor.data();
   int failed_minor = 0;
-  run_algebra(factor, [&](Algebra& algebra) {
+  run_algebra(factor, [&](AlgebraBackend& algebra) {
     failed_minor = algebra.factor_cholesky(source, factor.block());
   });
   // Whatever is not finite ends on the diagonal.
@@ -82,17 +82,17 @@ Cholesky cholesky(const Dense& a) {
 }
 
 Householder householder_qr(const Dense& a) {
-  const Workpiece factors(a);
-  const Workpiece scales(a.values->type, std::min(a.rows, a.columns), 1);
+  const WorkMatrix factors(a);
+  const WorkMatrix scales(a.values->type, std::min(a.rows, a.columns), 1);
   run_algebra(factors,
-              [&](Algebra& algebra) { algebra.factor_qr(factors.block(), scales.data()); });
+              [&](AlgebraBackend& algebra) { algebra.factor_qr(factors.block(), scales.data()); });
   return {factors.result(), scales.result().values};
 }
 
 Eigensystem hermitian_eigen(const Dense& a, bool with_vectors) {
-  const Workpiece vectors(a);
-  const Workpiece values(real_type(a.values->type), 1, a.rows);
-  run_algebra(vectors, [&](Algebra& algebra) {
+  const WorkMatrix vectors(a);
+  const WorkMatrix values(real_type(a.values->type), 1, a.rows);
+  run_algebra(vectors, [&](AlgebraBackend& algebra) {
     require_convergence(algebra.hermitian_eigen(vectors.block(), values.data(), with_vectors),
                         "eigenvalues");
   });
@@ -106,10 +106,10 @@ Eigensystem hermitian_eigen(const Dense& a, bool with_vectors) {
 
 Eigensystem general_eigen(const Dense& a, bool with_vectors) {
   const DType type = a.values->type;
-  const Workpiece copy(a);
-  const Workpiece values(type, a.rows, is_complex(type) ? 1 : 2);
-  const Workpiece vectors(type, a.rows, with_vectors ? a.rows : 0);
-  run_algebra(copy, [&](Algebra& algebra) {
+  const WorkMatrix copy(a);
+  const WorkMatrix values(type, a.rows, is_complex(type) ? 1 : 2);
+  const WorkMatrix vectors(type, a.rows, with_vectors ? a.rows : 0);
+  run_algebra(copy, [&](AlgebraBackend& algebra) {
     require_convergence(
         algebra.general_eigen(copy.block(), values.data(), with_vectors ? vectors.data() : nullptr),
         "eigenvalues");
@@ -121,31 +121,33 @@ Eigensystem general_eigen(const Dense& a, bool with_vectors) {
   return {values.result().values, with_vectors ? vectors.result() : Dense{}};
 }
 
-SingularSystem singular_system(const Dense& a, bool with_vectors, bool complete) {
+SvdResult singular_value_decomposition(const Dense& a, bool with_vectors, bool complete) {
   const DType type = a.values->type;
-  const Workpiece copy(a);
-  const Workpiece values(real_type(type), a.columns, 1);
-  const Workpiece left(type, with_vectors ? a.rows : 0, complete ? a.rows : a.columns);
-  const Workpiece right(type, with_vectors ? a.columns : 0, a.columns);
-  const SingularParts parts{values.data(), with_vectors ? left.data() : nullptr,
-                            with_vectors ? right.data() : nullptr, complete};
+  const WorkMatrix copy(a);
+  const WorkMatrix values(real_type(type), a.columns, 1);
+  const WorkMatrix left(type, with_vectors ? a.rows : 0, complete ? a.rows : a.columns);
+  const WorkMatrix right(type, with_vectors ? a.columns : 0, a.columns);
+  const SvdOutputs parts{values.data(), with_vectors ? left.data() : nullptr,
+                         with_vectors ? right.data() : nullptr, complete};
   const double squares = sum_of_squares(copy.working_values());
   // The polar iteration divides by the matrix's norm.
   bool polar =
-      backend().algebra().has_polar_svd() && a.columns > kMostColumnsWithoutPolar && squares > 0;
+      backend().algebra().has_polar_svd() && a.columns > kMaxColumnsWithoutPolar && squares > 0;
   if (polar) {
-    run_algebra(copy, [&](Algebra& algebra) { polar = algebra.polar_svd(copy.block(), parts); });
-    polar = polar && accounts_for(values.working_values(), squares) &&
-            is_narrowly_spread(values.working_values());
+    run_algebra(copy,
+                [&](AlgebraBackend& algebra) { polar = algebra.polar_svd(copy.block(), parts); });
+    polar = polar && matches_frobenius_norm(values.working_values(), squares) &&
+            is_well_conditioned(values.working_values());
     if (!polar) {
       copy.fill(a.values);
     }
   }
   if (!polar) {
-    run_algebra(copy, [&](Algebra& algebra) {
+    run_algebra(copy, [&](AlgebraBackend& algebra) {
       require_convergence(algebra.bidiagonal_svd(copy.block(), parts), "singular values");
     });
-    require_sound(accounts_for(values.working_values(), squares), "singular values");
+    require_no_breakdown(matches_frobenius_norm(values.working_values(), squares),
+                         "singular values");
   }
   if (!with_vectors) {
     return {values.result().values, {}, {}};

@@ -32,13 +32,13 @@ struct Eigensystem {
 Eigensystem hermitian_eigen(const Dense& a, bool with_vectors);
 Eigensystem general_eigen(const Dense& a, bool with_vectors);
 
-struct SingularSystem {
+struct SvdResult {
   NodePtr values;
   Dense left;
   Dense right;
 };
 
 // The matrix is no wider than tall. If `complete`, `left` is square.
-SingularSystem singular_system(const Dense& a, bool with_vectors, bool complete);
+SvdResult singular_value_decomposition(const Dense& a, bool with_vectors, bool complete);
 
 }  // namespace cuarray

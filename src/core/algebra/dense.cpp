@@ -8,7 +8,7 @@
 
 namespace cuarray {
 
-Workpiece::Workpiece(DType type, Length rows, Length columns)
+WorkMatrix::WorkMatrix(DType type, Length rows, Length columns)
     : type_(floating_type(type)),
       block_{backend().algebra().working_type(type_), nullptr, rows, columns},
       storage_(allocate(block_.type,
@@ -16,21 +16,21 @@ Workpiece::Workpiece(DType type, Length rows, Length columns)
   block_.data = storage_->data();
 }
 
-Workpiece::Workpiece(const Dense& contents)
-    : Workpiece(contents.values->type, contents.rows, contents.columns) {
+WorkMatrix::WorkMatrix(const Dense& contents)
+    : WorkMatrix(contents.values->type, contents.rows, contents.columns) {
   fill(contents.values);
 }
 
-void Workpiece::fill(const NodePtr& values, Length first_column) const {
+void WorkMatrix::fill(const NodePtr& values, Length first_column) const {
   store(convert(values, block_.type),
         static_cast<char*>(block_.data) + first_column * block_.rows * element_bytes(block_.type));
 }
 
-NodePtr Workpiece::working_values() const {
+NodePtr WorkMatrix::working_values() const {
   return stored(block_.type, block_.rows * block_.columns, storage_);
 }
 
-Dense Workpiece::result(Length columns) const {
+Dense WorkMatrix::result(Length columns) const {
   return {convert(stored(block_.type, block_.rows * columns, storage_), type_), block_.rows,
           columns};
 }
@@ -47,7 +47,7 @@ double sum_of_moduli(const NodePtr& x) {
   return reduce_all(moduli(x), Reducer::Sum, false).as<double>();
 }
 
-double largest_line_sum(const Dense& a, bool of_rows) {
+double one_or_infinity_norm(const Dense& a, bool of_rows) {
   const Reduction lines = of_rows ? Reduction{Reducer::Sum, false, a.rows, a.columns, 1}
                                   : Reduction{Reducer::Sum, false, 1, a.rows, a.columns};
   return reduce_all(reduce(moduli(a.values), lines), Reducer::Maximum, false).as<double>();

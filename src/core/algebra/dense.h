@@ -15,15 +15,15 @@ struct Dense {
 };
 
 // Memory for a matrix in the back end's working type, which ends as a node of the type asked for.
-class Workpiece {
+class WorkMatrix {
  public:
-  Workpiece(DType type, Length rows, Length columns);
-  explicit Workpiece(const Dense& contents);
+  WorkMatrix(DType type, Length rows, Length columns);
+  explicit WorkMatrix(const Dense& contents);
 
   // Computes `values` into the matrix, from the top of a column onwards.
   void fill(const NodePtr& values, Length first_column = 0) const;
 
-  [[nodiscard]] const Block& block() const { return block_; }
+  [[nodiscard]] const MatrixRef& block() const { return block_; }
   [[nodiscard]] void* data() const { return block_.data; }
   // All elements, in the working type. Nothing may write to them afterwards.
   [[nodiscard]] NodePtr working_values() const;
@@ -33,16 +33,16 @@ class Workpiece {
 
  private:
   DType type_;
-  Block block_;
+  MatrixRef block_;
   StoragePtr storage_;
 };
 
 // Runs one of the back end's routines, and counts it as a kernel that writes `target`.
 template <class Work>
-void run_algebra(const Workpiece& target, Work work) {
-  const Block& block = target.block();
-  record(Event::kernel, block.rows * block.columns * element_bytes(block.type),
-         [&] { work(backend().algebra()); });
+void run_algebra(const WorkMatrix& target, Work work) {
+  const MatrixRef& block = target.block();
+  record_event(Event::kernel, block.rows * block.columns * element_bytes(block.type),
+               [&] { work(backend().algebra()); });
 }
 
 NodePtr diagonal_of(const Dense& a);
@@ -50,6 +50,6 @@ NodePtr diagonal_of(const Dense& a);
 NodePtr moduli(const NodePtr& x);
 double sum_of_moduli(const NodePtr& x);
 // The largest sum of moduli in a column, or in a row.
-double largest_line_sum(const Dense& a, bool of_rows);
+double one_or_infinity_norm(const Dense& a, bool of_rows);
 
 }  // namespace cuarray

@@ -20,7 +20,7 @@ struct Layout {
   bool transposed;
 };
 
-Layout layout_of(const Factor& factor) {
+Layout layout_of(const ProductOperand& factor) {
   const Node& node = *factor.values;
   if (node.kind == Kind::view && node.axes.size() <= 2) {
     const NodePtr& source = node.inputs[0];
@@ -55,8 +55,8 @@ Length panel_depth(Length depth, Length length) {
   constexpr Length kLargestPanel = Length{1} << 27;
   constexpr Length kFastDepth = 512;
   const Length across = length / depth;
-  const Length share = std::min(divided_up(depth, 16), kLargestPanel / across);
-  const Length fast = std::min(kFastDepth, divided_up(depth, 8));
+  const Length share = std::min(ceil_div(depth, 16), kLargestPanel / across);
+  const Length fast = std::min(kFastDepth, ceil_div(depth, 8));
   return std::min(depth, std::max({share, fast, kSmallestPanel / across}));
 }
 
@@ -110,7 +110,7 @@ NodePtr row_weights(const Node& weighted, const NodePtr& x, Length rows) {
 
 // Turns t(x) %*% (x * w), the step of every reweighted fit, into the symmetric t(x) %*% x, and
 // gives w. It is null for any other product. `order` is that of the square result.
-NodePtr take_out_weights(Layout& a, Layout& b, Length order, Length depth) {
+NodePtr extract_row_weights(Layout& a, Layout& b, Length order, Length depth) {
   const auto is_whole = [&](const Layout& side) {
     return side.source->type == DType::float64 && side.source->length == order * depth &&
            side.leading == depth && !is_narrow(*side.source);
@@ -120,7 +120,7 @@ NodePtr take_out_weights(Layout& a, Layout& b, Length order, Length depth) {
   }
   for (const auto& [plain, weighted] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
     NodePtr weights = row_weights(*weighted->source, plain->source, depth);
-    if (weights && backend().weighs(depth, order)) {
+    if (weights && backend().supports_row_weights(depth, order)) {
       weighted->source = plain->source;
       return weights;
     }
@@ -130,7 +130,7 @@ NodePtr take_out_weights(Layout& a, Layout& b, Length order, Length depth) {
 
 }  // namespace
 
-NodePtr multiply(const Factor& left, const Factor& right) {
+NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
   const DType type = floating_type(promote(left.values->type, right.values->type));
   const Length rows = left.transposed ? left.columns : left.rows;
   const Length depth = left.transposed ? left.rows : left.columns;
@@ -141,7 +141,7 @@ NodePtr multiply(const Factor& left, const Factor& right) {
   }
   Layout a = layout_of(left);
   Layout b = layout_of(right);
-  const NodePtr weights = rows == columns ? take_out_weights(a, b, rows, depth) : nullptr;
+  const NodePtr weights = rows == columns ? extract_row_weights(a, b, rows, depth) : nullptr;
   const bool shared = a.source == b.source;
   const bool symmetric = shared && a.offset == b.offset && a.leading == b.leading &&
                          a.transposed != b.transposed && rows == columns;
@@ -162,7 +162,7 @@ NodePtr multiply(const Factor& left, const Factor& right) {
     const auto* factors = static_cast<const double*>(weights ? force(weights) : nullptr);
     const MatrixProduct product{type,    first,     second,      rows,     part,
                                 columns, symmetric, out->data(), done > 0, factors};
-    record(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
+    record_event(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
   }
   return stored(type, length, std::move(out));
 }

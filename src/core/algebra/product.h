@@ -6,7 +6,7 @@
 namespace cuarray {
 
 // A node read as a column-major matrix, and whether the product takes its transpose.
-struct Factor {
+struct ProductOperand {
   NodePtr values;
   Length rows;
   Length columns;
@@ -14,6 +14,6 @@ struct Factor {
 };
 
 // The shapes must conform. Integers give doubles.
-NodePtr multiply(const Factor& left, const Factor& right);
+NodePtr multiply(const ProductOperand& left, const ProductOperand& right);
 
 }  // namespace cuarray

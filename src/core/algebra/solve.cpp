@@ -26,9 +26,9 @@ class LuFactors {
         pivots_(a.rows * sizeof(std::int64_t)),
         infinity_norm_(infinity_norm) {
     factors_.fill(a.values);
-    norm_ = largest_line_sum(contents(), infinity_norm);
+    norm_ = one_or_infinity_norm(contents(), infinity_norm);
     if (is_finite()) {
-      run_algebra(factors_, [&](Algebra& algebra) {
+      run_algebra(factors_, [&](AlgebraBackend& algebra) {
         zero_pivot_ = algebra.factor_lu(factors_.block(), pivots());
       });
     }
@@ -41,7 +41,7 @@ class LuFactors {
 
   // The rows of b, exchanged as the matrix's were. One gather does that several times faster than
   // cuSOLVER's exchanges, which go one by one.
-  [[nodiscard]] NodePtr exchanged(const Dense& b) const {
+  [[nodiscard]] NodePtr permute_rows(const Dense& b) const {
     std::vector<int> rows(order());
     std::iota(rows.begin(), rows.end(), 1);
     const std::vector<std::int64_t> partners = pivots_on_host();
@@ -54,10 +54,10 @@ class LuFactors {
                               {b.columns, b.columns, 0, 1, nullptr}});
   }
 
-  void substitute(const Workpiece& exchanged_b) const {
-    run_algebra(exchanged_b, [&](Algebra& algebra) {
+  void substitute(const WorkMatrix& permuted_b) const {
+    run_algebra(permuted_b, [&](AlgebraBackend& algebra) {
       for (const Triangle& triangle : triangles()) {
-        algebra.solve_triangular(triangle, exchanged_b.block());
+        algebra.solve_triangular(triangle, permuted_b.block());
       }
     });
   }
@@ -90,7 +90,7 @@ class LuFactors {
   [[nodiscard]] Length order() const { return factors_.block().rows; }
   [[nodiscard]] std::int64_t* pivots() const { return static_cast<std::int64_t*>(pivots_.data()); }
 
-  Workpiece factors_;
+  WorkMatrix factors_;
   Storage pivots_;
   bool infinity_norm_;
   double norm_ = 0;
@@ -111,10 +111,10 @@ Solution solve(const Dense& a, const Dense& b, double tolerance) {
     return solution;
   }
   const bool checked = tolerance > 0;
-  const Workpiece x(type, b.rows, b.columns + (checked ? 1 : 0));
-  x.fill(lu.exchanged(b));
+  const WorkMatrix x(type, b.rows, b.columns + (checked ? 1 : 0));
+  x.fill(lu.permute_rows(b));
   if (checked) {
-    x.fill(patternless_probe(b.rows), b.columns);
+    x.fill(pseudo_random_probe(b.rows), b.columns);
   }
   lu.substitute(x);
   if (checked) {
@@ -128,14 +128,14 @@ Solution solve(const Dense& a, const Dense& b, double tolerance) {
 }
 
 Dense solve_triangular(const Dense& a, const Dense& b, Length order, bool upper, bool transposed) {
-  const Workpiece x(promote(a.values->type, b.values->type), order, b.columns);
+  const WorkMatrix x(promote(a.values->type, b.values->type), order, b.columns);
   if (b.columns > 0) {
     x.fill(top_left(b, order, b.columns));
     const DType type = x.block().type;
     const bool in_place = a.values->is_stored() && a.values->type == type;
     const NodePtr corner = in_place ? a.values : convert(top_left(a, order, order), type);
     const Triangle triangle{force(corner), in_place ? a.rows : order, upper, false, transposed};
-    run_algebra(x, [&](Algebra& algebra) { algebra.solve_triangular(triangle, x.block()); });
+    run_algebra(x, [&](AlgebraBackend& algebra) { algebra.solve_triangular(triangle, x.block()); });
   }
   return x.result();
 }
@@ -165,8 +165,8 @@ double reciprocal_condition(const Dense& a, bool infinity_norm, bool triangular,
     }
     return lu.zero_pivot() == 0 ? lu.reciprocal_condition() : 0;
   }
-  const Workpiece copy(a);
-  const double norm = largest_line_sum({copy.working_values(), a.rows, a.rows}, infinity_norm);
+  const WorkMatrix copy(a);
+  const double norm = one_or_infinity_norm({copy.working_values(), a.rows, a.rows}, infinity_norm);
   if (!std::isfinite(norm)) {
     return scalar::not_a_number();
   }

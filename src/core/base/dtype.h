@@ -16,7 +16,7 @@ using Length = long long;
 // R's limit on the length of a vector.
 constexpr Length kLongestArray = 1LL << 52;
 
-inline Length divided_up(Length a, Length b) { return (a + b - 1) / b; }
+inline Length ceil_div(Length a, Length b) { return (a + b - 1) / b; }
 
 // `index` is for offsets inside a kernel; no array has it.
 enum class DType : std::uint8_t { logical, integer, float32, float64, cfloat, complex, index };

@@ -67,9 +67,9 @@ struct BatchTask {
   [[nodiscard]] Length workspace_bytes() const;
 };
 
-class Batches {
+class BatchBackend {
  public:
-  virtual ~Batches() = default;
+  virtual ~BatchBackend() = default;
   // It may leave slices doubtful, unless the job is for those alone.
   virtual void run(const BatchTask& task) = 0;
 };

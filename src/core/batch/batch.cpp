@@ -25,9 +25,9 @@ std::array<DType, 3> result_types(BatchOp op, DType own) {
 #undef CUARRAY_ROW
 }
 
-DType common_type(const std::array<Slices, 3>& operands) {
+DType common_type(const std::array<BatchOperand, 3>& operands) {
   DType type = DType::logical;
-  for (const Slices& operand : operands) {
+  for (const BatchOperand& operand : operands) {
     type = operand.used ? promote(type, operand.values->type) : type;
   }
   return floating_type(type);
@@ -39,12 +39,12 @@ const T* listed(NodePtr& node, DType type) {
   return node ? static_cast<const T*>(force(node = convert(node, type))) : nullptr;
 }
 
-batch::Table table_of(Slices& slices, DType type) {
+batch::Table table_of(BatchOperand& slices, DType type) {
   if (!slices.used) {
     return {};
   }
-  slices.values = slices.values ? convert(slices.values, type) : unwritten(type, slices.length);
-  const auto field = [](Sizes& sizes) {
+  slices.values = slices.values ? convert(slices.values, type) : uninitialised(type, slices.length);
+  const auto field = [](BatchSizes& sizes) {
     return batch::Field{listed<int>(sizes.listed, DType::integer), sizes.most};
   };
   return {static_cast<char*>(force(slices.values)) + slices.first * element_bytes(type),
@@ -55,8 +55,8 @@ batch::Table table_of(Slices& slices, DType type) {
           field(slices.leading)};
 }
 
-void set_extents(batch::Job& job, const Slices& a, const Slices& b) {
-  const Slices& other = job.b_has_extent ? b : a;
+void set_extents(batch::Job& job, const BatchOperand& a, const BatchOperand& b) {
+  const BatchOperand& other = job.b_has_extent ? b : a;
   job.smallest = std::max({a.rows.least, a.columns.least, other.rows.least, other.columns.least});
   job.largest = std::max({a.rows.most, a.columns.most, other.rows.most, other.columns.most});
 }
@@ -67,7 +67,7 @@ void start(const BatchTask& task, std::size_t bytes) {
   if (batch_observer != nullptr) {
     batch_observer(task);
   }
-  record(Event::kernel, bytes, [&] { backend().batches().run(task); });
+  record_event(Event::kernel, bytes, [&] { backend().batches().run(task); });
 }
 
 // The statuses are in scratch memory if they fit, so that a solve needs room only for its result.
@@ -76,7 +76,7 @@ std::vector<batch::Status> run_with_status(BatchTask task, std::size_t bytes) {
   const StoragePtr room =
       count > Backend::kScratchBytes ? std::make_shared<Storage>(count) : nullptr;
   task.job.status = static_cast<batch::Status*>(room ? room->data() : backend().scratch());
-  auto* alarms = task.job.alarms = static_cast<batch::Alarms*>(backend().mailbox());
+  auto* alarms = task.job.alarms = static_cast<batch::StatusFlags*>(backend().mailbox());
   *alarms = {};
   start(task, bytes);
   backend().wait();
@@ -87,8 +87,8 @@ std::vector<batch::Status> run_with_status(BatchTask task, std::size_t bytes) {
   }
   std::vector<batch::Status> statuses(alarms->failure != 0 ? count : 0);
   if (!statuses.empty()) {
-    record(Event::labels, count,
-           [&] { backend().download(statuses.data(), task.job.status, count); });
+    record_event(Event::labels, count,
+                 [&] { backend().download(statuses.data(), task.job.status, count); });
   }
   return statuses;
 }
@@ -126,8 +126,9 @@ Length BatchTask::workspace_bytes() const {
   });
 }
 
-std::vector<batch::Status> run_batch(BatchOp op, batch::Job job, std::array<Slices, 3> operands,
-                                     std::array<Slices, 3>& results) {
+std::vector<batch::Status> run_batch(BatchOp op, batch::Job job,
+                                     std::array<BatchOperand, 3> operands,
+                                     std::array<BatchOperand, 3>& results) {
   const DType type = results[0].values ? results[0].values->type : common_type(operands);
   const std::array<DType, 3> types = result_types(op, type);
   const bool shared = operands[0].values == operands[1].values;

@@ -10,7 +10,7 @@
 namespace cuarray {
 
 // A size that may differ from matrix to matrix.
-struct Sizes {
+struct BatchSizes {
   NodePtr listed;
   int least = 0;
   int most = 0;
@@ -18,22 +18,23 @@ struct Sizes {
 
 // Matrices within a node. An operand that is not used has no values, and nor has a result that is
 // yet to be allocated, with `length` elements.
-struct Slices {
+struct BatchOperand {
   bool used = false;
   NodePtr values;
   Length length = 0;
   Length first = 0;
   Length stride = 0;
   NodePtr offsets;
-  Sizes rows;
-  Sizes columns;
-  Sizes leading;
+  BatchSizes rows;
+  BatchSizes columns;
+  BatchSizes leading;
 };
 
 // `job` has the count and the options. Results that have values are written in place, and set the
 // type. It gives each slice's status, or nothing if all are well.
-std::vector<batch::Status> run_batch(BatchOp op, batch::Job job, std::array<Slices, 3> operands,
-                                     std::array<Slices, 3>& results);
+std::vector<batch::Status> run_batch(BatchOp op, batch::Job job,
+                                     std::array<BatchOperand, 3> operands,
+                                     std::array<BatchOperand, 3>& results);
 
 // Shows every task to `observer` before it runs. Null ends that.
 void set_batch_observer(void (*observer)(const BatchTask& task));

@@ -9,12 +9,13 @@
 namespace cuarray {
 namespace {
 
-class Hazards {
+class HazardFinder {
  public:
-  Hazards(const void* out, Length bytes) : first_(static_cast<const char*>(out)), bytes_(bytes) {}
+  HazardFinder(const void* out, Length bytes)
+      : first_(static_cast<const char*>(out)), bytes_(bytes) {}
 
-  bool in(const Node& node, bool in_step) {
-    const std::pair<const Node*, bool> key{&node, in_step};
+  bool in(const Node& node, bool same_index) {
+    const std::pair<const Node*, bool> key{&node, same_index};
     if (node.kind == Kind::patch || std::find(seen_.begin(), seen_.end(), key) != seen_.end()) {
       return false;
     }
@@ -24,12 +25,12 @@ class Hazards {
       const auto bytes = static_cast<Length>(node.bytes());
       const std::less<> before;
       const bool overlaps = before(data, first_ + bytes_) && before(first_, data + bytes);
-      return overlaps && !(in_step && data == first_ && bytes == bytes_);
+      return overlaps && !(same_index && data == first_ && bytes == bytes_);
     }
     const bool moves =
         node.kind == Kind::view || node.kind == Kind::gather || node.kind == Kind::overlay;
     return std::any_of(node.inputs.begin(), node.inputs.end(), [&](const NodePtr& input) {
-      return input && in(*input, in_step && !moves);
+      return input && in(*input, same_index && !moves);
     });
   }
 
@@ -40,9 +41,10 @@ class Hazards {
 };
 
 // For each node on a path to the memory, how many of its holders have not been met in the graph.
-class Holders {
+class ReferenceCounter {
  public:
-  explicit Holders(const NodePtr& memory) : unmet_{{memory.get(), memory.use_count() - 1}} {}
+  explicit ReferenceCounter(const NodePtr& memory)
+      : unmet_{{memory.get(), memory.use_count() - 1}} {}
 
   // Gives whether the node leads to the memory.
   bool visit(const Node& node) {
@@ -78,12 +80,12 @@ class Holders {
 
 }  // namespace
 
-bool is_spoilt_by_write(const Node& graph, const void* out, Length bytes, bool in_step) {
-  return Hazards(out, bytes).in(graph, in_step);
+bool has_write_hazard(const Node& graph, const void* out, Length bytes, bool same_index) {
+  return HazardFinder(out, bytes).in(graph, same_index);
 }
 
 bool is_only_reader(const Node& graph, const NodePtr& memory) {
-  Holders holders(memory);
+  ReferenceCounter holders(memory);
   return holders.visit(graph) && holders.all_met();
 }
 

@@ -54,17 +54,17 @@ void run_blas(BlasCall call, NodePtr a, NodePtr b, const Buffer& out) {
       *operand = alias(convert(*operand, DType::float64), 0, (*operand)->length);
     }
   }
-  change(out, !replaces_output(call), [&](void* data) {
+  mutate(out, !replaces_output(call), [&](void* data) {
     const auto place = [&](NodePtr& operand, BlasMatrix& matrix, bool may_be_out) {
       if (operand) {
-        operand = clear_of(operand, data, out.bytes(), may_be_out);
+        operand = copy_if_aliased(operand, data, out.bytes(), may_be_out);
         matrix.data = static_cast<double*>(force(operand));
       }
     };
     place(a, call.a, call.routine == BlasRoutine::axpy);
     place(b, call.b, call.routine == BlasRoutine::trmm);
     call.out.data = static_cast<double*>(data);
-    record(Event::kernel, out.bytes(), [&] { backend().run_blas(call); });
+    record_event(Event::kernel, out.bytes(), [&] { backend().run_blas(call); });
   });
 }
 

@@ -39,25 +39,26 @@ bool has_room_for(const Node& copy) {
 
 // `work` gets the start of the memory, and writes only at `touched`. It computes `source`, if
 // any, which would restore a whole copy of the memory if it had to read a patch.
-void change_memory(NodePtr& memory, const NodePtr& touched, bool keeps_any, const NodePtr& source,
+void mutate_memory(NodePtr& memory, const NodePtr& touched, bool keeps_any, const NodePtr& source,
                    const std::function<void(void*)>& work) {
   force(memory);
   if (memory.use_count() > 1) {
     // The readers may all be dead.
     collect_if_affordable();
   }
-  if (memory.use_count() > 1 && !patch_pays(*memory, touched->length) && !has_room_for(*memory)) {
+  if (memory.use_count() > 1 && !is_worth_patching(*memory, touched->length) &&
+      !has_room_for(*memory)) {
     trim_memory();
   }
   if (memory.use_count() == 1) {
     memory->patched = 0;
-  } else if (patch_pays(*memory, touched->length)) {
+  } else if (is_worth_patching(*memory, touched->length)) {
     if (source && source->bytes_held > 0) {
       force(source);
     }
-    memory = take_over(memory, touched);
+    memory = take_over_storage(memory, touched);
   } else {
-    NodePtr moved = keeps_any ? copy_of(memory) : unwritten(memory->type, memory->length);
+    NodePtr moved = keeps_any ? copy_of(memory) : uninitialised(memory->type, memory->length);
     work(force(moved));
     memory = std::move(moved);
     return;
@@ -65,10 +66,10 @@ void change_memory(NodePtr& memory, const NodePtr& touched, bool keeps_any, cons
   work(force(memory));
 }
 
-void change_run(const Buffer& buffer, bool updates, const NodePtr& source,
-                const std::function<void(void*)>& work) {
+void mutate_range(const Buffer& buffer, bool updates, const NodePtr& source,
+                  const std::function<void(void*)>& work) {
   if (buffer.length > 0) {
-    change_memory(*buffer.memory, positions_of(entries_of(buffer)),
+    mutate_memory(*buffer.memory, positions_of(entries_of(buffer)),
                   updates || buffer.length < buffer.capacity, source, [&](void* start) {
                     work(static_cast<char*>(start) + buffer.offset * element_size(buffer.type));
                   });
@@ -83,7 +84,7 @@ bool write_over_own_input(NodePtr& memory, const NodePtr& values) {
   }
   trim_memory();
   if (has_room_for(*memory) || !is_only_reader(*values, memory) ||
-      is_spoilt_by_write(*values, force(memory), static_cast<Length>(memory->bytes()), true)) {
+      has_write_hazard(*values, force(memory), static_cast<Length>(memory->bytes()), true)) {
     return false;
   }
   store(values, force(memory));
@@ -93,7 +94,7 @@ bool write_over_own_input(NodePtr& memory, const NodePtr& values) {
 }
 
 // Elements that share a word take turns, one lane to a kernel, each of which rewrites whole words.
-void scatter_lanes(const Buffer& buffer, const NodePtr& positions, const Elements& values) {
+void scatter_lanes(const Buffer& buffer, const NodePtr& positions, const BufferValues& values) {
   NodePtr& memory = *buffer.memory;
   const Length lanes = lanes_of(buffer.type);
   const NodePtr offsets = operate_with(Op::subtract, positions, 1);
@@ -101,7 +102,7 @@ void scatter_lanes(const Buffer& buffer, const NodePtr& positions, const Element
   const NodePtr lane_of = operate_with(Op::modulo, offsets, lanes);
   const NodePtr nowhere = constant(DType::float64, scalar::na<double>(), words->length);
   // All is prepared first, since a node over the memory must be over the memory that is written.
-  change_memory(memory, words, true, nullptr, [](void* /*start*/) {});
+  mutate_memory(memory, words, true, nullptr, [](void* /*start*/) {});
   const NodePtr present = alias(memory, 0, memory->length);
   // Staying lazy keeps nothing alive that the buffer does not.
   present->bytes_held = 0;
@@ -113,11 +114,11 @@ void scatter_lanes(const Buffer& buffer, const NodePtr& positions, const Element
 }
 
 // The positions are distinct or NA, and count the elements of the whole memory.
-void scatter_elements(const Buffer& buffer, NodePtr positions, Elements values) {
+void scatter_elements(const Buffer& buffer, NodePtr positions, BufferValues values) {
   NodePtr& memory = *buffer.memory;
   // Either may read the memory, and is then computed before it changes.
   for (NodePtr* input : {&positions, &values.raw}) {
-    *input = clear_of(*input, force(memory), static_cast<Length>(memory->bytes()), false);
+    *input = copy_if_aliased(*input, force(memory), static_cast<Length>(memory->bytes()), false);
   }
   if (lanes_of(buffer.type) > 1) {
     scatter_lanes(buffer, positions, values);
@@ -131,11 +132,11 @@ void scatter_elements(const Buffer& buffer, NodePtr positions, Elements values) 
   }
   const NodePtr entries = pack(values);
   const Length length = memory->length;
-  change_memory(memory, positions, true, nullptr,
+  mutate_memory(memory, positions, true, nullptr,
                 [&](void* start) { scatter(entries, positions, start, length); });
 }
 
-// The offset from the buffer's start of a selection that is one rising run, or else -1.
+// The offset from the buffer's start of a selection that is one ascending run, or else -1.
 Length start_of_run(const Selection& selection) {
   Length start = 0;
   Length stride = 1;
@@ -162,12 +163,12 @@ Buffer Buffer::part(Length first, Length count) const {
   return {memory, type, capacity, offset + first, count};
 }
 
-NodePtr new_memory(Element type, Length count) {
+NodePtr new_memory(BufferType type, Length count) {
   const Length length = memory_length(type, count);
-  return unwritten(memory_type(type), length);
+  return uninitialised(memory_type(type), length);
 }
 
-Elements contents(const Buffer& buffer) {
+BufferValues contents(const Buffer& buffer) {
   return unpack(*buffer.memory, buffer.type, buffer.offset, buffer.length);
 }
 
@@ -177,7 +178,7 @@ NodePtr alias(const NodePtr& x, Length first, Length count) {
   return stored(x->type, count, std::make_shared<Storage>(x->storage, first * size, count * size));
 }
 
-Elements borrowed(const Buffer& buffer) {
+BufferValues borrowed(const Buffer& buffer) {
   const Span entries = entries_of(buffer);
   return unpack(alias(*buffer.memory, entries.start, entries.count), buffer.type,
                 buffer.offset % lanes_of(buffer.type), buffer.length);
@@ -187,25 +188,27 @@ const void* address(const Buffer& buffer) {
   return static_cast<char*>(force(*buffer.memory)) + buffer.offset * element_size(buffer.type);
 }
 
-void change(const Buffer& buffer, bool updates, const std::function<void(void*)>& work) {
-  change_run(buffer, updates, nullptr, work);
+void mutate(const Buffer& buffer, bool updates, const std::function<void(void*)>& work) {
+  mutate_range(buffer, updates, nullptr, work);
 }
 
-NodePtr clear_of(const NodePtr& values, const void* out, Length bytes, bool in_step) {
-  return is_spoilt_by_write(*values, out, bytes, in_step) ? copy_of(values) : values;
+NodePtr copy_if_aliased(const NodePtr& values, const void* out, Length bytes, bool same_index) {
+  return has_write_hazard(*values, out, bytes, same_index) ? copy_of(values) : values;
 }
 
 void upload_into(const Buffer& buffer, const void* host) {
-  change(buffer, false, [&](void* out) {
-    record(Event::upload, buffer.bytes(), [&] { backend().upload(out, host, buffer.bytes()); });
+  mutate(buffer, false, [&](void* out) {
+    record_event(Event::upload, buffer.bytes(),
+                 [&] { backend().upload(out, host, buffer.bytes()); });
   });
 }
 
-void write(const Buffer& buffer, const Elements& values) {
+void write(const Buffer& buffer, const BufferValues& values) {
   if (buffer.length == 0) {
     return;
   }
-  const Elements all{recycle(recoded(values, buffer.type).raw, buffer.length), buffer.type};
+  const BufferValues all{recycle(checked_cast(values, buffer.type).raw, buffer.length),
+                         buffer.type};
   const Length lanes = lanes_of(buffer.type);
   const Length end = buffer.offset + buffer.length;
   if (buffer.offset % lanes != 0 || (end % lanes != 0 && end != buffer.capacity)) {
@@ -216,14 +219,14 @@ void write(const Buffer& buffer, const Elements& values) {
   if (buffer.length == buffer.capacity && write_over_own_input(*buffer.memory, entries)) {
     return;
   }
-  change_run(buffer, false, entries, [&](void* out) {
+  mutate_range(buffer, false, entries, [&](void* out) {
     if (!entries->is_stored() || entries->storage->data() != out) {
-      store(clear_of(entries, out, static_cast<Length>(entries->bytes()), true), out);
+      store(copy_if_aliased(entries, out, static_cast<Length>(entries->bytes()), true), out);
     }
   });
 }
 
-void write(const Buffer& buffer, Selection selection, const Elements& values) {
+void write(const Buffer& buffer, Selection selection, const BufferValues& values) {
   const Length count = selected_count(selection);
   if (count == 0) {
     return;
@@ -232,7 +235,7 @@ void write(const Buffer& buffer, Selection selection, const Elements& values) {
     write(buffer.part(start, count), values);
     return;
   }
-  const Elements all{recycle(recoded(values, buffer.type).raw, count), buffer.type};
+  const BufferValues all{recycle(checked_cast(values, buffer.type).raw, count), buffer.type};
   const NodePtr positions = distinct_positions(std::move(selection));
   scatter_elements(buffer,
                    buffer.offset == 0 ? positions : operate_with(Op::add, positions, buffer.offset),

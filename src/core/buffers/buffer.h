@@ -15,7 +15,7 @@ namespace cuarray {
 // A run of elements in some memory. It is valid while its owner keeps the node where it is.
 struct Buffer {
   NodePtr* memory;
-  Element type;
+  BufferType type;
   // How many elements the memory has.
   Length capacity;
   Length offset;
@@ -27,12 +27,12 @@ struct Buffer {
 };
 
 // Its contents are not set.
-NodePtr new_memory(Element type, Length count);
+NodePtr new_memory(BufferType type, Length count);
 
 // The present contents, which no later write changes.
-Elements contents(const Buffer& buffer);
+BufferValues contents(const Buffer& buffer);
 // The same, valid only until the next write, but at no cost to that write.
-Elements borrowed(const Buffer& buffer);
+BufferValues borrowed(const Buffer& buffer);
 // A second node over some of a node's memory, which is blind to who else holds it.
 NodePtr alias(const NodePtr& x, Length first, Length count);
 
@@ -40,17 +40,17 @@ const void* address(const Buffer& buffer);
 
 // Hands `work` the buffer's address, at which no earlier result can see a write. Unless `updates`,
 // it must set every element, and may find any values there.
-void change(const Buffer& buffer, bool updates, const std::function<void(void*)>& work);
+void mutate(const Buffer& buffer, bool updates, const std::function<void(void*)>& work);
 
 // `values`, or a copy if a kernel could not read them while it writes those bytes. One that is
-// `in_step` writes each element after reading the same element.
-NodePtr clear_of(const NodePtr& values, const void* out, Length bytes, bool in_step);
+// `same_index` writes each element after reading the same element.
+NodePtr copy_if_aliased(const NodePtr& values, const void* out, Length bytes, bool same_index);
 
 // Copies the buffer's bytes from host memory.
 void upload_into(const Buffer& buffer, const void* host);
 
 // These recycle the values, and check that they fit before they write any.
-void write(const Buffer& buffer, const Elements& values);
-void write(const Buffer& buffer, Selection selection, const Elements& values);
+void write(const Buffer& buffer, const BufferValues& values);
+void write(const Buffer& buffer, Selection selection, const BufferValues& values);
 
 }  // namespace cuarray

@@ -42,14 +42,14 @@ constexpr std::array<Row, 12> kRows{{
     {"complex", 16, DType::complex, 0, 0, "complex numbers, which are exact up to 2^53"},
 }};
 
-const Row& row_of(Element type) { return kRows.at(static_cast<std::size_t>(type)); }
+const Row& row_of(BufferType type) { return kRows.at(static_cast<std::size_t>(type)); }
 
 NodePtr operate_with(Op op, const NodePtr& x, double number) {
   return operate(op, x, constant(x->type, number, x->length));
 }
 
 // Unpacking is as cheap as reading, so the graph's bounds must not store its result to save work.
-NodePtr as_mere_reading(NodePtr node) {
+NodePtr mark_as_load(NodePtr node) {
   node->computes = std::any_of(node->inputs.begin(), node->inputs.end(),
                                [](const NodePtr& input) { return input && input->computes; });
   return node;
@@ -68,10 +68,10 @@ NodePtr by_lanes(Op op, const NodePtr& x, Length lanes, Length length) {
                  view(sequence(lanes), 0, {{lanes, 1}, {x->length, 0}}, length));
 }
 
-Op push_of(Element type) { return lanes_of(type) == 4 ? Op::push_8 : Op::push_16; }
+Op push_of(BufferType type) { return lanes_of(type) == 4 ? Op::push_8 : Op::push_16; }
 
 // Gives null if every value must fit.
-NodePtr fitting(const Elements& from, const NodePtr& values, Element type) {
+NodePtr fits_mask(const BufferValues& from, const NodePtr& values, BufferType type) {
   const Row& row = row_of(type);
   const auto present = [](const NodePtr& x) { return operate(Op::invert, operate(Op::is_na, x)); };
   if (is_64_bit(from.type) && is_64_bit(type)) {
@@ -90,7 +90,7 @@ NodePtr fitting(const Elements& from, const NodePtr& values, Element type) {
                                           operate_with(Op::less, operate(Op::abs, values), 0x1p53))
                                 : nullptr;
   }
-  const bool has_na = type == Element::int32 || type == Element::int64;
+  const bool has_na = type == BufferType::int32 || type == BufferType::int64;
   if (has_na && is_integral(values->type)) {
     return nullptr;
   }
@@ -103,9 +103,10 @@ NodePtr fitting(const Elements& from, const NodePtr& values, Element type) {
   return has_na ? operate(Op::either, fits, is_na) : fits;
 }
 
-[[noreturn]] void refuse(const std::string& what, Element type) {
-  throw Error(Fault::argument, what + " does not fit a gpuBuffer of type \"" + element_name(type) +
-                                   "\", which holds " + row_of(type).holds);
+[[noreturn]] void refuse(const std::string& what, BufferType type) {
+  throw Error(Fault::argument, what + " does not fit a gpuBuffer of type \"" +
+                                   buffer_type_name(type) + "\", which holds " +
+                                   row_of(type).holds);
 }
 
 std::string describe_element(const NodePtr& values, Length offset) {
@@ -127,35 +128,35 @@ std::string describe_element(const NodePtr& values, Length offset) {
 
 }  // namespace
 
-const char* element_name(Element type) { return row_of(type).name; }
+const char* buffer_type_name(BufferType type) { return row_of(type).name; }
 
-Element element_named(std::string_view name) {
+BufferType buffer_type_named(std::string_view name) {
   const auto* found =
       std::find_if(kRows.begin(), kRows.end(), [name](const Row& row) { return row.name == name; });
   if (found == kRows.end()) {
     throw Error(Fault::argument, "no gpuBuffer has the type '" + std::string(name) + "'");
   }
-  return static_cast<Element>(found - kRows.begin());
+  return static_cast<BufferType>(found - kRows.begin());
 }
 
-Length element_size(Element type) { return row_of(type).bytes; }
+Length element_size(BufferType type) { return row_of(type).bytes; }
 
-Element element_of(DType type) {
-  return is_integral(type) ? Element::int32 : element_named(type_name(type));
+BufferType buffer_type_of(DType type) {
+  return is_integral(type) ? BufferType::int32 : buffer_type_named(type_name(type));
 }
 
-Length lanes_of(Element type) { return std::max<Length>(kWordBytes / element_size(type), 1); }
+Length lanes_of(BufferType type) { return std::max<Length>(kWordBytes / element_size(type), 1); }
 
-DType memory_type(Element type) { return row_of(type).memory; }
+DType memory_type(BufferType type) { return row_of(type).memory; }
 
-Length memory_length(Element type, Length count) {
-  return is_packed(type) ? divided_up(count * element_size(type), kWordBytes) : count;
+Length memory_length(BufferType type, Length count) {
+  return is_packed(type) ? ceil_div(count * element_size(type), kWordBytes) : count;
 }
 
-Elements unpack(const NodePtr& memory, Element type, Length first, Length count) {
+BufferValues unpack(const NodePtr& memory, BufferType type, Length first, Length count) {
   if (is_64_bit(type)) {
     const auto half = [&](Length lane) { return view(memory, 2 * first + lane, {{count, 2}}); };
-    return {as_mere_reading(operate(Op::join_words, half(0), half(1))), type};
+    return {mark_as_load(operate(Op::join_words, half(0), half(1))), type};
   }
   NodePtr all = memory;
   if (lanes_of(type) > 1) {
@@ -165,12 +166,12 @@ Elements unpack(const NodePtr& memory, Element type, Length first, Length count)
     const Length skipped = first / lanes_of(type);
     first %= lanes_of(type);
     const NodePtr words = view(memory, skipped, {{memory_length(type, first + count), 1}});
-    all = as_mere_reading(by_lanes(field, words, lanes_of(type), first + count));
+    all = mark_as_load(by_lanes(field, words, lanes_of(type), first + count));
   }
   return {view(all, first, {{count, 1}}), type};
 }
 
-NodePtr pack(const Elements& elements) {
+NodePtr pack(const BufferValues& elements) {
   const NodePtr& raw = elements.raw;
   const Length lanes = lanes_of(elements.type);
   const Length count = memory_length(elements.type, raw->length);
@@ -189,21 +190,21 @@ NodePtr pack(const Elements& elements) {
   return words;
 }
 
-NodePtr with_lane(const NodePtr& words, Length lane, const Elements& elements) {
+NodePtr with_lane(const NodePtr& words, Length lane, const BufferValues& elements) {
   const auto bits = static_cast<double>(8 * element_size(elements.type));
   const double below = bits * static_cast<double>(lane);
   const NodePtr on_top = operate_with(Op::rotate, words, 32 - bits - below);
   return operate_with(Op::rotate, operate(push_of(elements.type), on_top, elements.raw), below);
 }
 
-NodePtr widened(const Elements& elements) {
+NodePtr widened(const BufferValues& elements) {
   const NodePtr& raw = elements.raw;
-  if (elements.type == Element::uint32) {
-    return as_mere_reading(operate(Op::unsigned_value, raw));
+  if (elements.type == BufferType::uint32) {
+    return mark_as_load(operate(Op::unsigned_value, raw));
   }
   if (is_64_bit(elements.type)) {
-    const bool is_signed = elements.type == Element::int64;
-    return as_mere_reading(operate(is_signed ? Op::signed_value : Op::unsigned_value, raw));
+    const bool is_signed = elements.type == BufferType::int64;
+    return mark_as_load(operate(is_signed ? Op::signed_value : Op::unsigned_value, raw));
   }
   return raw;
 }
@@ -220,13 +221,13 @@ bool may_be_rounded(const NodePtr& numbers) {
   return reduce_all(operate(Op::abs, numbers), Reducer::Maximum, true).as<double>() >= 0x1p53;
 }
 
-Elements recoded(const Elements& elements, Element type) {
+BufferValues checked_cast(const BufferValues& elements, BufferType type) {
   const NodePtr values = widened(elements);
   if (is_complex(values->type) && !is_complex(memory_type(type))) {
     refuse("a complex value", type);
   }
   const NodePtr fits =
-      elements.type == type || values->length == 0 ? nullptr : fitting(elements, values, type);
+      elements.type == type || values->length == 0 ? nullptr : fits_mask(elements, values, type);
   if (fits && reduce_all(fits, Reducer::All, false).as<double>() == 0) {
     const auto position = reduce_all(fits, Reducer::WhichMinimum, false).as<double>();
     refuse(describe_element(values, static_cast<Length>(position) - 1), type);
@@ -234,7 +235,7 @@ Elements recoded(const Elements& elements, Element type) {
   if (is_64_bit(type) && is_64_bit(elements.type)) {
     return {elements.raw, type};
   }
-  if (is_64_bit(type) || type == Element::uint32) {
+  if (is_64_bit(type) || type == BufferType::uint32) {
     const NodePtr bits = operate(Op::integer_bits, convert(values, DType::float64));
     return {is_64_bit(type) ? bits : operate_with(Op::word_in, bits, 1), type};
   }

@@ -12,7 +12,7 @@
 
 namespace cuarray {
 
-enum class Element : std::uint8_t {
+enum class BufferType : std::uint8_t {
   int8,
   uint8,
   int16,
@@ -27,34 +27,38 @@ enum class Element : std::uint8_t {
   complex,
 };
 
-const char* element_name(Element type);
-Element element_named(std::string_view name);
-Length element_size(Element type);
+const char* buffer_type_name(BufferType type);
+BufferType buffer_type_named(std::string_view name);
+Length element_size(BufferType type);
 // The element type that holds an array's values as they are.
-Element element_of(DType type);
+BufferType buffer_type_of(DType type);
 
-inline bool is_packed(Element type) { return type < Element::float32 && type != Element::int32; }
-inline bool is_64_bit(Element type) { return type == Element::int64 || type == Element::uint64; }
+inline bool is_packed(BufferType type) {
+  return type < BufferType::float32 && type != BufferType::int32;
+}
+inline bool is_64_bit(BufferType type) {
+  return type == BufferType::int64 || type == BufferType::uint64;
+}
 // How many elements share one entry of their memory.
-Length lanes_of(Element type);
+Length lanes_of(BufferType type);
 
-DType memory_type(Element type);
-Length memory_length(Element type, Length count);
+DType memory_type(BufferType type);
+Length memory_length(BufferType type, Length count);
 
-struct Elements {
+struct BufferValues {
   NodePtr raw;
-  Element type;
+  BufferType type;
 };
 
 // `count` elements, from element `first` of the memory.
-Elements unpack(const NodePtr& memory, Element type, Length first, Length count);
+BufferValues unpack(const NodePtr& memory, BufferType type, Length first, Length count);
 // The memory for these elements. Any lanes that are left over hold no particular value.
-NodePtr pack(const Elements& elements);
+NodePtr pack(const BufferValues& elements);
 // Words whose lane, counted from 0, has been replaced by elements of 8 or 16 bits.
-NodePtr with_lane(const NodePtr& words, Length lane, const Elements& elements);
+NodePtr with_lane(const NodePtr& words, Length lane, const BufferValues& elements);
 
 // Integers where R's can hold the type, and otherwise doubles.
-NodePtr widened(const Elements& elements);
+NodePtr widened(const BufferValues& elements);
 // Whether a node is integers or widened ones, which are not worth storing as doubles.
 bool is_narrow(const Node& node);
 
@@ -62,6 +66,6 @@ bool is_narrow(const Node& node);
 bool may_be_rounded(const NodePtr& numbers);
 
 // Throws an argument fault if a value does not fit the new type.
-Elements recoded(const Elements& elements, Element type);
+BufferValues checked_cast(const BufferValues& elements, BufferType type);
 
 }  // namespace cuarray

@@ -65,12 +65,12 @@ void store(const NodePtr& values, void* out) {
   }
 }
 
-NodePtr unwritten(DType type, Length length) {
+NodePtr uninitialised(DType type, Length length) {
   return stored(type, length, allocate(type, length));
 }
 
 NodePtr copy_of(const NodePtr& values) {
-  NodePtr copy = unwritten(values->type, values->length);
+  NodePtr copy = uninitialised(values->type, values->length);
   store(values, copy->storage->data());
   return copy;
 }

@@ -18,7 +18,7 @@ Kernel kernel_for(const NodePtr& node);
 void store(const NodePtr& values, void* out);
 
 // A stored node in new memory, whose elements are still to be written or are those of another.
-NodePtr unwritten(DType type, Length length);
+NodePtr uninitialised(DType type, Length length);
 NodePtr copy_of(const NodePtr& values);
 
 // Writes values to the 1-based positions of `out`, which neither graph may read. A position that

@@ -19,7 +19,7 @@ std::string Kernel::structure() const {
     put(step.code, step.type, step.op, step.formula, step.a, step.b, step.c, step.d);
   }
   if (program != nullptr) {
-    put(program->contracts, program->words.size(), program->inputs.size());
+    put(program->allows_fma, program->words.size(), program->inputs.size());
     for (const Register input : program->inputs) {
       put(input);
     }

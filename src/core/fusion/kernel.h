@@ -69,11 +69,11 @@ struct Reduction {
 
 // A user's kernel, which takes the values of several registers and writes its own results.
 struct Program {
-  static constexpr int kMostInputs = 256;
+  static constexpr int kMaxInputs = 256;
 
   std::string_view source;
   // Whether a product and a sum may be rounded as one.
-  bool contracts;
+  bool allows_fma;
   std::vector<Register> inputs;
   // inst/kernels/program/basics.h describes these.
   std::vector<unsigned long long> words;

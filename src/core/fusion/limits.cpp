@@ -10,11 +10,11 @@ namespace cuarray {
 namespace {
 
 // Bounds the time to compile a kernel, its arguments, and every recursion over a graph.
-constexpr int kMostSteps = 96;
+constexpr int kMaxSteps = 96;
 // A formula is long code, so it counts as several steps.
 constexpr int kFormulaSteps = 12;
 // A lazy node may keep this many times its own size alive, plus kHarmlessBytes.
-constexpr std::size_t kMostHeldRatio = 8;
+constexpr std::size_t kMaxHeldRatio = 8;
 constexpr std::size_t kHarmlessBytes = std::size_t{32} << 10;
 // A part this small of a large node is computed at once, since that one may yet be stored.
 constexpr std::size_t kSmallPartBytes = std::size_t{1} << 20;
@@ -41,7 +41,7 @@ bool moves_input(const Node& node, std::size_t input) {
 
 // Counts a graph exactly: a node that several others share is counted once for each place at
 // which a kernel would compute it.
-class Survey {
+class GraphCost {
  public:
   void visit(const Node& node, int place) {
     const std::pair<const Node*, int> key{&node, place};
@@ -71,7 +71,7 @@ class Survey {
 };
 
 void measure_exactly(Node& node) {
-  Survey survey;
+  GraphCost survey;
   survey.visit(node, 0);
   node.steps = survey.steps;
   node.bytes_held = survey.bytes_held;
@@ -83,11 +83,11 @@ bool holds_too_much(const Node& node) {
   const bool is_small_part =
       own <= kSmallPartBytes && moves_input(node, 0) && node.inputs[0]->computes;
   const std::size_t held = std::max(node.bytes_held, is_small_part ? node.inputs[0]->bytes() : 0);
-  return held > kMostHeldRatio * own + kHarmlessBytes ||
+  return held > kMaxHeldRatio * own + kHarmlessBytes ||
          (node.bytes_held > 2 * own && node.bytes_held > memory_capacity() / 2);
 }
 
-void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
+void materialise_reused(const NodePtr& node, std::vector<const Node*>& seen) {
   if (node->kind == Kind::patch) {
     force(node);
   }
@@ -109,7 +109,7 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
   const std::array<NodePtr, 3> inputs = node->inputs;
   for (const NodePtr& input : inputs) {
     if (input) {
-      prepare_within(input, seen);
+      materialise_reused(input, seen);
       node->bytes_held = std::max(node->bytes_held, input->bytes_held);
     }
   }
@@ -117,7 +117,7 @@ void prepare_within(const NodePtr& node, std::vector<const Node*>& seen) {
 
 }  // namespace
 
-NodePtr bounded(NodePtr node) {
+NodePtr within_fusion_limits(NodePtr node) {
   node->steps = own_steps(*node);
   node->computes = node->kind == Kind::apply || node->kind == Kind::select ||
                    node->kind == Kind::overlay || is_formula(*node);
@@ -128,10 +128,10 @@ NodePtr bounded(NodePtr node) {
       node->computes = node->computes || input->computes;
     }
   }
-  if (node->steps > kMostSteps || holds_too_much(*node)) {
+  if (node->steps > kMaxSteps || holds_too_much(*node)) {
     measure_exactly(*node);
   }
-  while (node->steps > kMostSteps) {
+  while (node->steps > kMaxSteps) {
     const auto steps_of = [](const NodePtr& input) {
       return input && !is_leaf(*input) ? input->steps : 0;
     };
@@ -159,7 +159,7 @@ void prepare_to_be_read(const NodePtr& x, Length reads) {
 
 void prepare_to_be_fused(const NodePtr& root) {
   std::vector<const Node*> seen;
-  prepare_within(root, seen);
+  materialise_reused(root, seen);
 }
 
 }  // namespace cuarray

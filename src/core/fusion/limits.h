@@ -6,7 +6,7 @@
 namespace cuarray {
 
 // Measures a new node, and computes it or its inputs if it is too large to stay lazy.
-NodePtr bounded(NodePtr node);
+NodePtr within_fusion_limits(NodePtr node);
 
 // Computes x if a view or a gather of `reads` elements would otherwise repeat its work.
 void prepare_to_be_read(const NodePtr& x, Length reads);

@@ -19,12 +19,12 @@ namespace {
 using scalar::Word;
 
 // The steps of all inputs together, beyond which the longest are computed beforehand.
-constexpr int kMostFusedSteps = 192;
+constexpr int kMaxFusedSteps = 192;
 
 void prepare_inputs(const std::vector<NodePtr>& inputs) {
   const auto steps_of = [](const NodePtr& input) { return input->inputs[0] ? input->steps : 0; };
   const auto add_steps = [&](int steps, const NodePtr& input) { return steps + steps_of(input); };
-  while (std::accumulate(inputs.begin(), inputs.end(), 0, add_steps) > kMostFusedSteps) {
+  while (std::accumulate(inputs.begin(), inputs.end(), 0, add_steps) > kMaxFusedSteps) {
     force(*std::max_element(inputs.begin(), inputs.end(), [&](const NodePtr& a, const NodePtr& b) {
       return steps_of(a) < steps_of(b);
     }));
@@ -82,7 +82,7 @@ Kernel kernel_of(const ProgramCall& call, Program& program) {
 
 std::optional<ProgramFailure> run_program(const ProgramCall& call,
                                           const std::function<void()>& meanwhile) {
-  Program program{call.source, call.contracts, {}, {}};
+  Program program{call.source, call.allows_fma, {}, {}};
   const Kernel kernel = kernel_of(call, program);
   // Compiling can run R code, which must come before the alarm is cleared.
   Executable& executable = executable_for(kernel);
@@ -91,7 +91,7 @@ std::optional<ProgramFailure> run_program(const ProgramCall& call,
   if (call.loops) {
     watch.emplace(&alarm_word() + scalar::kStopAfterAlarm);
   }
-  if (!call.is_dry && (call.reduction ? call.reduction->outputs() : call.count) > 0) {
+  if (!call.is_dry_run && (call.reduction ? call.reduction->outputs() : call.count) > 0) {
     launch(kernel, executable);
   }
   meanwhile();

@@ -16,14 +16,14 @@ namespace cuarray {
 struct ProgramCall {
   // Defines the struct that inst/kernels/program/basics.h describes.
   std::string_view source;
-  bool contracts = false;
+  bool allows_fma = false;
   // Whether it has checks that can fail, and whether it is C code that nothing has checked.
   bool may_fail = false;
   bool is_unchecked = false;
   // Whether it has loops, which end early at an interrupt.
   bool loops = false;
   // Compiles it and no more.
-  bool is_dry = false;
+  bool is_dry_run = false;
 
   Length count = 0;
   // The program gets one element of each. They have `count` elements.

@@ -21,13 +21,13 @@ struct NeighbourSearch {
   Length wanted;
   Length parts;
   // Whether distances are Euclidean, or their squares.
-  bool rooted;
+  bool takes_root;
   double* distances;
   int* indices;
 
   [[nodiscard]] CUARRAY_PORTABLE NeighbourHeap heap(Length query, Length part) const {
     const Length first = query + part * wanted * queries.count;
-    return {distances + first, indices + first, queries.count, wanted, rooted};
+    return {distances + first, indices + first, queries.count, wanted, takes_root};
   }
   [[nodiscard]] CUARRAY_PORTABLE Length part_start(Length part) const {
     return candidates.count * part / parts;
@@ -46,9 +46,9 @@ CUARRAY_PORTABLE Length triangle_offset(Length row, Length column, Length count)
   return count * column - column * (column + 1) / 2 + row - column - 1;
 }
 
-class Geometry {
+class GeometryBackend {
  public:
-  virtual ~Geometry() = default;
+  virtual ~GeometryBackend() = default;
   // `power` is for the Minkowski metric.
   virtual void distances(const Points& points, Metric metric, double power, double* out) = 0;
   virtual void search(const NeighbourSearch& search) = 0;

@@ -15,7 +15,7 @@ namespace {
 
 // With fewer queries than this, a GPU is filled by dividing the candidates too.
 constexpr Length kEnoughSearches = Length{1} << 16;
-constexpr Length kMostParts = 1024;
+constexpr Length kMaxParts = 1024;
 // A part has at least this many candidates for each neighbour, so that merging costs little.
 constexpr Length kCandidatesPerNeighbour = 256;
 
@@ -41,14 +41,14 @@ NodePtr distances(const NodePtr& x, Length rows, Metric metric, double power) {
     metric = Metric::finite_euclidean;
   }
   StoragePtr out = allocate(DType::float64, pairs);
-  record(Event::kernel, out->bytes(), [&] {
+  record_event(Event::kernel, out->bytes(), [&] {
     backend().geometry().distances(points, metric, power, static_cast<double*>(out->data()));
   });
   return stored(DType::float64, pairs, std::move(out));
 }
 
 Neighbours nearest(const NodePtr& x, Length rows, const NodePtr& queries, Length query_rows,
-                   Length wanted, bool rooted) {
+                   Length wanted, bool takes_root) {
   const Length length =
       checked_length(static_cast<double>(query_rows) * static_cast<double>(wanted));
   if (length == 0) {
@@ -58,14 +58,18 @@ Neighbours nearest(const NodePtr& x, Length rows, const NodePtr& queries, Length
   const NodePtr asked = queries == x ? candidates : convert(queries, DType::float64);
   const Length parts = std::clamp<Length>(
       std::min(kEnoughSearches / query_rows, rows / (kCandidatesPerNeighbour * wanted)), 1,
-      kMostParts);
+      kMaxParts);
   const Length slots = length * parts;
-  const NodePtr indices = unwritten(DType::integer, slots);
-  const NodePtr found = unwritten(DType::float64, slots);
-  const NeighbourSearch search{
-      points_of(candidates, rows),        points_of(asked, query_rows),     wanted, parts, rooted,
-      static_cast<double*>(force(found)), static_cast<int*>(force(indices))};
-  record(Event::kernel, found->bytes(), [&] { backend().geometry().search(search); });
+  const NodePtr indices = uninitialised(DType::integer, slots);
+  const NodePtr found = uninitialised(DType::float64, slots);
+  const NeighbourSearch search{points_of(candidates, rows),
+                               points_of(asked, query_rows),
+                               wanted,
+                               parts,
+                               takes_root,
+                               static_cast<double*>(force(found)),
+                               static_cast<int*>(force(indices))};
+  record_event(Event::kernel, found->bytes(), [&] { backend().geometry().search(search); });
   return {view(indices, 0, {{length, 1}}), view(found, 0, {{length, 1}})};
 }
 

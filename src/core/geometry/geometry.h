@@ -17,6 +17,6 @@ struct Neighbours {
 
 // `wanted` is between 1 and `rows`.
 Neighbours nearest(const NodePtr& x, Length rows, const NodePtr& queries, Length query_rows,
-                   Length wanted, bool rooted);
+                   Length wanted, bool takes_root);
 
 }  // namespace cuarray

@@ -24,7 +24,7 @@ enum class Metric : std::uint8_t {
 
 namespace metric {
 
-struct Context {
+struct MetricContext {
   Length coordinates;
   double power;
   // NA, which is the distance between points that have no coordinate in common.
@@ -34,7 +34,7 @@ struct Context {
 struct FiniteEuclidean {
   double total = 0;
   CUARRAY_PORTABLE void add(double a, double b, double /*power*/) { total += (a - b) * (a - b); }
-  [[nodiscard]] CUARRAY_PORTABLE double result(const Context& /*context*/) const {
+  [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& /*context*/) const {
     return sqrt(total);
   }
 };
@@ -49,7 +49,7 @@ struct PartialSum {
       ++count;
     }
   }
-  [[nodiscard]] CUARRAY_PORTABLE double result(const Context& context) const {
+  [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& context) const {
     return count == 0 ? context.missing
                       : total / (count / static_cast<double>(context.coordinates));
   }
@@ -57,7 +57,7 @@ struct PartialSum {
 
 struct Euclidean : PartialSum {
   CUARRAY_PORTABLE void add(double a, double b, double /*power*/) { include((a - b) * (a - b)); }
-  [[nodiscard]] CUARRAY_PORTABLE double result(const Context& context) const {
+  [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& context) const {
     return count == 0 ? context.missing : sqrt(PartialSum::result(context));
   }
 };
@@ -78,7 +78,7 @@ struct Canberra : PartialSum {
 
 struct Minkowski : PartialSum {
   CUARRAY_PORTABLE void add(double a, double b, double power) { include(pow(fabs(a - b), power)); }
-  [[nodiscard]] CUARRAY_PORTABLE double result(const Context& context) const {
+  [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& context) const {
     return count == 0 ? context.missing : pow(PartialSum::result(context), 1 / context.power);
   }
 };
@@ -88,7 +88,7 @@ struct Maximum {
   CUARRAY_PORTABLE void add(double a, double b, double /*power*/) {
     largest = fabs(a - b) > largest ? fabs(a - b) : largest;
   }
-  [[nodiscard]] CUARRAY_PORTABLE double result(const Context& context) const {
+  [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& context) const {
     return largest < 0 ? context.missing : largest;
   }
 };
@@ -104,7 +104,7 @@ struct Binary {
       just_one += static_cast<int>((a != 0) != (b != 0));
     }
   }
-  [[nodiscard]] CUARRAY_PORTABLE double result(const Context& context) const {
+  [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& context) const {
     if (!compared) {
       return context.missing;
     }
@@ -114,7 +114,7 @@ struct Binary {
 
 // Calls `visit` with the metric's empty state.
 template <class Visit>
-void with_state(Metric metric, Visit visit) {
+void with_metric_state(Metric metric, Visit visit) {
   switch (metric) {
     case Metric::euclidean:
       return visit(Euclidean{});

@@ -23,7 +23,7 @@ struct NeighbourHeap {
   int* indices;
   Length stride;
   Length size;
-  bool rooted;
+  bool takes_root;
 
   CUARRAY_PORTABLE void clear() const {
     for (Length slot = 0; slot < size; ++slot) {
@@ -33,11 +33,12 @@ struct NeighbourHeap {
 
   // No candidate with a larger squared distance can enter. Unequal squares may share a root.
   [[nodiscard]] CUARRAY_PORTABLE double bound() const {
-    return rooted ? distances[0] * distances[0] * (1 + 4 * DBL_EPSILON) + DBL_MIN : distances[0];
+    return takes_root ? distances[0] * distances[0] * (1 + 4 * DBL_EPSILON) + DBL_MIN
+                      : distances[0];
   }
 
   CUARRAY_PORTABLE void offer(double squared, Length offset) const {
-    offer({rooted ? sqrt(squared) : squared, static_cast<int>(offset + 1)});
+    offer({takes_root ? sqrt(squared) : squared, static_cast<int>(offset + 1)});
   }
 
   CUARRAY_PORTABLE void absorb(const NeighbourHeap& other) const {

@@ -25,7 +25,7 @@ NodePtr last_occurrences(const Subscript& subscript) {
                 constant(subscript.positions->type, scalar::na<double>(), subscript.count));
 }
 
-// The block that a selection covers, or nothing if it is not a rising run in every dimension.
+// The block that a selection covers, or nothing if it is not an ascending run in every dimension.
 std::vector<Span> as_block(const Selection& selection) {
   const Subscript& first = selection[0];
   if (selection.size() == 1 && !first.positions && first.step > 1) {
@@ -50,21 +50,21 @@ NodePtr write_in_place(const NodePtr& x, const NodePtr& positions, const NodePtr
       force(input);
     }
   }
-  NodePtr result = take_over(x, positions);
+  NodePtr result = take_over_storage(x, positions);
   scatter(values, positions, result->storage->data(), x->length);
   return result;
 }
 
 }  // namespace
 
-bool patch_pays(const Node& x, Length count) {
+bool is_worth_patching(const Node& x, Length count) {
   const bool small = count + kElementsPerWrite <= x.length / kSmallShare;
   const bool copy_is_due =
       x.patched >= x.length && memory_use().live + x.bytes() <= memory_capacity() / 2;
   return small && x.is_stored() && !copy_is_due;
 }
 
-NodePtr take_over(const NodePtr& x, const NodePtr& positions) {
+NodePtr take_over_storage(const NodePtr& x, const NodePtr& positions) {
   const NodePtr previous = gather(x, positions);
   force(previous);
   NodePtr result = stored(x->type, x->length, x->storage);
@@ -97,7 +97,7 @@ NodePtr assign(const NodePtr& x, Selection selection, const NodePtr& values) {
   if (x->kind == Kind::overlay || x->kind == Kind::patch) {
     force_if_room(x);
   }
-  const bool in_place = patch_pays(*x, values->length);
+  const bool in_place = is_worth_patching(*x, values->length);
   if (!block.empty() && !in_place) {
     return overlay(x, values, std::move(block));
   }

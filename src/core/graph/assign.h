@@ -12,9 +12,9 @@ NodePtr assign(const NodePtr& x, Selection selection, const NodePtr& values);
 NodePtr distinct_positions(Selection selection);
 
 // Whether a write of `count` elements should go into x's own memory, and not into a copy.
-bool patch_pays(const Node& x, Length count);
+bool is_worth_patching(const Node& x, Length count);
 // Gives a node with x's memory, which may then be written at the positions. They must not read x,
 // which becomes "that node, with these values put back".
-NodePtr take_over(const NodePtr& x, const NodePtr& positions);
+NodePtr take_over_storage(const NodePtr& x, const NodePtr& positions);
 
 }  // namespace cuarray

@@ -26,7 +26,7 @@ NodePtr formula(Kind kind, const std::vector<const char*>& names, std::string_vi
   }
   node->formula = static_cast<Formula>(row - names.begin());
   node->value = setting;
-  return bounded(std::move(node));
+  return within_fusion_limits(std::move(node));
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ NodePtr convert(const NodePtr& x, DType type) {
     });
     converted = constant(type, value, x->length);
   } else {
-    converted = bounded(make_node(Kind::convert, type, x->length, x));
+    converted = within_fusion_limits(make_node(Kind::convert, type, x->length, x));
   }
   if (integer_na_fills_complex && is_integral(x->type) && is_complex(type)) {
     return select(operate(Op::is_na, x), constant(type, scalar::na<double>(), x->length),
@@ -118,15 +118,16 @@ NodePtr operate(Op op, const NodePtr& a, const NodePtr& b) {
   NodePtr node =
       make_node(Kind::apply, *result, a->length, first, about.operands == 2 ? brought(b) : nullptr);
   node->op = op;
-  return bounded(std::move(node));
+  return within_fusion_limits(std::move(node));
 }
 
 NodePtr select(const NodePtr& test, const NodePtr& yes, const NodePtr& no) {
   require_same_length(test, yes);
   require_same_length(test, no);
   const DType type = promote(yes->type, no->type);
-  return bounded(make_node(Kind::select, type, test->length, convert(test, DType::logical),
-                           convert(yes, type), convert(no, type)));
+  return within_fusion_limits(make_node(Kind::select, type, test->length,
+                                        convert(test, DType::logical), convert(yes, type),
+                                        convert(no, type)));
 }
 
 NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Length length) {
@@ -141,7 +142,7 @@ NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Len
   NodePtr node = make_node(Kind::view, x->type, length, x);
   node->offset = offset;
   node->axes = std::move(plain);
-  return bounded(std::move(node));
+  return within_fusion_limits(std::move(node));
 }
 
 NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes) {
@@ -169,13 +170,13 @@ NodePtr gather(const NodePtr& x, const NodePtr& positions) {
   prepare_to_be_read(x, positions->length);
   const NodePtr usable =
       is_integral(positions->type) ? positions : convert(positions, DType::float64);
-  return bounded(make_node(Kind::gather, x->type, positions->length, x, usable));
+  return within_fusion_limits(make_node(Kind::gather, x->type, positions->length, x, usable));
 }
 
 NodePtr overlay(const NodePtr& x, const NodePtr& block, std::vector<Span> spans) {
   NodePtr node = make_node(Kind::overlay, x->type, x->length, x, block);
   node->spans = std::move(spans);
-  return bounded(std::move(node));
+  return within_fusion_limits(std::move(node));
 }
 
 }  // namespace cuarray

@@ -65,8 +65,8 @@ NodePtr nonzero_positions(const NodePtr& mask) {
   const DType type = position_type(mask->length);
   StoragePtr out = allocate(type, count);
   if (count > 0) {
-    record(Event::kernel, out->bytes(),
-           [&] { backend().find_nonzero(flags, mask->length, out->data()); });
+    record_event(Event::kernel, out->bytes(),
+                 [&] { backend().find_nonzero(flags, mask->length, out->data()); });
   }
   return stored(type, count, std::move(out));
 }

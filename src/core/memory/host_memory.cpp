@@ -41,12 +41,12 @@ void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
 #endif
 }
 
-void fail_on_host(std::size_t bytes) {
+void throw_host_out_of_memory(std::size_t bytes) {
   throw Error(Fault::memory,
               "cannot allocate " + describe_bytes(static_cast<double>(bytes)) + " on the host");
 }
 
-void HostRuns::copy(void* to, std::size_t start, std::size_t bytes) const {
+void StridedHostMemory::copy(void* to, std::size_t start, std::size_t bytes) const {
   for (std::size_t done = 0; done < bytes;) {
     const std::size_t within = (start + done) % run;
     const std::size_t part = std::min(run - within, bytes - done);
@@ -57,10 +57,10 @@ void HostRuns::copy(void* to, std::size_t start, std::size_t bytes) const {
 }
 
 void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
-  copy_in_parallel(to, HostRuns{from, bytes, bytes}, bytes);
+  copy_in_parallel(to, StridedHostMemory{from, bytes, bytes}, bytes);
 }
 
-void copy_in_parallel(void* to, const HostRuns& from, std::size_t bytes) {
+void copy_in_parallel(void* to, const StridedHostMemory& from, std::size_t bytes) {
   const std::size_t pieces = pieces_of(bytes);
 #pragma omp parallel for num_threads(thread_count()) if (pieces > 1)
   for (std::size_t piece = 0; piece < pieces; ++piece) {

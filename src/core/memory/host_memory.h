@@ -10,13 +10,13 @@ std::size_t physical_memory();
 
 // Gives null if there is no room. The block is released with std::free().
 void* allocate_host(std::size_t bytes);
-[[noreturn]] void fail_on_host(std::size_t bytes);
+[[noreturn]] void throw_host_out_of_memory(std::size_t bytes);
 
 // Asks for huge pages, which take most of the cost out of touching fresh memory.
 void prefer_huge_pages(void* data, std::size_t bytes);
 
-// Host memory in runs of one length, as some rows of a column-major matrix lie. Sizes are bytes.
-struct HostRuns {
+// Runs of one length at even steps, as some rows of a column-major matrix lie. Sizes are bytes.
+struct StridedHostMemory {
   const void* data;
   std::size_t run;
   std::size_t stride;
@@ -26,7 +26,7 @@ struct HostRuns {
 };
 
 void copy_in_parallel(void* to, const void* from, std::size_t bytes);
-void copy_in_parallel(void* to, const HostRuns& from, std::size_t bytes);
+void copy_in_parallel(void* to, const StridedHostMemory& from, std::size_t bytes);
 
 // A 64-bit digest, for telling whether a block has been written to.
 std::uint64_t fingerprint(const void* data, std::size_t bytes);

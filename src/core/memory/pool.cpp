@@ -41,7 +41,7 @@ void collect(bool full) {
   }
   const CollectorPause no_nesting;
   const double start = seconds_now();
-  record(Event::collection, 0, [full] { run_collector(full); });
+  record_event(Event::collection, 0, [full] { run_collector(full); });
   (full ? next_full_time : next_minor_time) = start + (seconds_now() - start) / kTimeShare;
   if (full) {
     held_after_full = held();
@@ -49,7 +49,7 @@ void collect(bool full) {
 }
 
 // Keeps garbage in proportion before `bytes` more are taken.
-void make_way(std::size_t bytes) {
+void relieve_pressure(std::size_t bytes) {
   if (held() + bytes <= watermark || pauses > 0) {
     return;
   }
@@ -80,7 +80,7 @@ void* try_allocate(std::size_t bytes) {
   return memory_use().live + bytes <= memory_capacity() ? backend().allocate(bytes) : nullptr;
 }
 
-[[noreturn]] void refuse(std::size_t bytes) {
+[[noreturn]] void throw_out_of_memory(std::size_t bytes) {
   const bool limited = memory_capacity() == settings().memory_limit;
   throw Error(Fault::memory, "cannot allocate " + describe_bytes(static_cast<double>(bytes)) +
                                  " on the " + backend().name() + " back end: arrays hold " +
@@ -93,9 +93,9 @@ void* try_allocate(std::size_t bytes) {
 void* allocate_bytes(std::size_t bytes) {
   require_capacity(bytes);
   if (std::exchange(allocations_to_refusal, std::max(allocations_to_refusal - 1, 0)) == 1) {
-    refuse(bytes);
+    throw_out_of_memory(bytes);
   }
-  make_way(bytes);
+  relieve_pressure(bytes);
   void* data = try_allocate(bytes);
   if (data == nullptr) {
     collect(false);
@@ -110,7 +110,7 @@ void* allocate_bytes(std::size_t bytes) {
     data = try_allocate(bytes);
   }
   if (data == nullptr) {
-    refuse(bytes);
+    throw_out_of_memory(bytes);
   }
   return data;
 }
@@ -147,11 +147,11 @@ std::size_t memory_capacity() {
 
 void require_capacity(std::size_t bytes) {
   if (bytes > memory_capacity()) {
-    refuse(bytes);
+    throw_out_of_memory(bytes);
   }
 }
 
-int refuse_allocation(int number) { return std::exchange(allocations_to_refusal, number); }
+int inject_allocation_failure(int number) { return std::exchange(allocations_to_refusal, number); }
 
 void set_collector(void (*collector)(bool full)) { run_collector = collector; }
 
@@ -159,7 +159,7 @@ CollectorPause::CollectorPause() { ++pauses; }
 
 CollectorPause::~CollectorPause() { --pauses; }
 
-void make_way_on_host(std::size_t bytes) {
+void relieve_host_pressure(std::size_t bytes) {
   const std::size_t& host = memory_use().host;
   host_after_minor = std::min(host_after_minor, host);
   host_after_full = std::min(host_after_full, host);
@@ -183,8 +183,8 @@ void collect_if_affordable() {
 }
 
 void collect_if_due() {
-  make_way(0);
-  make_way_on_host(0);
+  relieve_pressure(0);
+  relieve_host_pressure(0);
 }
 
 void trim_memory() {

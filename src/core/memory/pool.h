@@ -49,7 +49,7 @@ void require_capacity(std::size_t bytes);
 
 // For tests: the allocation with this number, counting from now, fails; 0 ends that. It gives how
 // many allocations the earlier request was still waiting for.
-int refuse_allocation(int number);
+int inject_allocation_failure(int number);
 
 // The function that runs R's collector.
 void set_collector(void (*collector)(bool full));
@@ -64,7 +64,7 @@ class CollectorPause {
 };
 
 // Collects, if dead downloads may have piled up, before the host gives `bytes` more.
-void make_way_on_host(std::size_t bytes);
+void relieve_host_pressure(std::size_t bytes);
 
 // Runs a minor collection if those have not had their share of the time.
 void collect_if_affordable();

@@ -24,7 +24,7 @@ struct Streaming {
 
 NodePtr upload(DType type, const void* data, Length length) {
   StoragePtr contents = allocate(type, length);
-  record(Event::upload, contents->bytes(), [&] {
+  record_event(Event::upload, contents->bytes(), [&] {
     if (length > 0) {
       backend().upload(contents->data(), data, contents->bytes());
     }
@@ -32,10 +32,10 @@ NodePtr upload(DType type, const void* data, Length length) {
   return stored(type, length, std::move(contents));
 }
 
-NodePtr upload_block(DType type, const HostRuns& data, Length length) {
+NodePtr upload_block(DType type, const StridedHostMemory& data, Length length) {
   const Streaming streaming;
   StoragePtr contents = allocate(type, length);
-  record(Event::upload, contents->bytes(), [&] {
+  record_event(Event::upload, contents->bytes(), [&] {
     if (length > 0) {
       backend().upload_block(contents->data(), data, contents->bytes());
     }
@@ -52,7 +52,7 @@ NodePtr ready_for_download(const NodePtr& node) {
 void download(const NodePtr& node, Length first, Length count, void* out, Event event) {
   const auto size = static_cast<Length>(element_bytes(node->type));
   prefer_huge_pages(out, count * size);
-  record(event, count * size, [&] {
+  record_event(event, count * size, [&] {
     if (count == 0) {
       return;
     }

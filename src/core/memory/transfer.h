@@ -9,7 +9,7 @@ namespace cuarray {
 
 NodePtr upload(DType type, const void* data, Length length);
 // The same for one block of a stream, which is copied while the one before is computed.
-NodePtr upload_block(DType type, const HostRuns& data, Length length);
+NodePtr upload_block(DType type, const StridedHostMemory& data, Length length);
 
 // Starts computing what download() will fetch, and returns it. Floats become doubles.
 NodePtr ready_for_download(const NodePtr& node);

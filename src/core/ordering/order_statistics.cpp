@@ -18,7 +18,7 @@ namespace cuarray {
 namespace {
 
 // Fewer values are sorted in the time that the sample would take.
-constexpr Length kFewestToSample = Length{1} << 17;
+constexpr Length kMinToSample = Length{1} << 17;
 constexpr Length kLargestSample = Length{1} << 16;
 // In standard deviations of a rank within the sample.
 constexpr double kMargin = 5;
@@ -82,31 +82,31 @@ double share_inside(const std::vector<double>& bounds, const std::vector<double>
   return (inside + 2 * kMargin * std::sqrt(inside)) / static_cast<double>(sample.size());
 }
 
-struct Census {
+struct BracketCounts {
   // By bucket.
-  std::vector<unsigned> tallies;
+  std::vector<unsigned> histogram;
   // Null if there was not room for them all.
   NodePtr kept;
 };
 
-Census take_census(const NodePtr& x, const std::vector<double>& bounds, Length room) {
+BracketCounts count_brackets(const NodePtr& x, const std::vector<double>& bounds, Length room) {
   const Values values = sortable_values(x);
   const auto count = static_cast<int>(bounds.size());
   const NodePtr limits = uploaded(bounds);
-  const NodePtr tallies = constant(DType::integer, 0, portable::bucket_count(count) + 1);
+  const NodePtr histogram = constant(DType::integer, 0, portable::bucket_count(count) + 1);
   const StoragePtr kept = allocate(x->type, room);
   const Brackets brackets{static_cast<const double*>(force(limits)), count,
-                          static_cast<unsigned*>(force(tallies)), kept->data(), room};
-  record(Event::kernel, x->bytes(), [&] { backend().ordering().bracket(values, brackets); });
-  Census census{fetched<unsigned>(tallies), nullptr};
-  if (census.tallies.back() <= room) {
-    census.kept = stored(x->type, census.tallies.back(), kept);
+                          static_cast<unsigned*>(force(histogram)), kept->data(), room};
+  record_event(Event::kernel, x->bytes(), [&] { backend().ordering().bracket(values, brackets); });
+  BracketCounts counted{fetched<unsigned>(histogram), nullptr};
+  if (counted.histogram.back() <= room) {
+    counted.kept = stored(x->type, counted.histogram.back(), kept);
   }
-  return census;
+  return counted;
 }
 
 // Nothing, if a rank lies outside the brackets.
-std::optional<std::vector<double>> values_in(const Census& census,
+std::optional<std::vector<double>> values_in(const BracketCounts& counted,
                                              const std::vector<double>& bounds,
                                              const std::vector<double>& ranks) {
   std::vector<double> values;
@@ -115,13 +115,13 @@ std::optional<std::vector<double>> values_in(const Census& census,
   double passed = 0;
   double left_out = 0;
   for (const double rank : ranks) {
-    for (; passed + census.tallies.at(bucket) < rank; ++bucket) {
-      passed += census.tallies[bucket];
-      left_out += portable::is_inside_pair(bucket) ? 0 : census.tallies[bucket];
+    for (; passed + counted.histogram.at(bucket) < rank; ++bucket) {
+      passed += counted.histogram[bucket];
+      left_out += portable::is_inside_pair(bucket) ? 0 : counted.histogram[bucket];
     }
     if (bucket % 2 == 1) {
       values.push_back(bounds.at(bucket / 2));
-    } else if (portable::is_inside_pair(bucket) && census.kept) {
+    } else if (portable::is_inside_pair(bucket) && counted.kept) {
       values.push_back(scalar::not_a_number());
       kept_ranks.push_back(rank - left_out);
     } else {
@@ -129,7 +129,7 @@ std::optional<std::vector<double>> values_in(const Census& census,
     }
   }
   if (!kept_ranks.empty()) {
-    const std::vector<double> found = values_by_sorting(census.kept, kept_ranks);
+    const std::vector<double> found = values_by_sorting(counted.kept, kept_ranks);
     auto next = found.begin();
     for (double& value : values) {
       value = std::isnan(value) ? *next++ : value;
@@ -148,10 +148,11 @@ std::optional<std::vector<double>> values_by_sampling(const NodePtr& x,
   }
   const std::vector<double> bounds = bounds_around(ranks, present, sample);
   const double share = share_inside(bounds, sample);
-  if (bounds.size() > Brackets::kMostBounds || share > 0.5) {
+  if (bounds.size() > Brackets::kMaxBounds || share > 0.5) {
     return std::nullopt;
   }
-  return values_in(take_census(x, bounds, static_cast<Length>(share * present) + 1), bounds, ranks);
+  return values_in(count_brackets(x, bounds, static_cast<Length>(share * present) + 1), bounds,
+                   ranks);
 }
 
 }  // namespace
@@ -162,7 +163,7 @@ std::vector<double> order_statistics(const NodePtr& x, const std::vector<double>
     return {};
   }
   std::optional<std::vector<double>> found;
-  if (x->length >= kFewestToSample) {
+  if (x->length >= kMinToSample) {
     found = values_by_sampling(x, ranks, static_cast<double>(present));
   }
   std::vector<double> values = found ? *std::move(found) : values_by_sorting(x, ranks);

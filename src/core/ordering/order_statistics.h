@@ -7,7 +7,7 @@
 
 namespace cuarray {
 
-// `ranks` rise, from 1 up to `present`, the number of x's values that are not missing.
+// `ranks` ascend, from 1 up to `present`, the number of x's values that are not missing.
 std::vector<double> order_statistics(const NodePtr& x, const std::vector<double>& ranks,
                                      Length present);
 

@@ -14,14 +14,14 @@ namespace cuarray {
 namespace {
 
 // A longer group is summed in pieces, so that many threads share it.
-constexpr Length kLongestRun = 1024;
+constexpr Length kLongestSegment = 1024;
 
 // A new array that one call to the back end fills.
 template <class Fill>
 NodePtr filled(DType type, Length length, Fill fill) {
   StoragePtr out = allocate(type, length);
   if (length > 0) {
-    record(Event::kernel, out->bytes(), [&] { fill(backend().ordering(), out->data()); });
+    record_event(Event::kernel, out->bytes(), [&] { fill(backend().ordering(), out->data()); });
   }
   return stored(type, length, std::move(out));
 }
@@ -36,13 +36,14 @@ bool is_missing_at(const NodePtr& x, Length offset) {
                               : scalar::is_missing(value.as<double>());
 }
 
-NodePtr run_sums(const NodePtr& x, Length rows, const NodePtr& listed, const NodePtr& starts,
-                 bool skip_missing) {
+NodePtr segment_sums(const NodePtr& x, Length rows, const NodePtr& listed, const NodePtr& starts,
+                     bool skip_missing) {
   const Values values{x->type, force(x), x->length};
-  const Runs runs{positions_in(listed), positions_in(starts), starts->length, rows};
-  return filled(DType::float64, runs.count * (x->length / rows), [&](Ordering& device, void* out) {
-    device.sum_runs(values, runs, skip_missing, static_cast<double*>(out));
-  });
+  const Segments segments{positions_in(listed), positions_in(starts), starts->length, rows};
+  return filled(DType::float64, segments.count * (x->length / rows),
+                [&](OrderingBackend& device, void* out) {
+                  device.segmented_sum(values, segments, skip_missing, static_cast<double*>(out));
+                });
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ Values sortable_values(const NodePtr& x) {
   return {x->type, force(x), x->length};
 }
 
-NodePtr scanned(const NodePtr& x, Scan kind, Length period) {
+NodePtr prefix_scan(const NodePtr& x, Scan kind, Length period) {
   DType type = x->type;
   if (is_integral(type)) {
     type = kind == Scan::product ? DType::float64 : DType::integer;
@@ -65,14 +66,16 @@ NodePtr scanned(const NodePtr& x, Scan kind, Length period) {
   const NodePtr input =
       in_own_precision || type == DType::integer ? x : convert(x, double_precision(type));
   const Values values{input->type, force(input), input->length};
-  const auto scan = [&](Ordering& device, void* out) { device.scan(kind, values, period, out); };
+  const auto scan = [&](OrderingBackend& device, void* out) {
+    device.scan(kind, values, period, out);
+  };
   return convert(filled(promote(input->type, DType::integer), x->length, scan), type);
 }
 
 NodePtr sorted(const NodePtr& x) {
   const Values values = sortable_values(x);
-  NodePtr all =
-      filled(x->type, x->length, [&](Ordering& device, void* out) { device.sort(values, out); });
+  NodePtr all = filled(x->type, x->length,
+                       [&](OrderingBackend& device, void* out) { device.sort(values, out); });
   if (x->length == 0 || !(is_missing_at(all, 0) || is_missing_at(all, x->length - 1))) {
     return all;
   }
@@ -82,15 +85,15 @@ NodePtr sorted(const NodePtr& x) {
   return view(all, static_cast<Length>(first) - 1, {{count, 1}});
 }
 
-NodePtr ordered(const NodePtr& x, SortRule rule, const NodePtr& ties) {
+NodePtr sort_order(const NodePtr& x, SortRule rule, const NodePtr& ties) {
   const Values values = sortable_values(x);
   const int* earlier = positions_in(ties);
-  return filled(DType::integer, x->length, [&](Ordering& device, void* out) {
+  return filled(DType::integer, x->length, [&](OrderingBackend& device, void* out) {
     device.order(values, rule, earlier, static_cast<int*>(out));
   });
 }
 
-NodePtr counts_before(const NodePtr& x, const NodePtr& table, bool count_equal) {
+NodePtr search_sorted(const NodePtr& x, const NodePtr& table, bool count_equal) {
   if (table->length == 0) {
     return constant(DType::integer, 0, x->length);
   }
@@ -101,7 +104,7 @@ NodePtr counts_before(const NodePtr& x, const NodePtr& table, bool count_equal) 
   const NodePtr known = convert(table, type);
   const Values values{type, force(sought), x->length};
   const Values entries = sortable_values(known);
-  return filled(DType::integer, x->length, [&](Ordering& device, void* out) {
+  return filled(DType::integer, x->length, [&](OrderingBackend& device, void* out) {
     device.search(values, entries, count_equal, static_cast<int*>(out));
   });
 }
@@ -109,7 +112,7 @@ NodePtr counts_before(const NodePtr& x, const NodePtr& table, bool count_equal) 
 NodePtr bin_counts(const NodePtr& x, Length bins) {
   const NodePtr whole = convert(x, DType::integer);
   const Values values = sortable_values(whole);
-  return filled(DType::integer, bins, [&](Ordering& device, void* out) {
+  return filled(DType::integer, bins, [&](OrderingBackend& device, void* out) {
     store(constant(DType::integer, 0, bins), out);
     if (values.length > 0) {
       device.count(values, static_cast<int*>(out), bins);
@@ -120,15 +123,16 @@ NodePtr bin_counts(const NodePtr& x, Length bins) {
 NodePtr group_sums(const NodePtr& x, const NodePtr& listed, const NodePtr& opens,
                    bool skip_missing) {
   const Length rows = listed->length;
-  if (rows <= kLongestRun) {
-    return run_sums(x, rows, listed, nonzero_positions(opens), skip_missing);
+  if (rows <= kLongestSegment) {
+    return segment_sums(x, rows, listed, nonzero_positions(opens), skip_missing);
   }
   const NodePtr remainders =
-      operate(Op::modulo, sequence(rows), constant(DType::integer, kLongestRun, rows));
+      operate(Op::modulo, sequence(rows), constant(DType::integer, kLongestSegment, rows));
   const NodePtr starts =
       nonzero_positions(operate(Op::either, opens, operate(Op::invert, remainders)));
-  const NodePtr pieces = run_sums(x, rows, listed, starts, skip_missing);
-  return run_sums(pieces, starts->length, nullptr, nonzero_positions(gather(opens, starts)), false);
+  const NodePtr pieces = segment_sums(x, rows, listed, starts, skip_missing);
+  return segment_sums(pieces, starts->length, nullptr, nonzero_positions(gather(opens, starts)),
+                      false);
 }
 
 }  // namespace cuarray

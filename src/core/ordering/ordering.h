@@ -10,18 +10,18 @@ namespace cuarray {
 Values sortable_values(const NodePtr& x);
 
 // Running values that start afresh after every `period` elements, in the type that R gives them.
-NodePtr scanned(const NodePtr& x, Scan kind, Length period);
+NodePtr prefix_scan(const NodePtr& x, Scan kind, Length period);
 
-// Rising values, without the missing ones.
+// Ascending values, without the missing ones.
 NodePtr sorted(const NodePtr& x);
 
 // The positions of x in sorted order. Equal values keep the order that they have in `ties`, a
 // permutation of the positions, or their own if that is null.
-NodePtr ordered(const NodePtr& x, SortRule rule, const NodePtr& ties);
+NodePtr sort_order(const NodePtr& x, SortRule rule, const NodePtr& ties);
 
 // How many values of a table, sorted with Missing::apart, come before each of x or do not follow
 // it.
-NodePtr counts_before(const NodePtr& x, const NodePtr& table, bool count_equal);
+NodePtr search_sorted(const NodePtr& x, const NodePtr& table, bool count_equal);
 
 // How often each of 1, ..., bins occurs.
 NodePtr bin_counts(const NodePtr& x, Length bins);

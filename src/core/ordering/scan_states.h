@@ -83,7 +83,7 @@ struct ScaledPair {
   double second = 0;
   double exponent = 0;
 
-  CUARRAY_PORTABLE void moderate(double size) {
+  CUARRAY_PORTABLE void rescale(double size) {
     if ((size < 0x1p-300 && size > 0) || (size > 0x1p300 && size <= scalar::kMaxDouble)) {
       const int shift = ilogb(size);
       first = ldexp(first, -shift);
@@ -102,7 +102,7 @@ struct RunningProduct : ScaledPair {
   CUARRAY_PORTABLE void add(double x) {
     RunningProduct factor;
     factor.first = x;
-    factor.moderate(fabs(x));
+    factor.rescale(fabs(x));
     merge(factor);
   }
   CUARRAY_PORTABLE void merge(const RunningProduct& later) {
@@ -110,7 +110,7 @@ struct RunningProduct : ScaledPair {
     second = fma(first, later.first, -product) + (first * later.second + second * later.first);
     first = keeping_na(first, later.first, product);
     exponent += later.exponent;
-    moderate(fabs(first));
+    rescale(fabs(first));
   }
   [[nodiscard]] CUARRAY_PORTABLE double result() const {
     return first != 0 && fabs(first) <= scalar::kMaxDouble ? restored(first + second) : first;
@@ -123,7 +123,7 @@ struct RunningComplexProduct : ScaledPair {
     RunningComplexProduct factor;
     factor.first = z.re;
     factor.second = z.im;
-    factor.moderate(fmax(fabs(z.re), fabs(z.im)));
+    factor.rescale(fmax(fabs(z.re), fabs(z.im)));
     merge(factor);
   }
   CUARRAY_PORTABLE void merge(const RunningComplexProduct& later) {
@@ -132,7 +132,7 @@ struct RunningComplexProduct : ScaledPair {
     second = absent ? na() : first * later.second + second * later.first;
     first = absent ? na() : re;
     exponent += later.exponent;
-    moderate(fmax(fabs(first), fabs(second)));
+    rescale(fmax(fabs(first), fabs(second)));
   }
   [[nodiscard]] CUARRAY_PORTABLE Complex result() const {
     return {restored(first), restored(second)};

@@ -13,7 +13,7 @@ using KeyOf = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
 // No number has the key 0. Only the largest integer has the highest key.
 template <class T>
-CUARRAY_PORTABLE KeyOf<T> rising_key(T x) {
+CUARRAY_PORTABLE KeyOf<T> ascending_key(T x) {
   using Key = KeyOf<T>;
   constexpr Key kSign = Key{1} << (8 * sizeof(T) - 1);
   const Key bits = bits_as<Key>(x);
@@ -30,17 +30,17 @@ CUARRAY_PORTABLE KeyOf<T> sort_key(T x, SortRule rule) {
   if (rule.bits != 0) {
     return bits_as<Key>(x);
   }
-  const double value = loaded(x);
+  const double value = load_wide(x);
   if (is_nan(value)) {
     const bool early = rule.missing == Missing::apart && !is_na(value);
     return rule.missing == Missing::first ? 0 : ~Key{early};
   }
-  return rising_key<T>(rule.decreasing ? -x : x) - (rule.missing == Missing::first ? 0 : 1);
+  return ascending_key<T>(rule.decreasing ? -x : x) - (rule.missing == Missing::first ? 0 : 1);
 }
 
 // The length of the prefix of 0, ..., count - 1 for which `holds` is true.
 template <class Test>
-CUARRAY_PORTABLE int prefix_length(int count, Test holds) {
+CUARRAY_PORTABLE int partition_point(int count, Test holds) {
   int length = 0;
   while (count > 0) {
     const int half = count / 2;
@@ -55,7 +55,7 @@ template <class T>
 CUARRAY_PORTABLE int count_before(T x, const T* table, int length, bool count_equal) {
   const SortRule rule{false, Missing::apart, 0};
   const KeyOf<T> key = sort_key(x, rule);
-  return prefix_length(length, [&](int k) {
+  return partition_point(length, [&](int k) {
     const KeyOf<T> other = sort_key(table[k], rule);
     return other < key || (count_equal && other == key);
   });
@@ -63,7 +63,7 @@ CUARRAY_PORTABLE int count_before(T x, const T* table, int length, bool count_eq
 
 // Bucket 2k + 1 has the values equal to bound k, and bucket 2k those between it and the one before.
 CUARRAY_PORTABLE int bucket_of(double x, const double* bounds, int count) {
-  const int below = prefix_length(count, [&](int k) { return bounds[k] < x; });
+  const int below = partition_point(count, [&](int k) { return bounds[k] < x; });
   return 2 * below + (below < count && bounds[below] == x ? 1 : 0);
 }
 

@@ -33,7 +33,8 @@ struct MatrixProduct {
   void* out;
   // The product is added to `out`.
   bool accumulates = false;
-  // A factor for each row of `right`, in a cross-product of doubles that Backend::weighs().
+  // A factor for each row of `right`, in a cross-product of doubles that
+  // Backend::supports_row_weights().
   const double* weights = nullptr;
 };
 
@@ -53,12 +54,12 @@ class Executable {
 };
 
 // Areas with an interface of their own, each in core/<area>/backend.h.
-class Algebra;
-class Ordering;
-class Signals;
-class Sparses;
-class Geometry;
-class Batches;
+class AlgebraBackend;
+class OrderingBackend;
+class SignalsBackend;
+class SparseBackend;
+class GeometryBackend;
+class BatchBackend;
 
 class Backend {
  public:
@@ -95,22 +96,22 @@ class Backend {
   // While this is on, allocate() gives memory that no running work uses, and upload_block() fills
   // such memory without waiting for the work that was asked for since the block before.
   virtual void set_streaming(bool /*on*/) noexcept {}
-  virtual void upload_block(void* to, const HostRuns& from, std::size_t bytes) = 0;
+  virtual void upload_block(void* to, const StridedHostMemory& from, std::size_t bytes) = 0;
 
   virtual std::unique_ptr<Executable> compile(const Kernel& kernel) = 0;
   // Writes the 1-based positions of the mask's nonzero elements, as position_type(length).
   virtual void find_nonzero(const int* mask, Length length, void* out) = 0;
   virtual void multiply(const MatrixProduct& product) = 0;
   // Whether multiply() takes weights for the cross-product of a matrix of this shape with itself.
-  virtual bool weighs(Length rows, Length columns) = 0;
+  virtual bool supports_row_weights(Length rows, Length columns) = 0;
   virtual void run_blas(const BlasCall& call) = 0;
 
-  virtual Algebra& algebra() = 0;
-  virtual Ordering& ordering() = 0;
-  virtual Signals& signals() = 0;
-  virtual Sparses& sparses() = 0;
-  virtual Geometry& geometry() = 0;
-  virtual Batches& batches() = 0;
+  virtual AlgebraBackend& algebra() = 0;
+  virtual OrderingBackend& ordering() = 0;
+  virtual SignalsBackend& signals() = 0;
+  virtual SparseBackend& sparse_algebra() = 0;
+  virtual GeometryBackend& geometry() = 0;
+  virtual BatchBackend& batches() = 0;
 };
 
 }  // namespace cuarray

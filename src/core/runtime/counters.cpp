@@ -11,9 +11,9 @@ constexpr std::array kEventNames{"upload", "download", "labels", "kernel", "comp
 
 const char* event_name(Event event) { return kEventNames.at(static_cast<std::size_t>(event)); }
 
-Tally& tally(Event event) {
-  static std::array<Tally, kEventNames.size()> tallies;
-  return tallies.at(static_cast<std::size_t>(event));
+Counter& event_counter(Event event) {
+  static std::array<Counter, kEventNames.size()> counters;
+  return counters.at(static_cast<std::size_t>(event));
 }
 
 Profile& profile() {

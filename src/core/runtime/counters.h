@@ -1,4 +1,5 @@
-// Running totals, and the log of events behind gpu_profile(). Both back ends count here.
+// The counters of transfers, launches and compilations, and the log of events behind gpu_profile().
+// Both back ends count here.
 #pragma once
 
 #include <array>
@@ -15,12 +16,12 @@ enum class Event : std::uint8_t { upload, download, labels, kernel, compile, col
 
 const char* event_name(Event event);
 
-struct Tally {
+struct Counter {
   double count = 0;
   double bytes = 0;
 };
 
-Tally& tally(Event event);
+Counter& event_counter(Event event);
 
 struct LoggedEvent {
   Event event;
@@ -47,12 +48,12 @@ double seconds_when_idle();
 
 // Does `work` and counts it. A profile also waits for it, to learn its time.
 template <class Work>
-void record(Event event, std::size_t bytes, Work work) {
+void record_event(Event event, std::size_t bytes, Work work) {
   const bool timed = profile().active;
   const double start = timed ? seconds_when_idle() : 0;
   work();
-  tally(event).count += 1;
-  tally(event).bytes += static_cast<double>(bytes);
+  event_counter(event).count += 1;
+  event_counter(event).bytes += static_cast<double>(bytes);
   if (timed) {
     const double seconds = seconds_when_idle() - start;
     profile().events.push_back({event, static_cast<double>(bytes), seconds, profile().cause});

@@ -81,7 +81,7 @@ void DiskCache::evict_least_used() const {
   }
   std::sort(entries.begin(), entries.end());
   for (const auto& [used, bytes, path] : entries) {
-    if (total <= kMostBytes) {
+    if (total <= kMaxBytes) {
       break;
     }
     fs::remove(path, failure);

@@ -13,7 +13,7 @@ std::string read_file(const std::filesystem::path& path);
 
 class DiskCache {
  public:
-  static constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
+  static constexpr std::uintmax_t kMaxBytes = std::uintmax_t{256} << 20;
 
   explicit DiskCache(std::filesystem::path directory) : directory_(std::move(directory)) {}
 

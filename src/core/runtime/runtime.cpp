@@ -56,7 +56,7 @@ void launch(const Kernel& kernel, Executable& executable) {
   const Length written = kernel.task == Task::reduce ? kernel.reduction.outputs() : kernel.count;
   // A program writes its own results. Its value is an int, the number of a failed check.
   const DType type = kernel.program != nullptr ? DType::integer : kernel.value_type();
-  record(Event::kernel, written * element_bytes(type), [&] { executable.launch(kernel); });
+  record_event(Event::kernel, written * element_bytes(type), [&] { executable.launch(kernel); });
 }
 
 int thread_count() {

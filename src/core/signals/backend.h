@@ -21,7 +21,7 @@ struct Transform {
 };
 
 // One dimension of a correlation. Tap t of output k is element k * stride - before + t.
-struct Sweep {
+struct ConvolutionAxis {
   Length extent;
   Length taps;
   Length before;
@@ -33,18 +33,18 @@ struct Sweep {
 // No size is zero.
 struct Correlation {
   DType type;  // float64 or float32
-  Sweep down;
-  Sweep across;
+  ConvolutionAxis down;
+  ConvolutionAxis across;
   const void* in;
   const void* weights;
   void* out;
 };
 
-class Signals {
+class SignalsBackend {
  public:
-  virtual ~Signals() = default;
+  virtual ~SignalsBackend() = default;
   // How many extents one transform may have.
-  [[nodiscard]] virtual std::size_t most_dimensions() const = 0;
+  [[nodiscard]] virtual std::size_t max_dimensions() const = 0;
   virtual void transform(const Transform& transform) = 0;
   virtual void correlate(const Correlation& correlation) = 0;
 };

@@ -28,7 +28,7 @@ NodePtr transformed(const NodePtr& x, const std::vector<Length>& extents, bool i
   }
   const Transform transform{x->type, extents, x->length / product_of(extents),
                             inverse, in,      out->data()};
-  record(Event::kernel, out->bytes(), [&] { backend().signals().transform(transform); });
+  record_event(Event::kernel, out->bytes(), [&] { backend().signals().transform(transform); });
   return stored(x->type, x->length, std::move(out));
 }
 
@@ -41,7 +41,7 @@ NodePtr fourier(const NodePtr& x, std::vector<Length> extents, bool inverse) {
   }
   extents.erase(std::remove(extents.begin(), extents.end(), 1), extents.end());
   const Length size = product_of(extents);
-  const auto most = static_cast<std::ptrdiff_t>(backend().signals().most_dimensions());
+  const auto most = static_cast<std::ptrdiff_t>(backend().signals().max_dimensions());
   // Each group of dimensions is transformed while it leads, and then moved behind the others.
   for (auto first = extents.begin(); first != extents.end();) {
     const std::vector<Length> group(first, first + std::min(most, extents.end() - first));
@@ -53,15 +53,15 @@ NodePtr fourier(const NodePtr& x, std::vector<Length> extents, bool inverse) {
   return values;
 }
 
-NodePtr correlate(const NodePtr& x, const NodePtr& weights, const Sweep& down,
-                  const Sweep& across) {
+NodePtr correlate(const NodePtr& x, const NodePtr& weights, const ConvolutionAxis& down,
+                  const ConvolutionAxis& across) {
   const DType type = floating_type(promote(x->type, weights->type));
   const NodePtr image = convert(x, type);
   const NodePtr taps = convert(weights, type);
   const Length length = down.outputs * across.outputs;
   StoragePtr out = allocate(type, length);
   const Correlation correlation{type, down, across, force(image), force(taps), out->data()};
-  record(Event::kernel, out->bytes(), [&] { backend().signals().correlate(correlation); });
+  record_event(Event::kernel, out->bytes(), [&] { backend().signals().correlate(correlation); });
   return stored(type, length, std::move(out));
 }
 

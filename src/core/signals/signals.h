@@ -12,6 +12,7 @@ namespace cuarray {
 NodePtr fourier(const NodePtr& x, std::vector<Length> extents, bool inverse);
 
 // The operands are real and not empty. Integers give doubles.
-NodePtr correlate(const NodePtr& x, const NodePtr& weights, const Sweep& down, const Sweep& across);
+NodePtr correlate(const NodePtr& x, const NodePtr& weights, const ConvolutionAxis& down,
+                  const ConvolutionAxis& across);
 
 }  // namespace cuarray

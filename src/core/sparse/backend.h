@@ -26,7 +26,7 @@ struct SparseMatrix {
 };
 
 // The same in memory.
-struct Compressed {
+struct CsrMatrix {
   DType type;
   sparse::Csr csr;
   Length width;
@@ -34,35 +34,36 @@ struct Compressed {
 
 // One triangle of a square matrix. Entries outside it are ignored.
 struct SparseTriangle {
-  Compressed matrix;
+  CsrMatrix matrix;
   bool upper;
   bool unit_diagonal;
 };
 
 // A triangle that is ready for systems with a fixed number of right sides.
-class Substitution {
+class TriangularSolver {
  public:
-  virtual ~Substitution() = default;
+  virtual ~TriangularSolver() = default;
   // Both are stored by columns, and do not overlap.
   virtual void solve(const void* sides, void* out) = 0;
 };
 
 // Only passes take a matrix that is wide.
-class Sparses {
+class SparseBackend {
  public:
-  virtual ~Sparses() = default;
+  virtual ~SparseBackend() = default;
 
   virtual void run(SparsePass pass, DType type, const sparse::Job& job) = 0;
   // Does the work of the pass MultiplyMany, if the back end has a better way.
-  virtual bool multiply_many(const Compressed& /*a*/, const void* /*in*/, Length /*vectors*/,
+  virtual bool multiply_many(const CsrMatrix& /*a*/, const void* /*in*/, Length /*vectors*/,
                              void* /*out*/) {
     return false;
   }
   // The result is not wide either. Its `longest` is left out. It has no values if the sizes do not
   // suit the back end's method.
-  virtual SparseMatrix multiply(const Compressed& a, const Compressed& b) = 0;
+  virtual SparseMatrix multiply(const CsrMatrix& a, const CsrMatrix& b) = 0;
   // The triangle's memory must outlive the result.
-  virtual std::unique_ptr<Substitution> substitution(const SparseTriangle& a, Length sides) = 0;
+  virtual std::unique_ptr<TriangularSolver> triangular_solver(const SparseTriangle& a,
+                                                              Length sides) = 0;
 };
 
 }  // namespace cuarray

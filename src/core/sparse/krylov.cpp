@@ -16,9 +16,9 @@ namespace {
 using sparse::Method;
 using sparse::Stop;
 
-constexpr Length kFewestBetweenLooks = 8;
+constexpr Length kMinIterationsBetweenPolls = 8;
 // An interrupt or a report waits for about this long at most, or for one iteration.
-constexpr double kSecondsBetweenLooks = 0.1;
+constexpr double kSecondsBetweenPolls = 0.1;
 
 // What the methods share: memory, the job that their passes take, and the watch on their state.
 class Iteration {
@@ -57,7 +57,7 @@ class Iteration {
   void* zeros(Length length) { return copy_of(constant(problem_.type, 0, length)); }
   void* zeros() { return zeros(unknowns()); }
   // Room for a vector's preconditioned form, which with no preconditioner is that vector.
-  void* partner_of(void* vector) {
+  void* preconditioned_storage(void* vector) {
     return job.preconditioned_apart || job.diagonal != nullptr ? zeros() : vector;
   }
 
@@ -73,12 +73,12 @@ class Iteration {
 
   // Runs a pass over the product of the matrix, or of its adjoint, and a vector.
   void multiply(SparsePass pass, const void* in, bool adjoint = false) {
-    LinearMap& map = adjoint ? *problem_.adjoint : *problem_.forward;
-    if (const sparse::Csr* matrix = map.fusable()) {
+    LinearOperator& linear_operator = adjoint ? *problem_.adjoint : *problem_.forward;
+    if (const sparse::Csr* matrix = linear_operator.fusable()) {
       job.a = *matrix;
       job.in = in;
     } else {
-      map.apply(in, product_);
+      linear_operator.apply(in, product_);
       job.in = product_;
     }
     run(pass, adjoint ? unknowns() : problem_.b->length);
@@ -90,21 +90,21 @@ class Iteration {
       problem_.preconditioner->apply(in, out);
     }
   }
-  void precondition_and_weigh(void* in, void* out) const {
+  void precondition_and_dot(void* in, void* out) const {
     if (job.preconditioned_apart) {
       precondition(in, out);
-      sparse::Job weighing = job;
-      weighing.count = unknowns();
-      weighing.vectors[0] = in;
-      weighing.vectors[1] = out;
-      run_pass(SparsePass::Weigh, problem_.type, weighing);
+      sparse::Job dot_job = job;
+      dot_job.count = unknowns();
+      dot_job.vectors[0] = in;
+      dot_job.vectors[1] = out;
+      run_pass(SparsePass::PreconditionedDot, problem_.type, dot_job);
     }
   }
 
   // To be asked once before each iteration. The answer may be late: passes then do nothing.
-  bool may_go_on() {
-    if (asked_ >= next_look_ || asked_ >= problem_.limits.iterations || calls_back_) {
-      look();
+  bool should_continue() {
+    if (asked_ >= next_poll_ || asked_ >= problem_.limits.iterations || calls_back_) {
+      poll_state();
     }
     ++asked_;
     return state_.stop == Stop::running;
@@ -118,20 +118,21 @@ class Iteration {
   void* x = nullptr;
 
  private:
-  void look() {
+  void poll_state() {
     backend().download(&state_, state_memory_.data(), sizeof(state_));
     while (static_cast<Length>(residuals_.size()) < state_.iterations) {
-      residuals_.push_back(state_.residuals[(residuals_.size() + 1) % sparse::kRemembered]);
+      residuals_.push_back(state_.residuals[(residuals_.size() + 1) % sparse::kResidualHistory]);
     }
-    // Looks grow rarer, but what is asked for in vain stays a small part of the whole.
+    // Polls grow rarer, but what is asked for in vain stays a small part of the whole.
     const double now = seconds_now();
     const double each =
-        (now - looked_at_) / static_cast<double>(std::max(asked_ - last_look_, 1LL));
-    const double in_time = std::min<double>(kSecondsBetweenLooks / each, sparse::kRemembered - 1);
-    next_look_ = asked_ + std::clamp<Length>(static_cast<Length>(in_time), 1,
-                                             std::max(kFewestBetweenLooks, asked_ / 2));
-    last_look_ = asked_;
-    looked_at_ = now;
+        (now - polled_at_) / static_cast<double>(std::max(asked_ - last_poll_, 1LL));
+    const double in_time =
+        std::min<double>(kSecondsBetweenPolls / each, sparse::kResidualHistory - 1);
+    next_poll_ = asked_ + std::clamp<Length>(static_cast<Length>(in_time), 1,
+                                             std::max(kMinIterationsBetweenPolls, asked_ / 2));
+    last_poll_ = asked_;
+    polled_at_ = now;
     problem_.report(static_cast<Length>(residuals_.size()),
                     residuals_.empty() ? problem_.residual_norm : residuals_.back());
   }
@@ -145,23 +146,23 @@ class Iteration {
   bool calls_back_ = false;
   std::vector<double> residuals_;
   Length asked_ = 0;
-  Length last_look_ = 0;
-  Length next_look_ = 1;
-  double looked_at_ = seconds_now();
+  Length last_poll_ = 0;
+  Length next_poll_ = 1;
+  double polled_at_ = seconds_now();
 };
 
 // Each method starts with the end of an iteration, whose scalars are zero.
 
 void conjugate_gradients(Iteration& it, const KrylovProblem& problem) {
   void* r = it.copy_of(problem.residual);
-  void* z = it.partner_of(r);
+  void* z = it.preconditioned_storage(r);
   void* p = it.zeros();
   it.use({it.x, r, z, p, it.zeros()});
   for (it.job.size = 0;; ++it.job.size) {
     it.run(SparsePass::CgResidual);
-    it.precondition_and_weigh(r, z);
+    it.precondition_and_dot(r, z);
     it.run(SparsePass::CgAdvance);
-    if (!it.may_go_on()) {
+    if (!it.should_continue()) {
       return;
     }
     it.multiply(SparsePass::CgProduct, p);
@@ -171,17 +172,17 @@ void conjugate_gradients(Iteration& it, const KrylovProblem& problem) {
 void minres(Iteration& it, const KrylovProblem& problem) {
   void* r = it.copy_of(problem.residual);
   void* current = it.zeros();
-  void* z = it.partner_of(current);
+  void* z = it.preconditioned_storage(current);
   void* next = it.copy_of(problem.residual);
-  void* next_z = it.partner_of(next);
+  void* next_z = it.preconditioned_storage(next);
   void* last = it.zeros();
   void* older = it.zeros();
   it.use({it.x, r, current, z, next, next_z, last, older});
   while (true) {
     it.run(SparsePass::MinresLanczos);
-    it.precondition_and_weigh(next, next_z);
+    it.precondition_and_dot(next, next_z);
     it.run(SparsePass::MinresAdvance);
-    if (!it.may_go_on()) {
+    if (!it.should_continue()) {
       return;
     }
     std::swap(current, next);
@@ -194,12 +195,12 @@ void minres(Iteration& it, const KrylovProblem& problem) {
 
 void bicgstab(Iteration& it, const KrylovProblem& problem) {
   void* r = it.copy_of(problem.residual);
-  void* z = it.partner_of(r);
+  void* z = it.preconditioned_storage(r);
   void* p = it.zeros();
-  void* y = it.partner_of(p);
+  void* y = it.preconditioned_storage(p);
   it.use({it.x, it.copy_of(problem.residual), r, z, it.zeros(), p, y, it.zeros()});
   it.run(SparsePass::BicgstabAdvance);
-  while (it.may_go_on()) {
+  while (it.should_continue()) {
     it.run(SparsePass::BicgstabDirection);
     it.precondition(p, y);
     it.multiply(SparsePass::BicgstabProject, y);
@@ -224,7 +225,7 @@ void gmres(Iteration& it, const KrylovProblem& problem) {
   const int size = problem.restart;
   void* b = it.copy_of(problem.b);
   auto* basis = static_cast<char*>(it.zeros(it.unknowns() * (size + 1)));
-  void* own_z = it.partner_of(nullptr);
+  void* own_z = it.preconditioned_storage(nullptr);
   void* small =
       it.copy_of(constant(DType::complex, 0, sparse::Hessenberg::elements(size)), DType::complex);
   it.job.size = size;
@@ -239,7 +240,7 @@ void gmres(Iteration& it, const KrylovProblem& problem) {
   for (bool going = true; going;) {
     turn_to(0);
     it.multiply(SparsePass::GmresRestart, it.x);
-    for (int step = 1; step <= size && (going = it.may_go_on()); ++step) {
+    for (int step = 1; step <= size && (going = it.should_continue()); ++step) {
       it.run(SparsePass::GmresNormalise);
       it.precondition(w, z);
       const void* in = z;
@@ -264,14 +265,14 @@ void least_squares(Iteration& it, const KrylovProblem& problem) {
                              : it.copy_of(operate(Op::multiply, problem.x,
                                                   constant(problem.type, -damp, it.unknowns())));
   void* p = it.zeros();
-  void* v = it.partner_of(p);
+  void* v = it.preconditioned_storage(p);
   it.use(
       {it.x, u, damped_u, p, v, it.zeros(), problem.method == Method::lsmr ? it.zeros() : nullptr});
   while (true) {
     it.multiply(SparsePass::GolubKahanAdjoint, u, true);
-    it.precondition_and_weigh(p, v);
+    it.precondition_and_dot(p, v);
     it.run(SparsePass::GolubKahanAdvance);
-    if (!it.may_go_on()) {
+    if (!it.should_continue()) {
       return;
     }
     it.multiply(SparsePass::GolubKahanForward, v);
@@ -280,7 +281,7 @@ void least_squares(Iteration& it, const KrylovProblem& problem) {
 
 }  // namespace
 
-KrylovResult iterate(const KrylovProblem& problem) {
+KrylovResult krylov_solve(const KrylovProblem& problem) {
   constexpr std::array kMethods{conjugate_gradients, minres,       bicgstab, gmres,
                                 least_squares,       least_squares};
   Iteration iteration(problem);

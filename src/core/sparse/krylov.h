@@ -1,4 +1,4 @@
-// The iterative solvers. Their scalars stay in the back end's memory, and the host only looks now
+// The iterative solvers. Their scalars stay in the back end's memory, and the host only polls now
 // and then to see whether they have stopped. Checking the true residual is left to the caller.
 #pragma once
 
@@ -12,11 +12,11 @@ namespace cuarray {
 struct KrylovProblem {
   sparse::Method method;
   DType type;
-  MapPtr forward;
+  OperatorPtr forward;
   // For least squares.
-  MapPtr adjoint;
+  OperatorPtr adjoint;
   // At most one of these: a preconditioner's inverse, and the diagonal of that.
-  MapPtr preconditioner;
+  OperatorPtr preconditioner;
   NodePtr diagonal;
 
   // None is empty. `residual` is b - A x, and is not zero.
@@ -40,6 +40,6 @@ struct KrylovResult {
   std::vector<double> residuals;
 };
 
-KrylovResult iterate(const KrylovProblem& problem);
+KrylovResult krylov_solve(const KrylovProblem& problem);
 
 }  // namespace cuarray

@@ -11,9 +11,9 @@
 namespace cuarray {
 namespace {
 
-class SparseMap final : public LinearMap {
+class SparseOperator final : public LinearOperator {
  public:
-  SparseMap(const SparseMatrix& a, DType type) : matrix_(a, type) {}
+  SparseOperator(const SparseMatrix& a, DType type) : matrix_(a, type) {}
   [[nodiscard]] const sparse::Csr* fusable() const override { return &matrix_.csr(); }
   void apply(const void* in, void* out) override {
     sparse::Job job{};
@@ -25,12 +25,14 @@ class SparseMap final : public LinearMap {
   }
 
  private:
-  ReadyMatrix matrix_;
+  PreparedCsr matrix_;
 };
 
-class DenseMap final : public LinearMap {
+class DenseOperator final : public LinearOperator {
  public:
-  DenseMap(Factor a, DType type) : a_(std::move(a)) { a_.values = convert(a_.values, type); }
+  DenseOperator(ProductOperand a, DType type) : a_(std::move(a)) {
+    a_.values = convert(a_.values, type);
+  }
   void apply(const void* in, void* out) override {
     const Length rows = a_.transposed ? a_.columns : a_.rows;
     const Length depth = a_.transposed ? a_.rows : a_.columns;
@@ -38,16 +40,16 @@ class DenseMap final : public LinearMap {
     const MatrixProduct product{
         type, {force(a_.values), a_.rows, a_.transposed}, {in, depth, false}, rows, depth, 1, false,
         out};
-    record(Event::kernel, rows * element_bytes(type), [&] { backend().multiply(product); });
+    record_event(Event::kernel, rows * element_bytes(type), [&] { backend().multiply(product); });
   }
 
  private:
-  Factor a_;
+  ProductOperand a_;
 };
 
-class FunctionMap final : public LinearMap {
+class FunctionOperator final : public LinearOperator {
  public:
-  FunctionMap(VectorFunction function, Length rows, Length columns, DType type)
+  FunctionOperator(VectorFunction function, Length rows, Length columns, DType type)
       : function_(std::move(function)), rows_(rows), columns_(columns), type_(type) {}
   [[nodiscard]] bool calls_back() const override { return true; }
   void apply(const void* in, void* out) override {
@@ -72,41 +74,43 @@ class FunctionMap final : public LinearMap {
   DType type_;
 };
 
-class FactoredMap final : public LinearMap {
+class IncompleteLuOperator final : public LinearOperator {
  public:
-  FactoredMap(const SparseMatrix& factors, DType type)
+  IncompleteLuOperator(const SparseMatrix& factors, DType type)
       : factors_(factors, type),
         halfway_(factors.rows() * element_bytes(type)),
-        lower_(substitution({factors_.compressed(), false, true}, 1)),
-        upper_(substitution({factors_.compressed(), true, false}, 1)) {}
+        lower_(triangular_solver({factors_.compressed(), false, true}, 1)),
+        upper_(triangular_solver({factors_.compressed(), true, false}, 1)) {}
   void apply(const void* in, void* out) override {
-    record(Event::kernel, halfway_.bytes(), [&] {
+    record_event(Event::kernel, halfway_.bytes(), [&] {
       lower_->solve(in, halfway_.data());
       upper_->solve(halfway_.data(), out);
     });
   }
 
  private:
-  ReadyMatrix factors_;
+  PreparedCsr factors_;
   Storage halfway_;
-  std::unique_ptr<Substitution> lower_;
-  std::unique_ptr<Substitution> upper_;
+  std::unique_ptr<TriangularSolver> lower_;
+  std::unique_ptr<TriangularSolver> upper_;
 };
 
 }  // namespace
 
-MapPtr sparse_map(const SparseMatrix& a, DType type) {
-  return std::make_unique<SparseMap>(a, type);
+OperatorPtr sparse_operator(const SparseMatrix& a, DType type) {
+  return std::make_unique<SparseOperator>(a, type);
 }
 
-MapPtr dense_map(Factor a, DType type) { return std::make_unique<DenseMap>(std::move(a), type); }
-
-MapPtr function_map(VectorFunction function, Length rows, Length columns, DType type) {
-  return std::make_unique<FunctionMap>(std::move(function), rows, columns, type);
+OperatorPtr dense_operator(ProductOperand a, DType type) {
+  return std::make_unique<DenseOperator>(std::move(a), type);
 }
 
-MapPtr factored_map(const SparseMatrix& factors, DType type) {
-  return std::make_unique<FactoredMap>(factors, type);
+OperatorPtr function_operator(VectorFunction function, Length rows, Length columns, DType type) {
+  return std::make_unique<FunctionOperator>(std::move(function), rows, columns, type);
+}
+
+OperatorPtr incomplete_lu_operator(const SparseMatrix& factors, DType type) {
+  return std::make_unique<IncompleteLuOperator>(factors, type);
 }
 
 }  // namespace cuarray

@@ -9,9 +9,9 @@
 
 namespace cuarray {
 
-class LinearMap {
+class LinearOperator {
  public:
-  virtual ~LinearMap() = default;
+  virtual ~LinearOperator() = default;
   // Passes fuse the product of a sparse matrix with their own work, and then never call apply().
   [[nodiscard]] virtual const sparse::Csr* fusable() const { return nullptr; }
   // Whether it runs the user's code, which must not see what follows a solver's last iteration.
@@ -20,15 +20,15 @@ class LinearMap {
   virtual void apply(const void* in, void* out) = 0;
 };
 
-using MapPtr = std::unique_ptr<LinearMap>;
+using OperatorPtr = std::unique_ptr<LinearOperator>;
 using VectorFunction = std::function<NodePtr(const NodePtr&)>;
 
 // All of these take and give vectors of `type`.
-MapPtr sparse_map(const SparseMatrix& a, DType type);
-MapPtr dense_map(Factor a, DType type);
+OperatorPtr sparse_operator(const SparseMatrix& a, DType type);
+OperatorPtr dense_operator(ProductOperand a, DType type);
 // The function gives `rows` values for `columns`.
-MapPtr function_map(VectorFunction function, Length rows, Length columns, DType type);
-// Solves with the two factors that incomplete_factors() gives.
-MapPtr factored_map(const SparseMatrix& factors, DType type);
+OperatorPtr function_operator(VectorFunction function, Length rows, Length columns, DType type);
+// Solves with the two factors that incomplete_lu() gives.
+OperatorPtr incomplete_lu_operator(const SparseMatrix& factors, DType type);
 
 }  // namespace cuarray

@@ -18,7 +18,7 @@ constexpr Length kShortestCutRow = Length{4} * sparse::kSegment;
 constexpr Length kWarpsAtWork = 8192;
 constexpr Length kLongestFloatRow = 1024;
 // The right sides of one substitution must fit the second dimension of a GPU's grid.
-constexpr Length kMostSides = 32768;
+constexpr Length kMaxSides = 32768;
 
 sparse::Csr structure_of(const NodePtr& starts, const NodePtr& columns, Length entries) {
   sparse::Csr csr{};
@@ -52,7 +52,7 @@ DType working_type(DType type, const SparseMatrix& a) {
   return a.longest <= kLongestFloatRow ? type : double_precision(type);
 }
 
-void require_narrow(const Compressed& a) {
+void require_32_bit_offsets(const CsrMatrix& a) {
   if (a.csr.wide) {
     throw Error(Fault::memory,
                 "a sparse matrix to be factored, solved or multiplied by another may have at most "
@@ -62,7 +62,7 @@ void require_narrow(const Compressed& a) {
 
 }  // namespace
 
-ReadyMatrix::ReadyMatrix(SparseMatrix matrix, DType type) : matrix_(std::move(matrix)) {
+PreparedCsr::PreparedCsr(SparseMatrix matrix, DType type) : matrix_(std::move(matrix)) {
   matrix_.values = convert(matrix_.values, type);
   const Length entries = matrix_.columns->length;
   compressed_ = {type, structure_of(matrix_.starts, matrix_.columns, entries), matrix_.width};
@@ -75,8 +75,8 @@ ReadyMatrix::ReadyMatrix(SparseMatrix matrix, DType type) : matrix_(std::move(ma
 
 void run_pass(SparsePass pass, DType type, const sparse::Job& job) {
   if (job.count > 0) {
-    record(Event::kernel, job.count * element_bytes(type),
-           [&] { backend().sparses().run(pass, type, job); });
+    record_event(Event::kernel, job.count * element_bytes(type),
+                 [&] { backend().sparse_algebra().run(pass, type, job); });
   }
 }
 
@@ -90,7 +90,7 @@ NodePtr sparse_times_dense(const SparseMatrix& a, const NodePtr& in, Length vect
     return constant(result, 0, job.count);
   }
   const NodePtr dense = convert(in, type);
-  const ReadyMatrix ready(a, type);
+  const PreparedCsr ready(a, type);
   job.a = ready.csr();
   job.in = force(dense);
   job.size = vectors;
@@ -99,8 +99,8 @@ NodePtr sparse_times_dense(const SparseMatrix& a, const NodePtr& in, Length vect
   }
   StoragePtr out = allocate(type, job.count);
   job.vectors[0] = out->data();
-  record(Event::kernel, out->bytes(), [&] {
-    Sparses& device = backend().sparses();
+  record_event(Event::kernel, out->bytes(), [&] {
+    SparseBackend& device = backend().sparse_algebra();
     if (job.a.wide || !device.multiply_many(ready.compressed(), job.in, vectors, out->data())) {
       device.run(SparsePass::MultiplyMany, type, job);
     }
@@ -111,13 +111,14 @@ NodePtr sparse_times_dense(const SparseMatrix& a, const NodePtr& in, Length vect
 SparseMatrix sparse_times_sparse(const SparseMatrix& a, const SparseMatrix& b) {
   const DType wanted = common_type(a.values, b.values);
   const DType type = working_type(wanted, a);
-  const ReadyMatrix left(a, type);
-  const ReadyMatrix right(b, type);
-  require_narrow(left.compressed());
-  require_narrow(right.compressed());
+  const PreparedCsr left(a, type);
+  const PreparedCsr right(b, type);
+  require_32_bit_offsets(left.compressed());
+  require_32_bit_offsets(right.compressed());
   SparseMatrix result;
-  record(Event::kernel, a.values->bytes(),
-         [&] { result = backend().sparses().multiply(left.compressed(), right.compressed()); });
+  record_event(Event::kernel, a.values->bytes(), [&] {
+    result = backend().sparse_algebra().multiply(left.compressed(), right.compressed());
+  });
   if (result.values) {
     result.values = convert(result.values, wanted);
   }
@@ -143,7 +144,7 @@ NodePtr entries_before(const SparseMatrix& a, const NodePtr& rows, const NodePtr
   return filled_by(SparsePass::CountBefore, DType::float64, a.starts->type, job);
 }
 
-NodePtr incomplete_factors(const SparseMatrix& a) {
+NodePtr incomplete_lu(const SparseMatrix& a) {
   const DType type = floating_type(a.values->type);
   const NodePtr done = constant(DType::integer, 0, a.rows() + 1);
   StoragePtr factors = allocate(type, a.values->length);
@@ -153,16 +154,16 @@ NodePtr incomplete_factors(const SparseMatrix& a) {
   job.a = structure_of(a.starts, a.columns, a.columns->length);
   job.a.values = factors->data();
   job.vectors[0] = force(done);
-  run_pass(SparsePass::FactorIncompletely, type, job);
+  run_pass(SparsePass::IncompleteLu, type, job);
   return stored(type, a.values->length, std::move(factors));
 }
 
-std::unique_ptr<Substitution> substitution(const SparseTriangle& a, Length sides) {
-  require_narrow(a.matrix);
-  return backend().sparses().substitution(a, sides);
+std::unique_ptr<TriangularSolver> triangular_solver(const SparseTriangle& a, Length sides) {
+  require_32_bit_offsets(a.matrix);
+  return backend().sparse_algebra().triangular_solver(a, sides);
 }
 
-NodePtr substituted(const SparseMatrix& a, bool upper, const NodePtr& sides) {
+NodePtr sparse_triangular_solve(const SparseMatrix& a, bool upper, const NodePtr& sides) {
   const DType result = common_type(a.values, sides);
   const DType type = working_type(result, a);
   if (sides->length == 0) {
@@ -170,14 +171,14 @@ NodePtr substituted(const SparseMatrix& a, bool upper, const NodePtr& sides) {
   }
   const NodePtr right = convert(sides, type);
   const void* in = force(right);
-  const ReadyMatrix ready(a, type);
+  const PreparedCsr ready(a, type);
   StoragePtr out = allocate(type, sides->length);
   const Length count = sides->length / a.rows();
-  for (Length first = 0; first < count; first += kMostSides) {
+  for (Length first = 0; first < count; first += kMaxSides) {
     const std::size_t skipped = first * a.rows() * element_bytes(type);
     const auto solver =
-        substitution({ready.compressed(), upper, false}, std::min(kMostSides, count - first));
-    record(Event::kernel, out->bytes(), [&] {
+        triangular_solver({ready.compressed(), upper, false}, std::min(kMaxSides, count - first));
+    record_event(Event::kernel, out->bytes(), [&] {
       solver->solve(static_cast<const char*>(in) + skipped,
                     static_cast<char*>(out->data()) + skipped);
     });

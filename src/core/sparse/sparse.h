@@ -8,16 +8,16 @@
 namespace cuarray {
 
 // A matrix that is computed and ready for passes, with its values in one floating-point type.
-class ReadyMatrix {
+class PreparedCsr {
  public:
-  ReadyMatrix(SparseMatrix matrix, DType type);
-  [[nodiscard]] const Compressed& compressed() const { return compressed_; }
+  PreparedCsr(SparseMatrix matrix, DType type);
+  [[nodiscard]] const CsrMatrix& compressed() const { return compressed_; }
   [[nodiscard]] const sparse::Csr& csr() const { return compressed_.csr; }
 
  private:
   SparseMatrix matrix_;
   std::optional<Storage> segments_;
-  Compressed compressed_{};
+  CsrMatrix compressed_{};
 };
 
 // Runs a pass over `job.count` elements, and counts it as a kernel.
@@ -36,8 +36,8 @@ NodePtr entries_before(const SparseMatrix& a, const NodePtr& rows, const NodePtr
 
 // These take a square matrix that stores all its diagonal.
 // The values of both factors of ILU(0). The lower one's unit diagonal is left out.
-NodePtr incomplete_factors(const SparseMatrix& a);
-NodePtr substituted(const SparseMatrix& a, bool upper, const NodePtr& sides);
-std::unique_ptr<Substitution> substitution(const SparseTriangle& a, Length sides);
+NodePtr incomplete_lu(const SparseMatrix& a);
+NodePtr sparse_triangular_solve(const SparseMatrix& a, bool upper, const NodePtr& sides);
+std::unique_ptr<TriangularSolver> triangular_solver(const SparseTriangle& a, Length sides);
 
 }  // namespace cuarray

@@ -12,6 +12,6 @@ void transpose_upper_triangle(const void* from, void* to, DType type, Length ord
                               cudaStream_t stream);
 
 // Moves the lower triangle to the upper, and leaves zeros below the diagonal.
-void raise_lower_triangle(void* matrix, DType type, Length order, cudaStream_t stream);
+void move_lower_triangle_up(void* matrix, DType type, Length order, cudaStream_t stream);
 
 }  // namespace cuarray::cuda

@@ -1,5 +1,5 @@
-#include "cuda/mirror.h"
 #include "cuda/status.h"
+#include "cuda/transpose_triangle.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -42,7 +42,7 @@ __global__ void transpose_tiles(T* from, T* to, Length order) {
 
 template <bool Raising>
 void transpose_triangle(void* from, void* to, DType type, Length order, cudaStream_t stream) {
-  const auto tiles = static_cast<unsigned>(divided_up(order, kTile));
+  const auto tiles = static_cast<unsigned>(ceil_div(order, kTile));
   with_element_type(type, [&](auto element) {
     using T = decltype(element);
     transpose_tiles<Raising><<<dim3(tiles, tiles), dim3(kTile, kThreadColumns), 0, stream>>>(
@@ -58,7 +58,7 @@ void transpose_upper_triangle(const void* from, void* to, DType type, Length ord
   transpose_triangle<false>(const_cast<void*>(from), to, type, order, stream);
 }
 
-void raise_lower_triangle(void* matrix, DType type, Length order, cudaStream_t stream) {
+void move_lower_triangle_up(void* matrix, DType type, Length order, cudaStream_t stream) {
   transpose_triangle<true>(matrix, matrix, type, order, stream);
 }
 
