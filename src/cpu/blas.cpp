@@ -146,12 +146,15 @@ void multiply(const MatrixProduct& product) {
   }
   switch (product.type) {
     case DType::float32:
-      return multiply_singles<float>(product);
+      multiply_singles<float>(product);
+      return;
     case DType::cfloat:
-      return multiply_singles<scalar::CFloat>(product);
+      multiply_singles<scalar::CFloat>(product);
+      return;
     case DType::float64:
     case DType::complex:
-      return multiply_doubles(product);
+      multiply_doubles(product);
+      return;
     case DType::logical:
     case DType::integer:
     case DType::index:

@@ -216,9 +216,11 @@ void transform_as(const Transform& transform) {
 void transform_columns(const Transform& transform) {
   switch (transform.type) {
     case DType::cfloat:
-      return transform_as<scalar::CFloat>(transform);
+      transform_as<scalar::CFloat>(transform);
+      return;
     case DType::complex:
-      return transform_as<Complex>(transform);
+      transform_as<Complex>(transform);
+      return;
     case DType::logical:
     case DType::integer:
     case DType::float32:

@@ -50,13 +50,17 @@ void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gem
 void multiply_in_cublas(const MatrixProduct& product, cublasHandle_t handle) {
   switch (product.type) {
     case DType::float32:
-      return multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
+      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
+      return;
     case DType::float64:
-      return multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
+      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
+      return;
     case DType::cfloat:
-      return multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
+      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
+      return;
     case DType::complex:
-      return multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
+      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
+      return;
     case DType::logical:
     case DType::integer:
     case DType::index:
@@ -100,13 +104,17 @@ void solve_triangular(const Triangle& a, const MatrixRef& b, const Device& devic
   cublasHandle_t handle = blas_handle(device);
   switch (b.type) {
     case DType::float32:
-      return solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);
+      solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);
+      return;
     case DType::float64:
-      return solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
+      solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
+      return;
     case DType::cfloat:
-      return solve_as(a, b, handle, cuComplex{1, 0}, cublasCtrsv_64, cublasCtrsm_64);
+      solve_as(a, b, handle, cuComplex{1, 0}, cublasCtrsv_64, cublasCtrsm_64);
+      return;
     case DType::complex:
-      return solve_as(a, b, handle, cuDoubleComplex{1, 0}, cublasZtrsv_64, cublasZtrsm_64);
+      solve_as(a, b, handle, cuDoubleComplex{1, 0}, cublasZtrsv_64, cublasZtrsm_64);
+      return;
     case DType::logical:
     case DType::integer:
     case DType::index:
