@@ -2,7 +2,7 @@
 
 # Each element's row or column number, in a matrix of these extents.
 margin_index <- function(extents, margin) {
-  .Call(C_numbered_lines, extents[[1L]], extents[[2L]], margin == 1L, list(dim = extents))
+  .Call(C_margin_index, extents[[1L]], extents[[2L]], margin == 1L, list(dim = extents))
 }
 
 identity_matrix <- function(rows, columns, type) {
@@ -24,13 +24,13 @@ euclidean_norm <- function(values) {
 
 # The position of the first zero among the first `count` elements of the diagonal, or 0.
 first_zero_on_diagonal <- function(x, count) {
-  zero <- .Call(C_strided, x, 0, count, NROW(x) + 1, NULL) == 0
+  zero <- .Call(C_strided_view, x, 0, count, NROW(x) + 1, NULL) == 0
   if (any(zero, na.rm = TRUE)) which.max(zero) else 0L
 }
 
 # backsolve() on matrices, where the diagonal is known to have no zero.
 solve_upper <- function(r, right, order = ncol(r), adjoint = FALSE) {
-  .Call(C_solved_triangular, r, right, order, TRUE, adjoint, list(dim = c(order, ncol(right))))
+  .Call(C_solve_dense_triangular, r, right, order, TRUE, adjoint, list(dim = c(order, ncol(right))))
 }
 
 # Smaller matrices gain nothing from being replaced by their cross-product.

@@ -13,14 +13,14 @@ reflector_panel <- function(qr, columns) {
   lapack <- has_lapack_layout(qr)
   depth <- margin_index(dim(stored), 1L) - margin_index(dim(stored), 2L) - (columns[[1L]] - 1L)
   leads <- if (lapack) 1 else broadcast(scales, dim(stored), 2L)
-  vectors <- .Call(C_choose, depth == 0L, leads, stored, list(dim = dim(stored)))
+  vectors <- .Call(C_select_where, depth == 0L, leads, stored, list(dim = dim(stored)))
   # A scale of zero stands for the identity.
   vectors <- gpu_eval(zero_unless(vectors, depth >= 0L & broadcast(scales != 0, dim(stored), 2L)))
   mirrored <- conjugate(vectors)
   coupling <- crossprod(mirrored, vectors)
   divisors <- if (lapack) unitary_divisors(scales, coupling) else scales + (scales == 0)
   on_diagonal <- identity_matrix(length(columns), length(columns), "logical")
-  coupling <- .Call(C_choose, on_diagonal, divisors, coupling, list(dim = dim(coupling)))
+  coupling <- .Call(C_select_where, on_diagonal, divisors, coupling, list(dim = dim(coupling)))
   list(vectors = vectors, mirrored = mirrored, coupling = coupling)
 }
 

@@ -118,7 +118,7 @@ linpack_layout <- function(factors, scales) {
     leads[unreflected] <- abs(factors[extents[[1L]], unreflected])
   }
   below <- factors * broadcast(leads, extents, 2L)
-  list(factors = .Call(C_choose, lower.tri(factors), below, upper, NULL), leads = leads)
+  list(factors = .Call(C_select_where, lower.tri(factors), below, upper, NULL), leads = leads)
 }
 
 # Each step takes the column with the longest remainder.

@@ -22,7 +22,7 @@ array_solve <- function(a, b, tol, ...) {
 solve_system <- function(a, b, tol, type) {
   check_system(a, b)
   checks <- isTRUE(tol > 0) && (!(is.complex(a) || is.complex(b)) || base_checks_complex_systems())
-  found <- .Call(C_solved, a, b, if (checks) tol else 0)
+  found <- .Call(C_solve_dense, a, b, if (checks) tol else 0)
   if (!found$finite) {
     return(algebra_on_host("solve", type, a, b, tol))
   }

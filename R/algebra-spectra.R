@@ -115,7 +115,7 @@ array_eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
 
 # LAPACK ignores the imaginary parts on a Hermitian diagonal, and cuSOLVER does not promise to.
 with_real_diagonal <- function(x) {
-  .Call(C_choose, identity_matrix(nrow(x), nrow(x), "logical"), Re(x), x, list(dim = dim(x)))
+  .Call(C_select_where, identity_matrix(nrow(x), nrow(x), "logical"), Re(x), x, list(dim = dim(x)))
 }
 
 # A real matrix's conjugate eigenvectors come as two columns: the real part and the imaginary.

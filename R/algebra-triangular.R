@@ -63,7 +63,7 @@ solve_triangular <- function(r, x, k, upper, transpose) {
   }
   shape <- list(dim = if (is.matrix(x)) c(k, ncol(x)))
   preserving_na(list(r, x), function(r, x) {
-    .Call(C_solved_triangular, r, x, k, upper, transpose, shape)
+    .Call(C_solve_dense_triangular, r, x, k, upper, transpose, shape)
   })
 }
 

@@ -60,7 +60,7 @@ assign_array <- function(x, subscripts, value) {
   )
   picks <- array_picks(subscripts, x)
   check_replacement(picks, value)
-  .Call(C_replaced, x, picks, dim(x), value)
+  .Call(C_replace_elements, x, picks, dim(x), value)
 }
 
 assign_vector <- function(x, subscripts, value) {
@@ -76,7 +76,7 @@ assign_vector <- function(x, subscripts, value) {
     return(assign_by_name(x, as.vector(i), value))
   }
   if (is_operand(i) && is.logical(i) && length(i) == length(x) && length(value) == 1L) {
-    return(.Call(C_choose, reshaped(i) & !is.na(reshaped(i)), value, x, plain_attributes(x)))
+    return(.Call(C_select_where, reshaped(i) & !is.na(reshaped(i)), value, x, plain_attributes(x)))
   }
   x <- pad_vector(x, assigned_length(i))
   assign_pick(
@@ -86,7 +86,7 @@ assign_vector <- function(x, subscripts, value) {
 
 assign_pick <- function(x, pick, value) {
   check_replacement(list(pick), value)
-  .Call(C_replaced, x, list(pick), length(x), value)
+  .Call(C_replace_elements, x, list(pick), length(x), value)
 }
 
 # The length that a vector needs for an assignment at `i`.
@@ -115,7 +115,7 @@ pad_vector <- function(x, size, new_names = NULL) {
   }
   padding <- cast(vector(typeof(x), 0L)[1L], gpu_type(x))
   .Call(
-    C_stacked, list(x, padding), c(length(x), size - length(x)), 1,
+    C_bind_arrays, list(x, padding), c(length(x), size - length(x)), 1,
     c(list(names = labels), other_attributes(x))
   )
 }

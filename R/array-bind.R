@@ -9,7 +9,7 @@ array_c <- function(..., recursive = FALSE, use.names = TRUE) {
   labels <- if (named) {
     names(call_with(c, lapply(values, function(x) `names<-`(raw(length(x)), names(x)))))
   }
-  .Call(C_stacked, values, lengths(values), 1, list(names = labels))
+  .Call(C_bind_arrays, values, lengths(values), 1, list(names = labels))
 }
 
 array_cbind <- function(..., deparse.level = 1) {
@@ -68,8 +68,8 @@ bind <- function(name, values, expressions, level) {
   attributes <- list(dim = as_dim(extents), dimnames = labels_or_null(dimnames[c(shared, along)]))
   present <- !vapply(values, is.null, NA)
   .Call(
-    C_stacked, values[present], as.double(size) * counts[present], if (name == "cbind") 1 else size,
-    attributes
+    C_bind_arrays, values[present], as.double(size) * counts[present],
+    if (name == "cbind") 1 else size, attributes
   )
 }
 

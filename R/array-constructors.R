@@ -20,7 +20,7 @@ gpu_array <- function(data = NA, dim = length(data), type = NULL) {
     stop_cuarray("argument", "'dim' cannot be of length 0")
   }
   attributes <- if (length(extents) > 1L) list(dim = as_dim(extents))
-  require_storable(.Call(C_recycled, cast(data, type, NULL), prod(extents), attributes))
+  require_storable(.Call(C_recycle_array, cast(data, type, NULL), prod(extents), attributes))
 }
 
 #' @rdname gpu_array

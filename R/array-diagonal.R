@@ -5,7 +5,7 @@ extract_diagonal <- function(x, with_names) {
   on_diagonal <- seq_len(min(dim(x)))
   labels <- rownames(x)[on_diagonal]
   named <- with_names && length(labels) > 0L && identical(labels, colnames(x)[on_diagonal])
-  .Call(C_extracted, x, diagonal_run(dim(x)), length(x), list(names = if (named) labels))
+  .Call(C_extract_elements, x, diagonal_run(dim(x)), length(x), list(names = if (named) labels))
 }
 
 # That depends on R's version.
@@ -48,8 +48,8 @@ diagonal_matrix <- function(x, extents, with_names) {
   }
   named <- !is.null(names(x)) && all(extents == length(x)) && base_diag_keeps_names(x, with_names)
   attributes <- list(dim = extents, dimnames = if (named) list(names(x), names(x)))
-  zeros <- .Call(C_recycled, cast(0, gpu_type(x)), prod(extents), attributes)
-  .Call(C_replaced, zeros, diagonal_run(extents), length(zeros), x)
+  zeros <- .Call(C_recycle_array, cast(0, gpu_type(x)), prod(extents), attributes)
+  .Call(C_replace_elements, zeros, diagonal_run(extents), length(zeros), x)
 }
 
 array_replace_diag <- function(x, value) {
@@ -65,7 +65,7 @@ array_replace_diag <- function(x, value) {
       describe_shape(x)
     )
   }
-  if (length(x) == 0L) x else .Call(C_replaced, x, diagonal_run(dim(x)), length(x), value)
+  if (length(x) == 0L) x else .Call(C_replace_elements, x, diagonal_run(dim(x)), length(x), value)
 }
 
 buffer_replace_diag <- function(x, value) {

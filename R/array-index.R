@@ -57,7 +57,7 @@ subset_vector <- function(x, pick, drop) {
   } else {
     attributes <- list(names = labels)
   }
-  .Call(C_extracted, x, list(pick), length(x), attributes)
+  .Call(C_extract_elements, x, list(pick), length(x), attributes)
 }
 
 subset_array <- function(x, subscripts, drop) {
@@ -76,7 +76,7 @@ subset_array <- function(x, subscripts, drop) {
   } else {
     list(dim = extents, dimnames = labels)
   }
-  .Call(C_extracted, x, picks, dim(x), attributes)
+  .Call(C_extract_elements, x, picks, dim(x), attributes)
 }
 
 # The attributes that are left once extents of 1 have gone.

@@ -5,7 +5,7 @@ recycle_to_shape <- function(data, extents) {
   if (
     usable && all(is.finite(extents) & extents >= 1) && prod(trunc(extents)) %% length(data) == 0
   ) {
-    .Call(C_recycled, data, prod(trunc(extents)), list(dim = as_dim(trunc(extents))))
+    .Call(C_recycle_array, data, prod(trunc(extents)), list(dim = as_dim(trunc(extents))))
   }
 }
 

@@ -12,7 +12,7 @@ array_t <- function(x) {
     c(dimnames(x) %or% list(names(x)), list(NULL))
   }
   attributes <- c(list(dim = rev(extents), dimnames = rev(labels)), other_attributes(x))
-  .Call(C_strided, x, 0, rev(extents), c(extents[[1L]], 1), attributes)
+  .Call(C_strided_view, x, 0, rev(extents), c(extents[[1L]], 1), attributes)
 }
 
 array_aperm <- function(a, perm = NULL, resize = TRUE, ...) {
@@ -41,7 +41,7 @@ array_aperm <- function(a, perm = NULL, resize = TRUE, ...) {
   } else {
     list(dim = extents)
   }
-  .Call(C_strided, a, 0, extents[order], strides_of(extents)[order], attributes)
+  .Call(C_strided_view, a, 0, extents[order], strides_of(extents)[order], attributes)
 }
 
 array_rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
@@ -53,7 +53,7 @@ array_rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (length(x) == 0L && (is.null(size) || size == 0)) {
     return(x)
   }
-  each_repeated <- .Call(C_strided, x, 0, c(each, length(x)), c(0, 1), NULL)
+  each_repeated <- .Call(C_strided_view, x, 0, c(each, length(x)), c(0, 1), NULL)
   if (is.null(size)) {
     times <- check_sizes(to_host(if (is.logical(times)) times + 0 else times, "rep"), "times")
     result <- repeat_times(each_repeated, times)
@@ -84,7 +84,7 @@ repeat_times <- function(x, times) {
       " elements"
     )
   } else if (length(x) > 0L && all(times == times[[1L]])) {
-    .Call(C_strided, x, 0, c(times[[1L]], length(x)), c(0, 1), NULL)
+    .Call(C_strided_view, x, 0, c(times[[1L]], length(x)), c(0, 1), NULL)
   } else {
     picks <- with_error_class("memory", rep.int(seq_along(times), times))
     x[picks, drop = FALSE]

@@ -99,7 +99,7 @@ array_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
     return(checked_on_host("kronecker", X, Y, FUN, make.dimnames, ...))
   }
   strides <- c(rbind(strides_of(padded(Y)) * length(X), strides_of(padded(X))))
-  .Call(C_strided, pairs, 0, extents, strides, shape)
+  .Call(C_strided_view, pairs, 0, extents, strides, shape)
 }
 
 # Base R is asked about one dimension at a time, on arrays that have one element in the others.

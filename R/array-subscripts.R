@@ -129,7 +129,7 @@ mask_pick <- function(mask, extent, in_array) {
   positions <- .Call(C_which_nonzero, mask)
   has_na <- anyNA(mask)
   if (has_na) {
-    positions <- .Call(C_choose, gather(mask, positions), positions, positions, NULL)
+    positions <- .Call(C_select_where, gather(mask, positions), positions, positions, NULL)
   }
   listed_pick(positions, FALSE, has_na)
 }
@@ -160,7 +160,7 @@ number_pick <- function(i, extent, in_array) {
   }
   if (lowest < 0) {
     dropped <- listed_pick(-i, FALSE, FALSE)
-    kept <- .Call(C_replaced, recycle(TRUE, extent), list(dropped), extent, FALSE)
+    kept <- .Call(C_replace_elements, recycle(TRUE, extent), list(dropped), extent, FALSE)
     return(listed_pick(.Call(C_which_nonzero, kept), FALSE, FALSE))
   }
   listed_pick(if (lowest == 0) i[is.na(i) | i != 0, drop = FALSE] else i, TRUE, has_na)

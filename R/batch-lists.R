@@ -5,16 +5,16 @@ listed_table <- function(x, name) {
   count <- length(x)
   sizes <- as.integer(unlist(lapply(x, dim), use.names = FALSE))
   if (any_on_device(x)) {
-    values <- .Call(C_stacked, unname(x), as.double(lengths(x)), 1, NULL)
+    values <- .Call(C_bind_arrays, unname(x), as.double(lengths(x)), 1, NULL)
     sizes <- as_gpu(sizes)
   } else {
     # The sizes travel with the values. Every type of R's holds them exactly.
     values <- unlist(x, use.names = FALSE) %or% double()
     both <- as_gpu(c(values, sizes))
-    sizes <- Re(.Call(C_strided, both, length(values), length(sizes), 1, NULL))
-    values <- cast(.Call(C_strided, both, 0, length(values), 1, NULL), typeof(values))
+    sizes <- Re(.Call(C_strided_view, both, length(values), length(sizes), 1, NULL))
+    values <- cast(.Call(C_strided_view, both, 0, length(values), 1, NULL), typeof(values))
   }
-  field <- function(k) gpu_eval(cast(.Call(C_strided, sizes, k, count, 2, NULL), "integer"))
+  field <- function(k) gpu_eval(cast(.Call(C_strided_view, sizes, k, count, 2, NULL), "integer"))
   table <- packed_table(count, field(0), field(1), values, listed_labels(x))
   table$is_batch <- TRUE
   table

@@ -66,7 +66,7 @@ slice_matrix <- function(table, k, labelled = TRUE) {
     table$offset + (k - 1) * table$stride
   }
   attributes <- list(dim = as_dim(extents), dimnames = if (labelled) slice_dimnames(table, k))
-  .Call(C_strided, table$values, offset, extents, c(1, one(table$leading)), attributes)
+  .Call(C_strided_view, table$values, offset, extents, c(1, one(table$leading)), attributes)
 }
 
 batch_as_list <- function(x, ...) batch_on_host(x)

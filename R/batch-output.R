@@ -22,7 +22,7 @@ check_output <- function(out, a, b, rows, columns, factors) {
 # Marks the elements that the matrices cover, and counts them.
 overlaps_itself <- function(table) {
   marks <- table
-  marks$values <- .Call(C_exclusive, gpu_array(0, length(table$values), "float"))
+  marks$values <- .Call(C_make_exclusive_buffer, gpu_array(0, length(table$values), "float"))
   ones <- new_table(
     gpu_array(1, table$range[c(2L, 4L)], "float"), NULL, table$range[[2L]], table$range[[4L]]
   )
@@ -33,7 +33,7 @@ overlaps_itself <- function(table) {
 
 # The table of a batch whose memory nothing else reads, and which can therefore be written.
 writable_table <- function(batch) {
-  values <- .Call(C_exclusive, cell_values(batch@ptr, "gpuBatch"))
+  values <- .Call(C_make_exclusive_buffer, cell_values(batch@ptr, "gpuBatch"))
   .Call(C_write_cell, batch@ptr, list(buffer_format, values))
   table_of(batch, "out")
 }

@@ -182,7 +182,7 @@ blocks_glm_result <- function(model, fit, family, intercept) {
   warn_of_glm(c(fit, closing["mu"]), family)
   x <- model$data$x
   y <- model$data$y
-  # Made-up rows might not suit the family, so these are recorded with no specimen.
+  # Made-up rows might not suit the family, so these are recorded with no prototype.
   cases <- function(part, coefficients = fit$coefficients) {
     plan <- with_glm_data(
       function(...) join_plans("glm_cases", list(...)), model, part, coefficients

@@ -81,7 +81,7 @@ is_block_mask <- function(i, x) {
 }
 
 replace_masked <- function(x, mask, value) {
-  .Call(C_choose, mask & !is.na(mask), value, x, plain_attributes(x))
+  .Call(C_select_where, mask & !is.na(mask), value, x, plain_attributes(x))
 }
 
 with_columns <- function(x, columns, value) `[<-`(x, , columns, value = value)

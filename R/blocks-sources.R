@@ -153,7 +153,7 @@ rows_on_device <- function(x, first, rows, like) {
     list(dim = as_dim(c(rows, like$columns)), dimnames = labels_or_null(list(NULL, like$names)))
   }
   if (rows == 0 || length(x) == 0L) {
-    .Call(C_recycled, cast(TRUE, like$type), 0, shape)
+    .Call(C_recycle_array, cast(TRUE, like$type), 0, shape)
   } else if (typeof(x) == "S4") {
     `dimnames<-`(as_gpu(x), shape$dimnames)
   } else if (is_array(x)) {

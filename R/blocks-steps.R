@@ -35,16 +35,16 @@ map_blocks <- function(name, ...) {
     return(get(name, topenv())(...))
   }
   arguments <- lapply(list(...), read_operand)
-  specimens <- arguments
+  prototypes <- arguments
   for (k in which(vapply(arguments, is_blocks, NA))) {
     named <- !is.null(arguments[[k]]@plan$row_names)
-    specimens[[k]] <- block_prototype(arguments[[k]], row_name = if (named) as.character(k))
+    prototypes[[k]] <- block_prototype(arguments[[k]], row_name = if (named) as.character(k))
   }
-  result <- call_with(get(name, topenv()), specimens)
+  result <- call_with(get(name, topenv()), prototypes)
   if (!is_operand(result) || NROW(result) != 2L) {
     stop_cuarray("argument", "'", name, "' must give numbers for each row of a gpuBlocks")
   }
-  # The specimen's row names say which argument's the result has.
+  # The prototype's row names say which argument's the result has.
   source <- if (is.matrix(result)) rownames(result) else names(result)
   plan <- join_plans(name, arguments)
   x <- new_blocks(

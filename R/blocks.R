@@ -129,7 +129,7 @@ block_prototype <- function(x, rows = 2L, row_name = NULL) {
     list(names = row_names)
   }
   count <- rows * as.double(block_columns(x))
-  .Call(C_recycled, cast(TRUE, like$type), count, c(shape, blocks_attributes(x)))
+  .Call(C_recycle_array, cast(TRUE, like$type), count, c(shape, blocks_attributes(x)))
 }
 
 # What stands for x where only its type, columns and labels matter.

@@ -69,7 +69,7 @@ whole_as_integer64 <- function(x) {
 # A function that adds or multiplies is exact on 64-bit integers if it is so on their sizes, where
 # nothing cancels.
 require_exact_totals <- function(name, arguments) {
-  if (!.Call(C_any_counts_exactly, arguments)) {
+  if (!.Call(C_any_exact_integers, arguments)) {
     return()
   }
   # The cast makes an ordinary array of one that was read from a buffer.

@@ -28,9 +28,9 @@
 #' @section Conditions:
 #' Every error inherits `cuarray_error`, and one of `cuarray_argument_error`,
 #' `cuarray_shape_error`, `cuarray_memory_error`, `cuarray_numerical_error`,
-#' `cuarray_compile_error`, `cuarray_device_error` and `cuarray_fallback_error`. Existing arrays
-#' stay usable afterwards. The warning of `cuarray.fallback = "warn"` has the class
-#' `cuarray_fallback_warning`.
+#' `cuarray_compile_error`, `cuarray_device_error`, `cuarray_fallback_error` and
+#' `cuarray_internal_error`. Existing arrays stay usable afterwards. The warning of
+#' `cuarray.fallback = "warn"` has the class `cuarray_fallback_warning`.
 #'
 #' There are two exceptions. A fault in your own C code loses all arrays on a GPU: each later use is
 #' an error that says so, until R is restarted. And if another package's worker thread is the first

@@ -19,7 +19,7 @@ expanded_shape <- function(arrays) {
     attributes = if (is.null(whole)) list(dim = as_dim(extents)) else shape_attributes(whole),
     places = lapply(shapes, function(shape) {
       strides <- strides_of(shape) * (shape != 1L)
-      .Call(C_strided, iota(prod(shape)), 0, extents, strides, NULL)
+      .Call(C_strided_view, iota(prod(shape)), 0, extents, strides, NULL)
     })
   )
 }
@@ -85,7 +85,7 @@ block_places <- function(x, name, size, offset) {
     )
   }
   strides <- strides_of(extents)
-  .Call(C_strided, iota(length(x)), sum(offset * strides), size, strides, NULL)
+  .Call(C_strided_view, iota(length(x)), sum(offset * strides), size, strides, NULL)
 }
 
 block_coordinates <- function(size) {
@@ -116,7 +116,7 @@ block_copying_kind <- function(.run, a, size, offset = 0, c = NULL, to = 0) {
   shape <- list(dim = if (length(size) > 1L) as_dim(check_sizes(size, "size")))
   size <- three_extents(size, "size", 1)
   zero <- cudamat_cast(0, cudamat_precision(list(a)), holds_complex(a))
-  arrays <- cudamat_operands(a = a, c = c %or% .Call(C_recycled, zero, prod(size), shape))
+  arrays <- cudamat_operands(a = a, c = c %or% .Call(C_recycle_array, zero, prod(size), shape))
   real <- cudamat_precision(arrays)
   check_destination(arrays)
   places <- block_coordinates(size)

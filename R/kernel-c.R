@@ -93,7 +93,7 @@ required_operands <- function(given, names) {
 
 # The type that "T" stands for: that which holds all the values declared so.
 generic_type <- function(values) {
-  type <- highest_type(c(
+  type <- promoted_type(c(
     if (length(values) > 0L) "integer" else "double", vapply(values, typeof, "")
   ))
   if (works_in_floats(values)) single_types[[type]] else type
@@ -172,7 +172,7 @@ c_kernel_program <- function(kernel, generic) {
   sections <- as.list(kernel$sections)
   user <- user_namespace(generic, sections, statements_function(parameters, sections, "f"))
   types <- c(each, rep("double", length(arrays)))
-  source <- program_source("program_c.h", types, statements, user)
+  source <- program_source("program/c.h", types, statements, user)
   program <- new_program(source, types, outputs, kernel$fast, sections = sections)
   c(program, list(array_types = arrays))
 }

@@ -92,7 +92,7 @@ subscripted_value <- function(at, value, subscripts, exact) {
     if (any(c("logical", "complex") %in% position$types)) {
       refuse_code(at, "a subscript must be an integer or a double")
     }
-    position <- converted_value(at, position, highest_type(position$types))
+    position <- converted_value(at, position, promoted_type(position$types))
     extent <- captured_extent(at, value, if (!lone) k)$code
     offset <- fresh_name(at, "k")
     emit(at, "const long long ", offset, " = subscript_offset(", position$code, ", ", extent, ");")

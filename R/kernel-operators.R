@@ -90,7 +90,7 @@ comparison_builtin <- function(name) {
       )
     }
     value <- operation_value(.at, name, operands)
-    common <- highest_type(c("integer", types))
+    common <- promoted_type(c("integer", types))
     codes <- paste0("as_", common, "(", vapply(operands, `[[`, "", "code"), ")")
     present <- if (common == "integer" || name == "!=") paste0("!is_missing(", codes, ") && ")
     value$truth <- paste(c("(", present, codes[[1L]], name, codes[[2L]], ")"), collapse = " ")

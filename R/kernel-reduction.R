@@ -115,7 +115,7 @@ reduction_program <- function(definition, generic, locates, combining = "combine
   )
   types <- c(inputs, if (type == "logical") "integer" else type, "logical")
   wide <- if (type %in% c("complex", "cfloat")) "complex" else "double"
-  source <- program_source("program_c.h", types, statements, user, members)
+  source <- program_source("program/c.h", types, statements, user, members)
   program <- new_program(source, types, wide, definition$fast, sections = sections)
   c(program, list(type = type, identity = identity_input(definition$identity, type)))
 }
@@ -149,7 +149,7 @@ reduction_layout <- function(inputs, shape, margin) {
       if (length(x) == 1L) {
         return(x)
       }
-      contiguous_slices(.Call(C_recycled, x, shape$count, list(dim = extents)), kept)
+      contiguous_slices(.Call(C_recycle_array, x, shape$count, list(dim = extents)), kept)
     })
   }
   list(
@@ -184,7 +184,7 @@ reduce_by_program <- function(program, values, margin, mask, locates) {
     program$sections, .Call(C_fold_program, program, plan$inputs, plan$layout, width)
   )
   part <- function(offset, type) {
-    values <- .Call(C_strided, folded, offset, length(folded) / width, width, NULL)
+    values <- .Call(C_strided_view, folded, offset, length(folded) / width, width, NULL)
     values <- cast(values, type, plan$attributes)
     if (is.null(margin) && !program$flags[["dry"]]) values[[1L]] else values
   }

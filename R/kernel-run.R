@@ -75,7 +75,7 @@ array_code <- function(type, number) {
   sprintf("array_at<%s>(words, %d)", c_element_types[type], number - 1L)
 }
 
-# The struct that inst/kernels/program_basics.h describes. Its inputs are `in1`, `in2` and so on.
+# The struct that inst/kernels/program/basics.h describes. Its inputs are `in1`, `in2` and so on.
 program_source <- function(headers, input_types, statements, user = NULL, members = NULL) {
   inputs <- sprintf(", %s in%d", c_element_types[input_types], seq_along(input_types))
   lines <- c(
@@ -138,7 +138,7 @@ recycled_shape <- function(values) .Call(C_recycled_shape, values)
 # What a kernel may write to in place of x: a copy of an array, or a buffer itself.
 writable_argument <- function(x) {
   if (!is_buffer(x)) {
-    return(.Call(C_exclusive, reshaped(x)))
+    return(.Call(C_make_exclusive_buffer, reshaped(x)))
   }
   .Call(C_open_buffer, x)
   x

@@ -8,7 +8,7 @@
 #   body     a function defined in the kernel
 #   text     a string
 
-# In the order of Held in inst/kernels/program_r.h.
+# In the order of Held in inst/kernels/program/r.h.
 number_types <- c("logical", "integer", "double", "complex")
 held_names <- c(
   logical = "kLogical", integer = "kInteger", double = "kDouble", complex = "kComplex"
@@ -23,7 +23,7 @@ c_type_holding <- function(types) {
   if (length(types) == 1L && types %in% number_types) held_c_types[[types]] else "Varying"
 }
 
-highest_type <- function(types) number_types[[max(match(types, number_types))]]
+promoted_type <- function(types) .Call(C_promoted_type, types)
 
 real_literal <- function(x) {
   if (is.na(x)) {
@@ -143,28 +143,20 @@ real_value <- function(at, value) {
 # because R's versions differ on it.
 operation_value <- function(at, name, operands, original = get(name, baseenv())) {
   operands <- lapply(operands, number_value, at = at)
-  forms <- .Call(C_operation_forms, name)
-  results <- c(integer = forms[[2L]], double = forms[[3L]], complex = forms[[4L]])
   value_by_types(at, operands, function(types) {
-    specimens <- Map(function(x, type) x$constant %or% as.vector(1L, type), operands, types)
+    prototypes <- Map(function(x, type) x$constant %or% as.vector(1L, type), operands, types)
+    refuse <- function(error) refuse_code(at, conditionMessage(error))
     wanted <- tryCatch(
-      typeof(suppressWarnings(do.call(original, unname(specimens)))),
-      error = function(error) refuse_code(at, conditionMessage(error))
+      typeof(suppressWarnings(do.call(original, unname(prototypes)))), error = refuse
     )
-    common <- if (name %in% c("&", "|")) "logical" else highest_type(types)
-    stored <- if (common == "logical") "integer" else common
-    if (stored == "integer" && !nzchar(results[["integer"]])) {
-      common <- stored <- "double"
-    }
-    if (!nzchar(results[[stored]])) {
-      refuse_code(at, "this is not defined for complex values")
-    }
+    form <- tryCatch(.Call(C_operation_form, name, types), error = refuse)
+    common <- form[[2L]]
     codes <- unlist(Map(conversion_code, lapply(operands, `[[`, "code"), types, common))
     codes <- rep_len(paste0(codes, if (common == "logical") ".value"), 2L)
-    counts <- stored == "integer" && name %in% c("+", "-")
+    counts <- common %in% c("logical", "integer") && name %in% c("+", "-")
     code <- sprintf(
-      if (counts) "integer_%s(%s)" else "apply<op_%s>(%s)", forms[[1L]], toString(codes)
+      if (counts) "integer_%s(%s)" else "apply<op_%s>(%s)", form[[1L]], toString(codes)
     )
-    c(wanted, if (wanted == results[[stored]]) code else paste0("as_", wanted, "(", code, ")"))
+    c(wanted, if (wanted == form[[3L]]) code else paste0("as_", wanted, "(", code, ")"))
   })
 }

@@ -54,7 +54,7 @@ listed_sequence <- function(.at, ...) {
   values <- lapply(spliced_values(.at, list(...)), number_value, at = .at)
   in_type_of <- function(x, other) {
     value_by_types(.at, list(x, other), function(types) {
-      c(highest_type(types), conversion_code(x$code, types[[1L]], highest_type(types)))
+      c(promoted_type(types), conversion_code(x$code, types[[1L]], promoted_type(types)))
     })
   }
   widest <- Reduce(in_type_of, values)

@@ -17,7 +17,9 @@ first_matches <- function(x, table) {
   positions <- order_by(list(table), missing = "apart")
   sorted <- gather(table, positions)
   place <- .Call(C_search_table, sought, sorted, FALSE) + 1L
-  .Call(C_choose, same_values(sought, gather(sorted, place)), gather(positions, place), NA, NULL)
+  .Call(
+    C_select_where, same_values(sought, gather(sorted, place)), gather(positions, place), NA, NULL
+  )
 }
 
 #' Value matching
@@ -54,7 +56,7 @@ array_match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
     return(checked_on_host("match", x, table, nomatch, incomparables))
   }
   found <- first_matches(x, table)
-  .Call(C_choose, is.na(found), as.integer(nomatch), found, NULL)
+  .Call(C_select_where, is.na(found), as.integer(nomatch), found, NULL)
 }
 
 array_tabulate <- function(bin, nbins) {
@@ -102,5 +104,5 @@ array_find_interval <- function(
       interval - (sought == breaks[count, drop = FALSE])
     }
   }
-  .Call(C_choose, is.na(sought), NA, interval, NULL)
+  .Call(C_select_where, is.na(sought), NA, interval, NULL)
 }

@@ -30,14 +30,14 @@ rank_columns <- function(x) {
   extents <- c(NROW(x), NCOL(x))
   x <- reshaped(x)
   ranks <- ranks_within(x, max(extents[[1L]], 1L), "average")
-  .Call(C_choose, is.na(x), NA_real_, ranks, list(dim = extents))
+  .Call(C_select_where, is.na(x), NA_real_, ranks, list(dim = extents))
 }
 
 # Base R draws one number for each value that is present, and orders ties by those.
 random_ranks <- function(x) {
   absent <- is.na(x)
   draws <- gather(stats::runif(length(x) - sum(absent)), cumulate("cumsum", !absent))
-  positions <- order_by(list(x, .Call(C_choose, absent, 0, draws, NULL)))
+  positions <- order_by(list(x, .Call(C_select_where, absent, 0, draws, NULL)))
   scatter(iota(length(x)), positions)
 }
 
@@ -54,10 +54,10 @@ array_rank <- function(x, na.last = TRUE, ties.method = tie_rules) {
   x <- reshaped(x)
   ranks <- if (ties == "random") random_ranks(x) else ranks_within(x, max(length(x), 1L), ties)
   if (keeps) {
-    ranks <- .Call(C_choose, is.na(x), NA, ranks, NULL)
+    ranks <- .Call(C_select_where, is.na(x), NA, ranks, NULL)
   } else if (isFALSE(na.last)) {
     count <- sum(is.na(x))
-    ranks <- ranks + .Call(C_choose, is.na(x), count - length(x), count, NULL)
+    ranks <- ranks + .Call(C_select_where, is.na(x), count - length(x), count, NULL)
   }
   cast(ranks, if (ties == "average") "double" else "integer", labels)
 }

@@ -27,7 +27,7 @@ order_within <- function(x, period) {
 # Equality as match() sees it: NA equals NA, and NaN equals NaN.
 same_values <- function(a, b) {
   absent <- is.na(a) | is.na(b)
-  .Call(C_choose, absent, is.na(a) & is.na(b) & is.nan(a) == is.nan(b), a == b, NULL)
+  .Call(C_select_where, absent, is.na(a) & is.na(b) & is.nan(a) == is.nan(b), a == b, NULL)
 }
 
 # Whether each element of `keys`, taken in the order `positions`, differs from the one before.

@@ -68,14 +68,14 @@ array_max_col <- function(m, ties.method = "random") {
     last = ncol(m) + 1 - by_row(m[, rev(seq_len(ncol(m))), drop = FALSE], "which.max"),
     random = random_largest_columns(m, top, by_row)
   )
-  cast(.Call(C_choose, is.na(top), NA, column, NULL), "integer", NULL)
+  cast(.Call(C_select_where, is.na(top), NA, column, NULL), "integer", NULL)
 }
 
 # R goes along each row, and draws a number whenever an entry is within its tolerance of the largest
 # so far. Only rows where that may happen are followed in that way.
 random_largest_columns <- function(m, top, by_row) {
   column <- by_row(m, "which.max")
-  tolerance <- 1e-5 * by_row(.Call(C_choose, is.finite(m), abs(m), 0, NULL), "max")
+  tolerance <- 1e-5 * by_row(.Call(C_select_where, is.finite(m), abs(m), 0, NULL), "max")
   if (ncol(m) > 1L) {
     highest <- t(cumulate("cummax", t(m), ncol(m), list(dim = rev(dim(m)))))
     later <- m[, -1L, drop = FALSE]

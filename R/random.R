@@ -165,9 +165,9 @@ draw_dirichlet <- function(n, alpha, key) {
   }
   rows <- length(alpha) / extents[[2L]]
   repeated <- .Call(
-    C_strided, alpha, 0, c(rows, ceiling(count / rows), extents[[2L]]), c(1, 0, rows), NULL
+    C_strided_view, alpha, 0, c(rows, ceiling(count / rows), extents[[2L]]), c(1, 0, rows), NULL
   )
-  shapes <- .Call(C_strided, repeated, 0, extents, c(1, rows * ceiling(count / rows)), NULL)
+  shapes <- .Call(C_strided_view, repeated, 0, extents, c(1, rows * ceiling(count / rows)), NULL)
   # Gamma variates of small shapes underflow, so each row is divided by its largest in logarithms.
   shrink <- 2^-64
   logs <- gpu_eval(random_draws("rloggamma", prod(extents), shapes, shrink, key))

@@ -175,7 +175,7 @@ dgmmgpu <- function(sidemode = 1, A, x, C) {
   is_row <- x_shape[[1L]] == 1L && x_shape[[2L]] != 1L
   require_shape(x_shape, "x", transposed_shape(c(shape[[margin]], 1L), is_row))
   strides <- if (margin == 1L) c(1, 0) else c(0, 1)
-  factors <- .Call(C_strided, read_values(x, "x"), 0, shape, strides, NULL)
+  factors <- .Call(C_strided_view, read_values(x, "x"), 0, shape, strides, NULL)
   overwrite_buffer(C, read_values(A, "A") * factors)
 }
 

@@ -51,7 +51,7 @@ gpu_info <- function(cluster = NULL) {
 
 #' @rdname gpu_info
 #' @export
-gpu_stats <- function() as.list(.Call(C_totals))
+gpu_stats <- function() as.list(.Call(C_counters))
 
 #' @rdname gpu_info
 #' @export

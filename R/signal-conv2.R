@@ -49,7 +49,7 @@ gpu_conv2 <- function(x, kernel, flip = TRUE, stride = 1) {
   } else if (length(kernel) > most_direct_taps * prod(steps) && is_transformable(x, kernel)) {
     full <- padded_convolution(x, dim(x), reverse(weights), taps)
     offset <- sum((taps - 1 - before) * c(1, nrow(full)))
-    kept <- .Call(C_strided, full, offset, outputs, steps * c(1, nrow(full)), NULL)
+    kept <- .Call(C_strided_view, full, offset, outputs, steps * c(1, nrow(full)), NULL)
     if (is.complex(x) || is.complex(kernel)) kept else Re(kept)
   } else {
     sliding_sums(x, weights, cbind(dim(x), taps, before, steps, outputs))

@@ -12,7 +12,7 @@ lanczos <- function(maps, extents, type, k, merit, tol, maxit, entries) {
   maxit <- max(check_number(maxit, "maxit"), 1)
   size <- min(2 * k + 20, extents[[1L]])
   bases <- lapply(extents, function(extent) {
-    .Call(C_recycled, cast(0, type), extent * size, list(dim = as_dim(c(extent, size))))
+    .Call(C_recycle_array, cast(0, type), extent * size, list(dim = as_dim(c(extent, size))))
   })
   search <- from_new_direction(list(
     bases = bases, small = matrix(0, size, size + 1), filled = 0, restarts = 0, probes = 0

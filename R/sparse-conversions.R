@@ -143,10 +143,10 @@ as_dense <- function(x) {
   values <- stored_values(x)
   require_dense_room(x@Dim, type_of(values))
   shape <- list(dim = x@Dim, dimnames = labels_or_null(x@Dimnames))
-  zeros <- .Call(C_recycled, cast(FALSE, type_of(values)), length(x), shape)
+  zeros <- .Call(C_recycle_array, cast(FALSE, type_of(values)), length(x), shape)
   if (length(values) == 0L) {
     return(zeros)
   }
   positions <- entry_offsets(x) + 1
-  .Call(C_replaced, zeros, list(listed_pick(positions, FALSE, FALSE)), length(x), values)
+  .Call(C_replace_elements, zeros, list(listed_pick(positions, FALSE, FALSE)), length(x), values)
 }

@@ -54,7 +54,9 @@ positions_in_dense <- function(x, i) {
     if (length(i) == length(x)) {
       mask <- layout_by(i, TRUE)
       mask <- keep_entries(mask, is_nonzero(mask$values))
-      return(.Call(C_choose, mask$values, entry_offsets(new_sparse(mask, TRUE)) + 1, NA, NULL))
+      return(
+        .Call(C_select_where, mask$values, entry_offsets(new_sparse(mask, TRUE)) + 1, NA, NULL)
+      )
     }
   }
   i <- if (is_sparse(i) || is_host_matrix(i)) dense_data(i, "i") else i
@@ -78,7 +80,7 @@ sparse_elements <- function(x, positions) {
   outside <- is.na(positions) | positions > length(x)
   offsets <- zero_unless(positions - 1L, !outside)
   values <- sparse_lookup(values_at, x, offsets %% nrow(x), offsets %/% nrow(x))
-  .Call(C_choose, outside, NA, values, NULL)
+  .Call(C_select_where, outside, NA, values, NULL)
 }
 
 # Calls locate() or values_at() for 0-based rows and columns.

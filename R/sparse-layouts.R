@@ -68,7 +68,7 @@ keep_entries <- function(layout, mask) {
   }
   before <- gather(cumsum(cast(mask, type_of(layout$starts))), layout$starts)
   new_layout(
-    .Call(C_choose, layout$starts > 0L, before, 0L, NULL), gather(layout$indices, kept),
+    .Call(C_select_where, layout$starts > 0L, before, 0L, NULL), gather(layout$indices, kept),
     gather(layout$values, kept), layout$width
   )
 }
@@ -144,7 +144,7 @@ transpose_in_pieces <- function(layout) {
     parts <- list(.Call(C_lines_of_entries, own_starts, count), piece(layout$values, first))
     for (k in 1:2) {
       result[[k]] <- .Call(
-        C_replaced, result[[k]], list(listed_pick(places, FALSE, FALSE)), entries,
+        C_replace_elements, result[[k]], list(listed_pick(places, FALSE, FALSE)), entries,
         gather(parts[[k]], order)
       )
     }
@@ -162,7 +162,7 @@ locate <- function(layout, lines, indices) {
 
 values_at <- function(layout, lines, indices) {
   place <- locate(layout, lines, indices)
-  .Call(C_choose, place$found, gather(layout$values, place$before + 1L), FALSE, NULL)
+  .Call(C_select_where, place$found, gather(layout$values, place$before + 1L), FALSE, NULL)
 }
 
 # A layout with an entry wherever either has one. Its values are to be replaced.

@@ -65,7 +65,7 @@ applied_shape <- function(x, kept, size, model) {
 # x's values with each slice in one stretch.
 contiguous_slices <- function(x, kept) {
   along <- c(seq_along(dim(x))[-kept], kept)
-  .Call(C_strided, x, 0, dim(x)[along], strides_of(dim(x))[along], NULL)
+  .Call(C_strided_view, x, 0, dim(x)[along], strides_of(dim(x))[along], NULL)
 }
 
 # One value for each slice, or NULL.
@@ -92,7 +92,7 @@ summarise_margins <- function(x, kept, name, na.rm) {
 slice_medians <- function(x, size, na.rm) {
   positions <- order_within(x, size)
   counts <- .Call(C_reduce_middle, !is.na(x), "sum", FALSE, c(1, size, length(x) / size), NULL)
-  counts <- .Call(C_choose, counts < (if (na.rm) 1 else size), NA, counts, NULL)
+  counts <- .Call(C_select_where, counts < (if (na.rm) 1 else size), NA, counts, NULL)
   before <- (iota(length(counts)) - 1) * size
   of_rank <- function(rank) gather(x, gather(positions, before + rank))
   low <- of_rank(ceiling(counts / 2))

@@ -111,7 +111,8 @@ pearson <- function(x, y, rule, correlation, type = "double") {
       eval_async(sqrt(as_double_precision(squares) / (counts - 1)))
     })
     products <- as_double_precision(sums[[1L]])
-    finish_association(products, counts, if (correlation) along_sides(deviations, products), moments)
+    deviations <- if (correlation) along_sides(deviations, products)
+    finish_association(products, counts, deviations, moments)
   }
   if (correlation && is.null(y) && rows >= 2) with_unit_diagonal(result, rule) else result
 }

@@ -1,6 +1,6 @@
 # sum(), mean() and their kin on all the values of arrays, sparse matrices and blocks.
 
-reduce_all <- function(x, name, na.rm = FALSE) .Call(C_reduce_whole, x, name, na.rm)
+reduce_all <- function(x, name, na.rm = FALSE) .Call(C_reduce_to_number, x, name, na.rm)
 
 device_summary <- function(..., na.rm = FALSE) {
   quick <- if (.Generic == "sum") .Call(C_quick_sum, list(...), na.rm)

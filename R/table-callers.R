@@ -122,7 +122,7 @@ is_requested_collection <- function() {
 # method is an active binding, which is empty beside a date, a factor or a data frame.
 defer_to_other_methods <- function(name, method) {
   binding <- function() {
-    classes <- .Call(C_rival_classes)
+    classes <- .Call(C_other_operand_classes)
     if (is.null(classes) || !has_operator(name, classes)) {
       return(method)
     }

@@ -102,7 +102,7 @@ reading_buffers <- function(method, row) {
   if (isTRUE(row$adds)) {
     summed <- lapply(row$operands %or% arguments[[1L]], given_value)
     steps <- c(steps, bquote(splice = TRUE, {
-      if (.Call(C_any_counts_exactly, list(..(summed)))) {
+      if (.Call(C_any_exact_integers, list(..(summed)))) {
         require_exact_totals(.Generic, arguments_given(environment(), .(arguments)))
       }
     }))

@@ -8,9 +8,9 @@
 #include <cstring>
 #include <vector>
 
-#include "core/algebra_backend.h"
-#include "core/error.h"
-#include "core/pool.h"
+#include "core/algebra/backend.h"
+#include "core/base/error.h"
+#include "core/memory/pool.h"
 #include "cpu/areas.h"
 
 namespace cuarray::cpu {
@@ -23,8 +23,25 @@ int lapack_size(double size) {
   return std::max(static_cast<int>(size), 1);
 }
 
-int rows_of(const Block& a) { return lapack_size(static_cast<double>(a.rows)); }
-int columns_of(const Block& a) { return lapack_size(static_cast<double>(a.columns)); }
+// Chooses between the z and the d routine.
+bool is_lapack_complex(DType type) {
+  switch (type) {
+    case DType::float64:
+      return false;
+    case DType::complex:
+      return true;
+    case DType::logical:
+    case DType::integer:
+    case DType::float32:
+    case DType::cfloat:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "R's LAPACK");
+}
+
+int rows_of(const MatrixRef& a) { return lapack_size(static_cast<double>(a.rows)); }
+int columns_of(const MatrixRef& a) { return lapack_size(static_cast<double>(a.columns)); }
 
 // Some versions of R declare inputs without const.
 double* reals(const void* data) { return static_cast<double*>(const_cast<void*>(data)); }
@@ -43,15 +60,15 @@ int with_workspace(DType type, Routine routine) {
   return info;
 }
 
-class LapackAlgebra final : public Algebra {
+class LapackAlgebra final : public AlgebraBackend {
  public:
   [[nodiscard]] DType working_type(DType type) const override { return double_precision(type); }
 
-  int factor_lu(const Block& a, std::int64_t* pivots) override {
+  int factor_lu(const MatrixRef& a, std::int64_t* pivots) override {
     int n = rows_of(a);
     int info = 0;
     std::vector<int> rows(n);
-    if (is_complex(a.type)) {
+    if (is_lapack_complex(a.type)) {
       F77_NAME(zgetrf)(&n, &n, complexes(a.data), &n, rows.data(), &info);
     } else {
       F77_NAME(dgetrf)(&n, &n, reals(a.data), &n, rows.data(), &info);
@@ -60,7 +77,7 @@ class LapackAlgebra final : public Algebra {
     return info;
   }
 
-  void solve_triangular(const Triangle& a, const Block& b) override {
+  void solve_triangular(const Triangle& a, const MatrixRef& b) override {
     int n = rows_of(b);
     int count = columns_of(b);
     int leading = lapack_size(static_cast<double>(a.leading));
@@ -68,7 +85,7 @@ class LapackAlgebra final : public Algebra {
     const char* form = a.adjoint ? "C" : "N";
     const char* diagonal = a.unit_diagonal ? "U" : "N";
     const scalar::Complex one{1, 0};
-    if (is_complex(b.type)) {
+    if (is_lapack_complex(b.type)) {
       F77_NAME(ztrsm)
       ("L", part, form, diagonal, &n, &count, complexes(&one), complexes(a.data), &leading,
        complexes(b.data), &n FCONE FCONE FCONE FCONE);
@@ -79,7 +96,7 @@ class LapackAlgebra final : public Algebra {
     }
   }
 
-  int factor_cholesky(const void* source, const Block& factor) override {
+  int factor_cholesky(const void* source, const MatrixRef& factor) override {
     int n = rows_of(factor);
     for (Length column = 0; column < n; ++column) {
       double* top = reals(factor.data) + column * n;
@@ -91,11 +108,11 @@ class LapackAlgebra final : public Algebra {
     return info;
   }
 
-  void factor_qr(const Block& a, void* scales) override {
+  void factor_qr(const MatrixRef& a, void* scales) override {
     int m = rows_of(a);
     int n = columns_of(a);
     with_workspace(a.type, [&](void* work, int* size, int* info) {
-      if (is_complex(a.type)) {
+      if (is_lapack_complex(a.type)) {
         F77_NAME(zgeqrf)
         (&m, &n, complexes(a.data), &m, complexes(scales), complexes(work), size, info);
       } else {
@@ -104,10 +121,10 @@ class LapackAlgebra final : public Algebra {
     });
   }
 
-  int hermitian_eigen(const Block& a, void* values, bool with_vectors) override {
+  int hermitian_eigen(const MatrixRef& a, void* values, bool with_vectors) override {
     int n = rows_of(a);
     const char* job = with_vectors ? "V" : "N";
-    if (is_complex(a.type)) {
+    if (is_lapack_complex(a.type)) {
       std::vector<double> real_work(3 * a.rows);
       return with_workspace(a.type, [&](void* work, int* size, int* info) {
         F77_NAME(zheev)
@@ -133,12 +150,12 @@ class LapackAlgebra final : public Algebra {
     return status;
   }
 
-  int general_eigen(const Block& a, void* values, void* vectors) override {
+  int general_eigen(const MatrixRef& a, void* values, void* vectors) override {
     int n = rows_of(a);
     const char* job = vectors != nullptr ? "V" : "N";
     std::vector<double> real_work(2 * a.rows);
     return with_workspace(a.type, [&](void* work, int* size, int* info) {
-      if (is_complex(a.type)) {
+      if (is_lapack_complex(a.type)) {
         F77_NAME(zgeev)
         ("N", job, &n, complexes(a.data), &n, complexes(values), nullptr, &n, complexes(vectors),
          &n, complexes(work), size, real_work.data(), info FCONE FCONE);
@@ -150,17 +167,17 @@ class LapackAlgebra final : public Algebra {
     });
   }
 
-  int bidiagonal_svd(const Block& a, const SingularParts& out) override {
+  int bidiagonal_svd(const MatrixRef& a, const SvdOutputs& out) override {
     int m = rows_of(a);
     int n = columns_of(a);
     const char* vectors_job = out.complete ? "A" : "S";
     const char* job = out.left != nullptr ? vectors_job : "N";
     if (out.left != nullptr) {
       // LAPACK's own count of this workspace wraps around, and then asks for too little.
-      lapack_size((is_complex(a.type) ? 5.0 : 4.0) * n * n + 7.0 * n + m);
+      lapack_size((is_lapack_complex(a.type) ? 5.0 : 4.0) * n * n + 7.0 * n + m);
     }
     std::vector<int> integer_work(8 * a.columns);
-    if (!is_complex(a.type)) {
+    if (!is_lapack_complex(a.type)) {
       return with_workspace(a.type, [&](void* work, int* size, int* info) {
         F77_NAME(dgesdd)
         (job, &m, &n, reals(a.data), &m, reals(out.values), reals(out.left), &m, reals(out.right),
@@ -181,7 +198,7 @@ class LapackAlgebra final : public Algebra {
 
 }  // namespace
 
-Algebra& algebra() {
+AlgebraBackend& algebra() {
   static LapackAlgebra routines;
   return routines;
 }

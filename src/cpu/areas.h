@@ -1,15 +1,15 @@
-// This back end's form of each area in core/backend.h.
+// This back end's form of each area in core/runtime/backend.h.
 #pragma once
 
-#include "core/backend.h"
+#include "core/runtime/backend.h"
 
 namespace cuarray::cpu {
 
-Algebra& algebra();
-Ordering& ordering();
-Signals& signals();
-Sparses& sparses();
-Geometry& geometry();
-Batches& batches();
+AlgebraBackend& algebra();
+OrderingBackend& ordering();
+SignalsBackend& signals();
+SparseBackend& sparse_algebra();
+GeometryBackend& geometry();
+BatchBackend& batches();
 
 }  // namespace cuarray::cpu

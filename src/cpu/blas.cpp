@@ -9,15 +9,15 @@
 #include <functional>
 #include <vector>
 
-#include "core/error.h"
-#include "core/runtime.h"
+#include "core/base/error.h"
+#include "core/runtime/runtime.h"
 
 namespace cuarray::cpu {
 namespace {
 
 // Rows are weighted in panels that stay in the cache, and that are small enough not to be counted.
 constexpr Length kPanelRows = 1024;
-constexpr Length kMostWeightedColumns = 256;
+constexpr Length kMaxWeightedColumns = 256;
 
 template <class T>
 void mirror_upper_triangle(T* matrix, Length order) {
@@ -135,20 +135,32 @@ int blas_size(Length size) {
   return static_cast<int>(size);
 }
 
-bool weighs(Length rows, Length columns) {
-  return rows > kPanelRows && columns <= kMostWeightedColumns;
+bool supports_row_weights(Length rows, Length columns) {
+  return rows > kPanelRows && columns <= kMaxWeightedColumns;
 }
 
 void multiply(const MatrixProduct& product) {
   if (product.weights != nullptr) {
     multiply_weighted(product);
-  } else if (product.type == DType::float32) {
-    multiply_singles<float>(product);
-  } else if (product.type == DType::cfloat) {
-    multiply_singles<scalar::CFloat>(product);
-  } else {
-    multiply_doubles(product);
+    return;
   }
+  switch (product.type) {
+    case DType::float32:
+      multiply_singles<float>(product);
+      return;
+    case DType::cfloat:
+      multiply_singles<scalar::CFloat>(product);
+      return;
+    case DType::float64:
+    case DType::complex:
+      multiply_doubles(product);
+      return;
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
+  }
+  unexpected_type(product.type, "a matrix product");
 }
 
 }  // namespace cuarray::cpu

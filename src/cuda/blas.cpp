@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "cuda/libraries.h"
-#include "cuda/mirror.h"
 #include "cuda/tall_product.h"
+#include "cuda/transpose_triangle.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -16,7 +16,7 @@ constexpr Length kSmallestSyrkOrder = 2048;
 constexpr Length kLargestSyrkOrder = 8192;
 constexpr Length kPanelColumns = 512;
 // The blocked triangular solver is built for many columns.
-constexpr Length kMostColumnsSolvedSingly = 2;
+constexpr Length kMaxColumnsSolvedSingly = 2;
 
 cublasOperation_t form_of(const MatrixOperand& operand) {
   return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
@@ -47,8 +47,30 @@ void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gem
   }
 }
 
+void multiply_in_cublas(const MatrixProduct& product, cublasHandle_t handle) {
+  switch (product.type) {
+    case DType::float32:
+      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
+      return;
+    case DType::float64:
+      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
+      return;
+    case DType::cfloat:
+      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
+      return;
+    case DType::complex:
+      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
+      return;
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
+  }
+  unexpected_type(product.type, "a matrix product");
+}
+
 template <class T, class Trsv, class Trsm>
-void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, Trsv trsv,
+void solve_as(const Triangle& a, const MatrixRef& b, cublasHandle_t handle, T one, Trsv trsv,
               Trsm trsm) {
   const cublasFillMode_t part = a.upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
   const cublasOperation_t adjoint = is_complex(b.type) ? CUBLAS_OP_C : CUBLAS_OP_T;
@@ -56,7 +78,7 @@ void solve_as(const Triangle& a, const Block& b, cublasHandle_t handle, T one, T
   const cublasDiagType_t diagonal = a.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
   const auto* triangle = static_cast<const T*>(a.data);
   auto* x = static_cast<T*>(b.data);
-  if (b.columns > kMostColumnsSolvedSingly) {
+  if (b.columns > kMaxColumnsSolvedSingly) {
     check(trsm(handle, CUBLAS_SIDE_LEFT, part, form, diagonal, b.rows, b.columns, &one, triangle,
                a.leading, x, b.rows));
     return;
@@ -72,40 +94,33 @@ void multiply(const MatrixProduct& product, const Device& device) {
   if (multiply_if_tall(product, device)) {
     return;
   }
-  cublasHandle_t handle = blas_handle(device);
-  switch (product.type) {
-    case DType::float32:
-      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
-      break;
-    case DType::cfloat:
-      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
-      break;
-    case DType::complex:
-      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
-      break;
-    default:
-      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
-  }
+  multiply_in_cublas(product, blas_handle(device));
   if (product.symmetric && product.rows > 1) {
     transpose_upper_triangle(product.out, product.out, product.type, product.rows, device.stream);
   }
 }
 
-void solve_triangular(const Triangle& a, const Block& b, const Device& device) {
+void solve_triangular(const Triangle& a, const MatrixRef& b, const Device& device) {
   cublasHandle_t handle = blas_handle(device);
   switch (b.type) {
     case DType::float32:
       solve_as(a, b, handle, 1.0F, cublasStrsv_64, cublasStrsm_64);
-      break;
+      return;
+    case DType::float64:
+      solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
+      return;
     case DType::cfloat:
       solve_as(a, b, handle, cuComplex{1, 0}, cublasCtrsv_64, cublasCtrsm_64);
-      break;
+      return;
     case DType::complex:
       solve_as(a, b, handle, cuDoubleComplex{1, 0}, cublasZtrsv_64, cublasZtrsm_64);
+      return;
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
       break;
-    default:
-      solve_as(a, b, handle, 1.0, cublasDtrsv_64, cublasDtrsm_64);
   }
+  unexpected_type(b.type, "a triangular solve");
 }
 
 }  // namespace cuarray::cuda

@@ -1,14 +1,14 @@
 // Matrix products and triangular solves through cuBLAS.
 #pragma once
 
-#include "core/algebra_backend.h"
-#include "core/backend.h"
+#include "core/algebra/backend.h"
+#include "core/runtime/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {
 
 void multiply(const MatrixProduct& product, const Device& device);
-void solve_triangular(const Triangle& a, const Block& b, const Device& device);
+void solve_triangular(const Triangle& a, const MatrixRef& b, const Device& device);
 void run_blas(const BlasCall& call, const Device& device);
 
 }  // namespace cuarray::cuda

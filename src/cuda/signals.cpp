@@ -4,8 +4,8 @@
 #include <list>
 #include <string>
 
-#include "core/pool.h"
-#include "core/signals_backend.h"
+#include "core/memory/pool.h"
+#include "core/signals/backend.h"
 #include "cuda/areas.h"
 #include "cuda/correlate.h"
 #include "cuda/status.h"
@@ -14,7 +14,7 @@ namespace cuarray::cuda {
 namespace {
 
 // A plan takes milliseconds to make, and holds tables in memory that is outside the pool.
-constexpr std::size_t kMostPlans = 12;
+constexpr std::size_t kMaxPlans = 12;
 
 // cuFFT reports some failed allocations as internal errors.
 bool may_lack_memory(cufftResult status) {
@@ -30,6 +30,22 @@ void check_fft(cufftResult status) {
   }
 }
 
+cufftType fft_type(DType type) {
+  switch (type) {
+    case DType::cfloat:
+      return CUFFT_C2C;
+    case DType::complex:
+      return CUFFT_Z2Z;
+    case DType::logical:
+    case DType::integer:
+    case DType::float32:
+    case DType::float64:
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "a Fourier transform");
+}
+
 struct Plan {
   DType type;
   std::vector<Length> extents;
@@ -39,14 +55,14 @@ struct Plan {
 };
 
 cufftResult make(Plan& plan) {
+  const cufftType type = fft_type(plan.type);
   check_fft(cufftCreate(&plan.handle));
   // cuFFT lists the fastest dimension last.
   std::vector<Length> extents(plan.extents.rbegin(), plan.extents.rend());
   cufftResult status = cufftSetAutoAllocation(plan.handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(
-        plan.handle, static_cast<int>(extents.size()), extents.data(), nullptr, 1, 0, nullptr, 1, 0,
-        plan.type == DType::cfloat ? CUFFT_C2C : CUFFT_Z2Z, plan.batch, &plan.work_bytes);
+    status = cufftMakePlanMany64(plan.handle, static_cast<int>(extents.size()), extents.data(),
+                                 nullptr, 1, 0, nullptr, 1, 0, type, plan.batch, &plan.work_bytes);
   }
   if (status != CUFFT_SUCCESS) {
     cufftDestroy(plan.handle);
@@ -54,11 +70,11 @@ cufftResult make(Plan& plan) {
   return status;
 }
 
-class CudaSignals final : public Signals {
+class CudaSignals final : public SignalsBackend {
  public:
   explicit CudaSignals(cudaStream_t stream) : stream_(stream) {}
 
-  [[nodiscard]] std::size_t most_dimensions() const override { return 3; }
+  [[nodiscard]] std::size_t max_dimensions() const override { return 3; }
 
   void transform(const Transform& transform) override {
     // Allocating may run R's finalizers, and so other transforms. The plan is looked up after it.
@@ -70,7 +86,7 @@ class CudaSignals final : public Signals {
     }
     void* in = const_cast<void*>(transform.in);
     const int direction = transform.inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
-    check_fft(transform.type == DType::cfloat
+    check_fft(fft_type(transform.type) == CUFFT_C2C
                   ? cufftExecC2C(handle, static_cast<cufftComplex*>(in),
                                  static_cast<cufftComplex*>(transform.out), direction)
                   : cufftExecZ2Z(handle, static_cast<cufftDoubleComplex*>(in),
@@ -89,7 +105,7 @@ class CudaSignals final : public Signals {
       plans_.splice(plans_.begin(), plans_, found);
       return plans_.front();
     }
-    keep_plans(kMostPlans - 1);
+    keep_plans(kMaxPlans - 1);
     Plan plan{transform.type, transform.extents, transform.batch};
     cufftResult status = make(plan);
     if (may_lack_memory(status)) {
@@ -116,7 +132,7 @@ class CudaSignals final : public Signals {
 
 }  // namespace
 
-Signals& signals(const Device& device) {
+SignalsBackend& signals(const Device& device) {
   static CudaSignals routines(device.stream);
   return routines;
 }

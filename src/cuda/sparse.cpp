@@ -5,13 +5,15 @@
 #include <string>
 #include <utility>
 
+#include "core/batch/backend.h"
+#include "core/sparse/backend.h"
 #include "cuda/areas.h"
 #include "cuda/backend.h"
 #include "cuda/compiler.h"
 #include "cuda/loaded_code.h"
 #include "cuda/sparse_library.h"
 #include "cuda/status.h"
-#include "grids.h"
+#include "engine/grids.h"
 
 namespace cuarray::cuda {
 namespace {
@@ -19,7 +21,7 @@ namespace {
 using grid::kBlockThreads;
 
 // With more vectors than this, a thread for each element of a product fills the card by itself.
-constexpr Length kMostLibraryVectors = 4096;
+constexpr Length kMaxLibraryVectors = 4096;
 
 struct PassInfo {
   const char* name;
@@ -38,9 +40,8 @@ std::string entry_name(std::size_t kernel) { return "entry" + std::to_string(ker
 
 // The source of kernels `first` to `last`.
 std::string source_of(std::size_t first, std::size_t last, DType type) {
-  const std::string real = is_single(type) ? "float" : "double";
-  std::string source = "#include \"sparse_grids.cuh\"\nnamespace cuarray::sparse {\nusing T = " +
-                       (is_complex(type) ? "Pair<" + real + ">" : real) + ";\n";
+  std::string source = "#include \"sparse/grids.cuh\"\nnamespace cuarray::sparse {\nusing T = " +
+                       std::string(batch_type_name(type)) + ";\n";
   for (std::size_t kernel = first; kernel <= last; ++kernel) {
     const std::string pass = kernel == kSumSegments ? "Multiply" : kPasses.at(kernel).name;
     source += "extern \"C\" __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks<" +
@@ -63,37 +64,37 @@ struct Loaded {
   Length wave;
 };
 
-class CudaSparses final : public Sparses {
+class CudaSparse final : public SparseBackend {
  public:
-  explicit CudaSparses(const Device& device) : device_(device) {}
+  explicit CudaSparse(const Device& device) : device_(device) {}
 
   void run(SparsePass pass, DType type, const sparse::Job& job) override {
     const auto number = static_cast<std::size_t>(pass);
     const bool by_rows = kPasses.at(number).form == sparse::Form::product && job.a.rows > 0;
     if (by_rows && job.a.segments != nullptr) {
       start(loaded(kSumSegments, type),
-            divided_up(job.a.entries / sparse::kSegment * grid::kWarpThreads, kBlockThreads), job);
+            ceil_div(job.a.entries / sparse::kSegment * grid::kWarpThreads, kBlockThreads), job);
     }
     const Loaded& kernel = loaded(number, type);
-    const Length blocks = divided_up(job.count * (by_rows ? job.a.lanes : 1), kBlockThreads);
+    const Length blocks = ceil_div(job.count * (by_rows ? job.a.lanes : 1), kBlockThreads);
     // Each block leaves sums for the last one to add, so those passes take one wave of blocks.
     const Length most = kPasses.at(number).finishes ? kernel.wave : scalar::kMaxInt;
     start(kernel, std::min(blocks, most), job);
   }
 
-  bool multiply_many(const Compressed& a, const void* in, Length vectors, void* out) override {
-    if (vectors > kMostLibraryVectors ||
-        std::max(a.csr.rows, a.width) * vectors > scalar::kMaxInt) {
+  bool multiply_many(const CsrMatrix& a, const void* in, Length vectors, void* out) override {
+    if (vectors > kMaxLibraryVectors || std::max(a.csr.rows, a.width) * vectors > scalar::kMaxInt) {
       return false;
     }
-    library_times_dense(a, in, vectors, out, device_);
+    cusparse_times_dense(a, in, vectors, out, device_);
     return true;
   }
-  SparseMatrix multiply(const Compressed& a, const Compressed& b) override {
-    return library_times_sparse(a, b, device_);
+  SparseMatrix multiply(const CsrMatrix& a, const CsrMatrix& b) override {
+    return cusparse_times_sparse(a, b, device_);
   }
-  std::unique_ptr<Substitution> substitution(const SparseTriangle& a, Length sides) override {
-    return library_substitution(a, sides, device_);
+  std::unique_ptr<TriangularSolver> triangular_solver(const SparseTriangle& a,
+                                                      Length sides) override {
+    return cusparse_triangular_solver(a, sides, device_);
   }
 
  private:
@@ -103,7 +104,7 @@ class CudaSparses final : public Sparses {
 
   void start(const Loaded& kernel, Length blocks, sparse::Job job) {
     std::array<void*, 2> parameters{&job, static_cast<void*>(&device_.partial_states)};
-    // See await_predecessor() in sparse_grids.cuh.
+    // See await_predecessor() in sparse/grids.cuh.
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
@@ -119,8 +120,8 @@ class CudaSparses final : public Sparses {
 
 }  // namespace
 
-Sparses& sparses(const Device& device) {
-  static auto& routines = *new CudaSparses(device);
+SparseBackend& sparse_algebra(const Device& device) {
+  static auto& routines = *new CudaSparse(device);
   return routines;
 }
 

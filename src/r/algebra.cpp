@@ -1,10 +1,10 @@
 // Routines for dense algebra. A vector is read as one column.
 #include <initializer_list>
 
-#include "core/decompose.h"
-#include "core/graph.h"
-#include "core/solve.h"
-#include "core/transfer.h"
+#include "core/algebra/decompose.h"
+#include "core/algebra/solve.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
 #include "r/operands.h"
 #include "r/results.h"
 
@@ -27,7 +27,7 @@ struct Part {
       : name(part_name), value(new_array(vector, R_NilValue)) {}
   Part(const char* part_name, const Dense& matrix) : name(part_name) {
     if (matrix.values) {
-      value = dressed_array(matrix.values, [&](SEXP x) {
+      value = new_array_with(matrix.values, [&](SEXP x) {
         set_dim(x, {matrix.rows, matrix.columns});
       });
     }
@@ -53,14 +53,14 @@ Rcpp::RObject list_of(std::initializer_list<Part> parts) {
 }
 
 // Each element's row number or column number.
-SEXP numbered_lines(Length rows, Length columns, bool of_rows, SEXP attributes) {
+SEXP margin_index(Length rows, Length columns, bool of_rows, SEXP attributes) {
   const NodePtr numbers = sequence(of_rows ? rows : columns);
   return new_array(view(numbers, 0, {{rows, of_rows ? 1 : 0}, {columns, of_rows ? 0 : 1}}),
                    attributes);
 }
-CUARRAY_EXPORT(numbered_lines);
+CUARRAY_EXPORT(margin_index);
 
-SEXP solved(SEXP a, SEXP b, double tolerance) {
+SEXP solve_dense(SEXP a, SEXP b, double tolerance) {
   const std::vector<NodePtr> nodes = operands({a, b});
   const Solution solution = solve(dense(a, nodes[0]), dense(b, nodes[1]), tolerance);
   return list_of({{"x", solution.x},
@@ -68,15 +68,16 @@ SEXP solved(SEXP a, SEXP b, double tolerance) {
                   {"zero_pivot", static_cast<double>(solution.zero_pivot)},
                   {"rcond", solution.reciprocal_condition}});
 }
-CUARRAY_EXPORT(solved);
+CUARRAY_EXPORT(solve_dense);
 
-SEXP solved_triangular(SEXP a, SEXP b, Length order, bool upper, bool transposed, SEXP attributes) {
+SEXP solve_dense_triangular(SEXP a, SEXP b, Length order, bool upper, bool transposed,
+                            SEXP attributes) {
   const std::vector<NodePtr> nodes = operands({a, b});
   const Dense x =
       solve_triangular(dense(a, nodes[0]), dense(b, nodes[1]), order, upper, transposed);
   return new_array(x.values, attributes);
 }
-CUARRAY_EXPORT(solved_triangular);
+CUARRAY_EXPORT(solve_dense_triangular);
 
 SEXP determinant_parts(SEXP x, bool logarithm) {
   const Determinant found = determinant(dense(x), logarithm);
@@ -88,9 +89,6 @@ double condition_estimate(SEXP x, bool infinity_norm, bool triangular, bool uppe
   return reciprocal_condition(dense(x), infinity_norm, triangular, upper);
 }
 CUARRAY_EXPORT(condition_estimate);
-
-double line_norm(SEXP x, bool of_rows) { return largest_line_sum(dense(x), of_rows); }
-CUARRAY_EXPORT(line_norm);
 
 SEXP cholesky_parts(SEXP x) {
   const Cholesky found = cholesky(dense(x));
@@ -113,7 +111,7 @@ SEXP eigen_parts(SEXP x, bool hermitian, bool with_vectors) {
 CUARRAY_EXPORT(eigen_parts);
 
 SEXP singular_parts(SEXP x, bool with_vectors, bool complete) {
-  const SingularSystem found = singular_system(dense(x), with_vectors, complete);
+  const SvdResult found = singular_value_decomposition(dense(x), with_vectors, complete);
   return list_of({{"d", found.values}, {"u", found.left}, {"v", found.right}});
 }
 CUARRAY_EXPORT(singular_parts);

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "core/error.h"
-#include "core/evaluate.h"
-#include "core/graph.h"
-#include "core/runtime.h"
-#include "core/transfer.h"
+#include "core/base/error.h"
+#include "core/fusion/evaluate.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
+#include "core/runtime/runtime.h"
 #include "r/host_access.h"
 #include "r/operands.h"
 #include "r/plain_vector.h"
@@ -21,11 +21,11 @@ CUARRAY_EXPORT_PLAIN(is_operand);
 bool is_resident(SEXP x) { return find_own_vector(x) != nullptr; }
 CUARRAY_EXPORT_PLAIN(is_resident);
 
-bool any_counts_exactly(SEXP list) {
+bool any_exact_integers(SEXP list) {
   const std::vector<SEXP> values = elements_of(list);
-  return std::any_of(values.begin(), values.end(), counts_exactly);
+  return std::any_of(values.begin(), values.end(), holds_exact_integers);
 }
-CUARRAY_EXPORT_PLAIN(any_counts_exactly);
+CUARRAY_EXPORT_PLAIN(any_exact_integers);
 
 double few_elements() { return kFewElements; }
 CUARRAY_EXPORT_PLAIN(few_elements);
@@ -39,7 +39,7 @@ SEXP to_device(SEXP x, const std::string& type) {
     // Lets go of the uploaded values if they were of a wider type.
     force(values);
   }
-  return dressed_array(values, [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, x); });
+  return new_array_with(values, [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, x); });
 }
 CUARRAY_EXPORT(to_device);
 
@@ -51,8 +51,8 @@ SEXP rows_to_device(SEXP x, Length all_rows, Length first, Length rows, SEXP att
   const DType type = operand_type(x);
   const std::size_t size = element_bytes(type);
   const Length length = XLENGTH(x) / all_rows * rows;
-  const HostRuns runs{static_cast<const char*>(host_data(x)) + first * size,
-                      (rows == all_rows ? length : rows) * size, all_rows * size};
+  const StridedHostMemory runs{static_cast<const char*>(host_data(x)) + first * size,
+                               (rows == all_rows ? length : rows) * size, all_rows * size};
   return new_array(upload_block(type, runs, length), attributes);
 }
 CUARRAY_EXPORT(rows_to_device);
@@ -65,8 +65,10 @@ CUARRAY_EXPORT(cast);
 SEXP with_attributes(SEXP x, SEXP attributes) { return new_array(operand(x), attributes); }
 CUARRAY_EXPORT(with_attributes);
 
-SEXP counting(double length) { return new_array(sequence(checked_length(length)), R_NilValue); }
-CUARRAY_EXPORT(counting);
+SEXP sequence_array(double length) {
+  return new_array(sequence(checked_length(length)), R_NilValue);
+}
+CUARRAY_EXPORT(sequence_array);
 
 // A new array may stay lazy, but one that could never be stored is refused at once.
 void require_storable(SEXP x) {

@@ -1,7 +1,7 @@
 // Routines for element-wise functions.
 #include <string>
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "cpu/first_value.h"
 #include "r/operands.h"
 #include "r/results.h"
@@ -12,8 +12,9 @@ namespace {
 // The result has all of x's attributes, or only its shape and names.
 SEXP map_one(SEXP name, SEXP x, bool keeps_all) {
   const Op op = op_named(CHAR(STRING_ELT(name, 0)));
-  return dressed_array(operate(op, operand(x)), [&](SEXP result) {
-    array_of(result).counts_exactly = (op == Op::negate || op == Op::abs) && counts_exactly(x);
+  return new_array_with(operate(op, operand(x)), [&](SEXP result) {
+    array_of(result).holds_exact_integers =
+        (op == Op::negate || op == Op::abs) && holds_exact_integers(x);
     if (keeps_all) {
       SHALLOW_DUPLICATE_ATTRIB(result, x);
     } else {
@@ -34,13 +35,13 @@ SEXP map_many(const std::string& name, SEXP list, Length length, SEXP attributes
 }
 CUARRAY_EXPORT(map_many);
 
-SEXP choose(SEXP test, SEXP yes, SEXP no, SEXP attributes) {
+SEXP select_where(SEXP test, SEXP yes, SEXP no, SEXP attributes) {
   const NodePtr mask = operand(test);
   const std::vector<NodePtr> nodes = operands({yes, no});
   return new_array(select(mask, recycle(nodes[0], mask->length), recycle(nodes[1], mask->length)),
                    attributes);
 }
-CUARRAY_EXPORT(choose);
+CUARRAY_EXPORT(select_where);
 
 // Whether a mask is sure to start with TRUE or FALSE, found without a kernel.
 bool starts_present(SEXP test) {

@@ -1,7 +1,7 @@
 // Routines that extract and replace elements.
-#include "core/assign.h"
-#include "core/graph.h"
-#include "core/reduce.h"
+#include "core/graph/assign.h"
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
 #include "r/operands.h"
 #include "r/results.h"
 #include "r/subscripts.h"
@@ -9,11 +9,11 @@
 namespace cuarray::r {
 namespace {
 
-SEXP extracted(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP attributes) {
+SEXP extract_elements(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP attributes) {
   const Selection selection = selection_of(picks, extents);
   return new_array(extract(operand(x), selection), attributes);
 }
-CUARRAY_EXPORT(extracted);
+CUARRAY_EXPORT(extract_elements);
 
 // x with `value` recycled over the selection.
 SEXP with_replacement(SEXP x, const Selection& selection, SEXP value) {
@@ -21,13 +21,13 @@ SEXP with_replacement(SEXP x, const Selection& selection, SEXP value) {
   const DType type = promote(nodes[0]->type, nodes[1]->type);
   const NodePtr result = assign(convert(nodes[0], type), selection,
                                 recycle(convert(nodes[1], type), selected_count(selection)));
-  return dressed_array(result, [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
+  return new_array_with(result, [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
 }
 
-SEXP replaced(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP value) {
+SEXP replace_elements(SEXP x, SEXP picks, const std::vector<double>& extents, SEXP value) {
   return with_replacement(x, selection_of(picks, extents), value);
 }
-CUARRAY_EXPORT(replaced);
+CUARRAY_EXPORT(replace_elements);
 
 // Slices in loops are too frequent to leave to R code. These two routines do those that need no
 // thought about names, warnings or errors. For any other they give the list of subscripts.
@@ -59,7 +59,7 @@ SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
     const NodePtr values = operand(x);
     return plain_scalar(element_at(values, offset), values->type);
   }
-  return dressed_array(extract(operand(x), *selection), [&](SEXP result) {
+  return new_array_with(extract(operand(x), *selection), [&](SEXP result) {
     if (extents.size() > 1) {
       set_dim(result, extents);
     }

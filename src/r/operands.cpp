@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string>
 
-#include "core/error.h"
-#include "core/graph.h"
-#include "core/transfer.h"
+#include "core/base/error.h"
+#include "core/graph/graph.h"
+#include "core/memory/transfer.h"
 #include "r/altrep.h"
 #include "r/classes.h"
 #include "r/host_access.h"
@@ -97,9 +97,9 @@ std::vector<NodePtr> operands(const std::vector<SEXP>& values) {
   return nodes;
 }
 
-bool counts_exactly(SEXP x) {
+bool holds_exact_integers(SEXP x) {
   SEXP own = find_own_vector(x);
-  return own != nullptr && array_of(own).counts_exactly;
+  return own != nullptr && array_of(own).holds_exact_integers;
 }
 
 bool same_shape(SEXP a, SEXP b) {

@@ -1,12 +1,12 @@
 // Routines for users' kernels, and for the translation of R functions into them.
-#include "core/program.h"
+#include "core/fusion/program.h"
 
 #include <algorithm>
 #include <string>
 
-#include "core/error.h"
-#include "core/evaluate.h"
-#include "core/graph.h"
+#include "core/base/error.h"
+#include "core/fusion/evaluate.h"
+#include "core/graph/graph.h"
 #include "cpu/program.h"
 #include "r/operands.h"
 #include "r/results.h"
@@ -102,17 +102,22 @@ Rcpp::List recycled_shape(SEXP list) {
 }
 CUARRAY_EXPORT_PLAIN(recycled_shape);
 
-// An operation's identifier, and the type of its result for integers, doubles and complex numbers.
-Texts operation_forms(const std::string& name) {
-  const OpInfo& about = info(op_named(name));
-  Texts forms{about.identifier};
-  for (const DType operand : {DType::integer, DType::float64, DType::complex}) {
-    const std::optional<DType> result = about.result(operand);
-    forms.emplace_back(result ? type_name(*result) : "");
+std::string promoted_type(const Texts& types) {
+  DType type = DType::logical;
+  for (const std::string& name : types) {
+    type = promote(type, type_named(name));
   }
-  return forms;
+  return type_name(type);
 }
-CUARRAY_EXPORT_PLAIN(operation_forms);
+CUARRAY_EXPORT_PLAIN(promoted_type);
+
+// An operation's identifier, the type to which it brings these operands, and that of its result.
+Texts operation_form(const std::string& name, const Texts& types) {
+  const Op op = op_named(name);
+  const DType operands = operand_type(op, type_named(types.front()), type_named(types.back()));
+  return {info(op).identifier, type_name(operands), type_name(result_type(op, operands))};
+}
+CUARRAY_EXPORT_PLAIN(operation_form);
 
 // R/kernel-run.R describes a program's fields.
 enum Field : std::uint8_t { kSource, kFlags, kInputTypes, kResultTypes };
@@ -127,14 +132,14 @@ ProgramCall call_of(SEXP program, SEXP inputs, double count) {
   cpu::set_host_compiler({unused_path, build_library});
   ProgramCall call;
   call.source = CHAR(STRING_ELT(VECTOR_ELT(program, kSource), 0));
-  call.contracts = flags[kFast] != 0;
+  call.allows_fma = flags[kFast] != 0;
   call.may_fail = flags[kMayFail] != 0;
   call.is_unchecked = flags[kUnchecked] != 0;
   call.loops = flags[kLoops] != 0;
-  call.is_dry = flags[kDry] != 0;
+  call.is_dry_run = flags[kDry] != 0;
   call.count = checked_length(count);
-  if (Rf_xlength(inputs) > Program::kMostInputs) {
-    throw Error(Fault::compile, "a kernel can have up to " + std::to_string(Program::kMostInputs) +
+  if (Rf_xlength(inputs) > Program::kMaxInputs) {
+    throw Error(Fault::compile, "a kernel can have up to " + std::to_string(Program::kMaxInputs) +
                                     " arguments and captured numbers");
   }
   for (R_xlen_t k = 0; k < Rf_xlength(inputs); ++k) {
@@ -154,7 +159,7 @@ SEXP map_program(SEXP program, SEXP inputs, SEXP arrays, double count, SEXP attr
   }
   std::vector<NodePtr> results;
   for (R_xlen_t k = 0; k < XLENGTH(VECTOR_ELT(program, kResultTypes)); ++k) {
-    results.push_back(unwritten(type_at(program, kResultTypes, k), call.count));
+    results.push_back(uninitialised(type_at(program, kResultTypes, k), call.count));
     call.arrays.push_back(results.back());
   }
   const auto size = static_cast<R_xlen_t>(results.size());
@@ -177,7 +182,7 @@ SEXP fold_program(SEXP program, SEXP inputs, const Numbers& extents, int width) 
   call.reduction = {Reducer::Sum, false, checked_length(extents[0]), checked_length(extents[1]),
                     checked_length(extents[2])};
   const NodePtr out =
-      unwritten(type_at(program, kResultTypes, 0), call.reduction->outputs() * width);
+      uninitialised(type_at(program, kResultTypes, 0), call.reduction->outputs() * width);
   call.arrays.push_back(out);
   run_program(call);
   return new_array(out, R_NilValue);

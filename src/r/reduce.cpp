@@ -1,21 +1,22 @@
 // Routines for reductions.
-#include "core/reduce.h"
+#include "core/graph/reduce.h"
 
 #include <string>
 
-#include "core/graph.h"
+#include "core/graph/graph.h"
 #include "r/operands.h"
 #include "r/results.h"
 
 namespace cuarray::r {
 namespace {
 
-SEXP reduce_whole(SEXP x, const std::string& name, bool skip_missing) {
+SEXP reduce_to_number(SEXP x, const std::string& name, bool skip_missing) {
   const NodePtr values = operand(x);
-  return plain_scalar(reduce_all(values, reducer_named(name), skip_missing),
-                      is_complex(values->type) ? DType::complex : DType::float64);
+  const Reducer reducer = reducer_named(name);
+  return plain_scalar(reduce_all(values, reducer, skip_missing),
+                      reduction_type(reducer, values->type));
 }
-CUARRAY_EXPORT(reduce_whole);
+CUARRAY_EXPORT(reduce_to_number);
 
 // Floats give floats.
 NodePtr reduce_in_own_precision(SEXP x, const Reduction& reduction) {
@@ -42,8 +43,8 @@ bool is_flag(SEXP x) {
 SEXP quick_sum(SEXP arguments, SEXP skip_missing) {
   SEXP x = VECTOR_ELT(arguments, 0);
   const bool quick = XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) &&
-                     is_flag(skip_missing) && !counts_exactly(x);
-  return quick ? reduce_whole(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
+                     is_flag(skip_missing) && !holds_exact_integers(x);
+  return quick ? reduce_to_number(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
 }
 CUARRAY_EXPORT(quick_sum);
 
@@ -56,7 +57,7 @@ SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing
   const bool skips = LOGICAL_ELT(skip_missing, 0) != 0;
   const Reduction reduction = margin == 1 ? Reduction{reducer, skips, Rf_nrows(x), Rf_ncols(x), 1}
                                           : Reduction{reducer, skips, 1, Rf_nrows(x), Rf_ncols(x)};
-  return dressed_array(reduce_in_own_precision(x, reduction), [&](SEXP result) {
+  return new_array_with(reduce_in_own_precision(x, reduction), [&](SEXP result) {
     if (SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol); labels != R_NilValue) {
       Rf_setAttrib(result, R_NamesSymbol, VECTOR_ELT(labels, margin - 1));
     }

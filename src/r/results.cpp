@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 namespace cuarray::r {
 namespace {
@@ -11,7 +11,7 @@ constexpr std::size_t kLargestLazyBytes = std::size_t{1} << 40;
 
 }  // namespace
 
-void require_possible(const Node& node) {
+void require_size_limit(const Node& node) {
   if (node.bytes() > kLargestLazyBytes) {
     throw Error(Fault::memory,
                 "cannot make an array of " + std::to_string(node.length) + " elements (" +
@@ -30,7 +30,7 @@ void copy_shape(SEXP from, SEXP to) {
 }
 
 SEXP new_array(const NodePtr& node, SEXP attributes) {
-  return dressed_array(node, [&](SEXP x) {
+  return new_array_with(node, [&](SEXP x) {
     SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
     for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
       if (VECTOR_ELT(attributes, k) != R_NilValue) {
@@ -41,18 +41,21 @@ SEXP new_array(const NodePtr& node, SEXP attributes) {
 }
 
 SEXP plain_scalar(const Scalar& value, DType type) {
-  return with_r([&] {
-    switch (vector_type(type)) {
-      case LGLSXP:
-        return Rf_ScalarLogical(value.as<int>());
-      case INTSXP:
-        return Rf_ScalarInteger(value.as<int>());
-      case REALSXP:
-        return Rf_ScalarReal(value.as<double>());
-      default:
-        return Rf_ScalarComplex(value.as<Rcomplex>());
-    }
-  });
+  switch (type) {
+    case DType::logical:
+      return with_r([&] { return Rf_ScalarLogical(value.as<int>()); });
+    case DType::integer:
+      return with_r([&] { return Rf_ScalarInteger(value.as<int>()); });
+    case DType::float32:
+    case DType::float64:
+      return with_r([&] { return Rf_ScalarReal(value.as<double>()); });
+    case DType::cfloat:
+    case DType::complex:
+      return with_r([&] { return Rf_ScalarComplex(value.as<Rcomplex>()); });
+    case DType::index:
+      break;
+  }
+  unexpected_type(type, "an R scalar");
 }
 
 }  // namespace cuarray::r

@@ -1,6 +1,6 @@
 // Routines that rearrange and join arrays.
-#include "core/bind.h"
-#include "core/graph.h"
+#include "core/graph/bind.h"
+#include "core/graph/graph.h"
 #include "r/operands.h"
 #include "r/results.h"
 
@@ -9,12 +9,12 @@ namespace {
 
 SEXP rearranged(SEXP x, const NodePtr& values, SEXP attributes) {
   SEXP result = new_array(values, attributes);
-  array_of(result).counts_exactly = counts_exactly(x);
+  array_of(result).holds_exact_integers = holds_exact_integers(x);
   return result;
 }
 
-SEXP strided(SEXP x, Length offset, const std::vector<double>& extents,
-             const std::vector<double>& strides, SEXP attributes) {
+SEXP strided_view(SEXP x, Length offset, const std::vector<double>& extents,
+                  const std::vector<double>& strides, SEXP attributes) {
   std::vector<Axis> axes;
   axes.reserve(extents.size());
   for (std::size_t k = 0; k < extents.size(); ++k) {
@@ -22,15 +22,15 @@ SEXP strided(SEXP x, Length offset, const std::vector<double>& extents,
   }
   return rearranged(x, view(operand(x), offset, axes), attributes);
 }
-CUARRAY_EXPORT(strided);
+CUARRAY_EXPORT(strided_view);
 
-SEXP recycled(SEXP x, double length, SEXP attributes) {
+SEXP recycle_array(SEXP x, double length, SEXP attributes) {
   return rearranged(x, recycle(operand(x), checked_length(length)), attributes);
 }
-CUARRAY_EXPORT(recycled);
+CUARRAY_EXPORT(recycle_array);
 
 // Stacks the pieces, each first recycled to its length.
-SEXP stacked(SEXP list, const std::vector<double>& lengths, Length columns, SEXP attributes) {
+SEXP bind_arrays(SEXP list, const std::vector<double>& lengths, Length columns, SEXP attributes) {
   std::vector<NodePtr> pieces = operands(elements_of(list));
   DType type = DType::logical;
   for (std::size_t k = 0; k < pieces.size(); ++k) {
@@ -39,7 +39,7 @@ SEXP stacked(SEXP list, const std::vector<double>& lengths, Length columns, SEXP
   }
   return new_array(stack(pieces, type, columns), attributes);
 }
-CUARRAY_EXPORT(stacked);
+CUARRAY_EXPORT(bind_arrays);
 
 }  // namespace
 }  // namespace cuarray::r

@@ -1,0 +1,63 @@
+// The counters of transfers, launches and compilations, and the log of events behind gpu_profile().
+// Both back ends count here.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cuarray {
+
+// `labels` fetches positions that select names or dimnames, which live on the host.
+enum class Event : std::uint8_t { upload, download, labels, kernel, compile, collection };
+
+const char* event_name(Event event);
+
+struct Counter {
+  double count = 0;
+  double bytes = 0;
+};
+
+Counter& event_counter(Event event);
+
+struct LoggedEvent {
+  Event event;
+  double bytes;
+  double seconds;
+  std::string cause;
+};
+
+struct Profile {
+  bool active = false;
+  // The R call that is running; the R layer keeps it current.
+  std::string cause;
+  std::vector<LoggedEvent> events;
+};
+
+Profile& profile();
+
+inline double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// The time, once all work that was asked for is done.
+double seconds_when_idle();
+
+// Does `work` and counts it. A profile also waits for it, to learn its time.
+template <class Work>
+void record_event(Event event, std::size_t bytes, Work work) {
+  const bool timed = profile().active;
+  const double start = timed ? seconds_when_idle() : 0;
+  work();
+  event_counter(event).count += 1;
+  event_counter(event).bytes += static_cast<double>(bytes);
+  if (timed) {
+    const double seconds = seconds_when_idle() - start;
+    profile().events.push_back({event, static_cast<double>(bytes), seconds, profile().cause});
+  }
+}
+
+}  // namespace cuarray
