@@ -39,9 +39,9 @@ Under \verb{R CMD check} there are at most two threads, and the default cache is
 
 Every error inherits \code{cuarray_error}, and one of \code{cuarray_argument_error},
 \code{cuarray_shape_error}, \code{cuarray_memory_error}, \code{cuarray_numerical_error},
-\code{cuarray_compile_error}, \code{cuarray_device_error} and \code{cuarray_fallback_error}. Existing arrays
-stay usable afterwards. The warning of \code{cuarray.fallback = "warn"} has the class
-\code{cuarray_fallback_warning}.
+\code{cuarray_compile_error}, \code{cuarray_device_error}, \code{cuarray_fallback_error} and
+\code{cuarray_internal_error}. Existing arrays stay usable afterwards. The warning of
+\code{cuarray.fallback = "warn"} has the class \code{cuarray_fallback_warning}.
 
 There are two exceptions. A fault in your own C code loses all arrays on a GPU: each later use is
 an error that says so, until R is restarted. And if another package's worker thread is the first
