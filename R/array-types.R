@@ -62,7 +62,7 @@ preserving_na <- function(operands, f) {
   result <- f(operands[[1L]], operands[[length(operands)]])
   type <- type_of(result)
   has_na <- function(x) any(is.na(x) & !is.nan(x))
-  if (is_single(type) && any(is.nan(result)) && any(vapply(operands, has_na, NA))) {
+  if (is_single(type) && is.na(reduce_all(result, "sum")) && any(vapply(operands, has_na, NA))) {
     wide <- lapply(operands, as_double_precision)
     result <- cast(f(wide[[1L]], wide[[length(wide)]]), type)
   }

@@ -50,9 +50,10 @@ moments_part <- function(x, y, rule) {
 }
 
 scaled_deviations <- function(side, moments, rule) {
-  units <- moments$roots * moments$roots
-  by_column <- function(values) broadcast(values, dim(side), 2L)
-  deviations <- side / by_column(units) - by_column(moments$means / units)
+  by_column <- function(values) broadcast(eval_async(values), dim(side), 2L)
+  shrink <- 1 / moments$roots
+  factors <- by_column(shrink)
+  deviations <- side * factors * factors - by_column(moments$means * shrink * shrink)
   if (is_pairwise(rule)) zero_unless(deviations, !is.na(side)) else deviations
 }
 
@@ -76,22 +77,28 @@ products_part <- function(x, y, rule, moments, correlation, type) {
 
 # A value for each column of each side, laid along the rows and along the columns of the products.
 along_sides <- function(values, products) {
-  values <- rep_len(values, 2L)
+  values <- lapply(rep_len(values, 2L), eval_async)
   if (is.matrix(products)) Map(broadcast, values, list(dim(products)), 1:2) else values
 }
 
-# Covariances from sums of products, or correlations if given both sides' standard `deviations`.
-finish_association <- function(products, counts, deviations, moments) {
-  each_side <- function(field) along_sides(lapply(moments, `[[`, field), products)
-  undefined <- Reduce(`|`, each_side("missing")) | counts < 2
-  covariances <- products / (counts - 1)
-  if (is.null(deviations)) {
-    root <- Reduce(`*`, each_side("roots"))
-    return(where(undefined, NA, covariances * root * root))
+# Covariances from sums of products, or correlations if given each side's sums of `squares`. Those
+# are for each column, or else laid out as the products are.
+finish_association <- function(products, counts, squares, moments) {
+  each_side <- function(field) lapply(moments, `[[`, field)
+  if (is.null(squares)) {
+    root <- Reduce(`*`, along_sides(each_side("roots"), products))
+    undefined <- Reduce(`|`, along_sides(each_side("missing"), products))
+    return(where(undefined | counts < 2, NA, products / (counts - 1) * root * root))
   }
-  is_constant <- function(k) deviations[[k]] == 0 & !is.na(deviations[[k]])
-  ratios <- covariances / (deviations[[1L]] * deviations[[2L]])
-  where(undefined | is_constant(1L) | is_constant(2L), NA, pmin(pmax(ratios, -1), 1))
+  # A negative standard deviation marks a column that has no correlations.
+  sds <- lapply(squares, function(sums) {
+    where(sums == 0 & !is.na(sums), -1, sqrt(sums / (counts - 1)))
+  })
+  if (!is.matrix(sds[[1L]])) {
+    sds <- along_sides(Map(where, each_side("missing"), -1, sds), products)
+  }
+  undefined <- pmin(sds[[1L]], sds[[2L]], 0, na.rm = TRUE) < 0 | counts < 2
+  where(undefined, NA, pmin(pmax(products / (sds[[1L]] * sds[[2L]] * (counts - 1)), -1), 1))
 }
 
 # Pearson's statistic for the columns of x and y, whose products are formed in `type`.
@@ -107,12 +114,8 @@ pearson <- function(x, y, rule, correlation, type = "double") {
   } else {
     sums <- fold_blocks("products_part", "+", x, y, rule, moments, correlation, type)
     counts <- if (rule == "matched") moments[[1L]]$counts else rows
-    deviations <- lapply(sums[-1L], function(squares) {
-      eval_async(sqrt(as_double_precision(squares) / (counts - 1)))
-    })
-    products <- as_double_precision(sums[[1L]])
-    deviations <- if (correlation) along_sides(deviations, products)
-    finish_association(products, counts, deviations, moments)
+    sums <- lapply(sums, as_double_precision)
+    finish_association(sums[[1L]], counts, if (correlation) sums[-1L], moments)
   }
   if (correlation && is.null(y) && rows >= 2) with_unit_diagonal(result, rule) else result
 }

@@ -33,14 +33,14 @@ pairwise_pearson <- function(x, y, moments, correlation) {
     centred <- squares - sums^2 / counts
     in_range <- is.finite(centred) & (squares > 1e-250 | varying == 0)
     accurate <- in_range & centred >= least_variance_share * squares
-    list(sums = sums, deviations = sqrt(centred / (counts - 1)), accurate = accurate)
+    list(sums = sums, squares = centred, accurate = accurate)
   }
   left <- call_with(about_pair_means, c(found[3:5], list(counts)))
   right <- if (is.null(y)) left else call_with(about_pair_means, c(found[6:8], list(t(counts))))
   right <- lapply(right, t)
   result <- finish_association(
     found[[2L]] - left$sums * right$sums / counts, counts,
-    if (correlation) list(left$deviations, right$deviations), moments
+    if (correlation) list(left$squares, right$squares), moments
   )
   doubtful <- which(reshaped(counts >= 2 & !(left$accurate & right$accurate)))
   if (length(doubtful) > 0L) {

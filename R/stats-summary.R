@@ -12,11 +12,14 @@ summarise_all <- function(name, values, na.rm) {
   if (!all_operands(values)) {
     values <- read_together(values, name, function(x) read_operand(x, borrow_buffer))
   }
+  alone <- length(values) == 1L && is_operand(values[[1L]])
   if (name %in% c("sum", "prod")) {
     require_exact_totals(name, c(values, na.rm = na.rm))
-    if (length(values) == 1L && is_operand(values[[1L]])) {
+    if (alone) {
       return(summarise(values[[1L]], name, na.rm))
     }
+  } else if (alone && !is.complex(values[[1L]])) {
+    return(baseenv()[[name]](reduce_typed(values[[1L]], name, na.rm), na.rm = na.rm))
   }
   on_device <- vapply(values, function(x) is_numeric_gpu(x) || is_sparse(x) || is_blocks(x), NA)
   others <- Filter(Negate(is.null), values[!on_device])
