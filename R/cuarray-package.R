@@ -1,24 +1,36 @@
 #' Run ordinary R code on the GPU
 #'
-#' Wrap the data in [as_gpu()], run the R code that you already have, and fetch the result with
-#' [as_host()]. [cuarray-methods] lists what runs on the device. Everything else works through the
-#' host, which [gpu_profile()] shows. [cuarray-differences] lists where results differ from R's.
+#' Move your data to the GPU with [as_gpu()], run the R code that you already have, and fetch the
+#' result with [as_host()]. [cuarray-methods] lists the functions that run on the GPU; any other
+#' copies the data back and runs in R as usual. [cuarray-differences] lists where results differ
+#' from R's.
+#'
+#' Attaching cuarray masks many base and stats functions, such as `colSums()` and `cor()`. For
+#' ordinary R data they still run the original function, with the same result.
+#'
+#' @section Terms:
+#' * The *device* is the GPU, and the *host* is the computer that runs R. An *upload* copies data to
+#'   the device, and a *download* copies it back. *Plain* data is ordinary R data, on the host.
+#' * The *back end* does the device's work: CUDA on a GPU, or CPU threads if there is no GPU.
+#' * A *kernel* is a compiled routine that the device runs on many elements at once.
+#' * A *float* is a single-precision number. Numbers are doubles unless you ask for floats.
+#' * A *lazy* operation is not computed until its value is needed. A chain of them is then *fused*
+#'   into one kernel, which stores no intermediate results.
 #'
 #' @section Options:
-#' `cuarray.fallback` says what an implicit download does: `"allow"` (the default), `"warn"`, or
-#' `"error"`. A download is implicit unless it comes from [as_host()], [gathergpu()], an `as.*`
-#' conversion in your own code, printing, saving, or reading up to four elements. A conversion
-#' inside another package, as at the start of `limma::lmFit()`, is implicit.
+#' `cuarray.fallback` says what happens when a function with no device method has to download its
+#' data: `"allow"` (the default), `"warn"` or `"error"`. It ignores printing, saving, reading up to
+#' four elements, [as_host()], [gathergpu()], and `as.*` conversions in your own code. It does apply
+#' to a conversion inside another package, as at the start of `limma::lmFit()`.
 #'
-#' `cuarray.progress` says whether long work on [gpu_blocks()] gives a message every two seconds, or
-#' else the seconds between messages. The default is `interactive()`.
+#' `cuarray.progress` controls progress messages from long work on [gpu_blocks()]: `TRUE` (every two
+#' seconds), `FALSE`, or the seconds between them. The default is `interactive()`.
 #'
 #' @section Environment variables:
 #' These are read once, when the first array is made.
 #' \describe{
 #' \item{`CUARRAY_BACKEND`}{`auto` (the default), `cuda` (an error if there is no GPU) or `cpu`.}
-#' \item{`CUARRAY_THREADS`}{Threads for the CPU back end and for transfers. The default is
-#' OpenMP's.}
+#' \item{`CUARRAY_THREADS`}{Threads for the CPU back end and transfers. The default is OpenMP's.}
 #' \item{`CUARRAY_MEMORY_LIMIT`}{The most bytes that arrays may hold, on either back end.}
 #' \item{`CUARRAY_CACHE_DIR`}{Where compiled kernels are kept, up to about 256 MiB. The default is
 #' `tools::R_user_dir("cuarray", "cache")`.}
@@ -32,14 +44,14 @@
 #' `cuarray_internal_error`. Existing arrays stay usable afterwards. The warning of
 #' `cuarray.fallback = "warn"` has the class `cuarray_fallback_warning`.
 #'
-#' There are two exceptions. A fault in your own C code loses all arrays on a GPU: each later use is
-#' an error that says so, until R is restarted. And if another package's worker thread is the first
-#' to read an array, a failed download ends R, because that thread can be given no error.
+#' Two failures are worse. If your own C code crashes on a GPU, all arrays are lost, and using one
+#' is an error until R is restarted. And R ends if a download fails in another package's worker
+#' thread, because R cannot raise an error there.
 #'
 #' @section Interrupts:
-#' An interrupt, or a limit from [setTimeLimit()], ends solvers, passes over blocks, the loops of
-#' kernels written in R, and the CPU back end's reductions and distances. Any other single step,
-#' such as one factorisation or a kernel in C, runs to its end first, as in base R.
+#' An interrupt or [setTimeLimit()] stops solvers, passes over blocks, loops in kernels written in
+#' R, and the CPU back end's reductions and distances. Any other step, such as a factorisation or a
+#' kernel in C, finishes first, as in base R.
 #'
 #' @examples
 #' x <- as_gpu(as.matrix(mtcars))

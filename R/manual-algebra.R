@@ -1,37 +1,35 @@
 #' @name cuarray-methods
 #' @section Dense algebra:
-#' `qr()` gives a list of class `"qr"` in base R's layout. Its `qr` and `qraux` are on the device,
-#' and its `rank` and `pivot` are plain. `qr.coef()` and its kin, `solve()`, `backsolve()` and
-#' `kronecker()` run on the device if either argument is there. `qr()` takes about twice as long
-#' when it finds an aliased column. For complex input or `LAPACK = TRUE` it chooses its pivots one
-#' column at a time, which is slower still.
+#' `qr()` gives a list of class `"qr"` in base R's layout, with `qr` and `qraux` on the device. The
+#' `qr.*` functions, `solve()`, `backsolve()` and `kronecker()` run on the device if either argument
+#' is there. `qr()` takes about twice as long if a column is aliased (linearly dependent on earlier
+#' ones), and longer still for complex input or `LAPACK = TRUE`.
 #'
-#' cuSOLVER's eigenvalue and singular value routines can fail from an order of about 19,000.
-#' A result that is not finite, or singular values whose squares do not sum to the matrix's, is an
-#' error of class `cuarray_numerical_error`.
+#' On a GPU, `eigen()` and `svd()` can fail from about 19,000 rows and columns. A result that is not
+#' finite, or singular values whose squares do not sum to the matrix's sum of squares, raise a
+#' `cuarray_numerical_error`.
 #'
-#' These go through the host:
+#' These run on the host:
 #' * `chol(pivot = TRUE)`, and `isSymmetric()` with further arguments other than `check.attributes`.
 #' * `solve`, `chol`, `chol2inv`, `determinant`, `rcond` and a fully pivoted `qr` of a matrix with
 #'   values that are not finite. Whether those are an error depends on R's version and its LAPACK.
 #' * Complex input whose imaginary parts base R discards, as in `backsolve()`.
-#'
-#' `row()` and `col()` with `as.factor = TRUE` give plain factors.
+#' * `row()` and `col()` with `as.factor = TRUE`, which give plain factors.
 NULL
 
 #' @name cuarray-differences
 #' @section Dense algebra:
-#' * Factorisations agree with R's to rounding, which an ill-conditioned matrix magnifies. That
-#'   includes which of the two errors a singular system gets, and the reflectors that `qr()` makes
-#'   for aliased columns. A row of `qr.R()` and that column of `qr.Q()` can both change sign, where
-#'   the element that decides it is zero but for rounding.
-#' * Eigenvectors and singular vectors agree up to sign, or a complex factor of modulus 1. Where
-#'   values are equal, the vectors span the same space. Eigenvalues of equal modulus, such as a
-#'   permutation's, can come in another order, except for a conjugate pair.
+#' * Factorisations agree with R's to rounding, which an ill-conditioned matrix magnifies. Rounding
+#'   also decides whether a system is called "exactly" or "computationally" singular, the
+#'   Householder vectors of aliased columns in `qr()`, and, where a pivot is nearly zero, the sign
+#'   of a row of `qr.R()` and the matching column of `qr.Q()`.
+#' * Complex eigenvectors and singular vectors agree up to a factor of modulus 1. Those of a
+#'   repeated value span the same space as R's. Eigenvalues of equal modulus can come in another
+#'   order, except within a conjugate pair.
 #' * `crossprod(x, x * w)` of a tall matrix, with a weight for each row, can be exactly symmetric.
 #'   In R its two triangles differ by rounding, or where some of `x * w` overflows or underflows.
-#' * `solve()` estimates the condition number only if a trial solve leaves room for doubt. About one
-#'   in a million matrices that just miss `tol` may therefore be solved where R refuses.
+#' * `solve()` estimates the condition number only if a cheap test suggests that it is large. Of
+#'   matrices just too ill-conditioned for `tol`, about one in a million is solved where R refuses.
 #' * For floats, the default `tol` of `solve()` and `isSymmetric()` is based on single precision's
 #'   epsilon, `2^-23`, and `isSymmetric()` first scales a matrix of small values up to 1. `qr()`
 #'   works in double precision and rounds its result.

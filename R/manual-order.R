@@ -1,25 +1,23 @@
 #' @name cuarray-methods
-#' @section Order and groups:
-#' `median`, `quantile`, `mean` with `trim` and `anyDuplicated` give plain R values. `apply` runs as
-#' one operation when `FUN` is `sum`, `mean`, `prod`, `min`, `max`, `any`, `all`, `var`, `sd`,
+#' @section Sorting and grouping:
+#' `median`, `quantile`, `mean` with `trim` and `anyDuplicated` give plain R values. `apply` runs on
+#' the device when `FUN` is `sum`, `mean`, `prod`, `min`, `max`, `any`, `all`, `var`, `sd`,
 #' `median`, `which.max`, `which.min` or a cumulative function, with no argument but `na.rm`. Names
-#' live on the host, so sorting a named vector fetches the order, and `rowsum` fetches its groups'
-#' labels.
-#'
-#' These go through the host:
+#' are kept on the host, so sorting a named vector downloads the order, and `rowsum` downloads its
+#' groups' labels. These run on the host:
 #' * Sorting, ranking or matching complex values, or more than 2^31 - 1 values.
 #' * `incomparables`, `sort(index.return = TRUE)` and `quantile(fuzz = )`.
 #' * `unique` and `duplicated` beyond two dimensions, or with `fromLast` or `MARGIN` unnamed.
-#' * `rowsum` of a plain `x`, because R dispatches on that alone.
+#' * `rowsum` of a plain `x`, even if `group` is on the device.
 #' * `apply` with any other function, and where its result is a list or holds covariance matrices.
 NULL
 
 #' @name cuarray-differences
-#' @section Order and groups:
-#' * Running sums and products agree with R to rounding, and do not vary from run to run. A product
-#'   that passes 1e4932 and comes back is finite, where R's stays infinite.
-#' * `rowsum()` keeps the rounding errors that R's drops.
-#' * `sort(x, partial = )` sorts all of `x`. Zeros of either sign are equal, and `sort()`,
-#'   `median()` and `quantile()` may give one for the other.
+#' @section Sorting and grouping:
+#' * `cumsum()` and `cumprod()` agree with R to rounding. A running product that exceeds 1e4932 (the
+#'   limit of R's long doubles) and then shrinks becomes finite again, where R's stays infinite.
+#' * `rowsum()` compensates for rounding error, so it can be more accurate than R's.
+#' * `sort(x, partial = )` sorts all of `x`. `sort()`, `median()` and `quantile()` may give 0 for
+#'   -0, or the reverse.
 #' * The median and quantiles of floats are doubles, like other whole-array summaries.
 NULL

@@ -1,31 +1,31 @@
 #' @section Statistics:
-#' * Kendall's correlation, `kmeans()` with an algorithm other than Lloyd's (the default among
-#'   them), and fits with no rows or no columns go through the host.
-#' * So do `kmeans()` of plain points, and a fit whose only arrays are optional arguments, such as
-#'   `offset`.
-#' * `na.omit()` and `na.exclude()` fetch the numbers of the rows that they leave out.
+#' * These run on the host: Kendall's correlation; `kmeans()` unless `x` is on the device and you
+#'   ask for Lloyd's algorithm (`algorithm = "Lloyd"`); a fit with no rows or no columns; and a fit
+#'   in which only an optional argument, such as `offset`, is on the device.
+#' * `na.omit()` and `na.exclude()` download only the numbers of the rows that they drop.
 #'   `complete.cases(x)` downloads `x`; `rowSums(is.na(x)) == 0` does not.
 #' * Spearman's correlation with `use = "pairwise.complete.obs"` ranks each pair of columns anew if
 #'   any value is missing, so it is much slower than the other forms.
-#' * `glm.fit()` runs the family's own R code, so it takes any family. One that calls a function
-#'   not listed here downloads for that call.
+#' * `glm.fit()` takes any family. If that calls a function not listed here, the call downloads.
 #' @name cuarray-methods
 NULL
 
 #' @section Statistics:
 #' * `dist()`, `kmeans()` and the model fits work in double precision, and give doubles for floats.
-#' * `dist()` gives an object of class `"dist"` alone, over device memory. Code that reads it, such
-#'   as `hclust()`, `as.matrix()` or arithmetic, downloads it. `as_gpu(unclass(d))` is its values as
-#'   an array, with no transfer.
-#' * `cor()` is right for values whose squares are out of range, where R's can be NA or NaN.
-#' * `kmeans()` sums a cluster in another order than R, so a point that is equally near to two
-#'   centres, to rounding, may join the other.
-#' * Principal axes agree up to sign. Unless the data are ill-conditioned they come from the smaller
-#'   cross-product, and the last standard deviation of wide, centred data is then exactly zero.
-#' * Least-squares coefficients are refined once, so on an ill-conditioned problem they differ from
-#'   R's by being nearer to the exact solution.
-#' * A column is aliased if its unexplained part is under `tol` of its length. R only estimates that
-#'   part, so near the limit it may decide otherwise, as for a raw cubic in calendar years.
+#' * `dist()` gives an ordinary `"dist"` object whose values stay on the device until code such as
+#'   `hclust()`, `as.matrix()` or arithmetic reads them. `as_gpu(unclass(d))` gives them as an
+#'   array, with no transfer.
+#' * `cor()` is right for values whose squares overflow or underflow, where R's can be NA or NaN.
+#' * In `kmeans()`, a point that is equally near to two centres, to rounding, may join the other
+#'   one.
+#' * `prcomp()` uses the smaller of `crossprod(x)` and `tcrossprod(x)` unless `x` is
+#'   ill-conditioned. For centred data with more columns than rows, the last `sdev` is then exactly
+#'   zero.
+#' * Least squares use a step of iterative refinement, so on an ill-conditioned problem the
+#'   coefficients are nearer to the exact solution than R's.
+#' * A fit drops a column as aliased if its residual on the earlier columns is under `tol` times its
+#'   norm. R only estimates that residual, so it may decide otherwise in a borderline case, such as
+#'   a raw cubic in calendar years.
 #' * `glm.fit()` raises an error where R warns of non-finite coefficients or of no informative
 #'   observations.
 #' @name cuarray-differences

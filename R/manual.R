@@ -1,44 +1,45 @@
 #' What runs on the device
 #'
-#' The functions listed here take arrays on the device, with base R's arguments, and download
-#' nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
-#' A dagger marks a mask.
+#' The functions listed here run on the device when given an array from [as_gpu()], and take their
+#' usual arguments. Any plain operands are uploaded. All other R code works too, but downloads the
+#' data and runs on the host. A dagger marks a function that cuarray masks.
 #'
 #' @eval device_function_lists()
 #'
-#' @section Masks:
-#' R does not dispatch the marked functions, so attaching cuarray masks them. It also masks
+#' @section Masked functions:
+#' Most of the marked functions are not generic, so attaching cuarray masks them with versions that
+#' recognise device data. A call with no device data runs the function that it would have reached
+#' without cuarray, be that R's or another package's, and gives the same result. Also masked are
 #' `all.equal`, `I`, `is.vector`, `poly` and `polym`, which would misread an array, and `readRDS`,
-#' `load` and `unserialize`, which bring older saved arrays up to date. A call with no device data
-#' runs the function that it would have reached without cuarray, be that R's or another package's.
+#' `load` and `unserialize`, which update arrays saved by cuarray 0.1.0.
 #'
-#' Matrix, spam, SparseM, bit64 and Bioconductor's generics may be attached later: cuarray gives
-#' them methods, so device data stays on the device. Where any other package hides a mask, write
-#' `cuarray::dist(x)`. A package gets the masks by importing them.
+#' You may attach Matrix, spam, SparseM, bit64 and Bioconductor's generics after cuarray, which
+#' gives them methods. If any other package masks one of these functions in turn, name cuarray's, as
+#' in `cuarray::dist(x)`. In a package of your own, import them from cuarray.
 #'
-#' @section When they are computed:
-#' Element-wise functions, distribution functions, random draws, indexing and changes of shape are
-#' only recorded. They are fused into one kernel with the reduction that needs them. Some
-#' compute at once where they must: a device subscript is checked and a mask is counted, a write to
-#' scattered positions is made, and a small part of a large array is copied out.
+#' @section Lazy evaluation:
+#' Element-wise functions, distribution functions, random draws, indexing and reshaping are lazy:
+#' nothing is computed until a value is needed. The whole chain then runs as one kernel, together
+#' with a reduction such as `sum()` or `colMeans()` that ends it. It is not fused into a matrix
+#' product, whose operands are computed first; `vignette("speed")` gives the one exception.
 #'
-#' `ifelse` evaluates a branch only if some element takes it, which needs a pass over the test. It
-#' spares that pass if both branches have one type, and are made of variables and of functions that
-#' are only recorded.
+#' A few steps run at once: checking a subscript that is on the device, counting the `TRUE`s in a
+#' logical one, assigning to scattered positions, and copying a small part of a large array. As in
+#' R, `ifelse` evaluates a branch only if some element takes it. Finding that out costs a pass over
+#' the test, unless both branches have one type and use only variables and lazy functions.
 #'
-#' A function that reduces a whole array to a number gives a plain R value, and so does `x[i]` of
-#' one element, unless `drop = FALSE`. Other numeric results stay on the device, also as parts of a
-#' list.
+#' Summaries of a whole array, such as `sum(x)`, are plain R values, and so is `x[i]` of one element
+#' unless `drop = FALSE`. Other numeric results stay on the device, even inside a list.
 #'
-#' @section Through the host:
-#' * Every function not named above.
-#' * `matrix` and `array` if the data do not fill the shape a whole number of times.
+#' @section What runs on the host:
+#' * Every function not named above, and calls such as `stats::cor(x)` that bypass a mask.
+#' * Calls to masked functions from a package that does not import cuarray's. So `lm()` and `glm()`
+#'   fit on the host: see [gpu_lm()]. `%*%` is generic from R 4.3, and `crossprod` and `tcrossprod`
+#'   from R 4.4, so there they run on the device in any package.
+#' * `c`, `ifelse`, `[<-`, `sum`, `max` and the rest of the `Summary` group when the first argument
+#'   is plain, because R chooses the method from that alone. Write `max(x, 0)`, not `max(0, x)`.
 #' * Any call with an operand of another class or type, such as a date, a data frame or text.
-#' * `c`, `ifelse`, `[<-` and the `Summary` functions when their first argument is plain, because R
-#'   dispatches on that alone. Write `max(x, 0)`, not `max(0, x)`.
-#' * Calls from other packages to masked functions such as `colSums`, unless that package imports
-#'   cuarray's. So `lm()` and `glm()` fit on the host: see [gpu_lm()]. `%*%` needs no mask from
-#'   R 4.3, nor `crossprod` and `tcrossprod` from R 4.4.
+#' * `matrix` and `array` if the size of the result is not a multiple of the data's length.
 #'
 #' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.
 #' @name cuarray-methods
@@ -52,59 +53,89 @@ NULL
 
 #' Where cuarray differs from base R
 #'
-#' Results have base R's values, types and attributes, with these exceptions. Where R's versions
-#' differ, cuarray follows the one that is running.
+#' Results on the device have base R's values, types and attributes, with the exceptions on this
+#' page. Most users will notice only the first five; the rest is detail, by topic. Where R's
+#' versions differ, cuarray follows the one that is running.
 #'
-#' @section Values:
-#' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit. Sums, products of matrices, maths
-#'   functions and complex arithmetic agree to rounding. A sum does not vary from run to run, but
-#'   its last digit can differ between back ends and cards.
-#' * A GPU adds up a product of dense float matrices in single precision, so at 2e7 terms it can be
-#'   off by 2e-4 of its size. Sums and means of floats are added in double precision.
-#' * Where NA and NaN meet in one operation, the result is one or the other, as in R on different
-#'   platforms. Complex functions of infinite arguments can differ in which parts are NaN.
+#' @section The last digits can differ:
+#'
+#' ```
+#' found <- as_host(cor(as_gpu(USArrests)))
+#' identical(found, cor(USArrests))  # usually FALSE
+#' all.equal(found, cor(USArrests))  # TRUE
+#' ```
+#'
+#' The device adds numbers in another order than R, and has its own maths library. Results do not
+#' vary from run to run, but their last digits can differ between cards and back ends.
+#'
+#' @section There is no warning about NaN or NA:
+#'
+#' ```
+#' sqrt(as_gpu(c(4, -1)))  # 2 NaN, without "NaNs produced"
+#' ```
+#'
+#' Values are computed later, and looking for such cases would make R wait for the device. Integer
+#' overflow and a constant column's correlation likewise give NA in silence: check with `anyNA()`.
+#' Fits and solvers do still warn, for example if they do not converge.
+#'
+#' @section Some functions refuse an array:
+#'
+#' ```
+#' x <- as_gpu(c(4, 1, 1))
+#' rle(x)           # error: 'x' must be a vector of an atomic type
+#' rle(as_host(x))  # works
+#' ```
+#'
+#' An array has a class attribute, so inside other packages `is.vector(x)` is `FALSE`. That also
+#' stops `embed`, `toeplitz` and `stack`, and makes limma's `lmFit` read a vector as a column
+#' instead of a row. Give such functions [as_host()] of the array. For the same reason
+#' `identical(x, c(4, 1, 1))` is `FALSE`.
+#'
+#' @section Eigenvectors and principal components can change sign:
+#'
+#' ```
+#' prcomp(as_gpu(USArrests))$rotation  # a column may be the negative of base R's
+#' ```
+#'
+#' The sign of an eigenvector or singular vector is arbitrary, and the algorithms are not R's.
+#'
+#' @section A seed gives other random numbers:
+#'
+#' ```
+#' set.seed(1); gpu_rnorm(3)  # repeatable, but not the values of rnorm(3)
+#' ```
+#'
+#' R's generator makes one number after another, so [gpu_rnorm()], the other [gpu_random] functions,
+#' [gpu_sample()] and draws inside a [gpu_kernel()] use a parallel one. `rnorm()` itself is
+#' unchanged.
+#'
+#' @section Classes and conversions:
+#' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions download. To stay on the
+#'   device, change the type with `as_gpu(x, type)`, and drop the dimensions with `c(x)`.
+#' * `is(x, "vector")` and, inside a package, `all.equal(plain, x)` tell an array from plain data.
+#'   `inherits(x, "numeric")` is `TRUE` even for integers and matrices, and `class(x)[1]` is
+#'   cuarray's own: see [gpuArray].
+#' * After `attr(x, "dim") <-`, `storage.mode<-`, or `drop()` inside a package, `class(x)` describes
+#'   the old shape or type until the next operation on `x`.
+#' * An array from `readRDS()`, or from a base function that copies attributes, can have its values
+#'   on the host. It works, but is uploaded at each use until you call `as_gpu()` on it.
+#' * Without cuarray, a saved array opens but keeps its class. Use `unclass(x)`, or save
+#'   `as_host(x)`.
+#' * A lazy array may exceed the device's memory, up to 1 TiB. An out-of-memory error then comes
+#'   from the call that needs it stored. For larger data and parallel code, see [cuarray-blocks].
+#'
+#' @section Arithmetic:
+#' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit. Sums, matrix products, maths
+#'   functions and complex arithmetic agree to rounding.
+#' * For single-precision (`"float"`) data, sums and means are accumulated in double precision. A
+#'   GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
+#' * An operation on both NA and NaN may give either, as in R on different platforms. Complex
+#'   functions of infinite arguments can differ in which parts are NaN.
 #' * `%%` can differ where R warns of a complete loss of accuracy.
-#' * Means are exact to the last place, and norms do not overflow. So `scale()` gives NaN for every
-#'   constant column and true scores near 1e200, where R's rounding gives arbitrary numbers.
-#'
-#' @section Warnings:
-#' There are none that depend on values. The NaN of `log(-1)`, the NA of an integer overflow and the
-#' NA of a constant column's correlation are there all the same. The exceptions are [inversegpu()]
-#' of a singular matrix, and `as.double()` of 64-bit integers that it rounds.
-#'
-#' @section The class:
-#' * An array has a class attribute, so `identical()` and `is(x, "vector")` tell it from plain data.
-#'   Inside a package, where masks do not reach, so do `is.vector(x)` and `all.equal(plain, x)`.
-#'   Give [as_host()] of a vector to a function that asks: `rle`, `embed`, `toeplitz` and `stack`
-#'   otherwise give an error, and limma's `lmFit` takes it for a column instead of a row.
-#' * That attribute lists the implicit classes, so that methods find the array. `inherits()` reads
-#'   the same list: `inherits(x, "numeric")` is `TRUE` of an integer array or a matrix too, and
-#'   `class(x)[1]` is cuarray's own. See [gpuArray].
-#' * `attr(x, "dim") <-`, `storage.mode<-`, and `drop()` inside a package change an array without
-#'   telling its class. The next operation on it puts that right.
-#' * R cannot combine a `gpuBuffer` in `c()` or `sum()` unless it is the first argument, nor format
-#'   one in `sprintf()`; see [gpu_buffer()].
-#' * `as.vector()`, `as.numeric()`, `as.matrix()` and the other conversions give plain host data. To
-#'   change the type on the device use `as_gpu(x, type)`, and to drop the shape use `c(x)`.
-#' * Base functions that copy attributes can give host data with the class. That is a valid array,
-#'   and so is one read by `readRDS()`. It is uploaded at each use, until `as_gpu()` makes it
-#'   resident.
-#'
-#' @section Saving:
-#' Where cuarray is not installed, a saved array opens but keeps its class, which `unclass(x)`
-#' removes. Save `as_host(x)` for such readers.
-#'
-#' @section Limits:
-#' An array that is only recorded may be larger than the device's memory, up to 1 TiB. Running out
-#' of memory is then reported by the call that computes it. CUDA cannot be used in a process forked
-#' after it started, as under `parallel::mclapply()`; that gives an error. For larger data and for
-#' parallel code, see [cuarray-blocks].
+#' * `scale()` gives NaN for every constant column, and correct scores for values near 1e200. In
+#'   both cases R's rounding or overflow can give arbitrary numbers.
+#' * Sums and means compensate for rounding error, and norms do not overflow on the way.
 #'
 #' @name cuarray-differences
 #' @order 1
-#' @examples
-#' x <- as_gpu(c(4, -1, -1))
-#' sqrt(x)
-#' identical(x, c(4, -1, -1))
-#' rle(as_host(x))
 NULL
