@@ -1,15 +1,16 @@
 #' The classes of arrays on the device
 #'
-#' A `gpuArray` is a logical, integer, double or complex vector, matrix or array whose values are
-#' on the device. It has R's value semantics, and `dim`, `names` and `dimnames` are ordinary
-#' attributes. Code that knows nothing of cuarray can read it: the values are then downloaded.
+#' [as_gpu()] makes a `gpuArray`: a logical, integer, double or complex vector, matrix or array
+#' whose values are on the device. As with any R vector, changing a copy leaves the original alone,
+#' and `dim`, `names` and `dimnames` are ordinary attributes. Code that knows nothing of cuarray can
+#' read it: the values are then downloaded.
 #'
-#' An array also has the implicit classes of its plain form, so S3 and S4 methods for matrices and
-#' numbers find it. Its first class, such as `"gpuArray_matrix"`, names that form. Test for an array
-#' with `inherits(x, "gpuArray")` or `is(x, "gpuArray")`, and set methods for `"gpuArray"`.
+#' Its class includes the implicit classes of the plain object, such as `"matrix"`, so S3 and S4
+#' methods for those apply. The first class varies, as in `"gpuArray_matrix"`, so test with
+#' `inherits(x, "gpuArray")` or `is(x, "gpuArray")`, and write methods for `"gpuArray"`.
 #'
-#' A `gpuBuffer` is a mutable matrix that all its copies share; see [gpu_buffer()]. It inherits
-#' from `GPUvector`. A `gpuOperand` is either kind.
+#' A `gpuBuffer` is a matrix that is modified in place; see [gpu_buffer()]. It inherits from RCUDA's
+#' class `GPUvector`. An S4 method for `gpuOperand` takes both arrays and buffers.
 #'
 #' @name gpuArray-class
 #' @aliases gpuArray gpuBuffer gpuBuffer-class GPUvector-class gpuOperand-class

@@ -1,10 +1,10 @@
 #' Make an array on the device
 #'
-#' These are [array()] and [seq()] without the host: nothing of the result's size is uploaded, and
-#' the values take no memory until something needs them stored.
+#' Like [array()] and [seq()], but the result is made directly on the device, with no large upload.
+#' It is lazy, so it takes no memory until something needs its values stored.
 #'
 #' @param data The values, recycled to fill the array.
-#' @param dim The extents. One number gives a vector, which may have more than 2^32 elements.
+#' @param dim The dimensions. One number gives a vector, which may have more than 2^32 elements.
 #' @inheritParams as_gpu
 #' @param from,to,by,length.out,along.with As for [seq()].
 #' @return A [gpuArray].

@@ -1,26 +1,26 @@
 #' Move data to the device and back
 #'
-#' `as_gpu()` makes a [gpuArray], on which ordinary R code then runs. `as_host()` makes plain R
-#' objects again.
+#' `as_gpu()` copies data to the device (the GPU, or CPU threads if there is none), as a [gpuArray]
+#' on which ordinary R code then runs. `as_host()` copies a result back as a plain R object.
+#' `is_gpu()` tells which of the two an object is, and `gpu_type()` gives its type of element.
 #'
-#' Operations are recorded, and computed together when a value is needed. `gpu_eval()` computes
-#' now and waits, which is what a timing needs.
+#' Many operations are lazy: they are not computed until a value is needed. `gpu_eval()` computes
+#' its argument now and waits for it, so use it when you time code.
 #'
-#' Single precision is used only on request. A plain R number does not widen a float array, nor
-#' does an integer or logical array; a double vector or array does. `typeof()` a float array is
-#' `"double"`, and host code sees doubles.
+#' Single precision (`"float"`, or `"cfloat"` for complex numbers) is used only on request. A float
+#' array stays float when combined with one plain number, or with integers or logicals; a double
+#' vector or array makes the result double. `typeof()` and host code see floats as doubles.
 #'
-#' @param x For `as_gpu()`, a logical, integer, double or complex vector, matrix or array, or a
-#'   data frame whose columns are all of those types, which becomes a matrix. An `integer64` vector
-#'   becomes doubles if they hold it exactly, and a sparse Matrix a [gpuSparse]. Other classes, such
-#'   as factors and dates, are refused.
-#'   For the other functions, any object: `as_host()` and
-#'   `gpu_eval()` also look inside lists.
+#' @param x For `as_gpu()`, a logical, integer, double or complex vector, matrix or array, or a data
+#'   frame of such columns, which becomes a matrix. An `integer64` vector becomes doubles if they
+#'   hold it exactly, and a sparse Matrix a [gpuSparse]. Other classes, such as factors and dates,
+#'   are refused. The other functions take any object; `as_host()` and `gpu_eval()` look inside
+#'   lists.
 #' @param type `"logical"`, `"integer"`, `"double"`, `"complex"`, `"float"` or `"cfloat"`. `NULL`
 #'   keeps the type.
-#' @return `as_gpu()` gives a `gpuArray` and `as_host()` the plain object, both with the attributes
-#'   of `x`. `is_gpu()` gives `TRUE` or `FALSE`, `gpu_type()` one of the types above or of
-#'   [gpu_buffer()]'s, and `gpu_eval()` gives `x`.
+#' @return `as_gpu()` and `as_host()` keep the attributes of `x`. `is_gpu()` gives `TRUE` or
+#'   `FALSE`, `gpu_type()` one of the types above or of [gpu_buffer()]'s, and `gpu_eval()` gives
+#'   `x`.
 #' @examples
 #' x <- as_gpu(mtcars)
 #' r <- abs(cor(x))^6

@@ -1,26 +1,27 @@
 #' Decompositions of batches of matrices
 #'
-#' | Function | Each slice |
+#' Each function decomposes every matrix (*slice*) of a batch in one call: see [gpu_batch()].
+#'
+#' | Function | Result for each slice |
 #' | --- | --- |
 #' | `batch_chol()` | `chol(a)`, from the upper triangle. A complex one is taken to be Hermitian. |
 #' | `batch_lu()` | `lu` and `pivot`, as LAPACK's `getrf` gives them. |
 #' | `batch_det()` | `det(a)`, or with `logarithm`, the `modulus` and `sign` of `determinant(a)`. |
-#' | `batch_qr()` | `q` and `r`, as `qr.Q()` and `qr.R()` give them when no column is pivoted. |
+#' | `batch_qr()` | `q` and `r`, as from `qr.Q()` and `qr.R()`, but never with pivoting. |
 #' | `batch_eigen()` | `values` and `vectors` of `eigen(a, TRUE)`, from the lower triangle. |
 #' | `batch_svd()` | `d`, `u` and `v` of `svd(a)`. |
 #'
-#' `lu` has U, and L below it; at step `i`, row `i` was exchanged with row `pivot[i]`. A slice with
-#' a pivot of exactly zero is a failure for `batch_lu()`, and has a determinant of 0. `batch_qr()`
-#' moves no column, whatever the rank. Vectors agree with base R's up to sign or phase.
+#' `lu` holds U in its upper triangle and L below; at step `i`, row `i` was exchanged with row
+#' `pivot[i]`. A slice with a pivot of exactly zero fails in `batch_lu()`, and has determinant 0.
+#' Eigenvectors and singular vectors agree with base R's up to sign or complex phase.
 #'
 #' @param a A batch: an array `[m, n, count]`, or a [gpuBatch] or a list of matrices.
 #' @param logarithm Whether to give the logarithm of the modulus, and the sign.
 #' @param only.values Whether to leave out the vectors.
 #' @param on_error `"stop"`, or `"na"` for NA in the slices that fail; see [batch_status()].
-#' @return `batch_chol()` gives the factors, `batch_det()` the determinants, and the others a list
-#'   of the parts named above, as does `batch_det()` with `logarithm`. If `a` is an array, the
-#'   matrices are a three-dimensional `gpuArray`, and a vector for each slice is a column of a
-#'   matrix. For a `gpuBatch` or a list, both are `gpuBatch` objects. Determinants are a `gpuArray`.
+#' @return The result in the table, as a list if it has named parts. If `a` is an array, matrices
+#'   come as a three-dimensional `gpuArray`, and vectors as the columns of a matrix. For a
+#'   `gpuBatch` or a list, both come as `gpuBatch` objects. Determinants are always a `gpuArray`.
 #' @examples
 #' spreads <- sapply(split(iris[1:4], iris$Species), cov, simplify = "array")
 #' batch_det(spreads)

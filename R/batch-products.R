@@ -1,29 +1,27 @@
 #' Products of batches of matrices
 #'
-#' Each slice of the result is `alpha * product + beta * out`, where the product is:
+#' Each function multiplies every matrix (*slice*) of a batch in one call: see [gpu_batch()].
+#' `batch_t()` transposes each slice. By default the result is the product below. As in BLAS, it can
+#' be scaled and added to an existing batch, which gives `alpha * product + beta * out`.
 #'
-#' | Function | Product |
+#' | Function | Product for each slice |
 #' | --- | --- |
-#' | `batch_matmul()` | `a %*% b`, with either transposed |
+#' | `batch_matmul()` | `a %*% b`, with either optionally transposed |
 #' | `batch_crossprod()`, `batch_tcrossprod()` | `crossprod(a, b)`, `tcrossprod(a, b)` |
 #' | `batch_symm()` | `a %*% b` or `b %*% a`, with `a` made symmetric from one triangle |
 #' | `batch_trmm()` | `a %*% b` or `b %*% a`, with `a` made triangular |
-#' | `batch_syrk()` | `tcrossprod(a)`, or `tcrossprod(a, b) + tcrossprod(b, a)`; both triangles |
+#' | `batch_syrk()` | `tcrossprod(a)`, or given `b`, `tcrossprod(a, b) + tcrossprod(b, a)` |
 #'
-#' With `b` and `hermitian`, `batch_syrk()` multiplies its second term by `Conj(alpha)`, as BLAS
-#' does, so that the result is Hermitian.
+#' `batch_syrk()` fills both triangles. With `b` and `hermitian`, it multiplies its second term by
+#' `Conj(alpha)`, so that the result is Hermitian. NA, NaN and infinities propagate as in `%*%`.
 #'
-#' `batch_t()` transposes each slice. Values that are not finite spread as they do in `%*%`.
-#'
-#' @param a,b Batches: arrays `[m, n, count]`, or [gpuBatch] objects or lists of matrices. A single
-#'   matrix is used for every slice, and a vector is one column.
+#' @inheritParams batch_solve
 #' @param transpose_a,transpose_b,transpose Whether to take the transpose. For `batch_syrk()` that
 #'   gives `crossprod()`.
 #' @param alpha,beta Numbers. `out` is not read if `beta` is 0.
 #' @param out A `gpuBatch` to write in place, whose matrices must not overlap one another. It may
 #'   share memory with `a` and `b`, which are read as they were before the call.
 #' @param side Whether `a` is the left or the right factor.
-#' @param upper.tri Whether the upper triangle of `a` is read, or the lower.
 #' @param unit_diagonal Whether to take the diagonal of `a` to be 1.
 #' @param hermitian Whether the mirrored or transposed part is conjugated.
 #' @return `out`, invisibly, if it is given. Otherwise a `gpuBatch` if an operand is one or is a
@@ -31,6 +29,8 @@
 #' @examples
 #' a <- array(1:12, c(2, 3, 2))
 #' batch_matmul(a, a, transpose_b = TRUE)
+#'
+#' # Add each slice's cross-product to an existing batch.
 #' total <- gpu_batch(array(1, c(3, 3, 2)))
 #' batch_crossprod(a, beta = 1, out = total)
 #' total

@@ -134,16 +134,14 @@ packed_copy <- function(table, form = 0) {
 
 #' Why slices of a batch failed
 #'
-#' A function that solves or factors raises a `cuarray_numerical_error` if any slice is singular,
-#' not positive definite or not finite. One whose factors or solution overflow counts as not
+#' By default, a `batch_` function that solves or factors raises a `cuarray_numerical_error` if any
+#' matrix (*slice*) is singular, is not positive definite, or has or produces values that are not
 #' finite. The message names the first ten of each kind, and the condition's `slices` has them all.
-#' With `on_error = "na"` those slices give NA instead, the others are unaffected, and
-#' `batch_status()` says why.
+#' With `on_error = "na"` only those slices give NA, and `batch_status()` says why.
 #'
-#' @param x A result as it was returned, or one of its parts, on the device or after `as_host()`. Of
-#'   the parts of [batch_lm()], only `sigma` will do. An array or a list of matrices keeps the
-#'   answer in its attribute `status`, which it has only if some slice failed. If it has NA and no
-#'   such attribute, as after subsetting, that is an error.
+#' @param x The result of a `batch_` function, or one of its parts (for [batch_lm()], only `sigma`),
+#'   on the device or the host. Do not subset it first: that drops the attribute `status`, which an
+#'   array or list has if some slice failed, and NA without that attribute is an error.
 #' @return A character vector with `"ok"`, `"non-finite"`, `"singular"`,
 #'   `"not positive definite"` or `"no convergence"` for each slice.
 #' @examples

@@ -1,8 +1,8 @@
 #' Linear systems for batches of matrices
 #'
-#' Each slice of the result is what base R gives for that slice:
+#' Each function solves a system for every matrix (*slice*) of a batch: see [gpu_batch()].
 #'
-#' | Function | Each slice |
+#' | Function | Result for each slice |
 #' | --- | --- |
 #' | `batch_solve()` | `solve(a, b)`, or `solve(a)` |
 #' | `batch_backsolve()`, `batch_forwardsolve()` | `backsolve(a, b)`, `forwardsolve(a, b)` |
@@ -18,8 +18,7 @@
 #'   matrix is used for every slice, and a vector is one column.
 #' @param upper.tri Whether the upper triangle of `a` is read, or the lower.
 #' @param transpose Whether to solve with the transpose of `a`.
-#' @param tol As for [qr()]. A slice is singular if its rank is not full.
-#'   For floats the default is `1e-5`.
+#' @param tol As for [qr()], but `1e-5` by default for floats. A slice without full rank fails.
 #' @param below,above How many bands are below and above the diagonal. As in LAPACK, `a` has a row
 #'   for each band, and `a[above + 1 + i - j, j]` is `m[i, j]`.
 #' @param on_error `"stop"`, or `"na"` for NA in the slices that fail; see [batch_status()].
@@ -27,6 +26,8 @@
 #' @examples
 #' a <- array(c(2, 1, 1, 3, 1, 0, 2, 4), c(2, 2, 2))
 #' batch_solve(a, c(1, 1))
+#'
+#' # A tridiagonal system, with 2 on the diagonal and -1 on either side.
 #' batch_band_solve(rbind(-1, rep(2, 5), -1), rep(1, 5), below = 1, above = 1)
 #' @export
 batch_solve <- function(a, b = NULL, on_error = "stop") {

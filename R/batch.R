@@ -1,28 +1,25 @@
 #' Batches of matrices
 #'
-#' The `batch_` functions do one operation on many matrices in one call. They take a batch in
-#' either of two forms: an array `a[m, n, count]`, or a `gpuBatch`, which is a table on the device
-#' of where each matrix is, its size and its leading dimension.
+#' A batch is a collection of matrices, called its *slices*. The `batch_` functions do one operation
+#' on all of them in one call, which is much faster than a loop. They take an array
+#' `a[m, n, count]`, a list of matrices, or a `gpuBatch`, which keeps matrices of any sizes on the
+#' device.
 #'
-#' * `gpu_batch()` makes a `gpuBatch` from such an array, or from a list of matrices of any sizes
-#'   in one upload. It has memory of its own, also if it is made from another `gpuBatch`.
-#' * `batch_view()` lays a table over a `gpuBuffer`.
-#' * `batch_block()` moves a table to a block within each matrix. Blocks have no row or column
-#'   names.
+#' * `gpu_batch()` copies an array, a list of matrices or another batch into a new `gpuBatch`.
+#' * `batch_view()` treats the memory of a [gpu_buffer()] as a batch of matrices of one size.
+#' * `batch_block()` selects a submatrix of each slice, without row or column names.
 #'
-#' The last two copy no data. They check their bounds, and keep the memory alive. Like a buffer, a
-#' `gpuBatch` is mutable: it sees later writes to its memory, by `out` in [batch_matmul()] or by
-#' assignment to the buffer. Results that were taken from it earlier do not change.
+#' The last two check their bounds and copy nothing: they share their argument's memory. So a
+#' `gpuBatch` changes when that memory is written, through `out` in [batch_matmul()] or by
+#' assignment to the buffer. Results that were computed from it earlier do not change.
 #'
-#' `length()` counts the matrices, `x[i]` is a `gpuBatch` of some of them in the same memory,
-#' `x[[i]]` is one as a `gpuArray`, and `as_host()` gives a list of plain matrices. So does
-#' `as.list()`, and `lapply()` therefore works on the host. `names()`, `anyNA()` and `all.equal()`
-#' work too. A `gpuBatch` is not an array or a list: arithmetic, `c()` and assignment to its
-#' elements are errors, and `identical()` asks whether two share their memory.
+#' `length()` counts the slices, `x[i]` is a `gpuBatch` that shares some of them, and `x[[i]]` is
+#' one as a `gpuArray`. `as_host()` and `as.list()` give a list of plain matrices, so `lapply()`
+#' runs on the host. `names()`, `anyNA()` and `all.equal()` work too. Arithmetic, `c()` and
+#' assignment to elements are errors, and `identical()` asks whether two batches share memory.
 #'
-#' Each order has kernels of its own, which take up to three seconds to compile at their first use.
-#' Workspace is sized for the most rows and the most columns in a batch, so keep very tall matrices
-#' and very wide ones in separate batches.
+#' The first use of each size of matrix can take a few seconds, to compile its kernels. Workspace is
+#' sized for the most rows and the most columns, so do not mix very tall and very wide slices.
 #'
 #' @param x A three-dimensional array or a list of matrices, on the host or the device. In a list a
 #'   vector is one column, and all are brought to one type.
@@ -31,7 +28,8 @@
 #' @param nrow,ncol The size of the matrices. `batch_block()` takes one for each matrix too, and by
 #'   default runs to the last row and column.
 #' @param count How many matrices there are.
-#' @param ld,stride How many elements apart the columns of a matrix start, and the matrices.
+#' @param ld,stride The distance, in elements, between the starts of successive columns (the leading
+#'   dimension), and between the starts of successive matrices.
 #' @param row,col Where the first element is, counting from 1. `batch_block()` takes one position
 #'   for all matrices, or one for each.
 #' @param batch A `gpuBatch`, or anything that `gpu_batch()` takes.
@@ -42,7 +40,10 @@
 #' @examples
 #' mixed <- gpu_batch(list(small = diag(2), large = matrix(1:9, 3)))
 #' as_host(batch_crossprod(mixed))
-#' corners <- batch_block(batch_view(creategpu(1:18), 3, 3, count = 2), row = 2, col = 2)
+#'
+#' # Two 3 x 3 matrices in one buffer, and the lower right 2 x 2 corner of each.
+#' both <- batch_view(gpu_buffer(1:18), nrow = 3, ncol = 3, count = 2)
+#' corners <- batch_block(both, row = 2, col = 2)
 #' corners[[2]]
 #' @export
 gpu_batch <- function(x, type = NULL) {

@@ -1,27 +1,25 @@
-#' A tall matrix, taken a block of rows at a time
+#' Process a large matrix in blocks of rows
 #'
-#' `gpu_blocks()` stands for a matrix that need not fit on the device, or even in the host's memory.
-#' Each computation is one or more *passes*, which read the blocks in turn. On a GPU, a block is
-#' read and uploaded while the products, column sums or QR decomposition of the one before are being
-#' computed. [gpu_distribute()] keeps the blocks on a cluster, and the same code runs on both: see
-#' [cuarray-blocks].
+#' `gpu_blocks()` lets you compute on a matrix that is too large for the device, or even for the
+#' host's memory, by streaming it a block of rows at a time. Give it a matrix, a disk-backed object
+#' or a function that reads a block. Then call `cor()`, `prcomp()`, `lm.fit()` or another function
+#' in [cuarray-blocks]. Each makes one or more *passes* over the blocks, reading the next while a
+#' GPU works on the last. To keep the blocks on a cluster instead, use [gpu_distribute()].
 #'
-#' By default a block takes a sixteenth of the back end's free memory, and at most 512 MiB. A
-#' function `read` sets the sizes itself, which may be uneven or zero. It is called for the first
-#' block at once, and for every block in each pass, and must give the same rows each time. `dim()`
-#' reads all its blocks, unless a pass has already done so. Their row names are dropped. As in
-#' `rbind()`, logical or integer blocks among doubles count as doubles: a pass that comes to a block
-#' of a wider type than those before begins again.
+#' `read` is called at once for the first block, and for every block in each pass, so it must give
+#' the same rows each time. Its blocks may differ in size or be empty, and lose their row names.
+#' `dim()` reads them all, unless a pass already has. They are brought to a common type, as in
+#' `rbind()`: if a block of doubles follows blocks of integers, say, the pass starts again.
 #'
-#' @param x A matrix or data frame of numbers, or anything with `dim` whose `x[i, , drop = FALSE]`
-#'   `as.matrix()` can convert, such as a `DelayedArray`, an `HDF5Array` or a `big.matrix`. A sparse
-#'   Matrix is uploaded as it is, from one copy by rows on the host. A vector gives blocks of a
-#'   vector. Raw bytes count as integers.
-#' @param rows The rows in a block of `x`.
+#' @param x A numeric matrix, vector or data frame, a sparse Matrix, or any object with `dim` for
+#'   which `as.matrix(x[i, , drop = FALSE])` works, such as a `DelayedArray`, an `HDF5Array` or a
+#'   `big.matrix`. A sparse Matrix is copied once on the host, and stays sparse when uploaded. Raw
+#'   bytes count as integers.
+#' @param rows The number of rows in a block of `x`. By default a block takes a sixteenth of the
+#'   device's free memory, and at most 512 MiB.
 #' @param read,count In place of `x`: `read(i)` gives block `i` of `count`, as a matrix, a data
 #'   frame, a sparse Matrix or a vector. All must have the same columns.
-#' @return A `gpuBlocks`. It is a recipe and not a copy of the data, so to keep a result, save
-#'   `as_host()` of it.
+#' @return A `gpuBlocks`. It only refers to the data, so to keep a result, save `as_host()` of it.
 #' @aliases gpuBlocks gpuBlocks-class
 #' @seealso `vignette("blocks", "cuarray")`
 #' @examples
@@ -30,6 +28,7 @@
 #' cor(x)
 #' lm.fit(cbind(1, scale(x[, c("depth", "mag")])), x[, "stations"])$coefficients
 #'
+#' # A function can supply the blocks, for example by reading one file for each.
 #' parts <- split(quakes, quakes$depth > 300)
 #' colMeans(gpu_blocks(read = function(i) parts[[i]], count = 2))
 #' @export

@@ -5,58 +5,51 @@ buffer_types <- c(
   "cfloat", "complex"
 )
 
-#' Mutable matrices on the device
+#' Matrices that are modified in place
 #'
-#' A `gpuBuffer` is a column-major matrix whose memory all its copies and views share.
-#' `gpu_buffer()` makes one, and `gpu_copy()` makes one with memory of its own. `gpu_view()` gives
-#' any shape to a run of a buffer's elements, and keeps the memory alive. `gpu_fill()` sets every
-#' element.
+#' A `gpuBuffer` is a matrix on the device with reference semantics: after `b2 <- b`, a change to
+#' either shows in both. Use one to update memory in place, or to store small integers such as
+#' genotypes in one byte each; otherwise use [as_gpu()]. `gpu_buffer()` makes a buffer, `gpu_copy()`
+#' makes an independent copy, and `gpu_fill()` sets every element. `gpu_view()` gives a buffer that
+#' shares a range of consecutive elements (in column order) with another.
 #'
-#' A buffer is an operand wherever a [gpuArray] is, and stands for its contents at that moment.
-#' `b[i, j]` and `b[k]` read. Assigning to them writes in place, and `b[] <- expression` computes
-#' straight into the buffer, even if the expression reads it. A write shows in every copy and view,
-#' and in no earlier result: it allocates memory only to keep values that such a result still needs,
-#' or needed and has not yet been collected. An expression that reads the buffer is such a result,
-#' so its values go to new memory if there is room. A buffer has no names and cannot grow. `b$m` and
-#' `b$n` are its numbers of rows and columns; assigning to them or to `dim(b)` reshapes that one
-#' copy.
+#' Use a buffer wherever you would use a [gpuArray]. Assigning to `b[i, j]` or `b[k]` writes in
+#' place, and so does `b[] <- expression`, even if the expression reads `b`. A write never changes
+#' an earlier result: extra memory is taken if such a result, that expression included, still refers
+#' to the old values. A buffer has no names and cannot grow. `b$m` and `b$n` are its numbers of rows
+#' and columns; assigning to them or to `dim(b)` reshapes `b`, but not its copies.
 #'
-#' A function that assigns to its argument changes a buffer that it is given, unless it is one of
-#' R's own, such as `replace()`. And code that does not dispatch on a buffer cannot read it, as in
-#' `c(1, b)`, `sprintf("%g", b)`, `is.double(b)`, `all.equal(m, b)`, `m[b]`, `write.csv(b)` and
-#' model formulas. Pass `as_gpu(b)` to such code: it copies nothing.
+#' A function that assigns to its argument changes your buffer, unless it is one of R's own, such as
+#' `replace()`. A buffer is not an R vector, so code with no method for it cannot read it: for
+#' example `c(1, b)`, `sum(1, b)`, `sprintf("%g", b)`, `is.double(b)`, `all.equal(m, b)`, `m[b]`,
+#' `write.csv(b)` and model formulas. Pass `as_gpu(b)` to such code, which copies nothing.
 #'
-#' [saveRDS()] saves a buffer with its contents. A view is saved with all the memory that it keeps
-#' alive, so use `gpu_copy()` to save a small one alone. Objects that are saved together still
-#' share their memory when they are read.
+#' [saveRDS()] saves a buffer's contents. A view is saved with the whole of its parent, so save
+#' `gpu_copy()` of a small one. Buffers that are saved together still share memory when read.
 #'
 #' @section Element types:
-#' | Type | Read as | Holds NA |
+#' | Type | R reads it as | Can hold NA |
 #' | --- | --- | --- |
 #' | `int8`, `uint8`, `int16`, `uint16` | integer | no |
 #' | `int32` | integer | yes, in place of -2^31 |
 #' | `uint32` | double | no |
 #' | `int64` | `integer64` or double | yes, in place of -2^63 |
 #' | `uint64` | `integer64` or double | no |
-#' | `float`, `double`, `cfloat`, `complex` | itself | yes |
+#' | `float`, `double`, `cfloat`, `complex` | the same type | yes |
 #'
-#' A value that does not fit the type is an error, and then nothing is written. A fraction does not
-#' fit an integer type. Rounding to single precision is allowed, and overflow is not.
+#' Writing a value that does not fit the type, such as a fraction to an integer type, is an error
+#' and changes nothing. Rounding to single precision is allowed, and overflow is not. Arithmetic on
+#' small integer types is R's, in which overflow gives NA, and makes no full-size copy.
 #'
-#' Narrow integers are widened inside the kernel that reads them, and a matrix product widens a few
-#' columns at a time. Arithmetic on them is R's, in which an integer overflow gives NA.
-#'
-#' 64-bit integers go in and out exactly as `integer64` vectors of the bit64 package: [as_host()]
-#' and `[` give those, on the host. A `uint64` of 2^63 or more has no such form, and is an error
-#' there. Any operation on such a buffer is exact, or is an error:
-#' * It works in doubles on the device while its operands and its sums and products are below 2^53.
+#' For 64-bit integers, [as_host()] and `[` give exact `integer64` vectors of the bit64 package, on
+#' the host, or an error for a `uint64` of 2^63 or more. Operations are exact, or are errors:
+#' * They run on the device, in doubles, while operands, sums and products are below 2^53.
 #' * Beyond that, `+`, `-`, `*`, `%%`, `%/%` and comparisons of whole numbers are exact, on the
 #'   host. So are `c()`, `cbind()`, `rbind()` and `max()` if another operand is an `integer64`.
 #' * `as.double()` rounds, with a warning. `as_gpu(b)`, C kernels that take doubles, and RCUDA's
 #'   BLAS functions read exact values, and then compute as on any doubles.
-#'
-#' `[` gives doubles inside R's own functions, such as `t.test()`. Most of those misread an
-#' `integer64` vector, so give them `as_gpu(b)[i]` and not `b[i]`.
+#' * Most of R's own functions, such as `t.test()`, misread an `integer64`. Inside them `[` gives
+#'   doubles, so `b` itself is safe to pass, but write `as_gpu(b)[i]` in place of `b[i]`.
 #'
 #' @param data Numbers on the host or the device, raw bytes or an `integer64` vector. They are
 #'   recycled a whole number of times.
@@ -76,10 +69,10 @@ buffer_types <- c(
 #'
 #' b <- gpu_buffer(1:6, 2, 3)
 #' earlier <- b * 10
-#' gpu_fill(gpu_view(b, 2, 1, offset = 4), 0)
+#' gpu_fill(gpu_view(b, 2, 1, offset = 4), 0) # sets the third column of b
 #' b[] <- b + 0.5
 #' b
-#' earlier
+#' earlier # still from the old values
 #' @export
 gpu_buffer <- function(data = 0, nrow, ncol, type = "double") {
   if (!is.character(type) || length(type) != 1L || !type %in% buffer_types) {

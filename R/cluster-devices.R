@@ -1,10 +1,8 @@
 #' Choose the GPU
 #'
-#' A process uses one GPU, the first unless this is called. Call it before anything else starts the
-#' back end, as making an array and [gpu_info()] do: after that the choice cannot change.
-#' [gpu_distribute()] calls it for the workers of a cluster.
-#'
-#' No machine with several GPUs has been available, so only the first has been tested.
+#' An R process uses one GPU, by default the first. To choose another, call this before making any
+#' array or calling [gpu_info()]: after that the choice cannot change. [gpu_distribute()] calls it
+#' for the workers of a cluster. Only machines with one GPU have been tested.
 #'
 #' @param device The GPU's number among those that CUDA shows, counting from 1, which is its row in
 #'   `gpu_info()$devices`. The CPU back end has the one device 1.

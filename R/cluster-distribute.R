@@ -1,15 +1,13 @@
-#' Keep a tall matrix on the GPUs of a cluster
+#' Distribute a large matrix over a cluster
 #'
-#' `gpu_distribute()` gives each worker of a cluster a run of the blocks of a matrix, which it keeps
-#' on its device. The result takes the same code as [gpu_blocks()]: see [cuarray-blocks], which also
-#' gives the bytes that each operation sends.
+#' `gpu_distribute()` partitions a matrix into blocks of rows, and gives each worker of a cluster
+#' some consecutive blocks to keep on its device. Functions in [cuarray-blocks], such as `cor()` and
+#' `glm.fit()`, then run on all workers at once, and only small summaries are sent back.
 #'
-#' The workers on a host take its GPUs in turn, and share one if there are too few. A worker with no
-#' GPU uses the CPU back end, and one that has already started its back end keeps it. Each needs
-#' this version of cuarray. `gpu_info(cluster)` shows who has what.
-#'
-#' Two workers sharing one GPU have been tested. Several GPUs and several hosts have not been
-#' measured or tested.
+#' Each worker needs this version of cuarray. Workers on one machine are assigned its GPUs in turn,
+#' and share them if there are too few. One with no GPU uses the CPU back end, and one that has
+#' already used cuarray keeps its device. `gpu_info(cluster)` shows the assignment. Two workers
+#' sharing one GPU have been tested; several GPUs and several machines have not.
 #'
 #' @section Memory and failures:
 #' Once nothing refers to the result, or to anything made from it, the workers free its blocks at
@@ -22,11 +20,10 @@
 #' The cluster must have no other calls pending, such as unresolved futures. The result works only
 #' in the process that made it, and until the cluster is stopped.
 #'
-#' @param x What [gpu_blocks()] takes or gives. Rows of an object are read here and sent, a block at
-#'   a time.
+#' @param x Anything that [gpu_blocks()] takes or returns. This process reads and sends its rows.
 #' @param cluster A cluster, as from [parallel::makeCluster()], `parallelly::makeClusterPSOCK()` or
 #'   `mirai::make_cluster()`.
-#' @param rows The rows in a block. By default they follow from the workers' memory.
+#' @param rows The number of rows in a block. The default depends on the workers' memory.
 #' @param read,count In place of `x`, as for [gpu_blocks()]. Each worker calls `read` once for each
 #'   of its blocks, so the data do not pass through this process. The function is sent with its
 #'   environment, unless that is the global one: see [parallel::clusterExport()].

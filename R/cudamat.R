@@ -1,51 +1,46 @@
-#' Kernels in the form of CudaMat's `cuda_define`
+#' Define kernels as in CudaMat
 #'
-#' `cuda_define()` registers C statements under a name, with the arguments and variables that
-#' CudaMat for MATLAB has. `cuda_compile_all()` compiles the definitions that have changed, and
-#' defines all the functions. `cuda_clear()` forgets the definitions. New code is shorter with
-#' [gpu_kernel()] and [gpu_reduction()].
+#' These functions are for porting code from CudaMat for MATLAB; for new code, use [gpu_kernel()] or
+#' [gpu_reduction()]. `cuda_define()` registers a *body* of C statements under a name.
+#' `cuda_compile_all()` compiles the definitions that have changed, and makes an R function of each.
+#' `cuda_clear()` forgets the definitions.
 #'
-#' **C code runs with your full rights**, and nothing checks its memory accesses. It may hold
-#' commas, and can use all that [gpu_kernel()] lists.
-#'
-#' Arrays keep their precision. Their elements have the C type `T`, which is `float` if the
-#' arguments are floats and otherwise `double`. Complex values are interleaved, so the parts are
-#' `a[2 * idx]` and `a[2 * idx + 1]`. Positions and offsets start at 0. Every body sees `idx`, the
-#' position being computed, and `N`, the number of positions. A new `c` starts as zeros.
+#' The body runs once for each position `idx`, from 0 to `N - 1`. It may contain commas, and use all
+#' that [gpu_kernel()] lists for C. **It runs with your full rights**, and nothing checks its memory
+#' accesses. Elements have the C type `T`: `float` if the arguments are floats, and otherwise
+#' `double`. A complex element's parts are `a[2 * idx]` and `a[2 * idx + 1]`. Offsets start at 0,
+#' and a new output array `c` starts as zeros.
 #'
 #' @section Kinds:
-#' Each kind is shown with the arguments of its function.
+#' `FktType` is one of these names, each shown with the arguments of the R function that it makes.
 #' * `CUDA_UnaryFkt(a)`: the body reads `a`, and writes the real result `c`.
 #' * `CUDA_BinaryFkt(a, b)`: it reads `a[idxA]` and `b[idxB]`, and writes `c`, which is complex if
 #'   an input is.
-#' * `CUDA_NArgsFkt(a1, a2, ...)`: it may read and change `f.s[k][idxArg[k]]`, and writes such a
-#'   `c`. The result is `list(a, c)`, where `a` is the first input as changed.
+#' * `CUDA_NArgsFkt(a1, a2, ...)`: it may read and change input `k` (from 0) as `f.s[k][idxArg[k]]`,
+#'   and writes `c` likewise. The result is `list(a, c)`, where `a` is the first input as changed.
 #' * `CUDA_UnaryFktConst(a, b)`: it reads `a` and the real number `b`, and writes `c`, which is
 #'   complex if `a` is.
 #' * `CUDA_UnaryFktConstC(a, b)`: it reads `a` and the parts `br` and `bi` of a number, and writes a
 #'   complex `c`.
-#' * `CUDA_3DAsgFkt(c, b, size, offset = 0)`: it sees `br`, `bi`, `x`, `y` and `z`, and changes
-#'   `c[idd]`.
-#' * `CUDA_3DFkt(a, size, offset = 0, c = NULL, to = 0)`: it sees `x`, `y` and `z`, reads `a[ids]`
-#'   and changes `c[idd]`. By default `c` is a new block of `size`.
+#' * `CUDA_3DAsgFkt(c, b, size, offset = 0)`: it reads `br` and `bi`, and changes `c[idd]`.
+#' * `CUDA_3DFkt(a, size, offset = 0, c = NULL, to = 0)`: it reads `a[ids]` and changes `c[idd]`. By
+#'   default `c` is a new array with dimensions `size`.
 #' * `CUDA_MaskIdx(a, mask, c = NULL)`: it runs where `mask` is `TRUE`, and may change `a[idx]` and
 #'   `c[mask_idx]`. `c` has an element for each such place. The result is `list(a, c)`.
 #' * `CUDA_PartRedMask(a, mask = NULL, margin = NULL)` reduces to real values, `CUDA_PartRedMaskCpx`
 #'   to complex values, and `CUDA_PartRedMaskIdx` to positions, which start at 1.
 #'
-#' The inputs of `CUDA_BinaryFkt` and `CUDA_NArgsFkt` are repeated along dimensions of extent 1, and
-#' a vector counts as a column. `idxA`, `idxB` and `idxArg[k]` are each input's own position.
+#' The inputs of `CUDA_BinaryFkt` and `CUDA_NArgsFkt` are broadcast along dimensions of size 1, and
+#' a vector counts as a column. `idxA`, `idxB` and `idxArg[k]` are each input's own position. A body
+#' changes a [gpu_buffer()] in place; for any other argument the result holds a changed copy.
 #'
-#' In the 3-D kinds `x`, `y` and `z` are coordinates within a block of `size`. It starts at
-#' `offset`, and in the destination of `CUDA_3DFkt` at `to`. `ids` and `idd` are the positions in
-#' source and destination.
-#'
-#' An argument that is changed is changed in place if it is a buffer. Any other keeps its values,
-#' and the result holds a changed copy.
+#' The 3-D kinds run over a subarray with dimensions `size`, in which the coordinates are `x`, `y`
+#' and `z`. It starts at `offset`, and in the destination of `CUDA_3DFkt` at `to`. `ids` and `idd`
+#' are the positions in source and destination.
 #'
 #' The body of a reduction is the name of a C function of two values, such as `"fmax"`, or an
 #' operator, or an expression in `a` and `b`. For `CUDA_PartRedMaskIdx` it tells whether `a` beats
-#' `b`, so `">"` finds the first maximum, and `NA` is passed over. `mask` and `margin` are as in
+#' `b`, so `">"` finds the first maximum, ignoring `NA`. `mask` and `margin` are as in
 #' [gpu_reduction()], and where no element is left the result is `NA`.
 #'
 #' @param FktName The function's name. Defining a name again gives a warning.

@@ -1,14 +1,11 @@
-#' Whole CUDA kernels
+#' Compile and launch CUDA C++ kernels
 #'
-#' `gpu_module()` compiles CUDA C++ source with NVRTC, and gives a function for each of its
-#' `__global__` kernels. It needs the CUDA back end.
+#' `gpu_module()` compiles CUDA C++ source, and gives an R function for each of its `__global__`
+#' kernels. It needs a GPU. The source cannot include other files. A module's kernels share its
+#' `__device__` variables, and it can be saved, or sent to parallel workers.
 #'
 #' **The source runs with your full rights.** The arguments' number and types are checked, but not
-#' the kernel's memory accesses. A fault there loses all arrays on the device, and its error says
-#' so.
-#'
-#' The source cannot include other files. A module's kernels share its `__device__` variables. It
-#' can be saved, and sent to parallel workers.
+#' the kernel's memory accesses. An invalid access loses all arrays on the device.
 #'
 #' @param source The source, as one string or as lines.
 #' @param kernels The kernels' names in C++. By default they are those that the source declares
@@ -16,15 +13,15 @@
 #'   as in `c(twice = "scale<double, 2>")`, where `twice` is its name in R.
 #' @inheritParams gpu_kernel
 #' @return A list of functions, each with the arguments `(..., grid, block, shared = 0)`. `grid` and
-#'   `block` are up to three extents, and `shared` is bytes of dynamic shared memory. `...` are the
+#'   `block` are up to three sizes, and `shared` is bytes of dynamic shared memory. `...` are the
 #'   kernel's arguments, in order:
 #'   * A `double`, `float`, `bool` or integer takes one number, which an integer must hold exactly.
 #'   * A pointer takes a buffer or an array with elements of its type. `double2` and `float2` are
 #'     complex, and `unsigned char` is a [gpu_buffer()] of type `"uint8"`.
 #'
-#'   A buffer is changed in place. Any other array keeps its values, so a copy is passed where the
-#'   pointer is not to `const`. The function waits for the kernel, and invisibly gives a list of
-#'   those buffers and copies, in order.
+#'   A buffer is changed in place. Any other array is copied first, unless the pointer is to
+#'   `const`. The function waits for the kernel, and invisibly gives a list of those buffers and
+#'   copies, in order.
 #' @examples
 #' if (gpu_info()$backend == "cuda") {
 #'   module <- gpu_module("

@@ -1,30 +1,31 @@
 #' Reductions written in C
 #'
-#' `gpu_reduction()` makes a function that maps each element to a value, and combines those values
-#' over a whole array or within its margins. The arguments' expressions are fused into it.
+#' `gpu_reduction()` makes a summary function of your own, like `sum()` or `max()`, from two C
+#' expressions: `map` computes a value for each element, and `combine` merges two values into one.
+#' The function summarises a whole array, or its rows, columns or other margins.
 #'
-#' `combine` must be associative and commutative, because the values are met in no fixed order. That
-#' order is the same in every run on one card. [gpu_kernel()] describes the types, and what the C
-#' code can use. **C code runs with your full rights**, and nothing checks its memory accesses.
+#' [gpu_kernel()] describes the types, and what the C code can use. **C code runs with your full
+#' rights**, and nothing checks its memory accesses.
 #'
 #' @param map A C expression in the inputs, which gives one element's value.
-#' @param combine A C expression that combines the two values `a` and `b`.
-#' @param identity A number, or a C expression. It is the result where there is no element, and is
-#'   combined once with every other result.
-#' @param inputs The names and types of the arguments, which are recycled.
-#' @param type The type of the values and of the result. `"T"` is that of the inputs declared so.
+#' @param combine A C expression in `a` and `b`. It must be associative and commutative, because the
+#'   order of merging is unspecified, though the same in every run on one card.
+#' @param identity The starting value, such as 0 for a sum: a number or a C expression. It is
+#'   combined once into every result, and is the result if there are no elements.
+#' @param inputs The arguments' names and types, as in `c(x = "double")`. Arguments are recycled.
+#' @param type The type of the values and the result. `"T"` is that of the inputs declared `"T"`.
 #' @inheritParams gpu_kernel
 #' @return A function of the inputs and of these:
 #'   \describe{
 #'   \item{`margin = NULL`}{The dimensions to keep, by number or name, as in [apply()]. The result
 #'   then stays on the device. With `NULL` it is one plain number.}
 #'   \item{`mask = NULL`}{Logical values, recycled. Only elements where it is `TRUE` take part.}
-#'   \item{`position = FALSE`}{If `TRUE`, the result is a list of `value` and `position`. That is
-#'   the place of the winner within its slice, as from [which.max()]: the first element whose value
-#'   is the result. It is `NA` if no element is left, and is only for a `combine` that gives `a` or
-#'   `b`.}
+#'   \item{`position = FALSE`}{If `TRUE`, the result is a list of `value` and `position`: as in
+#'   [which.max()], the first index (in the array, row or column) with that value, or `NA` if there
+#'   are no elements. `combine` must then give either `a` or `b`.}
 #'   }
 #' @examples
+#' # In each column, the value over 10 that is farthest from 50: its distance and its row.
 #' farthest <- gpu_reduction("fabs(x - y)", "max(a, b)", -Inf, c(x = "double", y = "double"))
 #' x <- as_gpu(as.matrix(USArrests))
 #' farthest(x, 50, margin = 2, mask = x > 10, position = TRUE)

@@ -1,36 +1,32 @@
 #' Kernels of your own, in R or in C
 #'
-#' `gpu_kernel()` compiles a function of single numbers, which may loop and branch, into a function
-#' of arrays. Its result is that of `mapply(f, ...)`, on the device and in the shape of its
-#' arguments. It also takes the same computation as C statements.
+#' Use `gpu_kernel()` when each element needs its own loop or branch. Give it an R function `f` of
+#' single numbers, and you get a *kernel*: a function that gives `mapply(f, ...)`, computed in
+#' parallel on the device, in the shape of its arguments. You can also write the computation in C.
 #'
-#' A kernel runs when it is called, and its arguments' expressions are fused into it. It is compiled
-#' at its first call for the types at hand, and kept in the cache on disk. The CPU back end compiles
-#' it with the C++ compiler that R uses for packages. It can be saved and sent to parallel workers,
-#' like any function. An interrupt ends the loops of an R function, but not those of C code.
+#' A kernel is compiled at its first call for each set of argument types, and cached on disk; the
+#' CPU back end needs R's C++ compiler for that. It runs when called, fused with any lazy arguments.
+#' It can be saved, or sent to parallel workers. An interrupt stops loops in R code, but not in C.
 #'
 #' @section What an R function can use:
 #' * Logical, integer, double and complex numbers, with R's rules for NA and overflow. A variable
 #'   may change its type. Floats are computed as doubles, and give floats.
 #' * `if`, `switch`, `for`, `while`, `repeat`, `break`, `next`, `return`, `stop` and `stopifnot`. A
-#'   `for` runs over `from:to`, `seq()`, `seq_len()`, `seq_along()`, `c()` or a captured vector, or
-#'   `rev()` of one of those. `%in%` looks in the same.
+#'   `for` runs over `from:to`, `seq()`, `seq_len()`, `seq_along()`, `c()`, a captured vector (one
+#'   defined outside the function), or `rev()` of those. `%in%` takes the same on its right.
 #' * The operators; `abs`, `sqrt`, `exp`, `round`, `gamma` and the other functions of one number in
 #'   the groups [Math] and [Complex]; `pmin`, `pmax`, `ifelse`, `atan2`, `xor`, `isTRUE`, `isFALSE`,
-#'   `factorial`, `complex`; `bitwAnd`, `is.na`, `as.integer` and their kin; and the functions in
+#'   `factorial`, `complex`; `bitwAnd`, `is.na`, `as.integer` and the like; and the functions in
 #'   [cuarray-distributions] and [cuarray-special].
 #' * `min`, `max`, `sum`, `prod`, `mean`, `any` and `all`, of numbers, `c()` or captured vectors.
 #' * Single draws: `runif(1)`, `rnorm(1)`, `rlnorm`, `rexp`, `rgamma`, `rbeta`, `rpois` and
-#'   `rbinom`. Each element has a stream of its own, made as in [gpu_random], so `set.seed()`
-#'   repeats them.
+#'   `rbinom`. Each element has its own stream from [gpu_random]'s generator, set by `set.seed()`.
 #' * Default arguments, `missing()`, `NULL` and `is.null()`. A literal or captured string can choose
 #'   a branch, by `switch` or `==`.
-#' * Other such functions of yours, defined outside or inside it, and kernels made from them. None
-#'   may call itself.
+#' * Your own functions and kernels that keep to this list. Recursion is not allowed.
 #' * Captured variables, and parts of captured lists. They are read at each call, and only a change
-#'   of type compiles anything. Arrays are read by `x[i]`, `x[[i]]` and `x[i, j]`, and measured by
-#'   `length`, `dim`, `nrow` and `ncol`, as are data frames. Put a large array on the device, or
-#'   each call uploads it.
+#'   of type recompiles. Arrays and data frames take `x[i]`, `x[[i]]`, `x[i, j]`, `length`, `dim`,
+#'   `nrow` and `ncol`. Put a large array on the device, or each call uploads it.
 #' * `list()` for several results, which gives a list of arrays.
 #'
 #' Anything else is a `cuarray_compile_error` that quotes the code. What would be an error in R,
@@ -39,7 +35,7 @@
 #' kernel differs from `mapply()`.
 #'
 #' @section C statements:
-#' **C code runs with your full rights**, and nothing checks its memory accesses. A fault there ends
+#' **C code runs with your full rights**, and nothing checks its memory accesses. A crash there ends
 #' R on the CPU back end, and loses all arrays on a GPU. Compile only code that you trust.
 #'
 #' The statements see each input and output as a variable, `idx` as the element's position from 0,
@@ -50,8 +46,8 @@
 #' | `"double"`, `"float"` | `double`, `float` |
 #' | `"integer"` or `"int"`, `"logical"` | `int` |
 #' | `"complex"`, `"cfloat"` | `Complex`, `CFloat`, with `re`, `im` and arithmetic |
-#' | `"T"` | `T`, the type that holds all the arguments declared so |
-#' | `"double[]"` and so on | A pointer to a whole input `x`, and `x_length` |
+#' | `"T"` | `T`, the common type of all the arguments declared `"T"` |
+#' | `"double[]"` and so on | A pointer to all of the input `x`, whose length is `x_length` |
 #'
 #' The code is C++17 with C's maths functions, `min`, `max`, `M_PI` and `INFINITY`. Its arithmetic
 #' knows nothing of NA, for which there are `is_missing(x)`, `NA_REAL` and `NA_INTEGER`. An integer
@@ -61,14 +57,15 @@
 #' @param f An R function of single numbers, or C statements as one string or as lines.
 #' @param inputs,outputs For C, the variables' names and types, as in `c(x = "double")`.
 #' @param preamble C code that comes first, such as functions and macros.
-#' @param fast Whether a GPU may round a product and a sum as one operation. That is quicker and no
-#'   less accurate, but results then differ from R's in the last place. For C, that also holds for
-#'   the expressions that are fused into the kernel.
+#' @param fast Whether a GPU may use fused multiply-add, which rounds `a * b + c` once. That is
+#'   quicker and no less accurate, but the last digit can differ from R's. For C code it also
+#'   applies to lazy arguments.
 #' @return A function of class `gpuKernel`, with the arguments of `f` or of `inputs`. They may be on
 #'   the host or the device, and are recycled. It gives a [gpuArray], or a list of them for several
 #'   results.
 #' @seealso [gpu_reduction()], [gpu_module()], [cuda_define()], and `vignette("kernels")`.
 #' @examples
+#' # The number of Collatz steps from n down to 1.
 #' collatz <- gpu_kernel(function(n) {
 #'   steps <- 0L
 #'   while (n != 1) {

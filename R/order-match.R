@@ -30,7 +30,7 @@ first_matches <- function(x, table) {
 #' @param x The values to look for.
 #' @param table The values to look among.
 #' @param nomatch The result for a value that is not found.
-#' @param incomparables Values that never match. Giving any takes the call through the host.
+#' @param incomparables Values that never match. If any are given, the call runs on the host.
 #' @return What the base function gives, on the device if `x` or `table` is.
 #' @examples
 #' cylinders <- as_gpu(mtcars$cyl)

@@ -2,9 +2,11 @@
 
 #' RCUDA's functions: BLAS
 #'
-#' These overwrite their last buffer and return it, except that `mvgpu()`, `mmgpu()`, `tgpu()` and
-#' `inversegpu()` make a new one. [cuarray-rcuda] has the rules that all share. An operand may
-#' overlap the output: the result is as if it had been copied first.
+#' Matrix operations for scripts written for RCUDA: see [cuarray-rcuda]. Each overwrites its last
+#' buffer and returns it, except that `mvgpu()`, `mmgpu()`, `tgpu()` and `inversegpu()` make a new
+#' one. An input may overlap the output. In the table, `x'` is the transpose, `op(A)` is `A` or its
+#' transpose as `trans` says, and `sym(A)` and `tri(A)` are the symmetric and triangular matrices
+#' made from the triangle of `A` that `fillmode` names.
 #'
 #' | Function | Does |
 #' | --- | --- |
@@ -26,14 +28,13 @@
 #' | `geamgpu` | `C <- alpha op(A) + beta op(B)` |
 #' | `dgmmgpu` | `C <- A diag(x)` |
 #'
-#' `sym(A)` and `tri(A)` read one triangle of `A`, and a symmetric update writes one triangle. With
-#' `beta = 0`, what `beta` would scale is not read. The triangular solvers do not look for zeros on
-#' the diagonal. `inversegpu()` gives NaN if [solve()] finds the matrix singular even with its rows
-#' and columns scaled, with a warning of class `cuarray_singular_warning`.
+#' A symmetric update writes only one triangle. With `beta = 0`, the output's old values are not
+#' read. The triangular solvers do not look for zeros on the diagonal. `inversegpu()` gives NaN and
+#' a `cuarray_singular_warning` if the matrix is singular even with its rows and columns scaled.
 #'
-#' A band matrix has its full shape, but holds BLAS's band storage in its top rows: element `[i, j]`
-#' is in row `ku + 1 + i - j` of column `j`. There `ku` is `k` for an upper triangle, and 0 for a
-#' lower one.
+#' `gbmvgpu`, `sbmvgpu`, `tbmvgpu` and `tbsvgpu` take a band matrix. `A` has that matrix's full
+#' dimensions, but holds BLAS's band storage in its top rows: element `[i, j]` is in row
+#' `ku + 1 + i - j` of column `j`, where `ku` is `k` for an upper triangle, and 0 for a lower one.
 #'
 #' @param x,y Vectors. `axpygpu()`, `copygpu()` and `scalgpu()` take any shape, and `dgmmgpu()` a
 #'   row or a column. The others need the right number of rows, and use the first column.
@@ -44,7 +45,7 @@
 #' @param diagmode 1 for the stored diagonal, and 2 for ones.
 #' @param sidemode 1 puts the symmetric, triangular or diagonal matrix on the **right**, as in the
 #'   table, and 2 on the left. That is what RCUDA computes, though its manual says the reverse.
-#' @param kl,ku,k The numbers of diagonals below and above the main one, or beside it.
+#' @param kl,ku,k The numbers of diagonals below, above, or on one side of the main one.
 #' @return A `gpuBuffer`.
 #' @examples
 #' a <- creategpu(c(2, 1, 0, 3), 2, 2)

@@ -1,8 +1,8 @@
 #' RCUDA's functions: random numbers
 #'
-#' Each call starts from `seed`, whose default is 1, so two identical calls give identical numbers.
-#' R's own generator is neither used nor advanced. The methods are those of [gpu_random], and the
-#' digits are not RCUDA's. [cuarray-rcuda] has the rules that all share.
+#' Random draws for scripts written for RCUDA: see [cuarray-rcuda]. Each call starts from `seed`, so
+#' two identical calls give identical numbers, and R's own generator is left alone. The methods are
+#' those of [gpu_random], so the numbers are not RCUDA's.
 #'
 #' @param n The number of draws.
 #' @param mean,sd The normal's parameters. For `rlognormgpu()` they are on the log scale.

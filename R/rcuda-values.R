@@ -1,7 +1,7 @@
 #' RCUDA's functions: element-wise operations and summaries
 #'
-#' These leave their arguments as they are. [cuarray-rcuda] has the rules that all share. Each is
-#' computed at once, so R's own operators, which are fused, are faster for a chain of operations.
+#' These are for scripts written for RCUDA (see [cuarray-rcuda]), and do not change their arguments.
+#' Each runs at once, so R's own operators, which are fused, are faster for a chain of operations.
 #'
 #' | Function | Gives |
 #' | --- | --- |

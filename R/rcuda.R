@@ -2,18 +2,19 @@
 
 #' RCUDA's functions: moving data
 #'
-#' cuarray has all 61 functions of the RCUDA package of Yuan Li and Hua Zhou, with their names,
-#' arguments and defaults, so that a script needs only its `library()` line changed. These three
-#' move data and describe the device. The others are in [cuarray-rcuda-blas],
+#' These functions are for scripts written for the RCUDA package of Yuan Li and Hua Zhou; new code
+#' should use [as_gpu()]. cuarray has all 61 of RCUDA's functions, with their arguments and
+#' defaults, so only the `library()` line must change. `creategpu()` uploads, `gathergpu()`
+#' downloads, and `gpuquery()` describes the device. The others are in [cuarray-rcuda-blas],
 #' [cuarray-rcuda-values] and [cuarray-rcuda-random].
 #'
-#' They work in double precision on a [gpu_buffer()], in which a vector is one column. An argument
-#' that is only read may be a buffer of any real type, or a [gpuArray]; host data is refused. One
-#' that is overwritten must be a buffer of doubles, and all its copies see the change. A scalar
-#' argument uses its first element. After an error every argument is as it was.
+#' All work in double precision on a [gpu_buffer()], in which a vector is one column. An input may
+#' be a buffer of any real type or a [gpuArray], but not plain data. An output must be a buffer of
+#' doubles, and all its copies see the change. A scalar argument uses its first element. An error
+#' leaves every argument unchanged.
 #'
-#' `x$m`, `x$n` and `x$ptr` work as in RCUDA. `[`, `length()` and `dim()` are about the data, so
-#' `x[2]` is the second element and not the number of rows. Where RCUDA gives a wrong or undefined
+#' `x$m`, `x$n` and `x$ptr` work as in RCUDA, but `[`, `length()` and `dim()` refer to the data:
+#' `x[2]` is the second element, not the number of rows. Where RCUDA gives a wrong or undefined
 #' result, these give base R's, or an error; `vignette("migration")` lists the cases.
 #'
 #' @param input For `creategpu()`, whatever `as.numeric()` takes without a warning. For

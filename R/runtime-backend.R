@@ -1,8 +1,8 @@
 #' The back end and its counters
 #'
-#' `gpu_info()` says which back end runs, and why. It starts the back end if nothing has yet.
-#' `gpu_stats()` gives running totals, which mean the same on both back ends. `gpu_trim()` collects
-#' garbage and hands the memory that no array holds back to the system.
+#' `gpu_info()` says whether cuarray is using a GPU or the CPU, and why; it starts the back end if
+#' nothing has yet. `gpu_stats()` gives running totals of transfers, kernels and memory, on either
+#' back end. `gpu_trim()` collects garbage and returns unused device memory to the system.
 #'
 #' @param cluster A cluster of the parallel package, to describe its workers and not this process.
 #'   They take their GPUs as for [gpu_distribute()].
@@ -15,16 +15,15 @@
 #'
 #'   `gpu_stats()` gives a list of numbers:
 #'   \describe{
-#'   \item{`uploads`, `downloads`, `bytes_uploaded`, `bytes_downloaded`}{Transfers of array data.
-#'   A single number that goes into a kernel, or comes out of a reduction, is not one. Nor are the
-#'   positions fetched to pick names, which [gpu_profile()] lists.}
+#'   \item{`uploads`, `downloads`, `bytes_uploaded`, `bytes_downloaded`}{Transfers of array data,
+#'   not counting single numbers, or indices downloaded only to select names.}
 #'   \item{`launches`}{Kernels and matrix products.}
-#'   \item{`compiles`}{Kernels prepared because no cache had them.}
+#'   \item{`compiles`}{Kernels compiled because they were not in the cache.}
 #'   \item{`collections`}{Times that cuarray ran R's garbage collector.}
-#'   \item{`bytes_live`, `bytes_peak`, `bytes_allocated`}{Memory that arrays hold now (with those
-#'   that R has yet to collect), the most that they have held, and all that they have taken.}
-#'   \item{`bytes_host`}{Host memory that `gc()` does not report: the copies made for implicit
-#'   downloads, and results of [as_host()] from 64 MiB up.}
+#'   \item{`bytes_live`, `bytes_peak`, `bytes_allocated`}{Device memory held by arrays now
+#'   (including garbage not yet collected), at the peak, and summed over all allocations.}
+#'   \item{`bytes_host`}{Host memory that `gc()` does not report: copies made for functions with no
+#'   device method, and results of [as_host()] from 64 MiB up.}
 #'   }
 #'
 #'   `gpu_trim()` gives `NULL`, invisibly.
@@ -35,7 +34,7 @@
 #' x <- as_gpu(rnorm(1000))
 #' before <- gpu_stats()$launches
 #' sum(exp(-x^2 / 2))
-#' gpu_stats()$launches - before
+#' gpu_stats()$launches - before # the whole expression was one kernel
 #'
 #' gpu_trim()
 #' @export

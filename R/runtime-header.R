@@ -1,9 +1,9 @@
 #' Using buffers from C++
 #'
-#' A package with `LinkingTo: cuarray, Rcpp` and `Imports: cuarray, Rcpp` can include `<cuarray.h>`.
-#' It links to nothing: the header calls versioned routines that cuarray registers with R, so the
-#' compiled package keeps working with later releases. It needs C++11, and no CUDA. For
-#' [Rcpp::sourceCpp()], add the line `// [[Rcpp::depends(cuarray)]]`.
+#' The header `<cuarray.h>` lets your C++ or CUDA code read and write matrices on the device. In a
+#' package, add `LinkingTo: cuarray, Rcpp` and `Imports: cuarray, Rcpp`; for [Rcpp::sourceCpp()],
+#' add `// [[Rcpp::depends(cuarray)]]`. The header needs only C++11, with no CUDA and no library to
+#' link, and the compiled package keeps working with later releases of cuarray.
 #'
 #' `cuarray::Matrix<T>` is a [gpu_buffer()], for `T` an integer type of 8 to 64 bits, `float`,
 #' `double`, or `std::complex` of either. Copies share their memory. Positions count from 0.

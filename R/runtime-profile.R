@@ -1,25 +1,25 @@
 #' See what an expression does on the device
 #'
-#' Runs an expression and lists its transfers, kernels, compilations and garbage collections. The
-#' expression's value is computed too, if it is still lazy. Each event is waited for, so the
-#' expression runs a little slower than it otherwise would.
+#' Runs an expression and lists its transfers, kernels, compilations and garbage collections. Use it
+#' to find downloads that slow your code. A lazy result is computed too. Each event is timed on its
+#' own, so the expression runs a little slower than usual.
 #'
 #' @param expr Any R expression.
 #' @return A data frame with a row for each event, in order:
 #'   \describe{
 #'   \item{`event`}{`"upload"`, `"download"`, `"kernel"`, `"compile"`, `"collection"`, or `"labels"`
-#'   where positions were fetched to pick names.}
+#'   where indices were downloaded to select names.}
 #'   \item{`bytes`}{The bytes transferred, or written by the kernel.}
 #'   \item{`time`}{Seconds.}
-#'   \item{`call`}{The call in your code that caused it. Recorded operations are computed by the
-#'   first call that needs their values.}
+#'   \item{`call`}{The call in your code that caused it. For lazy operations, that is the first call
+#'   that needs their values.}
 #'   }
 #' @seealso [gpu_stats()], and option `cuarray.fallback` in [cuarray-package].
 #' @examples
 #' x <- as_gpu(faithful$eruptions)
 #' gpu_profile({
 #'   z <- (x - mean(x)) / sd(x)
-#'   besselI(abs(z), 1)
+#'   besselI(abs(z), 1) # has no device method, so it downloads
 #' })
 #' @export
 gpu_profile <- function(expr) {

@@ -3,22 +3,20 @@ most_direct_taps <- 4096
 
 #' Two-dimensional convolution
 #'
-#' Slides a kernel over a matrix, such as an image, and sums the products at each place.
-#'
-#' The kernel's centre, element `dim(kernel) %/% 2 + 1`, is laid on each element of `x` in turn.
-#' Weights that fall outside `x` add nothing, as if it were surrounded by zeros. An NA, NaN or
-#' infinity reaches only the results whose sums it is in.
+#' Filters a matrix, such as an image: slides a small matrix of weights, `kernel`, over `x`, and
+#' sums the products at each place. The kernel's centre is element `dim(kernel) %/% 2 + 1`, and `x`
+#' is padded with zeros. An NA, NaN or infinity affects only the sums that include it.
 #'
 #' The sums are direct, unless the kernel has more than `4096 * prod(stride)` weights (with a stride
 #' for each dimension) and all values are finite. Fourier transforms are then used, whose rounding
 #' error is relative to the largest result.
 #'
 #' @param x,kernel Numeric or complex matrices, on the host or the device. A vector is one column.
-#' @param flip `TRUE` turns the kernel half round, which gives a convolution. `FALSE` uses it as it
+#' @param flip `TRUE` rotates the kernel by 180 degrees, for a convolution. `FALSE` uses it as it
 #'   stands, which gives the cross-correlation that neural networks use.
 #' @param stride The step between results, starting from `x[1, 1]`: one number, or one for the rows
 #'   and one for the columns.
-#' @return A [gpuArray] matrix with extents `ceiling(dim(x) / stride)`, and the dimnames of those
+#' @return A [gpuArray] matrix with dimensions `ceiling(dim(x) / stride)`, and the dimnames of those
 #'   rows and columns of `x`. Integers give doubles, and two float operands give floats.
 #' @examples
 #' blurred <- gpu_conv2(volcano, matrix(1 / 9, 3, 3))

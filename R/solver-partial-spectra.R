@@ -4,9 +4,9 @@
 #' eigenvalues of a symmetric or Hermitian matrix. Both use only products with `A`, so centring and
 #' scaling never make a sparse matrix dense.
 #'
-#' The method is Lanczos's with thick restarts, in a basis of `2 * k + 20` vectors. That sees a
-#' repeated value only once, so after it converges it searches again from a new direction, until
-#' nothing more is found. The starting vectors are fixed, and R's generator is left alone.
+#' The method is thick-restart Lanczos, with a basis of `2 * k + 20` vectors. To find repeated
+#' values, it searches again from a new direction after converging, until nothing more is found. The
+#' starting vectors are fixed, and R's random number generator is left alone.
 #'
 #' @param A A [gpuSparse], a Matrix, or a plain or device matrix, with finite values.
 #'   `gpu_svds()` also takes [gpu_blocks()].
@@ -14,7 +14,7 @@
 #' @param center,scale As for [base::scale()]: `TRUE`, `FALSE`, or a value for each column.
 #' @param which The eigenvalues of largest magnitude (`"LM"`), the largest (`"LA"`), or the smallest
 #'   (`"SA"`).
-#' @param tol Each vector's residual must be at most this times its value, or be down to rounding.
+#' @param tol The largest residual norm allowed, relative to the value, down to rounding error.
 #' @param maxit The most restarts. Needing more is an error.
 #' @return A list of [gpuArray]s, as [base::svd()] and [base::eigen()] give: `d`, `u` and `v`, or
 #'   `values` and `vectors`. Values are in decreasing order, and vectors are found up to sign.

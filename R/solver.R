@@ -1,6 +1,8 @@
 #' Iterative solvers
 #'
-#' These solve `A %*% x = b` on the device, using only products with `A`.
+#' These solve `A %*% x = b` on the device using only products with `A`, which suits matrices that
+#' are too large or sparse to factor. Choose one from the table, and check `converged` in the
+#' result.
 #'
 #' | Function | For |
 #' | --- | --- |
@@ -10,41 +12,38 @@
 #' | `gpu_lsqr()`, `gpu_lsmr()` | Least squares, with a matrix of any shape |
 #'
 #' @section Convergence:
-#' When a method's own recurrence says that it is done, the residual `r`, which is `b - A %*% x`, is
-#' computed afresh, and `converged` describes that. If it falls short, the method starts again from
-#' `x` for as long as that helps.
+#' Write `r` for the residual `b - A %*% x`, and `|r|` for its Euclidean norm. When a method's own
+#' estimate says that it is done, `r` is computed afresh, and `converged` is judged on that. If it
+#' is too large, the method restarts from `x` for as long as that helps.
 #'
-#' A square system has converged when `|r| <= tol * |b|`, in Euclidean norms. Least squares have
-#' converged when `|r| <= max(atol, btol) * |b|`, or when `|t(S) %*% r| <= atol * |r|` to within
-#' the rounding of `r`. There `S` is `A` with its columns scaled to length 1; the lengths are
-#' estimated if `A` is a function. Damping counts as the rows `damp * I` added to `A`, with zeros
-#' added to `b`. These tests are stricter than Paige and Saunders's, which a wrong `x` can pass when
-#' columns differ in scale. As in `lm()`, columns that are dependent to within `atol` count as
-#' dependent.
+#' * A square system has converged when `|r| <= tol * |b|`.
+#' * Least squares have converged when `|r| <= max(atol, btol) * |b|`, or when
+#'   `|t(S) %*% r| <= atol * |r|` to within the rounding of `r`. `S` is `A` with its columns scaled
+#'   to norm 1 (by estimate, if `A` is a function), which makes this stricter than Paige and
+#'   Saunders's test. Damping counts as extra rows `damp * I` in `A`, and zeros in `b`. Columns that
+#'   are dependent to within `atol` count as dependent, as in `lm()`.
 #'
-#' Anything else, such as running out of iterations or breaking down, gives `converged = FALSE` and
-#' a warning of class `cuarray_convergence_warning`. The work is in single precision if `A` and `b`
-#' are both floats, which need a `tol` of about `1e-5` or more.
-#'
-#' If a singular system has no solution, `gpu_minres()` and `gpu_gmres()` go back to the iteration
-#' at which the residual had all but stopped falling. `gpu_lsmr()` solves such a problem properly.
+#' Any other ending, such as reaching `maxit`, gives `converged = FALSE` and a
+#' `cuarray_convergence_warning`. If `A` and `b` are both floats, use a `tol` of `1e-5` or more. If
+#' a singular system has no solution, `gpu_minres()` and `gpu_gmres()` return the iterate at which
+#' the residual all but stopped falling; use `gpu_lsmr()` for the least-squares solution.
 #'
 #' @section Preconditioners:
-#' `"jacobi"` divides by the diagonal, and costs almost nothing. `"ic0"` and `"ilu0"` are the
-#' incomplete Cholesky and LU factors with no fill. They save more iterations, but their triangular
-#' solves are slow on a GPU. `"ic0"` reads the lower triangle, and enlarges the diagonal if a pivot
-#' is not positive. A function takes a vector `r` and gives an approximation to `solve(A, r)` that
-#' is linear in `r`.
+#' A preconditioner cuts the number of iterations. `"jacobi"` divides by the diagonal, and costs
+#' almost nothing: use it if columns differ much in scale. `"ic0"` and `"ilu0"` are the incomplete
+#' Cholesky and LU factors with no fill-in. They save more iterations, but each is slow on a GPU.
+#' `"ic0"` reads the lower triangle, and enlarges the diagonal if a pivot is not positive. Your own
+#' function must take a vector `r` and give an approximation to `solve(A, r)` that is linear in `r`.
 #'
-#' For `gpu_cg()` and `gpu_minres()` it must be positive definite. For least squares, it stands for
-#' `crossprod(A)`, so `"ilu0"` is `"ic0"`; if many solutions fit equally well, the one found is then
-#' not the shortest. Use `"jacobi"` if columns differ much in scale.
+#' For `gpu_cg()` and `gpu_minres()` the preconditioner must be positive definite. For least squares
+#' it approximates `crossprod(A)`, so `"ilu0"` is the same as `"ic0"`; if many solutions fit equally
+#' well, the one found is then not that of minimum norm.
 #'
 #' @param A A [gpuSparse], a Matrix, or a plain or device matrix. Or a function that takes a
 #'   [gpuArray] `x` and gives `A %*% x`. For least squares the function takes `(x, transpose)`, and
 #'   multiplies by the conjugate transpose if `transpose` is `TRUE`. Least squares also take
 #'   [gpu_blocks()].
-#' @param b The right side: one vector of finite values.
+#' @param b The right-hand side: one vector of finite values.
 #' @param tol,atol,btol Tolerances; see below.
 #' @param maxit The most iterations. The default is 20 for each unknown, and at least 1000.
 #' @param x0 Where to start. The default is zero.
@@ -52,15 +51,15 @@
 #' @param restart The iterations between restarts of GMRES. Each takes memory for one vector.
 #' @param damp Minimises `|b - A %*% x|^2 + damp^2 * |x|^2`, as ridge regression does.
 #' @param conlim Stops if the estimate of the condition number passes this. 0 sets no limit.
-#' @param progress Whether a long solve gives a message every two seconds, or else the seconds
-#'   between messages. A solve can always be interrupted.
+#' @param progress `TRUE` for a message every two seconds, `FALSE` for none, or the seconds between
+#'   messages. A solve can always be interrupted.
 #' @return A list of class `gpu_solution`, with `print` and `plot` methods:
 #' \item{`x`}{The solution, as a [gpuArray] with the column names of `A`.}
 #' \item{`converged`}{`TRUE` or `FALSE`.}
 #' \item{`iterations`}{How many were done.}
 #' \item{`reason`}{Why they ended, in words.}
-#' \item{`residuals`}{`|r| / |b|` at the start and after each iteration. The last is the true one,
-#' and the others are from the recurrence.}
+#' \item{`residuals`}{`|r| / |b|` at the start and after each iteration. The last is computed from
+#' `x`, and the others are the method's estimates.}
 #' \item{`method`}{The method's name.}
 #' @examples
 #' n <- 50

@@ -1,44 +1,39 @@
 #' Sparse matrices on the device
 #'
-#' A `gpuSparse` is a compressed sparse matrix on the device, with R's value semantics. [as_gpu()]
-#' makes one from any sparse class of the Matrix package, and `gpu_sparse()` from a dense matrix or
-#' from triplets. [as_host()] gives a `dgCMatrix` or an `lgCMatrix`, and `as.matrix()` a plain
-#' matrix.
+#' A `gpuSparse` is a sparse matrix on the device. [as_gpu()] makes one from any sparse class of the
+#' Matrix package, and `gpu_sparse()` from a dense matrix or from triplets (row, column, value).
+#' [as_host()] gives back a `dgCMatrix`, and `as.matrix()` a plain matrix.
 #'
 #' @section Operations:
 #' These run on the device and give the Matrix package's values. A dense result is a [gpuArray], and
-#' one that could never be stored is refused with its size. The other operand may be a `gpuSparse`,
-#' a Matrix, or a plain or device vector or matrix.
+#' is refused if it could never fit in memory. The other operand may be a `gpuSparse`, a Matrix, or
+#' a plain or device vector or matrix.
 #' * `%*%`, `crossprod` and `tcrossprod`. Two sparse matrices give a sparse one.
 #' * Arithmetic, comparisons, logic and functions such as `log1p`. The result is sparse if zeros
-#'   stay zero. `A * v` scales rows, and `sweep(A, 2, v, "*")` columns. So do products with
-#'   `Matrix::Diagonal(x = as_host(v))`, which itself takes no device vector.
+#'   stay zero. `A * v` scales rows, and `sweep(A, 2, v, "*")` columns. To scale by a product with
+#'   `Matrix::Diagonal(x = v)`, `v` must be plain.
 #' * `t`, `[`, `cbind`, `rbind`, `which`, `diag`, `diff`, `dim`, `dimnames` and `isSymmetric`.
-#' * `sum`, `mean`, `min`, `max` and their kin, `norm`, `rowSums`, `colSums`, `rowMeans` and
-#'   `colMeans`.
+#' * `sum`, `mean`, `min`, `max` and the like, `norm`, and row and column sums and means.
 #' * `backsolve`, `forwardsolve`, and `solve` of a triangular matrix.
 #' * Matrix's `nnzero`, `tril` and `triu`.
 #'
-#' `[<-`, `kronecker`, `chol`, `qr`, `determinant`, and `solve` of any other matrix go through the
-#' host; see [gpu_cg()] for solvers that do not. `saveRDS()` saves the entries.
+#' `[<-`, `kronecker`, `chol`, `qr`, `determinant`, and `solve` of any other matrix run on the host;
+#' see [gpu_cg()] for solvers on the device. `saveRDS()` saves the entries.
 #'
 #' @section Storage:
-#' A matrix is stored by rows or by columns, as it was made. When an operation needs the other form,
-#' that is built once and kept, so a matrix takes 12 or 24 bytes for each double.
+#' A matrix is compressed by rows or by columns, at 12 bytes for each stored double. If an operation
+#' needs the other form, that is built once and kept, which doubles the memory. `rbind`, `cbind` and
+#' products can make more than 2^31 - 1 entries. The iterative solvers take such a matrix, but it
+#' cannot be factored, solved directly, or multiplied by another sparse one.
 #'
-#' Offsets take 64 bits if there are more than 2^31 - 1 entries, as `rbind`, `cbind` and products
-#' can make. The iterative solvers take such a matrix, but it cannot be factored, solved directly,
-#' or multiplied by another sparse one.
-#'
-#' Comparisons, and logical or pattern matrices, have logical entries, so that they serve as masks.
-#' `as_host()` gives those as an `lgCMatrix`.
-#' Matrix has no class for complex entries or for more than 2^31 - 1, so for those `as_host()` gives
-#' a list of `i`, `j`, `x`, `dims` and `dimnames`.
+#' Comparisons, and logical or pattern matrices, have logical entries, and `as_host()` gives an
+#' `lgCMatrix`. Matrix has no class for complex entries or for more than 2^31 - 1, so for those
+#' `as_host()` gives a list of `i`, `j`, `x`, `dims` and `dimnames`.
 #'
 #' @param x Alone, a matrix, vector or data frame on the host or the device. Every element but an
 #'   exact zero becomes an entry, NA too. With `i` and `j`, the values, which are recycled; the
 #'   default is 1.
-#' @param i,j Row and column numbers, in any order. The values at one place are added.
+#' @param i,j Row and column numbers, in any order. Values with the same position are added.
 #' @param dims The numbers of rows and columns. The default is the largest in `i` and `j`. Given
 #'   alone, it makes a matrix of zeros.
 #' @param dimnames As for a matrix.

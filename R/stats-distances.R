@@ -44,12 +44,16 @@ array_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p =
 #' @param x,query Matrices or data frames of finite real numbers, on the host or the device, with a
 #'   point in each row. A vector is one column. If both have column names, they are matched by name.
 #' @param k How many neighbours to find, from 1 to `nrow(x)`.
-#' @return A list of two `gpuArray` matrices, with `k` columns and a row for each query: `index`
-#'   has row numbers of `x`, and `distance` has the distances, nearest first. Of points at one
-#'   distance the earlier comes first, as in `order()`. A row of `x` is among its own neighbours.
+#' @return A list of two `gpuArray` matrices, with `k` columns and a row for each query: `index` has
+#'   row numbers of `x`, and `distance` has the distances, nearest first. Ties go to the earlier
+#'   row. With `query = x`, a row is its own first neighbour unless earlier rows are at distance
+#'   zero from it; if `k` of them are, it is not among its neighbours at all.
 #' @examples
 #' flowers <- as_gpu(iris[1:4])
 #' gpu_knn(flowers, flowers[c(1, 51, 101), ], k = 3)
+#'
+#' # Rows 1 to 3 are equal, so the two neighbours of row 3 are rows 1 and 2.
+#' gpu_knn(c(1, 1, 1, 5), k = 2)$index
 #' @export
 gpu_knn <- function(x, query = x, k) {
   x <- finite_points(x, "x")
