@@ -1,5 +1,5 @@
-# Two factorisations of the heights of Maunga Whau: the best of rank 4, and a non-negative one by
-# multiplicative updates (Lee and Seung, 2001) that starts from it.
+# Two rank-4 approximations of the volcano data: the truncated SVD, and a non-negative matrix
+# factorisation by multiplicative updates (Lee and Seung, 2001) that starts from it.
 library(cuarray)
 
 heights <- as_gpu(volcano)

@@ -1,4 +1,4 @@
-# Correlations among air measurements with gaps, and their significance.
+# Pairwise correlations of air-quality measurements with missing values, and their p-values.
 library(cuarray)
 
 air <- as_gpu(airquality[1:4])
