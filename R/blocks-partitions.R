@@ -71,7 +71,7 @@ common_partition <- function(inputs) {
   for (partition in partitions[fixed]) {
     if (!identical(partition$sizes, common$sizes)) {
       stop_cuarray(
-        "shape", "blocks that are read or distributed must be cut at the same rows, not into ",
+        "shape", "blocks that are read or distributed must have the same block sizes, not ",
         toString(describe_count(common$sizes), 60L), " and ",
         toString(describe_count(partition$sizes), 60L)
       )

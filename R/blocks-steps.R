@@ -42,7 +42,9 @@ map_blocks <- function(name, ...) {
   }
   result <- call_with(get(name, topenv()), prototypes)
   if (!is_operand(result) || NROW(result) != 2L) {
-    stop_cuarray("argument", "'", name, "' must give numbers for each row of a gpuBlocks")
+    stop_cuarray(
+      "argument", "'", name, "' must give numbers for each row of a gpuBlocks: put the blocks first"
+    )
   }
   # The prototype's row names say which argument's the result has.
   source <- if (is.matrix(result)) rownames(result) else names(result)

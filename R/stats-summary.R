@@ -19,7 +19,7 @@ summarise_all <- function(name, values, na.rm) {
       return(summarise(values[[1L]], name, na.rm))
     }
   } else if (alone && !is.complex(values[[1L]])) {
-    return(baseenv()[[name]](reduce_typed(values[[1L]], name, na.rm), na.rm = na.rm))
+    return(eval(call(name, reduce_typed(values[[1L]], name, na.rm), na.rm = na.rm), baseenv()))
   }
   on_device <- vapply(values, function(x) is_numeric_gpu(x) || is_sparse(x) || is_blocks(x), NA)
   others <- Filter(Negate(is.null), values[!on_device])

@@ -19,32 +19,32 @@ gpu_type(x)
 gpu_eval(x)
 }
 \arguments{
-\item{x}{For \code{as_gpu()}, a logical, integer, double or complex vector, matrix or array, or a
-data frame whose columns are all of those types, which becomes a matrix. An \code{integer64} vector
-becomes doubles if they hold it exactly, and a sparse Matrix a \link{gpuSparse}. Other classes, such
-as factors and dates, are refused.
-For the other functions, any object: \code{as_host()} and
-\code{gpu_eval()} also look inside lists.}
+\item{x}{For \code{as_gpu()}, a logical, integer, double or complex vector, matrix or array, or a data
+frame of such columns, which becomes a matrix. An \code{integer64} vector becomes doubles if they
+hold it exactly, and a sparse Matrix a \link{gpuSparse}. Other classes, such as factors and dates,
+are refused. The other functions take any object; \code{as_host()} and \code{gpu_eval()} look inside
+lists.}
 
 \item{type}{\code{"logical"}, \code{"integer"}, \code{"double"}, \code{"complex"}, \code{"float"} or \code{"cfloat"}. \code{NULL}
 keeps the type.}
 }
 \value{
-\code{as_gpu()} gives a \code{gpuArray} and \code{as_host()} the plain object, both with the attributes
-of \code{x}. \code{is_gpu()} gives \code{TRUE} or \code{FALSE}, \code{gpu_type()} one of the types above or of
-\code{\link[=gpu_buffer]{gpu_buffer()}}'s, and \code{gpu_eval()} gives \code{x}.
+\code{as_gpu()} and \code{as_host()} keep the attributes of \code{x}. \code{is_gpu()} gives \code{TRUE} or
+\code{FALSE}, \code{gpu_type()} one of the types above or of \code{\link[=gpu_buffer]{gpu_buffer()}}'s, and \code{gpu_eval()} gives
+\code{x}.
 }
 \description{
-\code{as_gpu()} makes a \link{gpuArray}, on which ordinary R code then runs. \code{as_host()} makes plain R
-objects again.
+\code{as_gpu()} copies data to the device (the GPU, or CPU threads if there is none), as a \link{gpuArray}
+on which ordinary R code then runs. \code{as_host()} copies a result back as a plain R object.
+\code{is_gpu()} tells which of the two an object is, and \code{gpu_type()} gives its type of element.
 }
 \details{
-Operations are recorded, and computed together when a value is needed. \code{gpu_eval()} computes
-now and waits, which is what a timing needs.
+Many operations are lazy: they are not computed until a value is needed. \code{gpu_eval()} computes
+its argument now and waits for it, so use it when you time code.
 
-Single precision is used only on request. A plain R number does not widen a float array, nor
-does an integer or logical array; a double vector or array does. \code{typeof()} a float array is
-\code{"double"}, and host code sees doubles.
+Single precision (\code{"float"}, or \code{"cfloat"} for complex numbers) is used only on request. A float
+array stays float when combined with one plain number, or with integers or logicals; a double
+vector or array makes the result double. \code{typeof()} and host code see floats as doubles.
 }
 \examples{
 x <- as_gpu(mtcars)

@@ -31,26 +31,28 @@ batch_svd(a, only.values = FALSE, on_error = "stop")
 \item{only.values}{Whether to leave out the vectors.}
 }
 \value{
-\code{batch_chol()} gives the factors, \code{batch_det()} the determinants, and the others a list
-of the parts named above, as does \code{batch_det()} with \code{logarithm}. If \code{a} is an array, the
-matrices are a three-dimensional \code{gpuArray}, and a vector for each slice is a column of a
-matrix. For a \code{gpuBatch} or a list, both are \code{gpuBatch} objects. Determinants are a \code{gpuArray}.
+The result in the table, as a list if it has named parts. If \code{a} is an array, matrices
+come as a three-dimensional \code{gpuArray}, and vectors as the columns of a matrix. For a
+\code{gpuBatch} or a list, both come as \code{gpuBatch} objects. Determinants are always a \code{gpuArray}.
 }
 \description{
+Each function decomposes every matrix (\emph{slice}) of a batch in one call: see \code{\link[=gpu_batch]{gpu_batch()}}.
+}
+\details{
 \tabular{ll}{
-   Function \tab Each slice \cr
+   Function \tab Result for each slice \cr
    \code{batch_chol()} \tab \code{chol(a)}, from the upper triangle. A complex one is taken to be Hermitian. \cr
    \code{batch_lu()} \tab \code{lu} and \code{pivot}, as LAPACK's \code{getrf} gives them. \cr
    \code{batch_det()} \tab \code{det(a)}, or with \code{logarithm}, the \code{modulus} and \code{sign} of \code{determinant(a)}. \cr
-   \code{batch_qr()} \tab \code{q} and \code{r}, as \code{qr.Q()} and \code{qr.R()} give them when no column is pivoted. \cr
+   \code{batch_qr()} \tab \code{q} and \code{r}, as from \code{qr.Q()} and \code{qr.R()}, but never with pivoting. \cr
    \code{batch_eigen()} \tab \code{values} and \code{vectors} of \code{eigen(a, TRUE)}, from the lower triangle. \cr
    \code{batch_svd()} \tab \code{d}, \code{u} and \code{v} of \code{svd(a)}. \cr
 }
-}
-\details{
-\code{lu} has U, and L below it; at step \code{i}, row \code{i} was exchanged with row \code{pivot[i]}. A slice with
-a pivot of exactly zero is a failure for \code{batch_lu()}, and has a determinant of 0. \code{batch_qr()}
-moves no column, whatever the rank. Vectors agree with base R's up to sign or phase.
+
+
+\code{lu} holds U in its upper triangle and L below; at step \code{i}, row \code{i} was exchanged with row
+\code{pivot[i]}. A slice with a pivot of exactly zero fails in \code{batch_lu()}, and has determinant 0.
+Eigenvectors and singular vectors agree with base R's up to sign or complex phase.
 }
 \examples{
 spreads <- sapply(split(iris[1:4], iris$Species), cov, simplify = "array")

@@ -84,27 +84,29 @@ share memory with \code{a} and \code{b}, which are read as they were before the 
 list, or else a three-dimensional \code{gpuArray}.
 }
 \description{
-Each slice of the result is \code{alpha * product + beta * out}, where the product is:
+Each function multiplies every matrix (\emph{slice}) of a batch in one call: see \code{\link[=gpu_batch]{gpu_batch()}}.
+\code{batch_t()} transposes each slice. By default the result is the product below. As in BLAS, it can
+be scaled and added to an existing batch, which gives \code{alpha * product + beta * out}.
 }
 \details{
 \tabular{ll}{
-   Function \tab Product \cr
-   \code{batch_matmul()} \tab \code{a \%*\% b}, with either transposed \cr
+   Function \tab Product for each slice \cr
+   \code{batch_matmul()} \tab \code{a \%*\% b}, with either optionally transposed \cr
    \code{batch_crossprod()}, \code{batch_tcrossprod()} \tab \code{crossprod(a, b)}, \code{tcrossprod(a, b)} \cr
    \code{batch_symm()} \tab \code{a \%*\% b} or \code{b \%*\% a}, with \code{a} made symmetric from one triangle \cr
    \code{batch_trmm()} \tab \code{a \%*\% b} or \code{b \%*\% a}, with \code{a} made triangular \cr
-   \code{batch_syrk()} \tab \code{tcrossprod(a)}, or \code{tcrossprod(a, b) + tcrossprod(b, a)}; both triangles \cr
+   \code{batch_syrk()} \tab \code{tcrossprod(a)}, or given \code{b}, \code{tcrossprod(a, b) + tcrossprod(b, a)} \cr
 }
 
 
-With \code{b} and \code{hermitian}, \code{batch_syrk()} multiplies its second term by \code{Conj(alpha)}, as BLAS
-does, so that the result is Hermitian.
-
-\code{batch_t()} transposes each slice. Values that are not finite spread as they do in \code{\%*\%}.
+\code{batch_syrk()} fills both triangles. With \code{b} and \code{hermitian}, it multiplies its second term by
+\code{Conj(alpha)}, so that the result is Hermitian. NA, NaN and infinities propagate as in \code{\%*\%}.
 }
 \examples{
 a <- array(1:12, c(2, 3, 2))
 batch_matmul(a, a, transpose_b = TRUE)
+
+# Add each slice's cross-product to an existing batch.
 total <- gpu_batch(array(1, c(3, 3, 2)))
 batch_crossprod(a, beta = 1, out = total)
 total

@@ -37,8 +37,7 @@ matrix is used for every slice, and a vector is one column.}
 
 \item{transpose}{Whether to solve with the transpose of \code{a}.}
 
-\item{tol}{As for \code{\link[=qr]{qr()}}. A slice is singular if its rank is not full.
-For floats the default is \code{1e-5}.}
+\item{tol}{As for \code{\link[=qr]{qr()}}, but \code{1e-5} by default for floats. A slice without full rank fails.}
 
 \item{below, above}{How many bands are below and above the diagonal. As in LAPACK, \code{a} has a row
 for each band, and \code{a[above + 1 + i - j, j]} is \code{m[i, j]}.}
@@ -47,11 +46,11 @@ for each band, and \code{a[above + 1 + i - j, j]} is \code{m[i, j]}.}
 A \code{gpuBatch} if an operand is one or is a list, or else a three-dimensional \code{gpuArray}.
 }
 \description{
-Each slice of the result is what base R gives for that slice:
+Each function solves a system for every matrix (\emph{slice}) of a batch: see \code{\link[=gpu_batch]{gpu_batch()}}.
 }
 \details{
 \tabular{ll}{
-   Function \tab Each slice \cr
+   Function \tab Result for each slice \cr
    \code{batch_solve()} \tab \code{solve(a, b)}, or \code{solve(a)} \cr
    \code{batch_backsolve()}, \code{batch_forwardsolve()} \tab \code{backsolve(a, b)}, \code{forwardsolve(a, b)} \cr
    \code{batch_chol_solve()} \tab \code{solve(crossprod(Conj(a), a), b)}, for a factor from \code{\link[=batch_chol]{batch_chol()}} \cr
@@ -67,5 +66,7 @@ element. A triangular one is singular if it has a zero on its diagonal.
 \examples{
 a <- array(c(2, 1, 1, 3, 1, 0, 2, 4), c(2, 2, 2))
 batch_solve(a, c(1, 1))
+
+# A tridiagonal system, with 2 on the diagonal and -1 on either side.
 batch_band_solve(rbind(-1, rep(2, 5), -1), rep(1, 5), below = 1, above = 1)
 }

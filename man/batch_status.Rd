@@ -7,21 +7,19 @@
 batch_status(x)
 }
 \arguments{
-\item{x}{A result as it was returned, or one of its parts, on the device or after \code{as_host()}. Of
-the parts of \code{\link[=batch_lm]{batch_lm()}}, only \code{sigma} will do. An array or a list of matrices keeps the
-answer in its attribute \code{status}, which it has only if some slice failed. If it has NA and no
-such attribute, as after subsetting, that is an error.}
+\item{x}{The result of a \code{batch_} function, or one of its parts (for \code{\link[=batch_lm]{batch_lm()}}, only \code{sigma}),
+on the device or the host. Do not subset it first: that drops the attribute \code{status}, which an
+array or list has if some slice failed, and NA without that attribute is an error.}
 }
 \value{
 A character vector with \code{"ok"}, \code{"non-finite"}, \code{"singular"},
 \code{"not positive definite"} or \code{"no convergence"} for each slice.
 }
 \description{
-A function that solves or factors raises a \code{cuarray_numerical_error} if any slice is singular,
-not positive definite or not finite. One whose factors or solution overflow counts as not
+By default, a \code{batch_} function that solves or factors raises a \code{cuarray_numerical_error} if any
+matrix (\emph{slice}) is singular, is not positive definite, or has or produces values that are not
 finite. The message names the first ten of each kind, and the condition's \code{slices} has them all.
-With \code{on_error = "na"} those slices give NA instead, the others are unaffected, and
-\code{batch_status()} says why.
+With \code{on_error = "na"} only those slices give NA, and \code{batch_status()} says why.
 }
 \examples{
 a <- array(c(2, 0, 0, 2, 1, 2, 2, 1), c(2, 2, 2))

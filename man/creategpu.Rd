@@ -26,19 +26,20 @@ attributes, in column-major order; it is complex for complex input. \code{gpuque
 devices, and gives \code{\link[=gpu_info]{gpu_info()}} invisibly.
 }
 \description{
-cuarray has all 61 functions of the RCUDA package of Yuan Li and Hua Zhou, with their names,
-arguments and defaults, so that a script needs only its \code{library()} line changed. These three
-move data and describe the device. The others are in \link{cuarray-rcuda-blas},
+These functions are for scripts written for the RCUDA package of Yuan Li and Hua Zhou; new code
+should use \code{\link[=as_gpu]{as_gpu()}}. cuarray has all 61 of RCUDA's functions, with their arguments and
+defaults, so only the \code{library()} line must change. \code{creategpu()} uploads, \code{gathergpu()}
+downloads, and \code{gpuquery()} describes the device. The others are in \link{cuarray-rcuda-blas},
 \link{cuarray-rcuda-values} and \link{cuarray-rcuda-random}.
 }
 \details{
-They work in double precision on a \code{\link[=gpu_buffer]{gpu_buffer()}}, in which a vector is one column. An argument
-that is only read may be a buffer of any real type, or a \link{gpuArray}; host data is refused. One
-that is overwritten must be a buffer of doubles, and all its copies see the change. A scalar
-argument uses its first element. After an error every argument is as it was.
+All work in double precision on a \code{\link[=gpu_buffer]{gpu_buffer()}}, in which a vector is one column. An input may
+be a buffer of any real type or a \link{gpuArray}, but not plain data. An output must be a buffer of
+doubles, and all its copies see the change. A scalar argument uses its first element. An error
+leaves every argument unchanged.
 
-\code{x$m}, \code{x$n} and \code{x$ptr} work as in RCUDA. \code{[}, \code{length()} and \code{dim()} are about the data, so
-\code{x[2]} is the second element and not the number of rows. Where RCUDA gives a wrong or undefined
+\code{x$m}, \code{x$n} and \code{x$ptr} work as in RCUDA, but \code{[}, \code{length()} and \code{dim()} refer to the data:
+\code{x[2]} is the second element, not the number of rows. Where RCUDA gives a wrong or undefined
 result, these give base R's, or an error; \code{vignette("migration")} lists the cases.
 }
 \examples{

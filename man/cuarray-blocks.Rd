@@ -2,99 +2,97 @@
 % Please edit documentation in R/manual-blocks.R
 \name{cuarray-blocks}
 \alias{cuarray-blocks}
-\title{What runs on blocks, and what it sends}
+\title{Functions for data in blocks}
 \description{
-The functions here take the result of \code{\link[=gpu_blocks]{gpu_blocks()}} or of \code{\link[=gpu_distribute]{gpu_distribute()}}, with their usual
-arguments. Other functions give an error, unless they convert their argument, as \code{svd()} and
-\code{dist()} do: only \code{\link[=as_host]{as_host()}} and the \verb{as.*} conversions fetch the whole matrix.
+These functions work on a matrix that is partitioned into blocks of rows, by \code{\link[=gpu_blocks]{gpu_blocks()}} or
+\code{\link[=gpu_distribute]{gpu_distribute()}}, and take their usual arguments. Other functions give an error, or, like
+\code{svd()} and \code{dist()}, call \code{as.matrix()} and so load the whole matrix, as \code{\link[=as_host]{as_host()}} does.
 }
 \details{
-A result with a value for each row, such as \code{x \%*\% b} or a fit's residuals, is again blocks. It
-is only recorded, and is computed in each pass that needs it. Other results are as for arrays.
+A summary, such as \code{cor(x)}, takes one or more \emph{passes}, each of which reads every block once.
+Its result is as for an array. A result with a value for each row, such as \code{x \%*\% b} or a fit's
+residuals, is again in blocks. It is lazy: not stored, but computed in each pass that needs it.
 }
-\section{Recorded}{
+\section{Lazy operations}{
 
 \itemize{
 \item Arithmetic, comparisons, logic, element-wise maths, distribution functions, \code{is.na}, \code{ifelse},
-\code{pmin}, \code{pmax}, \code{sweep}, \code{cbind}, \code{rowSums}, \code{rowMeans}, and \code{apply} over rows.
-\item \code{x[, j]}, \code{x[, j] <- value}, \code{x[mask] <- number}, and \code{x \%*\% b} with a small matrix.
-\item \code{t(t(x) - v)} and its kin, with a value for each column.
+\code{pmin}, \code{pmax}, \code{sweep}, \code{cbind}, \code{rowSums}, \code{rowMeans}, and \code{apply} over rows with the
+functions that the table gives for columns.
+\item \code{x[, j]}, \code{x[, j] <- value}, \code{x[condition] <- number}, and \code{x \%*\% b} with a small matrix \code{b}.
+\item Arithmetic of the form \code{t(t(x) - v)}, where \code{v} has a value for each column.
 }
 
-Another operand may be one number, blocks, or any data with the same number of rows. Blocks that
-come from \code{read} or are distributed meet only if they are cut at the same rows. They must be the
-first argument of \code{ifelse} and of \code{max} and its kin, and of \code{pmin} and \code{pmax} if they are a
-matrix.
+The other operand may be one number, or any data with as many rows. If both operands come from a
+\code{read} function or from \code{gpu_distribute()}, their block sizes are fixed and must be the same: two
+blocks of 50 rows cannot be added to four of 25. Other data is partitioned to match. Put the
+blocks first in \code{ifelse}, \code{max}, \code{sum} and the like, and in \code{pmin} and \code{pmax} of a matrix.
 }
 
-\section{Passes and bytes}{
+\section{Summaries and fits}{
 
-The matrix has \code{p} columns, and \code{k} counts components, clusters or the other operand's columns.
-The last column is what each worker sends back in all, in bytes. It is sent about the same: the
-recorded operations with their small operands, and the current means, coefficients or centres.
-Each pass also costs a few kilobytes of messages.\tabular{lll}{
-   Function \tab Passes \tab Bytes from each worker \cr
-   \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{anyNA} \tab 1 \tab Up to 24 for each block \cr
-   \code{mean}, \code{norm(x, "F")}; \code{sd} \tab 1; 2 \tab 16; 32 \cr
-   \code{colSums}, \code{norm(x)}; \code{colMeans} \tab 1 \tab \verb{8 p}; \verb{16 p} \cr
-   \code{apply(x, 2, f)} with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{any} or \code{all} \tab 1 \tab Up to \verb{16 p} \cr
-   \code{apply(x, 2, f)} with \code{sd} or \code{var} \tab 2 \tab \verb{32 p} \cr
-   \code{scale} \tab 2 \tab \verb{32 p} \cr
-   \code{crossprod(x)}; \code{crossprod(x, y)}, \code{t(x) \%*\% y} \tab 1 \tab \verb{8 p^2}; \verb{8 p k} \cr
-   \code{cov}, \code{cor}, \code{var} \tab 2 \tab \verb{8 p^2}, or \verb{48 p^2} for pairwise NA \cr
-   \code{lm.fit}, \code{lm.wfit} \tab 1, or 2 if ill-conditioned \tab \code{8 (p + k)^2} \cr
-   \code{glm.fit} \tab 2, and 1 an iteration \tab \code{8 (p + 1)^2} a pass \cr
-   \code{prcomp} \tab 2 to 4 \tab \verb{8 p^2}, twice if ill-conditioned \cr
-   \code{kmeans} \tab 3, and 1 an iteration \tab \verb{8 k (p + 1)} a pass \cr
-   \code{\link[=gpu_svds]{gpu_svds()}}, \code{\link[=gpu_lsqr]{gpu_lsqr()}} \tab 1, and those of \code{scale} \tab \code{8 (p + 1)^2} \cr
-   The same on a wide matrix \tab Up to 3, and 1 an iteration \tab \verb{16 p} a pass \cr
-   \code{x[i, ]}, \code{head}, \code{tail} \tab Only the blocks needed \tab \verb{8 p} for each row \cr
+Here \code{p} is \code{ncol(x)}, and \code{k} is the number of clusters or of columns in \code{y}. The last column
+matters only on a cluster: it is roughly how many numbers, of 8 bytes, each worker sends back. A
+worker receives about as much, and each pass adds a few kilobytes of messages.\tabular{lll}{
+   Function \tab Passes over the data \tab Numbers sent by each worker \cr
+   \code{sum}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{anyNA} \tab 1 \tab Up to 3 per block \cr
+   \code{prod} \tab 1, or 2 on overflow, underflow or a zero \tab Up to 4 per block \cr
+   \code{mean}, \code{norm(x, "F")} \tab 1 \tab A few \cr
+   \code{sd} \tab 2 \tab A few \cr
+   \code{colSums}, \code{colMeans}, \code{norm(x)} \tab 1 \tab Up to 2 per column \cr
+   \code{apply(x, 2, f)} with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{any} or \code{all} \tab 1 \tab Up to 2 per column \cr
+   \code{scale}, and \code{apply(x, 2, f)} with \code{sd} or \code{var} \tab 2 \tab Up to 4 per column \cr
+   \code{crossprod(x)} \tab 1 \tab \code{p^2} \cr
+   \code{crossprod(x, y)}, \code{t(x) \%*\% y} \tab 1 \tab \code{p * k} \cr
+   \code{cov}, \code{cor}, \code{var} \tab 2 \tab \code{p^2}, or \code{4 * p^2} with pairwise deletion of NA \cr
+   \code{lm.fit}, \code{lm.wfit} \tab 1, or 2 if ill-conditioned \tab \code{(p + k)^2} \cr
+   \code{glm.fit} \tab 2, plus 1 per iteration \tab \code{(p + 1)^2} per pass \cr
+   \code{prcomp} \tab 2 to 4 \tab \code{p^2}, or twice that if ill-conditioned \cr
+   \code{kmeans} \tab 3, plus 1 per iteration \tab \code{k * (p + 1)} per pass \cr
+   \code{\link[=gpu_svds]{gpu_svds()}}, \code{\link[=gpu_lsqr]{gpu_lsqr()}} \tab 1, plus up to 2 to centre and scale \tab \code{(p + 1)^2} \cr
+   The same on a wide matrix (see below) \tab Up to 3, plus 1 per iteration \tab \code{2 * p} per pass \cr
+   \code{x[i, ]}, \code{head}, \code{tail} \tab Only the blocks needed \tab \code{p} per row selected \cr
 }
 
 
-Plain data beside distributed blocks, such as the \code{y} of a fit, is sent once for each call that
-is given it. To avoid that, make it a column of the blocks. Pairwise covariances take further
-passes for the pairs whose shared rows lie far from the columns' means.
-
-A pass can be interrupted between blocks. Long work reports its progress: see the option
-\code{cuarray.progress} in \link{cuarray-package}.
+A plain operand, such as the \code{y} of a fit, is sent to the workers in every call: to avoid that,
+make it a column of the blocks. With pairwise deletion, a pair of columns takes further passes if
+the mean of its complete rows is far from that of all rows. A pass can be interrupted between
+blocks, and reports its progress under the option \code{cuarray.progress} (\link{cuarray-package}).
 }
 
 \section{Differences from arrays}{
 
 \itemize{
-\item Results agree to rounding, and their last digits depend on how the rows are cut. A sum is
-infinite if that of one block overflows. \code{as_host()} of sparse blocks is dense.
-\item The fits use a tall QR decomposition, which replaces the rows by a small matrix with the same
-factor R. So a fit's \code{qr} and \code{effects} are that matrix's: \code{qr.R()} and the first effects are
-base R's up to the signs of rows, and there is no Q for the data.
+\item Results agree to rounding, and their last digits depend on the block sizes. A sum is infinite
+if that of one block overflows. \code{as_host()} of sparse blocks is dense.
+\item A fit reduces the data to a small matrix with the same triangular factor (tall-skinny QR), and
+its \code{qr} and \code{effects} describe that matrix. \code{qr.R()} and the first \code{p} effects are base R's up
+to sign, but \code{qr.Q()} does not give the data's Q.
 \item \code{glm.fit} runs the family's code on each block, so that must treat rows independently. The AIC
 is NA unless the family is one of R's own or the negative binomial.
 \item \code{kmeans} has only Lloyd's algorithm, and says so if none is named. Random centres are base R's
 from the same seed, unless there are over 1000 distinct rows and some are repeated. To draw
 several starts, each worker sends up to 1000 rows.
 \item \code{cov} and \code{cor} have only Pearson's method.
-\item \code{gpu_svds} refuses singular values below \code{1e-10} of the largest, or \code{1e-6} for a wide matrix.
-It and \code{gpu_lsqr} work in double precision on real values.
+\item \code{gpu_svds} and \code{gpu_lsqr} work in double precision on real values. \code{gpu_svds} refuses singular
+values below \code{1e-10} times the largest, or \code{1e-6} times for a wide matrix.
+\item A matrix is \emph{wide} if a \code{p} by \code{p} matrix is larger than a block: from about 8,200 columns on a
+large GPU. \code{gpu_lsqr} then uses the equivalent method of conjugate gradients, has no \code{conlim},
+and takes only \code{"jacobi"} or a function as its preconditioner.
 }
-
-A matrix is \emph{wide} if a \code{p} by \code{p} one is larger than a block, which on a large GPU is from about
-8,200 columns. \code{gpu_lsqr} then uses the equivalent method of conjugate gradients, has no
-\code{conlim}, and takes only \code{"jacobi"} or a function as its preconditioner.
 }
 
 \section{Other parallel code}{
 
-Arrays, sparse matrices and kernels pass to and from the workers of the parallel and future
-packages as any R object does, by a copy through the host. An array arrives as host data that is
-uploaded at each use, until \code{\link[=as_gpu]{as_gpu()}} makes it resident. A worker needs \code{library(cuarray)} for
-the functions that base R does not dispatch, such as \code{colSums} and \code{crossprod}.
+Arrays, sparse matrices and kernels can be sent to and from workers of the parallel and future
+packages, like any R object. An array arrives on the host, so call \code{\link[=as_gpu]{as_gpu()}} on it, or each use
+uploads it. A worker needs \code{library(cuarray)} for masked functions such as \code{colSums}.
 
-CUDA cannot be used in a process that was forked after it started, as under
-\code{\link[parallel:mclapply]{parallel::mclapply()}}: that gives an error, and the parent is unharmed. A child that was forked
-earlier starts its own back end. A forked child uses one host thread, because OpenMP hangs there
-if the parent has used it. \code{CUARRAY_THREADS} overrides that only where the child itself loads
-the package.
+Once a process has used the GPU, its forked children, as in \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot: they
+get an error, and the parent is unharmed. A child forked earlier starts its own back end. A
+forked child uses one CPU thread, because OpenMP can hang after a fork; \code{CUARRAY_THREADS}
+overrides that only if the child itself loads the package.
 }
 
 \examples{

@@ -6,82 +6,116 @@
 \alias{cuarray-differences}
 \title{Where cuarray differs from base R}
 \description{
-Results have base R's values, types and attributes, with these exceptions. Where R's versions
-differ, cuarray follows the one that is running.
+Results on the device have base R's values, types and attributes, with the exceptions on this
+page. Most users will notice only the first five; the rest is detail, by topic. Where R's
+versions differ, cuarray follows the one that is running.
 }
-\section{Values}{
+\section{The last digits can differ}{
+
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{found <- as_host(cor(as_gpu(USArrests)))
+identical(found, cor(USArrests))  # usually FALSE
+all.equal(found, cor(USArrests))  # TRUE
+}\if{html}{\out{</div>}}
+
+The device adds numbers in another order than R, and has its own maths library. Results do not
+vary from run to run, but their last digits can differ between cards and back ends.
+}
+
+\section{There is no warning about NaN or NA}{
+
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{sqrt(as_gpu(c(4, -1)))  # 2 NaN, without "NaNs produced"
+}\if{html}{\out{</div>}}
+
+Values are computed later, and looking for such cases would make R wait for the device. Integer
+overflow and a constant column's correlation likewise give NA in silence: check with \code{anyNA()}.
+Fits and solvers do still warn, for example if they do not converge.
+}
+
+\section{Some functions refuse an array}{
+
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{x <- as_gpu(c(4, 1, 1))
+rle(x)           # error: 'x' must be a vector of an atomic type
+rle(as_host(x))  # works
+}\if{html}{\out{</div>}}
+
+An array has a class attribute, so inside other packages \code{is.vector(x)} is \code{FALSE}. That also
+stops \code{embed}, \code{toeplitz} and \code{stack}, and makes limma's \code{lmFit} read a vector as a column
+instead of a row. Give such functions \code{\link[=as_host]{as_host()}} of the array. For the same reason
+\code{identical(x, c(4, 1, 1))} is \code{FALSE}.
+}
+
+\section{Eigenvectors and principal components can change sign}{
+
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{prcomp(as_gpu(USArrests))$rotation  # a column may be the negative of base R's
+}\if{html}{\out{</div>}}
+
+The sign of an eigenvector or singular vector is arbitrary, and the algorithms are not R's.
+}
+
+\section{A seed gives other random numbers}{
+
+
+\if{html}{\out{<div class="sourceCode">}}\preformatted{set.seed(1); gpu_rnorm(3)  # repeatable, but not the values of rnorm(3)
+}\if{html}{\out{</div>}}
+
+R's generator makes one number after another, so \code{\link[=gpu_rnorm]{gpu_rnorm()}}, the other \link{gpu_random} functions,
+\code{\link[=gpu_sample]{gpu_sample()}} and draws inside a \code{\link[=gpu_kernel]{gpu_kernel()}} use a parallel one. \code{rnorm()} itself is
+unchanged.
+}
+
+\section{Classes and conversions}{
 
 \itemize{
-\item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit. Sums, products of matrices, maths
-functions and complex arithmetic agree to rounding. A sum does not vary from run to run, but
-its last digit can differ between back ends and cards.
-\item A GPU adds up a product of dense float matrices in single precision, so at 2e7 terms it can be
-off by 2e-4 of its size. Sums and means of floats are added in double precision.
-\item Where NA and NaN meet in one operation, the result is one or the other, as in R on different
-platforms. Complex functions of infinite arguments can differ in which parts are NaN.
+\item \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()} and the other conversions download. To stay on the
+device, change the type with \code{as_gpu(x, type)}, and drop the dimensions with \code{c(x)}.
+\item \code{is(x, "vector")} and, inside a package, \code{all.equal(plain, x)} tell an array from plain data.
+\code{inherits(x, "numeric")} is \code{TRUE} even for integers and matrices, and \code{class(x)[1]} is
+cuarray's own: see \link{gpuArray}.
+\item After \verb{attr(x, "dim") <-}, \verb{storage.mode<-}, or \code{drop()} inside a package, \code{class(x)} describes
+the old shape or type until the next operation on \code{x}.
+\item An array from \code{readRDS()}, or from a base function that copies attributes, can have its values
+on the host. It works, but is uploaded at each use until you call \code{as_gpu()} on it.
+\item Without cuarray, a saved array opens but keeps its class. Use \code{unclass(x)}, or save
+\code{as_host(x)}.
+\item A lazy array may exceed the device's memory, up to 1 TiB. An out-of-memory error then comes
+from the call that needs it stored. For larger data and parallel code, see \link{cuarray-blocks}.
+}
+}
+
+\section{Arithmetic}{
+
+\itemize{
+\item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit. Sums, matrix products, maths
+functions and complex arithmetic agree to rounding.
+\item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision. A
+GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
+\item An operation on both NA and NaN may give either, as in R on different platforms. Complex
+functions of infinite arguments can differ in which parts are NaN.
 \item \code{\%\%} can differ where R warns of a complete loss of accuracy.
-\item Means are exact to the last place, and norms do not overflow. So \code{scale()} gives NaN for every
-constant column and true scores near 1e200, where R's rounding gives arbitrary numbers.
+\item \code{scale()} gives NaN for every constant column, and correct scores for values near 1e200. In
+both cases R's rounding or overflow can give arbitrary numbers.
+\item Sums and means compensate for rounding error, and norms do not overflow on the way.
 }
-}
-
-\section{Warnings}{
-
-There are none that depend on values. The NaN of \code{log(-1)}, the NA of an integer overflow and the
-NA of a constant column's correlation are there all the same. The exceptions are \code{\link[=inversegpu]{inversegpu()}}
-of a singular matrix, and \code{as.double()} of 64-bit integers that it rounds.
-}
-
-\section{The class}{
-
-\itemize{
-\item An array has a class attribute, so \code{identical()} and \code{is(x, "vector")} tell it from plain data.
-Inside a package, where masks do not reach, so do \code{is.vector(x)} and \code{all.equal(plain, x)}.
-Give \code{\link[=as_host]{as_host()}} of a vector to a function that asks: \code{rle}, \code{embed}, \code{toeplitz} and \code{stack}
-otherwise give an error, and limma's \code{lmFit} takes it for a column instead of a row.
-\item That attribute lists the implicit classes, so that methods find the array. \code{inherits()} reads
-the same list: \code{inherits(x, "numeric")} is \code{TRUE} of an integer array or a matrix too, and
-\code{class(x)[1]} is cuarray's own. See \link{gpuArray}.
-\item \verb{attr(x, "dim") <-}, \verb{storage.mode<-}, and \code{drop()} inside a package change an array without
-telling its class. The next operation on it puts that right.
-\item R cannot combine a \code{gpuBuffer} in \code{c()} or \code{sum()} unless it is the first argument, nor format
-one in \code{sprintf()}; see \code{\link[=gpu_buffer]{gpu_buffer()}}.
-\item \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()} and the other conversions give plain host data. To
-change the type on the device use \code{as_gpu(x, type)}, and to drop the shape use \code{c(x)}.
-\item Base functions that copy attributes can give host data with the class. That is a valid array,
-and so is one read by \code{readRDS()}. It is uploaded at each use, until \code{as_gpu()} makes it
-resident.
-}
-}
-
-\section{Saving}{
-
-Where cuarray is not installed, a saved array opens but keeps its class, which \code{unclass(x)}
-removes. Save \code{as_host(x)} for such readers.
-}
-
-\section{Limits}{
-
-An array that is only recorded may be larger than the device's memory, up to 1 TiB. Running out
-of memory is then reported by the call that computes it. CUDA cannot be used in a process forked
-after it started, as under \code{parallel::mclapply()}; that gives an error. For larger data and for
-parallel code, see \link{cuarray-blocks}.
 }
 
 \section{Dense algebra}{
 
 \itemize{
-\item Factorisations agree with R's to rounding, which an ill-conditioned matrix magnifies. That
-includes which of the two errors a singular system gets, and the reflectors that \code{qr()} makes
-for aliased columns. A row of \code{qr.R()} and that column of \code{qr.Q()} can both change sign, where
-the element that decides it is zero but for rounding.
-\item Eigenvectors and singular vectors agree up to sign, or a complex factor of modulus 1. Where
-values are equal, the vectors span the same space. Eigenvalues of equal modulus, such as a
-permutation's, can come in another order, except for a conjugate pair.
+\item Factorisations agree with R's to rounding, which an ill-conditioned matrix magnifies. Rounding
+also decides whether a system is called "exactly" or "computationally" singular, the
+Householder vectors of aliased columns in \code{qr()}, and, where a pivot is nearly zero, the sign
+of a row of \code{qr.R()} and the matching column of \code{qr.Q()}.
+\item Complex eigenvectors and singular vectors agree up to a factor of modulus 1. Those of a
+repeated value span the same space as R's. Eigenvalues of equal modulus can come in another
+order, except within a conjugate pair.
 \item \code{crossprod(x, x * w)} of a tall matrix, with a weight for each row, can be exactly symmetric.
 In R its two triangles differ by rounding, or where some of \code{x * w} overflows or underflows.
-\item \code{solve()} estimates the condition number only if a trial solve leaves room for doubt. About one
-in a million matrices that just miss \code{tol} may therefore be solved where R refuses.
+\item \code{solve()} estimates the condition number only if a cheap test suggests that it is large. Of
+matrices just too ill-conditioned for \code{tol}, about one in a million is solved where R refuses.
 \item For floats, the default \code{tol} of \code{solve()} and \code{isSymmetric()} is based on single precision's
 epsilon, \code{2^-23}, and \code{isSymmetric()} first scales a matrix of small values up to 1. \code{qr()}
 works in double precision and rounds its result.
@@ -90,9 +124,9 @@ works in double precision and rounds its result.
 
 \section{Distributions and special functions}{
 
-Values agree with R's to a relative 1e-10. That is an absolute error where a function crosses
-zero, and results under 1e-300 may have fewer digits or be 0. Where R is less accurate than
-that, cuarray gives the accurate value:
+Values agree with R's to a relative 1e-10, or an absolute 1e-10 where a function crosses zero.
+Results under 1e-300 may have fewer digits or be 0. In these cases R is less accurate than that,
+and cuarray gives the accurate value:
 \itemize{
 \item Densities with a shape, size or mean above about 1e5, and \code{pbinom} with a size above 1e9.
 \item \code{pbeta} and \code{pbinom} in tails under about 1e-250, and \code{qbeta} in remote tails or with extreme
@@ -101,58 +135,50 @@ shapes.
 under 1.
 \item In R 4.2, \code{qnorm} and \code{qlnorm} with a \code{log.p} under -700, and \code{qbinom} with \code{prob} near 1.
 \item \code{besselJ} for \code{x} above 1e5 and \code{besselK} for \code{x} above 705, where R gives 0, and \code{besselJ} of
-an order close to a negative integer.
-\item \code{choose} and \code{lchoose} where a negative \code{n} less \code{k} is within a relative 1e-7 of an integer.
+an order close to a negative integer. As in R, an order above 1e7 gives NaN.
+\item \code{choose} and \code{lchoose} where \code{n} is negative and \code{n - k} is an integer to a relative 1e-7.
 }
 
-\code{qbinom} and \code{qpois} equal R's, and give back the count that a probability came from. They can
-differ where \code{p} is within about 1e-12 of a step of the distribution function, or for a \code{p} near
-1 of several steps.
-
-\code{pgamma}, \code{pchisq} and \code{dbinom} give the limit for an infinite shape or size, where R can give
-NaN. \code{pbeta} with a shape of 0 or \code{Inf} is 0 up to \code{q = 0} and 1 from \code{q = 1}; R's versions
-differ there.
+\code{qbinom} and \code{qpois} invert \code{pbinom} and \code{ppois}, and equal R's unless \code{p} is within about 1e-12
+of a jump in the distribution function. For \code{p} near 1 that can span several jumps. \code{pgamma},
+\code{pchisq} and \code{dbinom} give the limit for an infinite shape or size, where R can give NaN. \code{pbeta}
+with a shape of 0 or \code{Inf} is 0 for \code{q <= 0} and 1 for \code{q >= 1}; R's versions differ there.
 }
 
 \section{Kernels written in R}{
 
 \itemize{
-\item The result of a \code{\link[=gpu_kernel]{gpu_kernel()}} has the highest type that any path gives, whether or not an
-element takes that path. Several results are a list of arrays, and no elements an empty array.
+\item A \code{\link[=gpu_kernel]{gpu_kernel()}} returns the highest type that any branch could give, even if no element takes
+that branch. Several results give a list of arrays, and empty input gives an empty array.
 \item These are errors: \code{NULL} where a number is needed; a subscript below 1; \code{from:to} beyond the
-range of integers, or from a fraction that is not a literal; a drawn count too large for an
-integer; and reading a variable that no assignment has reached, unless there is a number of
-that name outside the function.
-\item Code nested more than about 20 deep may be refused. Runs of \verb{else if} or of \code{+} do not count.
-\item Draws are not those that R's generator gives.
+range of integers, or with a fractional \code{from} that is not a literal; a random count too large
+for an integer; and reading a variable before it is assigned, unless a number of that name
+exists outside the function.
+\item Code nested more than about 20 deep may be refused. Chains of \verb{else if} or of \code{+} do not count.
 }
 }
 
-\section{Order and groups}{
+\section{Sorting and grouping}{
 
 \itemize{
-\item Running sums and products agree with R to rounding, and do not vary from run to run. A product
-that passes 1e4932 and comes back is finite, where R's stays infinite.
-\item \code{rowsum()} keeps the rounding errors that R's drops.
-\item \code{sort(x, partial = )} sorts all of \code{x}. Zeros of either sign are equal, and \code{sort()},
-\code{median()} and \code{quantile()} may give one for the other.
+\item \code{cumsum()} and \code{cumprod()} agree with R to rounding. A running product that exceeds 1e4932 (the
+limit of R's long doubles) and then shrinks becomes finite again, where R's stays infinite.
+\item \code{rowsum()} compensates for rounding error, so it can be more accurate than R's.
+\item \code{sort(x, partial = )} sorts all of \code{x}. \code{sort()}, \code{median()} and \code{quantile()} may give 0 for
+-0, or the reverse.
 \item The median and quantiles of floats are doubles, like other whole-array summaries.
 }
 }
 
-\section{Random numbers and Fourier transforms}{
+\section{Fourier transforms}{
 
-\itemize{
-\item \code{\link[=gpu_rnorm]{gpu_rnorm()}}, its kin and \code{\link[=gpu_sample]{gpu_sample()}} have base R's distributions, but not its numbers for
-a given seed.
-\item Where \code{fft()}, \code{mvfft()} or \code{convolve()} meets NA, NaN or an infinity, the results that it
-reaches are not finite, as in R. Which of the three each part is can differ.
-}
+If the input of \code{fft()}, \code{mvfft()} or \code{convolve()} has NA, NaN or an infinity, the results that
+depend on it are not finite, as in R. Which of the three each one is can differ.
 }
 
 \section{Sparse matrices}{
 
-Beside the Matrix package:
+Compared with the Matrix package:
 \itemize{
 \item A \code{gpuSparse} is not a vector, so a function with no method for it needs \code{\link[=as_host]{as_host()}} first. It
 keeps no symmetric or triangular form, and a pattern matrix comes back as a logical one.
@@ -166,26 +192,22 @@ is a vector.
 
 \itemize{
 \item \code{dist()}, \code{kmeans()} and the model fits work in double precision, and give doubles for floats.
-\item \code{dist()} gives an object of class \code{"dist"} alone, over device memory. Code that reads it, such
-as \code{hclust()}, \code{as.matrix()} or arithmetic, downloads it. \code{as_gpu(unclass(d))} is its values as
-an array, with no transfer.
-\item \code{cor()} is right for values whose squares are out of range, where R's can be NA or NaN.
-\item \code{kmeans()} sums a cluster in another order than R, so a point that is equally near to two
-centres, to rounding, may join the other.
-\item Principal axes agree up to sign. Unless the data are ill-conditioned they come from the smaller
-cross-product, and the last standard deviation of wide, centred data is then exactly zero.
-\item Least-squares coefficients are refined once, so on an ill-conditioned problem they differ from
-R's by being nearer to the exact solution.
-\item A column is aliased if its unexplained part is under \code{tol} of its length. R only estimates that
-part, so near the limit it may decide otherwise, as for a raw cubic in calendar years.
+\item \code{dist()} gives an ordinary \code{"dist"} object whose values stay on the device until code such as
+\code{hclust()}, \code{as.matrix()} or arithmetic reads them. \code{as_gpu(unclass(d))} gives them as an
+array, with no transfer.
+\item \code{cor()} is right for values whose squares overflow or underflow, where R's can be NA or NaN.
+\item In \code{kmeans()}, a point that is equally near to two centres, to rounding, may join the other
+one.
+\item \code{prcomp()} uses the smaller of \code{crossprod(x)} and \code{tcrossprod(x)} unless \code{x} is
+ill-conditioned. For centred data with more columns than rows, the last \code{sdev} is then exactly
+zero.
+\item Least squares use a step of iterative refinement, so on an ill-conditioned problem the
+coefficients are nearer to the exact solution than R's.
+\item A fit drops a column as aliased if its residual on the earlier columns is under \code{tol} times its
+norm. R only estimates that residual, so it may decide otherwise in a borderline case, such as
+a raw cubic in calendar years.
 \item \code{glm.fit()} raises an error where R warns of non-finite coefficients or of no informative
 observations.
 }
 }
 
-\examples{
-x <- as_gpu(c(4, -1, -1))
-sqrt(x)
-identical(x, c(4, -1, -1))
-rle(as_host(x))
-}

@@ -76,13 +76,9 @@ qpois(p, lambda, lower.tail = TRUE, log.p = FALSE)
 
 \item{p}{Probabilities.}
 
-\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max}{The laws' parameters, as in
-\link[stats:Distributions]{stats::Distributions}. Like the first argument they are recycled, and may be on the host or
-the device.}
+\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df, size, prob, lambda}{The parameters, as in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
 
-\item{shape, shape1, shape2, df, size, prob, lambda}{More such parameters.}
-
-\item{ncp}{The non-centrality. A call that gives it goes through the host.}
+\item{ncp}{The non-centrality parameter. A call that gives it runs on the host.}
 
 \item{log, log.p}{Whether densities and probabilities are logarithms.}
 
@@ -92,13 +88,10 @@ the device.}
 What the stats function gives, on the device if any argument is.
 }
 \description{
-R's density, distribution and quantile functions for eleven laws. If any numeric argument is on
-the device, the call is recorded and fused like any other element-wise function. These functions
-mask those of the stats package, as \link{cuarray-methods} describes.
-}
-\details{
-Results agree with R's to a relative 1e-10, in the far tails too. \link{cuarray-differences} lists the
-exceptions. Floats give floats, computed in double precision.
+R's density, distribution and quantile functions for eleven distributions. They mask those of the
+stats package (see \link{cuarray-methods}), and run on the device, lazily, if any numeric argument is
+there. Results agree with R's to a relative 1e-10, in the far tails too, except as listed in
+\link{cuarray-differences}. Floats give floats, computed in double precision.
 }
 \examples{
 x <- as_gpu(faithful$waiting)

@@ -4,10 +4,10 @@
 \alias{cuarray-header}
 \title{Using buffers from C++}
 \description{
-A package with \verb{LinkingTo: cuarray, Rcpp} and \verb{Imports: cuarray, Rcpp} can include \verb{<cuarray.h>}.
-It links to nothing: the header calls versioned routines that cuarray registers with R, so the
-compiled package keeps working with later releases. It needs C++11, and no CUDA. For
-\code{\link[Rcpp:sourceCpp]{Rcpp::sourceCpp()}}, add the line \verb{// [[Rcpp::depends(cuarray)]]}.
+The header \verb{<cuarray.h>} lets your C++ or CUDA code read and write matrices on the device. In a
+package, add \verb{LinkingTo: cuarray, Rcpp} and \verb{Imports: cuarray, Rcpp}; for \code{\link[Rcpp:sourceCpp]{Rcpp::sourceCpp()}},
+add \verb{// [[Rcpp::depends(cuarray)]]}. The header needs only C++11, with no CUDA and no library to
+link, and the compiled package keeps working with later releases of cuarray.
 }
 \details{
 \verb{cuarray::Matrix<T>} is a \code{\link[=gpu_buffer]{gpu_buffer()}}, for \code{T} an integer type of 8 to 64 bits, \code{float},

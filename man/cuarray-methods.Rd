@@ -6,9 +6,9 @@
 \alias{cuarray-methods}
 \title{What runs on the device}
 \description{
-The functions listed here take arrays on the device, with base R's arguments, and download
-nothing. Plain operands beside them are uploaded. All other R code works too, through the host.
-A dagger marks a mask.
+The functions listed here run on the device when given an array from \code{\link[=as_gpu]{as_gpu()}}, and take their
+usual arguments. Any plain operands are uploaded. All other R code works too, but downloads the
+data and runs on the host. A dagger marks a function that cuarray masks.
 }
 \section{From package base}{
 
@@ -44,122 +44,113 @@ A dagger marks a mask.
 \code{head}, \code{tail}.
 }
 
-\section{Masks}{
+\section{Masked functions}{
 
-R does not dispatch the marked functions, so attaching cuarray masks them. It also masks
+Most of the marked functions are not generic, so attaching cuarray masks them with versions that
+recognise device data. A call with no device data runs the function that it would have reached
+without cuarray, be that R's or another package's, and gives the same result. Also masked are
 \code{all.equal}, \code{I}, \code{is.vector}, \code{poly} and \code{polym}, which would misread an array, and \code{readRDS},
-\code{load} and \code{unserialize}, which bring older saved arrays up to date. A call with no device data
-runs the function that it would have reached without cuarray, be that R's or another package's.
+\code{load} and \code{unserialize}, which update arrays saved by cuarray 0.1.0.
 
-Matrix, spam, SparseM, bit64 and Bioconductor's generics may be attached later: cuarray gives
-them methods, so device data stays on the device. Where any other package hides a mask, write
-\code{cuarray::dist(x)}. A package gets the masks by importing them.
+You may attach Matrix, spam, SparseM, bit64 and Bioconductor's generics after cuarray, which
+gives them methods. If any other package masks one of these functions in turn, name cuarray's, as
+in \code{cuarray::dist(x)}. In a package of your own, import them from cuarray.
 }
 
-\section{When they are computed}{
+\section{Lazy evaluation}{
 
-Element-wise functions, distribution functions, random draws, indexing and changes of shape are
-only recorded. They are fused into one kernel with the reduction that needs them. Some
-compute at once where they must: a device subscript is checked and a mask is counted, a write to
-scattered positions is made, and a small part of a large array is copied out.
+Element-wise functions, distribution functions, random draws, indexing and reshaping are lazy:
+nothing is computed until a value is needed. The whole chain then runs as one kernel, together
+with a reduction such as \code{sum()} or \code{colMeans()} that ends it. It is not fused into a matrix
+product, whose operands are computed first; \code{vignette("speed")} gives the one exception.
 
-\code{ifelse} evaluates a branch only if some element takes it, which needs a pass over the test. It
-spares that pass if both branches have one type, and are made of variables and of functions that
-are only recorded.
+A few steps run at once: checking a subscript that is on the device, counting the \code{TRUE}s in a
+logical one, assigning to scattered positions, and copying a small part of a large array. As in
+R, \code{ifelse} evaluates a branch only if some element takes it. Finding that out costs a pass over
+the test, unless both branches have one type and use only variables and lazy functions.
 
-A function that reduces a whole array to a number gives a plain R value, and so does \code{x[i]} of
-one element, unless \code{drop = FALSE}. Other numeric results stay on the device, also as parts of a
-list.
+Summaries of a whole array, such as \code{sum(x)}, are plain R values, and so is \code{x[i]} of one element
+unless \code{drop = FALSE}. Other numeric results stay on the device, even inside a list.
 }
 
-\section{Through the host}{
+\section{What runs on the host}{
 
 \itemize{
-\item Every function not named above.
-\item \code{matrix} and \code{array} if the data do not fill the shape a whole number of times.
+\item Every function not named above, and calls such as \code{stats::cor(x)} that bypass a mask.
+\item Calls to masked functions from a package that does not import cuarray's. So \code{lm()} and \code{glm()}
+fit on the host: see \code{\link[=gpu_lm]{gpu_lm()}}. \code{\%*\%} is generic from R 4.3, and \code{crossprod} and \code{tcrossprod}
+from R 4.4, so there they run on the device in any package.
+\item \code{c}, \code{ifelse}, \verb{[<-}, \code{sum}, \code{max} and the rest of the \code{Summary} group when the first argument
+is plain, because R chooses the method from that alone. Write \code{max(x, 0)}, not \code{max(0, x)}.
 \item Any call with an operand of another class or type, such as a date, a data frame or text.
-\item \code{c}, \code{ifelse}, \verb{[<-} and the \code{Summary} functions when their first argument is plain, because R
-dispatches on that alone. Write \code{max(x, 0)}, not \code{max(0, x)}.
-\item Calls from other packages to masked functions such as \code{colSums}, unless that package imports
-cuarray's. So \code{lm()} and \code{glm()} fit on the host: see \code{\link[=gpu_lm]{gpu_lm()}}. \code{\%*\%} needs no mask from
-R 4.3, nor \code{crossprod} and \code{tcrossprod} from R 4.4.
+\item \code{matrix} and \code{array} if the size of the result is not a multiple of the data's length.
 }
 }
 
 \section{Dense algebra}{
 
-\code{qr()} gives a list of class \code{"qr"} in base R's layout. Its \code{qr} and \code{qraux} are on the device,
-and its \code{rank} and \code{pivot} are plain. \code{qr.coef()} and its kin, \code{solve()}, \code{backsolve()} and
-\code{kronecker()} run on the device if either argument is there. \code{qr()} takes about twice as long
-when it finds an aliased column. For complex input or \code{LAPACK = TRUE} it chooses its pivots one
-column at a time, which is slower still.
+\code{qr()} gives a list of class \code{"qr"} in base R's layout, with \code{qr} and \code{qraux} on the device. The
+\verb{qr.*} functions, \code{solve()}, \code{backsolve()} and \code{kronecker()} run on the device if either argument
+is there. \code{qr()} takes about twice as long if a column is aliased (linearly dependent on earlier
+ones), and longer still for complex input or \code{LAPACK = TRUE}.
 
-cuSOLVER's eigenvalue and singular value routines can fail from an order of about 19,000.
-A result that is not finite, or singular values whose squares do not sum to the matrix's, is an
-error of class \code{cuarray_numerical_error}.
+On a GPU, \code{eigen()} and \code{svd()} can fail from about 19,000 rows and columns. A result that is not
+finite, or singular values whose squares do not sum to the matrix's sum of squares, raise a
+\code{cuarray_numerical_error}.
 
-These go through the host:
+These run on the host:
 \itemize{
 \item \code{chol(pivot = TRUE)}, and \code{isSymmetric()} with further arguments other than \code{check.attributes}.
 \item \code{solve}, \code{chol}, \code{chol2inv}, \code{determinant}, \code{rcond} and a fully pivoted \code{qr} of a matrix with
 values that are not finite. Whether those are an error depends on R's version and its LAPACK.
 \item Complex input whose imaginary parts base R discards, as in \code{backsolve()}.
+\item \code{row()} and \code{col()} with \code{as.factor = TRUE}, which give plain factors.
 }
-
-\code{row()} and \code{col()} with \code{as.factor = TRUE} give plain factors.
 }
 
 \section{Distributions and special functions}{
 
-The functions in \link{cuarray-distributions} and \link{cuarray-special} are recorded and fused, with a
-device array in any numeric argument. A call with \code{ncp}, or with both \code{rate} and \code{scale}, goes
-through the host. So does one written as \code{stats::dnorm(x)}, or made inside a package that does
-not import cuarray's function. As in R, \code{besselJ} gives NaN for an order above 1e7.
+A distribution function runs on the host if it is given \code{ncp}, or both \code{rate} and \code{scale}.
 }
 
-\section{Order and groups}{
+\section{Sorting and grouping}{
 
-\code{median}, \code{quantile}, \code{mean} with \code{trim} and \code{anyDuplicated} give plain R values. \code{apply} runs as
-one operation when \code{FUN} is \code{sum}, \code{mean}, \code{prod}, \code{min}, \code{max}, \code{any}, \code{all}, \code{var}, \code{sd},
+\code{median}, \code{quantile}, \code{mean} with \code{trim} and \code{anyDuplicated} give plain R values. \code{apply} runs on
+the device when \code{FUN} is \code{sum}, \code{mean}, \code{prod}, \code{min}, \code{max}, \code{any}, \code{all}, \code{var}, \code{sd},
 \code{median}, \code{which.max}, \code{which.min} or a cumulative function, with no argument but \code{na.rm}. Names
-live on the host, so sorting a named vector fetches the order, and \code{rowsum} fetches its groups'
-labels.
-
-These go through the host:
+are kept on the host, so sorting a named vector downloads the order, and \code{rowsum} downloads its
+groups' labels. These run on the host:
 \itemize{
 \item Sorting, ranking or matching complex values, or more than 2^31 - 1 values.
 \item \code{incomparables}, \code{sort(index.return = TRUE)} and \code{quantile(fuzz = )}.
 \item \code{unique} and \code{duplicated} beyond two dimensions, or with \code{fromLast} or \code{MARGIN} unnamed.
-\item \code{rowsum} of a plain \code{x}, because R dispatches on that alone.
+\item \code{rowsum} of a plain \code{x}, even if \code{group} is on the device.
 \item \code{apply} with any other function, and where its result is a list or holds covariance matrices.
 }
 }
 
 \section{Fourier transforms}{
 
-\code{fft}, \code{mvfft} and \code{convolve} take O(n log n) time for every length, primes too. \code{convolve} with
-an operand of another class, such as a time series, goes through the host.
+\code{fft}, \code{mvfft} and \code{convolve} take O(n log n) time for every length, primes too.
 }
 
 \section{Sparse matrices}{
 
-\code{\link[=gpu_sparse]{gpu_sparse()}} lists what runs on a \code{gpuSparse}. A Matrix beside a dense device array goes
-through the host, so move the Matrix with \code{\link[=as_gpu]{as_gpu()}} first.
+\code{\link[=gpu_sparse]{gpu_sparse()}} lists what runs on a \code{gpuSparse}. An operation between a Matrix object and a dense
+device array runs on the host, so move the Matrix with \code{\link[=as_gpu]{as_gpu()}} first.
 }
 
 \section{Statistics}{
 
 \itemize{
-\item Kendall's correlation, \code{kmeans()} with an algorithm other than Lloyd's (the default among
-them), and fits with no rows or no columns go through the host.
-\item So do \code{kmeans()} of plain points, and a fit whose only arrays are optional arguments, such as
-\code{offset}.
-\item \code{na.omit()} and \code{na.exclude()} fetch the numbers of the rows that they leave out.
+\item These run on the host: Kendall's correlation; \code{kmeans()} unless \code{x} is on the device and you
+ask for Lloyd's algorithm (\code{algorithm = "Lloyd"}); a fit with no rows or no columns; and a fit
+in which only an optional argument, such as \code{offset}, is on the device.
+\item \code{na.omit()} and \code{na.exclude()} download only the numbers of the rows that they drop.
 \code{complete.cases(x)} downloads \code{x}; \code{rowSums(is.na(x)) == 0} does not.
 \item Spearman's correlation with \code{use = "pairwise.complete.obs"} ranks each pair of columns anew if
 any value is missing, so it is much slower than the other forms.
-\item \code{glm.fit()} runs the family's own R code, so it takes any family. One that calls a function
-not listed here downloads for that call.
+\item \code{glm.fit()} takes any family. If that calls a function not listed here, the call downloads.
 }
 }
 

@@ -6,19 +6,37 @@
 \alias{cuarray-package}
 \title{Run ordinary R code on the GPU}
 \description{
-Wrap the data in \code{\link[=as_gpu]{as_gpu()}}, run the R code that you already have, and fetch the result with
-\code{\link[=as_host]{as_host()}}. \link{cuarray-methods} lists what runs on the device. Everything else works through the
-host, which \code{\link[=gpu_profile]{gpu_profile()}} shows. \link{cuarray-differences} lists where results differ from R's.
+Move your data to the GPU with \code{\link[=as_gpu]{as_gpu()}}, run the R code that you already have, and fetch the
+result with \code{\link[=as_host]{as_host()}}. \link{cuarray-methods} lists the functions that run on the GPU; any other
+copies the data back and runs in R as usual. \link{cuarray-differences} lists where results differ
+from R's.
 }
+\details{
+Attaching cuarray masks many base and stats functions, such as \code{colSums()} and \code{cor()}. For
+ordinary R data they still run the original function, with the same result.
+}
+\section{Terms}{
+
+\itemize{
+\item The \emph{device} is the GPU, and the \emph{host} is the computer that runs R. An \emph{upload} copies data to
+the device, and a \emph{download} copies it back. \emph{Plain} data is ordinary R data, on the host.
+\item The \emph{back end} does the device's work: CUDA on a GPU, or CPU threads if there is no GPU.
+\item A \emph{kernel} is a compiled routine that the device runs on many elements at once.
+\item A \emph{float} is a single-precision number. Numbers are doubles unless you ask for floats.
+\item A \emph{lazy} operation is not computed until its value is needed. A chain of them is then \emph{fused}
+into one kernel, which stores no intermediate results.
+}
+}
+
 \section{Options}{
 
-\code{cuarray.fallback} says what an implicit download does: \code{"allow"} (the default), \code{"warn"}, or
-\code{"error"}. A download is implicit unless it comes from \code{\link[=as_host]{as_host()}}, \code{\link[=gathergpu]{gathergpu()}}, an \verb{as.*}
-conversion in your own code, printing, saving, or reading up to four elements. A conversion
-inside another package, as at the start of \code{limma::lmFit()}, is implicit.
+\code{cuarray.fallback} says what happens when a function with no device method has to download its
+data: \code{"allow"} (the default), \code{"warn"} or \code{"error"}. It ignores printing, saving, reading up to
+four elements, \code{\link[=as_host]{as_host()}}, \code{\link[=gathergpu]{gathergpu()}}, and \verb{as.*} conversions in your own code. It does apply
+to a conversion inside another package, as at the start of \code{limma::lmFit()}.
 
-\code{cuarray.progress} says whether long work on \code{\link[=gpu_blocks]{gpu_blocks()}} gives a message every two seconds, or
-else the seconds between messages. The default is \code{interactive()}.
+\code{cuarray.progress} controls progress messages from long work on \code{\link[=gpu_blocks]{gpu_blocks()}}: \code{TRUE} (every two
+seconds), \code{FALSE}, or the seconds between them. The default is \code{interactive()}.
 }
 
 \section{Environment variables}{
@@ -26,8 +44,7 @@ else the seconds between messages. The default is \code{interactive()}.
 These are read once, when the first array is made.
 \describe{
 \item{\code{CUARRAY_BACKEND}}{\code{auto} (the default), \code{cuda} (an error if there is no GPU) or \code{cpu}.}
-\item{\code{CUARRAY_THREADS}}{Threads for the CPU back end and for transfers. The default is
-OpenMP's.}
+\item{\code{CUARRAY_THREADS}}{Threads for the CPU back end and transfers. The default is OpenMP's.}
 \item{\code{CUARRAY_MEMORY_LIMIT}}{The most bytes that arrays may hold, on either back end.}
 \item{\code{CUARRAY_CACHE_DIR}}{Where compiled kernels are kept, up to about 256 MiB. The default is
 \code{tools::R_user_dir("cuarray", "cache")}.}
@@ -43,16 +60,16 @@ Every error inherits \code{cuarray_error}, and one of \code{cuarray_argument_err
 \code{cuarray_internal_error}. Existing arrays stay usable afterwards. The warning of
 \code{cuarray.fallback = "warn"} has the class \code{cuarray_fallback_warning}.
 
-There are two exceptions. A fault in your own C code loses all arrays on a GPU: each later use is
-an error that says so, until R is restarted. And if another package's worker thread is the first
-to read an array, a failed download ends R, because that thread can be given no error.
+Two failures are worse. If your own C code crashes on a GPU, all arrays are lost, and using one
+is an error until R is restarted. And R ends if a download fails in another package's worker
+thread, because R cannot raise an error there.
 }
 
 \section{Interrupts}{
 
-An interrupt, or a limit from \code{\link[=setTimeLimit]{setTimeLimit()}}, ends solvers, passes over blocks, the loops of
-kernels written in R, and the CPU back end's reductions and distances. Any other single step,
-such as one factorisation or a kernel in C, runs to its end first, as in base R.
+An interrupt or \code{\link[=setTimeLimit]{setTimeLimit()}} stops solvers, passes over blocks, loops in kernels written in
+R, and the CPU back end's reductions and distances. Any other step, such as a factorisation or a
+kernel in C, finishes first, as in base R.
 }
 
 \examples{

@@ -101,7 +101,7 @@ row or a column. The others need the right number of rows, and use the first col
 
 \item{A, B, C, X, Y}{Matrices.}
 
-\item{kl, ku, k}{The numbers of diagonals below and above the main one, or beside it.}
+\item{kl, ku, k}{The numbers of diagonals below, above, or on one side of the main one.}
 
 \item{fillmode}{1 for the lower triangle, and 2 for the upper.}
 
@@ -114,9 +114,11 @@ table, and 2 on the left. That is what RCUDA computes, though its manual says th
 A \code{gpuBuffer}.
 }
 \description{
-These overwrite their last buffer and return it, except that \code{mvgpu()}, \code{mmgpu()}, \code{tgpu()} and
-\code{inversegpu()} make a new one. \link{cuarray-rcuda} has the rules that all share. An operand may
-overlap the output: the result is as if it had been copied first.
+Matrix operations for scripts written for RCUDA: see \link{cuarray-rcuda}. Each overwrites its last
+buffer and returns it, except that \code{mvgpu()}, \code{mmgpu()}, \code{tgpu()} and \code{inversegpu()} make a new
+one. An input may overlap the output. In the table, \verb{x'} is the transpose, \code{op(A)} is \code{A} or its
+transpose as \code{trans} says, and \code{sym(A)} and \code{tri(A)} are the symmetric and triangular matrices
+made from the triangle of \code{A} that \code{fillmode} names.
 }
 \details{
 \tabular{ll}{
@@ -141,14 +143,13 @@ overlap the output: the result is as if it had been copied first.
 }
 
 
-\code{sym(A)} and \code{tri(A)} read one triangle of \code{A}, and a symmetric update writes one triangle. With
-\code{beta = 0}, what \code{beta} would scale is not read. The triangular solvers do not look for zeros on
-the diagonal. \code{inversegpu()} gives NaN if \code{\link[=solve]{solve()}} finds the matrix singular even with its rows
-and columns scaled, with a warning of class \code{cuarray_singular_warning}.
+A symmetric update writes only one triangle. With \code{beta = 0}, the output's old values are not
+read. The triangular solvers do not look for zeros on the diagonal. \code{inversegpu()} gives NaN and
+a \code{cuarray_singular_warning} if the matrix is singular even with its rows and columns scaled.
 
-A band matrix has its full shape, but holds BLAS's band storage in its top rows: element \verb{[i, j]}
-is in row \code{ku + 1 + i - j} of column \code{j}. There \code{ku} is \code{k} for an upper triangle, and 0 for a
-lower one.
+\code{gbmvgpu}, \code{sbmvgpu}, \code{tbmvgpu} and \code{tbsvgpu} take a band matrix. \code{A} has that matrix's full
+dimensions, but holds BLAS's band storage in its top rows: element \verb{[i, j]} is in row
+\code{ku + 1 + i - j} of column \code{j}, where \code{ku} is \code{k} for an upper triangle, and 0 for a lower one.
 }
 \examples{
 a <- creategpu(c(2, 1, 0, 3), 2, 2)

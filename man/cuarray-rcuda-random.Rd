@@ -44,9 +44,9 @@ A \code{gpuBuffer} of doubles with \code{n} rows. It has one column, or for \cod
 for each element of \code{alpha}. Invalid parameters give NaN or NA.
 }
 \description{
-Each call starts from \code{seed}, whose default is 1, so two identical calls give identical numbers.
-R's own generator is neither used nor advanced. The methods are those of \link{gpu_random}, and the
-digits are not RCUDA's. \link{cuarray-rcuda} has the rules that all share.
+Random draws for scripts written for RCUDA: see \link{cuarray-rcuda}. Each call starts from \code{seed}, so
+two identical calls give identical numbers, and R's own generator is left alone. The methods are
+those of \link{gpu_random}, so the numbers are not RCUDA's.
 }
 \examples{
 meangpu(rgammagpu(1000, k = 2, theta = 3, seed = 7))

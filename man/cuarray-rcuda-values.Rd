@@ -91,8 +91,8 @@ The summaries give one double. The others give a new \code{gpuBuffer}, of the sh
 or of \code{x}. The four arithmetic functions take the shape of \code{y} if \code{x} has one column.
 }
 \description{
-These leave their arguments as they are. \link{cuarray-rcuda} has the rules that all share. Each is
-computed at once, so R's own operators, which are fused, are faster for a chain of operations.
+These are for scripts written for RCUDA (see \link{cuarray-rcuda}), and do not change their arguments.
+Each runs at once, so R's own operators, which are fused, are faster for a chain of operations.
 }
 \details{
 \tabular{ll}{

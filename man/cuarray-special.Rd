@@ -27,13 +27,8 @@ and \code{\link[base:Bessel]{base::besselJ()}}. They are recycled.}
 What the base function gives, on the device if any argument is.
 }
 \description{
-Base R's special functions of two arguments. If either is on the device, the call is recorded and
-fused like any other element-wise function. These functions mask base R's, as
-\link{cuarray-methods} describes.
-}
-\details{
-Results agree with R's to a relative 1e-10, with the exceptions in \link{cuarray-differences}. Floats
-give floats, computed in double precision.
+These mask base R's functions, and run on the device, lazily, if either argument is there. Their
+accuracy is as for \link{cuarray-distributions}.
 }
 \examples{
 choose(10, as_gpu(0:10))

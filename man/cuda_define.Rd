@@ -4,7 +4,7 @@
 \alias{cuda_define}
 \alias{cuda_compile_all}
 \alias{cuda_clear}
-\title{Kernels in the form of CudaMat's \code{cuda_define}}
+\title{Define kernels as in CudaMat}
 \usage{
 cuda_define(
   FktName,
@@ -47,56 +47,51 @@ doubles; floats are compiled at their first call. \code{cuda_clear()} gives \cod
 functions that were defined.
 }
 \description{
-\code{cuda_define()} registers C statements under a name, with the arguments and variables that
-CudaMat for MATLAB has. \code{cuda_compile_all()} compiles the definitions that have changed, and
-defines all the functions. \code{cuda_clear()} forgets the definitions. New code is shorter with
-\code{\link[=gpu_kernel]{gpu_kernel()}} and \code{\link[=gpu_reduction]{gpu_reduction()}}.
+These functions are for porting code from CudaMat for MATLAB; for new code, use \code{\link[=gpu_kernel]{gpu_kernel()}} or
+\code{\link[=gpu_reduction]{gpu_reduction()}}. \code{cuda_define()} registers a \emph{body} of C statements under a name.
+\code{cuda_compile_all()} compiles the definitions that have changed, and makes an R function of each.
+\code{cuda_clear()} forgets the definitions.
 }
 \details{
-\strong{C code runs with your full rights}, and nothing checks its memory accesses. It may hold
-commas, and can use all that \code{\link[=gpu_kernel]{gpu_kernel()}} lists.
-
-Arrays keep their precision. Their elements have the C type \code{T}, which is \code{float} if the
-arguments are floats and otherwise \code{double}. Complex values are interleaved, so the parts are
-\code{a[2 * idx]} and \code{a[2 * idx + 1]}. Positions and offsets start at 0. Every body sees \code{idx}, the
-position being computed, and \code{N}, the number of positions. A new \code{c} starts as zeros.
+The body runs once for each position \code{idx}, from 0 to \code{N - 1}. It may contain commas, and use all
+that \code{\link[=gpu_kernel]{gpu_kernel()}} lists for C. \strong{It runs with your full rights}, and nothing checks its memory
+accesses. Elements have the C type \code{T}: \code{float} if the arguments are floats, and otherwise
+\code{double}. A complex element's parts are \code{a[2 * idx]} and \code{a[2 * idx + 1]}. Offsets start at 0,
+and a new output array \code{c} starts as zeros.
 }
 \section{Kinds}{
 
-Each kind is shown with the arguments of its function.
+\code{FktType} is one of these names, each shown with the arguments of the R function that it makes.
 \itemize{
 \item \code{CUDA_UnaryFkt(a)}: the body reads \code{a}, and writes the real result \code{c}.
 \item \code{CUDA_BinaryFkt(a, b)}: it reads \code{a[idxA]} and \code{b[idxB]}, and writes \code{c}, which is complex if
 an input is.
-\item \code{CUDA_NArgsFkt(a1, a2, ...)}: it may read and change \code{f.s[k][idxArg[k]]}, and writes such a
-\code{c}. The result is \code{list(a, c)}, where \code{a} is the first input as changed.
+\item \code{CUDA_NArgsFkt(a1, a2, ...)}: it may read and change input \code{k} (from 0) as \code{f.s[k][idxArg[k]]},
+and writes \code{c} likewise. The result is \code{list(a, c)}, where \code{a} is the first input as changed.
 \item \code{CUDA_UnaryFktConst(a, b)}: it reads \code{a} and the real number \code{b}, and writes \code{c}, which is
 complex if \code{a} is.
 \item \code{CUDA_UnaryFktConstC(a, b)}: it reads \code{a} and the parts \code{br} and \code{bi} of a number, and writes a
 complex \code{c}.
-\item \code{CUDA_3DAsgFkt(c, b, size, offset = 0)}: it sees \code{br}, \code{bi}, \code{x}, \code{y} and \code{z}, and changes
-\code{c[idd]}.
-\item \code{CUDA_3DFkt(a, size, offset = 0, c = NULL, to = 0)}: it sees \code{x}, \code{y} and \code{z}, reads \code{a[ids]}
-and changes \code{c[idd]}. By default \code{c} is a new block of \code{size}.
+\item \code{CUDA_3DAsgFkt(c, b, size, offset = 0)}: it reads \code{br} and \code{bi}, and changes \code{c[idd]}.
+\item \code{CUDA_3DFkt(a, size, offset = 0, c = NULL, to = 0)}: it reads \code{a[ids]} and changes \code{c[idd]}. By
+default \code{c} is a new array with dimensions \code{size}.
 \item \code{CUDA_MaskIdx(a, mask, c = NULL)}: it runs where \code{mask} is \code{TRUE}, and may change \code{a[idx]} and
 \code{c[mask_idx]}. \code{c} has an element for each such place. The result is \code{list(a, c)}.
 \item \code{CUDA_PartRedMask(a, mask = NULL, margin = NULL)} reduces to real values, \code{CUDA_PartRedMaskCpx}
 to complex values, and \code{CUDA_PartRedMaskIdx} to positions, which start at 1.
 }
 
-The inputs of \code{CUDA_BinaryFkt} and \code{CUDA_NArgsFkt} are repeated along dimensions of extent 1, and
-a vector counts as a column. \code{idxA}, \code{idxB} and \code{idxArg[k]} are each input's own position.
+The inputs of \code{CUDA_BinaryFkt} and \code{CUDA_NArgsFkt} are broadcast along dimensions of size 1, and
+a vector counts as a column. \code{idxA}, \code{idxB} and \code{idxArg[k]} are each input's own position. A body
+changes a \code{\link[=gpu_buffer]{gpu_buffer()}} in place; for any other argument the result holds a changed copy.
 
-In the 3-D kinds \code{x}, \code{y} and \code{z} are coordinates within a block of \code{size}. It starts at
-\code{offset}, and in the destination of \code{CUDA_3DFkt} at \code{to}. \code{ids} and \code{idd} are the positions in
-source and destination.
-
-An argument that is changed is changed in place if it is a buffer. Any other keeps its values,
-and the result holds a changed copy.
+The 3-D kinds run over a subarray with dimensions \code{size}, in which the coordinates are \code{x}, \code{y}
+and \code{z}. It starts at \code{offset}, and in the destination of \code{CUDA_3DFkt} at \code{to}. \code{ids} and \code{idd}
+are the positions in source and destination.
 
 The body of a reduction is the name of a C function of two values, such as \code{"fmax"}, or an
 operator, or an expression in \code{a} and \code{b}. For \code{CUDA_PartRedMaskIdx} it tells whether \code{a} beats
-\code{b}, so \code{">"} finds the first maximum, and \code{NA} is passed over. \code{mask} and \code{margin} are as in
+\code{b}, so \code{">"} finds the first maximum, ignoring \code{NA}. \code{mask} and \code{margin} are as in
 \code{\link[=gpu_reduction]{gpu_reduction()}}, and where no element is left the result is \code{NA}.
 }
 

@@ -9,17 +9,18 @@
 \alias{gpuOperand-class}
 \title{The classes of arrays on the device}
 \description{
-A \code{gpuArray} is a logical, integer, double or complex vector, matrix or array whose values are
-on the device. It has R's value semantics, and \code{dim}, \code{names} and \code{dimnames} are ordinary
-attributes. Code that knows nothing of cuarray can read it: the values are then downloaded.
+\code{\link[=as_gpu]{as_gpu()}} makes a \code{gpuArray}: a logical, integer, double or complex vector, matrix or array
+whose values are on the device. As with any R vector, changing a copy leaves the original alone,
+and \code{dim}, \code{names} and \code{dimnames} are ordinary attributes. Code that knows nothing of cuarray can
+read it: the values are then downloaded.
 }
 \details{
-An array also has the implicit classes of its plain form, so S3 and S4 methods for matrices and
-numbers find it. Its first class, such as \code{"gpuArray_matrix"}, names that form. Test for an array
-with \code{inherits(x, "gpuArray")} or \code{is(x, "gpuArray")}, and set methods for \code{"gpuArray"}.
+Its class includes the implicit classes of the plain object, such as \code{"matrix"}, so S3 and S4
+methods for those apply. The first class varies, as in \code{"gpuArray_matrix"}, so test with
+\code{inherits(x, "gpuArray")} or \code{is(x, "gpuArray")}, and write methods for \code{"gpuArray"}.
 
-A \code{gpuBuffer} is a mutable matrix that all its copies share; see \code{\link[=gpu_buffer]{gpu_buffer()}}. It inherits
-from \code{GPUvector}. A \code{gpuOperand} is either kind.
+A \code{gpuBuffer} is a matrix that is modified in place; see \code{\link[=gpu_buffer]{gpu_buffer()}}. It inherits from RCUDA's
+class \code{GPUvector}. An S4 method for \code{gpuOperand} takes both arrays and buffers.
 }
 \examples{
 x <- as_gpu(matrix(1:6, 2))

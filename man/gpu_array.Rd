@@ -12,7 +12,7 @@ gpu_seq(from, to, by, length.out, along.with)
 \arguments{
 \item{data}{The values, recycled to fill the array.}
 
-\item{dim}{The extents. One number gives a vector, which may have more than 2^32 elements.}
+\item{dim}{The dimensions. One number gives a vector, which may have more than 2^32 elements.}
 
 \item{type}{\code{"logical"}, \code{"integer"}, \code{"double"}, \code{"complex"}, \code{"float"} or \code{"cfloat"}. \code{NULL}
 keeps the type.}
@@ -23,8 +23,8 @@ keeps the type.}
 A \link{gpuArray}.
 }
 \description{
-These are \code{\link[=array]{array()}} and \code{\link[=seq]{seq()}} without the host: nothing of the result's size is uploaded, and
-the values take no memory until something needs them stored.
+Like \code{\link[=array]{array()}} and \code{\link[=seq]{seq()}}, but the result is made directly on the device, with no large upload.
+It is lazy, so it takes no memory until something needs its values stored.
 }
 \examples{
 gpu_array(0, c(2, 3))

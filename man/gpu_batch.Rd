@@ -36,7 +36,8 @@ default runs to the last row and column.}
 
 \item{count}{How many matrices there are.}
 
-\item{ld, stride}{How many elements apart the columns of a matrix start, and the matrices.}
+\item{ld, stride}{The distance, in elements, between the starts of successive columns (the leading
+dimension), and between the starts of successive matrices.}
 
 \item{row, col}{Where the first element is, counting from 1. \code{batch_block()} takes one position
 for all matrices, or one for each.}
@@ -47,37 +48,37 @@ for all matrices, or one for each.}
 A \code{gpuBatch}.
 }
 \description{
-The \code{batch_} functions do one operation on many matrices in one call. They take a batch in
-either of two forms: an array \code{a[m, n, count]}, or a \code{gpuBatch}, which is a table on the device
-of where each matrix is, its size and its leading dimension.
+A batch is a collection of matrices, called its \emph{slices}. The \code{batch_} functions do one operation
+on all of them in one call, which is much faster than a loop. They take an array
+\code{a[m, n, count]}, a list of matrices, or a \code{gpuBatch}, which keeps matrices of any sizes on the
+device.
 }
 \details{
 \itemize{
-\item \code{gpu_batch()} makes a \code{gpuBatch} from such an array, or from a list of matrices of any sizes
-in one upload. It has memory of its own, also if it is made from another \code{gpuBatch}.
-\item \code{batch_view()} lays a table over a \code{gpuBuffer}.
-\item \code{batch_block()} moves a table to a block within each matrix. Blocks have no row or column
-names.
+\item \code{gpu_batch()} copies an array, a list of matrices or another batch into a new \code{gpuBatch}.
+\item \code{batch_view()} treats the memory of a \code{\link[=gpu_buffer]{gpu_buffer()}} as a batch of matrices of one size.
+\item \code{batch_block()} selects a submatrix of each slice, without row or column names.
 }
 
-The last two copy no data. They check their bounds, and keep the memory alive. Like a buffer, a
-\code{gpuBatch} is mutable: it sees later writes to its memory, by \code{out} in \code{\link[=batch_matmul]{batch_matmul()}} or by
-assignment to the buffer. Results that were taken from it earlier do not change.
+The last two check their bounds and copy nothing: they share their argument's memory. So a
+\code{gpuBatch} changes when that memory is written, through \code{out} in \code{\link[=batch_matmul]{batch_matmul()}} or by
+assignment to the buffer. Results that were computed from it earlier do not change.
 
-\code{length()} counts the matrices, \code{x[i]} is a \code{gpuBatch} of some of them in the same memory,
-\code{x[[i]]} is one as a \code{gpuArray}, and \code{as_host()} gives a list of plain matrices. So does
-\code{as.list()}, and \code{lapply()} therefore works on the host. \code{names()}, \code{anyNA()} and \code{all.equal()}
-work too. A \code{gpuBatch} is not an array or a list: arithmetic, \code{c()} and assignment to its
-elements are errors, and \code{identical()} asks whether two share their memory.
+\code{length()} counts the slices, \code{x[i]} is a \code{gpuBatch} that shares some of them, and \code{x[[i]]} is
+one as a \code{gpuArray}. \code{as_host()} and \code{as.list()} give a list of plain matrices, so \code{lapply()}
+runs on the host. \code{names()}, \code{anyNA()} and \code{all.equal()} work too. Arithmetic, \code{c()} and
+assignment to elements are errors, and \code{identical()} asks whether two batches share memory.
 
-Each order has kernels of its own, which take up to three seconds to compile at their first use.
-Workspace is sized for the most rows and the most columns in a batch, so keep very tall matrices
-and very wide ones in separate batches.
+The first use of each size of matrix can take a few seconds, to compile its kernels. Workspace is
+sized for the most rows and the most columns, so do not mix very tall and very wide slices.
 }
 \examples{
 mixed <- gpu_batch(list(small = diag(2), large = matrix(1:9, 3)))
 as_host(batch_crossprod(mixed))
-corners <- batch_block(batch_view(creategpu(1:18), 3, 3, count = 2), row = 2, col = 2)
+
+# Two 3 x 3 matrices in one buffer, and the lower right 2 x 2 corner of each.
+both <- batch_view(gpu_buffer(1:18), nrow = 3, ncol = 3, count = 2)
+corners <- batch_block(both, row = 2, col = 2)
 corners[[2]]
 }
 \seealso{

@@ -4,39 +4,37 @@
 \alias{gpu_blocks}
 \alias{gpuBlocks}
 \alias{gpuBlocks-class}
-\title{A tall matrix, taken a block of rows at a time}
+\title{Process a large matrix in blocks of rows}
 \usage{
 gpu_blocks(x, rows = NULL, read = NULL, count = NULL)
 }
 \arguments{
-\item{x}{A matrix or data frame of numbers, or anything with \code{dim} whose \code{x[i, , drop = FALSE]}
-\code{as.matrix()} can convert, such as a \code{DelayedArray}, an \code{HDF5Array} or a \code{big.matrix}. A sparse
-Matrix is uploaded as it is, from one copy by rows on the host. A vector gives blocks of a
-vector. Raw bytes count as integers.}
+\item{x}{A numeric matrix, vector or data frame, a sparse Matrix, or any object with \code{dim} for
+which \code{as.matrix(x[i, , drop = FALSE])} works, such as a \code{DelayedArray}, an \code{HDF5Array} or a
+\code{big.matrix}. A sparse Matrix is copied once on the host, and stays sparse when uploaded. Raw
+bytes count as integers.}
 
-\item{rows}{The rows in a block of \code{x}.}
+\item{rows}{The number of rows in a block of \code{x}. By default a block takes a sixteenth of the
+device's free memory, and at most 512 MiB.}
 
 \item{read, count}{In place of \code{x}: \code{read(i)} gives block \code{i} of \code{count}, as a matrix, a data
 frame, a sparse Matrix or a vector. All must have the same columns.}
 }
 \value{
-A \code{gpuBlocks}. It is a recipe and not a copy of the data, so to keep a result, save
-\code{as_host()} of it.
+A \code{gpuBlocks}. It only refers to the data, so to keep a result, save \code{as_host()} of it.
 }
 \description{
-\code{gpu_blocks()} stands for a matrix that need not fit on the device, or even in the host's memory.
-Each computation is one or more \emph{passes}, which read the blocks in turn. On a GPU, a block is
-read and uploaded while the products, column sums or QR decomposition of the one before are being
-computed. \code{\link[=gpu_distribute]{gpu_distribute()}} keeps the blocks on a cluster, and the same code runs on both: see
-\link{cuarray-blocks}.
+\code{gpu_blocks()} lets you compute on a matrix that is too large for the device, or even for the
+host's memory, by streaming it a block of rows at a time. Give it a matrix, a disk-backed object
+or a function that reads a block. Then call \code{cor()}, \code{prcomp()}, \code{lm.fit()} or another function
+in \link{cuarray-blocks}. Each makes one or more \emph{passes} over the blocks, reading the next while a
+GPU works on the last. To keep the blocks on a cluster instead, use \code{\link[=gpu_distribute]{gpu_distribute()}}.
 }
 \details{
-By default a block takes a sixteenth of the back end's free memory, and at most 512 MiB. A
-function \code{read} sets the sizes itself, which may be uneven or zero. It is called for the first
-block at once, and for every block in each pass, and must give the same rows each time. \code{dim()}
-reads all its blocks, unless a pass has already done so. Their row names are dropped. As in
-\code{rbind()}, logical or integer blocks among doubles count as doubles: a pass that comes to a block
-of a wider type than those before begins again.
+\code{read} is called at once for the first block, and for every block in each pass, so it must give
+the same rows each time. Its blocks may differ in size or be empty, and lose their row names.
+\code{dim()} reads them all, unless a pass already has. They are brought to a common type, as in
+\code{rbind()}: if a block of doubles follows blocks of integers, say, the pass starts again.
 }
 \examples{
 x <- gpu_blocks(quakes, rows = 300)
@@ -44,6 +42,7 @@ x
 cor(x)
 lm.fit(cbind(1, scale(x[, c("depth", "mag")])), x[, "stations"])$coefficients
 
+# A function can supply the blocks, for example by reading one file for each.
 parts <- split(quakes, quakes$depth > 300)
 colMeans(gpu_blocks(read = function(i) parts[[i]], count = 2))
 }

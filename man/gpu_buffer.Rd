@@ -5,7 +5,7 @@
 \alias{gpu_view}
 \alias{gpu_fill}
 \alias{gpu_copy}
-\title{Mutable matrices on the device}
+\title{Matrices that are modified in place}
 \usage{
 gpu_buffer(data = 0, nrow, ncol, type = "double")
 
@@ -34,61 +34,54 @@ keeps its shape and anything else becomes one column.}
 A \code{gpuBuffer}. \code{gpu_fill()} gives \code{buffer}, invisibly.
 }
 \description{
-A \code{gpuBuffer} is a column-major matrix whose memory all its copies and views share.
-\code{gpu_buffer()} makes one, and \code{gpu_copy()} makes one with memory of its own. \code{gpu_view()} gives
-any shape to a run of a buffer's elements, and keeps the memory alive. \code{gpu_fill()} sets every
-element.
+A \code{gpuBuffer} is a matrix on the device with reference semantics: after \code{b2 <- b}, a change to
+either shows in both. Use one to update memory in place, or to store small integers such as
+genotypes in one byte each; otherwise use \code{\link[=as_gpu]{as_gpu()}}. \code{gpu_buffer()} makes a buffer, \code{gpu_copy()}
+makes an independent copy, and \code{gpu_fill()} sets every element. \code{gpu_view()} gives a buffer that
+shares a range of consecutive elements (in column order) with another.
 }
 \details{
-A buffer is an operand wherever a \link{gpuArray} is, and stands for its contents at that moment.
-\code{b[i, j]} and \code{b[k]} read. Assigning to them writes in place, and \code{b[] <- expression} computes
-straight into the buffer, even if the expression reads it. A write shows in every copy and view,
-and in no earlier result: it allocates memory only to keep values that such a result still needs,
-or needed and has not yet been collected. An expression that reads the buffer is such a result,
-so its values go to new memory if there is room. A buffer has no names and cannot grow. \code{b$m} and
-\code{b$n} are its numbers of rows and columns; assigning to them or to \code{dim(b)} reshapes that one
-copy.
+Use a buffer wherever you would use a \link{gpuArray}. Assigning to \code{b[i, j]} or \code{b[k]} writes in
+place, and so does \code{b[] <- expression}, even if the expression reads \code{b}. A write never changes
+an earlier result: extra memory is taken if such a result, that expression included, still refers
+to the old values. A buffer has no names and cannot grow. \code{b$m} and \code{b$n} are its numbers of rows
+and columns; assigning to them or to \code{dim(b)} reshapes \code{b}, but not its copies.
 
-A function that assigns to its argument changes a buffer that it is given, unless it is one of
-R's own, such as \code{replace()}. And code that does not dispatch on a buffer cannot read it, as in
-\code{c(1, b)}, \code{sprintf("\%g", b)}, \code{is.double(b)}, \code{all.equal(m, b)}, \code{m[b]}, \code{write.csv(b)} and
-model formulas. Pass \code{as_gpu(b)} to such code: it copies nothing.
+A function that assigns to its argument changes your buffer, unless it is one of R's own, such as
+\code{replace()}. A buffer is not an R vector, so code with no method for it cannot read it: for
+example \code{c(1, b)}, \code{sum(1, b)}, \code{sprintf("\%g", b)}, \code{is.double(b)}, \code{all.equal(m, b)}, \code{m[b]},
+\code{write.csv(b)} and model formulas. Pass \code{as_gpu(b)} to such code, which copies nothing.
 
-\code{\link[=saveRDS]{saveRDS()}} saves a buffer with its contents. A view is saved with all the memory that it keeps
-alive, so use \code{gpu_copy()} to save a small one alone. Objects that are saved together still
-share their memory when they are read.
+\code{\link[=saveRDS]{saveRDS()}} saves a buffer's contents. A view is saved with the whole of its parent, so save
+\code{gpu_copy()} of a small one. Buffers that are saved together still share memory when read.
 }
 \section{Element types}{
 \tabular{lll}{
-   Type \tab Read as \tab Holds NA \cr
+   Type \tab R reads it as \tab Can hold NA \cr
    \code{int8}, \code{uint8}, \code{int16}, \code{uint16} \tab integer \tab no \cr
    \code{int32} \tab integer \tab yes, in place of -2^31 \cr
    \code{uint32} \tab double \tab no \cr
    \code{int64} \tab \code{integer64} or double \tab yes, in place of -2^63 \cr
    \code{uint64} \tab \code{integer64} or double \tab no \cr
-   \code{float}, \code{double}, \code{cfloat}, \code{complex} \tab itself \tab yes \cr
+   \code{float}, \code{double}, \code{cfloat}, \code{complex} \tab the same type \tab yes \cr
 }
 
 
-A value that does not fit the type is an error, and then nothing is written. A fraction does not
-fit an integer type. Rounding to single precision is allowed, and overflow is not.
+Writing a value that does not fit the type, such as a fraction to an integer type, is an error
+and changes nothing. Rounding to single precision is allowed, and overflow is not. Arithmetic on
+small integer types is R's, in which overflow gives NA, and makes no full-size copy.
 
-Narrow integers are widened inside the kernel that reads them, and a matrix product widens a few
-columns at a time. Arithmetic on them is R's, in which an integer overflow gives NA.
-
-64-bit integers go in and out exactly as \code{integer64} vectors of the bit64 package: \code{\link[=as_host]{as_host()}}
-and \code{[} give those, on the host. A \code{uint64} of 2^63 or more has no such form, and is an error
-there. Any operation on such a buffer is exact, or is an error:
+For 64-bit integers, \code{\link[=as_host]{as_host()}} and \code{[} give exact \code{integer64} vectors of the bit64 package, on
+the host, or an error for a \code{uint64} of 2^63 or more. Operations are exact, or are errors:
 \itemize{
-\item It works in doubles on the device while its operands and its sums and products are below 2^53.
+\item They run on the device, in doubles, while operands, sums and products are below 2^53.
 \item Beyond that, \code{+}, \code{-}, \code{*}, \code{\%\%}, \code{\%/\%} and comparisons of whole numbers are exact, on the
 host. So are \code{c()}, \code{cbind()}, \code{rbind()} and \code{max()} if another operand is an \code{integer64}.
 \item \code{as.double()} rounds, with a warning. \code{as_gpu(b)}, C kernels that take doubles, and RCUDA's
 BLAS functions read exact values, and then compute as on any doubles.
+\item Most of R's own functions, such as \code{t.test()}, misread an \code{integer64}. Inside them \code{[} gives
+doubles, so \code{b} itself is safe to pass, but write \code{as_gpu(b)[i]} in place of \code{b[i]}.
 }
-
-\code{[} gives doubles inside R's own functions, such as \code{t.test()}. Most of those misread an
-\code{integer64} vector, so give them \code{as_gpu(b)[i]} and not \code{b[i]}.
 }
 
 \examples{
@@ -98,10 +91,10 @@ tcrossprod(genotypes)
 
 b <- gpu_buffer(1:6, 2, 3)
 earlier <- b * 10
-gpu_fill(gpu_view(b, 2, 1, offset = 4), 0)
+gpu_fill(gpu_view(b, 2, 1, offset = 4), 0) # sets the third column of b
 b[] <- b + 0.5
 b
-earlier
+earlier # still from the old values
 }
 \seealso{
 \link{cuarray-rcuda-blas} for BLAS routines that write in place, \link{cuarray-header} for C++,

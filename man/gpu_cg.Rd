@@ -84,7 +84,7 @@ gpu_lsmr(
 multiplies by the conjugate transpose if \code{transpose} is \code{TRUE}. Least squares also take
 \code{\link[=gpu_blocks]{gpu_blocks()}}.}
 
-\item{b}{The right side: one vector of finite values.}
+\item{b}{The right-hand side: one vector of finite values.}
 
 \item{tol, atol, btol}{Tolerances; see below.}
 
@@ -94,8 +94,8 @@ multiplies by the conjugate transpose if \code{transpose} is \code{TRUE}. Least 
 
 \item{preconditioner}{\code{"none"}, \code{"jacobi"}, \code{"ic0"}, \code{"ilu0"} or a function.}
 
-\item{progress}{Whether a long solve gives a message every two seconds, or else the seconds
-between messages. A solve can always be interrupted.}
+\item{progress}{\code{TRUE} for a message every two seconds, \code{FALSE} for none, or the seconds between
+messages. A solve can always be interrupted.}
 
 \item{restart}{The iterations between restarts of GMRES. Each takes memory for one vector.}
 
@@ -109,12 +109,14 @@ A list of class \code{gpu_solution}, with \code{print} and \code{plot} methods:
 \item{\code{converged}}{\code{TRUE} or \code{FALSE}.}
 \item{\code{iterations}}{How many were done.}
 \item{\code{reason}}{Why they ended, in words.}
-\item{\code{residuals}}{\verb{|r| / |b|} at the start and after each iteration. The last is the true one,
-and the others are from the recurrence.}
+\item{\code{residuals}}{\verb{|r| / |b|} at the start and after each iteration. The last is computed from
+\code{x}, and the others are the method's estimates.}
 \item{\code{method}}{The method's name.}
 }
 \description{
-These solve \code{A \%*\% x = b} on the device, using only products with \code{A}.
+These solve \code{A \%*\% x = b} on the device using only products with \code{A}, which suits matrices that
+are too large or sparse to factor. Choose one from the table, and check \code{converged} in the
+result.
 }
 \details{
 \tabular{ll}{
@@ -127,37 +129,35 @@ These solve \code{A \%*\% x = b} on the device, using only products with \code{A
 }
 \section{Convergence}{
 
-When a method's own recurrence says that it is done, the residual \code{r}, which is \code{b - A \%*\% x}, is
-computed afresh, and \code{converged} describes that. If it falls short, the method starts again from
-\code{x} for as long as that helps.
+Write \code{r} for the residual \code{b - A \%*\% x}, and \verb{|r|} for its Euclidean norm. When a method's own
+estimate says that it is done, \code{r} is computed afresh, and \code{converged} is judged on that. If it
+is too large, the method restarts from \code{x} for as long as that helps.
+\itemize{
+\item A square system has converged when \verb{|r| <= tol * |b|}.
+\item Least squares have converged when \verb{|r| <= max(atol, btol) * |b|}, or when
+\verb{|t(S) \%*\% r| <= atol * |r|} to within the rounding of \code{r}. \code{S} is \code{A} with its columns scaled
+to norm 1 (by estimate, if \code{A} is a function), which makes this stricter than Paige and
+Saunders's test. Damping counts as extra rows \code{damp * I} in \code{A}, and zeros in \code{b}. Columns that
+are dependent to within \code{atol} count as dependent, as in \code{lm()}.
+}
 
-A square system has converged when \verb{|r| <= tol * |b|}, in Euclidean norms. Least squares have
-converged when \verb{|r| <= max(atol, btol) * |b|}, or when \verb{|t(S) \%*\% r| <= atol * |r|} to within
-the rounding of \code{r}. There \code{S} is \code{A} with its columns scaled to length 1; the lengths are
-estimated if \code{A} is a function. Damping counts as the rows \code{damp * I} added to \code{A}, with zeros
-added to \code{b}. These tests are stricter than Paige and Saunders's, which a wrong \code{x} can pass when
-columns differ in scale. As in \code{lm()}, columns that are dependent to within \code{atol} count as
-dependent.
-
-Anything else, such as running out of iterations or breaking down, gives \code{converged = FALSE} and
-a warning of class \code{cuarray_convergence_warning}. The work is in single precision if \code{A} and \code{b}
-are both floats, which need a \code{tol} of about \code{1e-5} or more.
-
-If a singular system has no solution, \code{gpu_minres()} and \code{gpu_gmres()} go back to the iteration
-at which the residual had all but stopped falling. \code{gpu_lsmr()} solves such a problem properly.
+Any other ending, such as reaching \code{maxit}, gives \code{converged = FALSE} and a
+\code{cuarray_convergence_warning}. If \code{A} and \code{b} are both floats, use a \code{tol} of \code{1e-5} or more. If
+a singular system has no solution, \code{gpu_minres()} and \code{gpu_gmres()} return the iterate at which
+the residual all but stopped falling; use \code{gpu_lsmr()} for the least-squares solution.
 }
 
 \section{Preconditioners}{
 
-\code{"jacobi"} divides by the diagonal, and costs almost nothing. \code{"ic0"} and \code{"ilu0"} are the
-incomplete Cholesky and LU factors with no fill. They save more iterations, but their triangular
-solves are slow on a GPU. \code{"ic0"} reads the lower triangle, and enlarges the diagonal if a pivot
-is not positive. A function takes a vector \code{r} and gives an approximation to \code{solve(A, r)} that
-is linear in \code{r}.
+A preconditioner cuts the number of iterations. \code{"jacobi"} divides by the diagonal, and costs
+almost nothing: use it if columns differ much in scale. \code{"ic0"} and \code{"ilu0"} are the incomplete
+Cholesky and LU factors with no fill-in. They save more iterations, but each is slow on a GPU.
+\code{"ic0"} reads the lower triangle, and enlarges the diagonal if a pivot is not positive. Your own
+function must take a vector \code{r} and give an approximation to \code{solve(A, r)} that is linear in \code{r}.
 
-For \code{gpu_cg()} and \code{gpu_minres()} it must be positive definite. For least squares, it stands for
-\code{crossprod(A)}, so \code{"ilu0"} is \code{"ic0"}; if many solutions fit equally well, the one found is then
-not the shortest. Use \code{"jacobi"} if columns differ much in scale.
+For \code{gpu_cg()} and \code{gpu_minres()} the preconditioner must be positive definite. For least squares
+it approximates \code{crossprod(A)}, so \code{"ilu0"} is the same as \code{"ic0"}; if many solutions fit equally
+well, the one found is then not that of minimum norm.
 }
 
 \examples{

@@ -9,24 +9,22 @@ gpu_conv2(x, kernel, flip = TRUE, stride = 1)
 \arguments{
 \item{x, kernel}{Numeric or complex matrices, on the host or the device. A vector is one column.}
 
-\item{flip}{\code{TRUE} turns the kernel half round, which gives a convolution. \code{FALSE} uses it as it
+\item{flip}{\code{TRUE} rotates the kernel by 180 degrees, for a convolution. \code{FALSE} uses it as it
 stands, which gives the cross-correlation that neural networks use.}
 
 \item{stride}{The step between results, starting from \code{x[1, 1]}: one number, or one for the rows
 and one for the columns.}
 }
 \value{
-A \link{gpuArray} matrix with extents \code{ceiling(dim(x) / stride)}, and the dimnames of those
+A \link{gpuArray} matrix with dimensions \code{ceiling(dim(x) / stride)}, and the dimnames of those
 rows and columns of \code{x}. Integers give doubles, and two float operands give floats.
 }
 \description{
-Slides a kernel over a matrix, such as an image, and sums the products at each place.
+Filters a matrix, such as an image: slides a small matrix of weights, \code{kernel}, over \code{x}, and
+sums the products at each place. The kernel's centre is element \code{dim(kernel) \%/\% 2 + 1}, and \code{x}
+is padded with zeros. An NA, NaN or infinity affects only the sums that include it.
 }
 \details{
-The kernel's centre, element \code{dim(kernel) \%/\% 2 + 1}, is laid on each element of \code{x} in turn.
-Weights that fall outside \code{x} add nothing, as if it were surrounded by zeros. An NA, NaN or
-infinity reaches only the results whose sums it is in.
-
 The sums are direct, unless the kernel has more than \code{4096 * prod(stride)} weights (with a stride
 for each dimension) and all values are finite. Fourier transforms are then used, whose rounding
 error is relative to the largest result.

@@ -2,18 +2,17 @@
 % Please edit documentation in R/cluster-distribute.R
 \name{gpu_distribute}
 \alias{gpu_distribute}
-\title{Keep a tall matrix on the GPUs of a cluster}
+\title{Distribute a large matrix over a cluster}
 \usage{
 gpu_distribute(x, cluster, rows = NULL, read = NULL, count = NULL)
 }
 \arguments{
-\item{x}{What \code{\link[=gpu_blocks]{gpu_blocks()}} takes or gives. Rows of an object are read here and sent, a block at
-a time.}
+\item{x}{Anything that \code{\link[=gpu_blocks]{gpu_blocks()}} takes or returns. This process reads and sends its rows.}
 
 \item{cluster}{A cluster, as from \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, \code{parallelly::makeClusterPSOCK()} or
 \code{mirai::make_cluster()}.}
 
-\item{rows}{The rows in a block. By default they follow from the workers' memory.}
+\item{rows}{The number of rows in a block. The default depends on the workers' memory.}
 
 \item{read, count}{In place of \code{x}, as for \code{\link[=gpu_blocks]{gpu_blocks()}}. Each worker calls \code{read} once for each
 of its blocks, so the data do not pass through this process. The function is sent with its
@@ -23,17 +22,15 @@ environment, unless that is the global one: see \code{\link[parallel:clusterAppl
 A \code{gpuBlocks}.
 }
 \description{
-\code{gpu_distribute()} gives each worker of a cluster a run of the blocks of a matrix, which it keeps
-on its device. The result takes the same code as \code{\link[=gpu_blocks]{gpu_blocks()}}: see \link{cuarray-blocks}, which also
-gives the bytes that each operation sends.
+\code{gpu_distribute()} partitions a matrix into blocks of rows, and gives each worker of a cluster
+some consecutive blocks to keep on its device. Functions in \link{cuarray-blocks}, such as \code{cor()} and
+\code{glm.fit()}, then run on all workers at once, and only small summaries are sent back.
 }
 \details{
-The workers on a host take its GPUs in turn, and share one if there are too few. A worker with no
-GPU uses the CPU back end, and one that has already started its back end keeps it. Each needs
-this version of cuarray. \code{gpu_info(cluster)} shows who has what.
-
-Two workers sharing one GPU have been tested. Several GPUs and several hosts have not been
-measured or tested.
+Each worker needs this version of cuarray. Workers on one machine are assigned its GPUs in turn,
+and share them if there are too few. One with no GPU uses the CPU back end, and one that has
+already used cuarray keeps its device. \code{gpu_info(cluster)} shows the assignment. Two workers
+sharing one GPU have been tested; several GPUs and several machines have not.
 }
 \section{Memory and failures}{
 

@@ -26,24 +26,23 @@ use; see \code{\link[=gpu_set_device]{gpu_set_device()}}), \code{threads}, \code
 
 \code{gpu_stats()} gives a list of numbers:
 \describe{
-\item{\code{uploads}, \code{downloads}, \code{bytes_uploaded}, \code{bytes_downloaded}}{Transfers of array data.
-A single number that goes into a kernel, or comes out of a reduction, is not one. Nor are the
-positions fetched to pick names, which \code{\link[=gpu_profile]{gpu_profile()}} lists.}
+\item{\code{uploads}, \code{downloads}, \code{bytes_uploaded}, \code{bytes_downloaded}}{Transfers of array data,
+not counting single numbers, or indices downloaded only to select names.}
 \item{\code{launches}}{Kernels and matrix products.}
-\item{\code{compiles}}{Kernels prepared because no cache had them.}
+\item{\code{compiles}}{Kernels compiled because they were not in the cache.}
 \item{\code{collections}}{Times that cuarray ran R's garbage collector.}
-\item{\code{bytes_live}, \code{bytes_peak}, \code{bytes_allocated}}{Memory that arrays hold now (with those
-that R has yet to collect), the most that they have held, and all that they have taken.}
-\item{\code{bytes_host}}{Host memory that \code{gc()} does not report: the copies made for implicit
-downloads, and results of \code{\link[=as_host]{as_host()}} from 64 MiB up.}
+\item{\code{bytes_live}, \code{bytes_peak}, \code{bytes_allocated}}{Device memory held by arrays now
+(including garbage not yet collected), at the peak, and summed over all allocations.}
+\item{\code{bytes_host}}{Host memory that \code{gc()} does not report: copies made for functions with no
+device method, and results of \code{\link[=as_host]{as_host()}} from 64 MiB up.}
 }
 
 \code{gpu_trim()} gives \code{NULL}, invisibly.
 }
 \description{
-\code{gpu_info()} says which back end runs, and why. It starts the back end if nothing has yet.
-\code{gpu_stats()} gives running totals, which mean the same on both back ends. \code{gpu_trim()} collects
-garbage and hands the memory that no array holds back to the system.
+\code{gpu_info()} says whether cuarray is using a GPU or the CPU, and why; it starts the back end if
+nothing has yet. \code{gpu_stats()} gives running totals of transfers, kernels and memory, on either
+back end. \code{gpu_trim()} collects garbage and returns unused device memory to the system.
 }
 \examples{
 gpu_info()
@@ -51,7 +50,7 @@ gpu_info()
 x <- as_gpu(rnorm(1000))
 before <- gpu_stats()$launches
 sum(exp(-x^2 / 2))
-gpu_stats()$launches - before
+gpu_stats()$launches - before # the whole expression was one kernel
 
 gpu_trim()
 }

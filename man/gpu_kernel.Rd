@@ -13,9 +13,9 @@ gpu_kernel(f, inputs = NULL, outputs = NULL, preamble = NULL, fast = FALSE)
 
 \item{preamble}{C code that comes first, such as functions and macros.}
 
-\item{fast}{Whether a GPU may round a product and a sum as one operation. That is quicker and no
-less accurate, but results then differ from R's in the last place. For C, that also holds for
-the expressions that are fused into the kernel.}
+\item{fast}{Whether a GPU may use fused multiply-add, which rounds \code{a * b + c} once. That is
+quicker and no less accurate, but the last digit can differ from R's. For C code it also
+applies to lazy arguments.}
 }
 \value{
 A function of class \code{gpuKernel}, with the arguments of \code{f} or of \code{inputs}. They may be on
@@ -23,15 +23,14 @@ the host or the device, and are recycled. It gives a \link{gpuArray}, or a list 
 results.
 }
 \description{
-\code{gpu_kernel()} compiles a function of single numbers, which may loop and branch, into a function
-of arrays. Its result is that of \code{mapply(f, ...)}, on the device and in the shape of its
-arguments. It also takes the same computation as C statements.
+Use \code{gpu_kernel()} when each element needs its own loop or branch. Give it an R function \code{f} of
+single numbers, and you get a \emph{kernel}: a function that gives \code{mapply(f, ...)}, computed in
+parallel on the device, in the shape of its arguments. You can also write the computation in C.
 }
 \details{
-A kernel runs when it is called, and its arguments' expressions are fused into it. It is compiled
-at its first call for the types at hand, and kept in the cache on disk. The CPU back end compiles
-it with the C++ compiler that R uses for packages. It can be saved and sent to parallel workers,
-like any function. An interrupt ends the loops of an R function, but not those of C code.
+A kernel is compiled at its first call for each set of argument types, and cached on disk; the
+CPU back end needs R's C++ compiler for that. It runs when called, fused with any lazy arguments.
+It can be saved, or sent to parallel workers. An interrupt stops loops in R code, but not in C.
 }
 \section{What an R function can use}{
 
@@ -39,24 +38,21 @@ like any function. An interrupt ends the loops of an R function, but not those o
 \item Logical, integer, double and complex numbers, with R's rules for NA and overflow. A variable
 may change its type. Floats are computed as doubles, and give floats.
 \item \code{if}, \code{switch}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next}, \code{return}, \code{stop} and \code{stopifnot}. A
-\code{for} runs over \code{from:to}, \code{seq()}, \code{seq_len()}, \code{seq_along()}, \code{c()} or a captured vector, or
-\code{rev()} of one of those. \code{\%in\%} looks in the same.
+\code{for} runs over \code{from:to}, \code{seq()}, \code{seq_len()}, \code{seq_along()}, \code{c()}, a captured vector (one
+defined outside the function), or \code{rev()} of those. \code{\%in\%} takes the same on its right.
 \item The operators; \code{abs}, \code{sqrt}, \code{exp}, \code{round}, \code{gamma} and the other functions of one number in
 the groups \link{Math} and \link{Complex}; \code{pmin}, \code{pmax}, \code{ifelse}, \code{atan2}, \code{xor}, \code{isTRUE}, \code{isFALSE},
-\code{factorial}, \code{complex}; \code{bitwAnd}, \code{is.na}, \code{as.integer} and their kin; and the functions in
+\code{factorial}, \code{complex}; \code{bitwAnd}, \code{is.na}, \code{as.integer} and the like; and the functions in
 \link{cuarray-distributions} and \link{cuarray-special}.
 \item \code{min}, \code{max}, \code{sum}, \code{prod}, \code{mean}, \code{any} and \code{all}, of numbers, \code{c()} or captured vectors.
 \item Single draws: \code{runif(1)}, \code{rnorm(1)}, \code{rlnorm}, \code{rexp}, \code{rgamma}, \code{rbeta}, \code{rpois} and
-\code{rbinom}. Each element has a stream of its own, made as in \link{gpu_random}, so \code{set.seed()}
-repeats them.
+\code{rbinom}. Each element has its own stream from \link{gpu_random}'s generator, set by \code{set.seed()}.
 \item Default arguments, \code{missing()}, \code{NULL} and \code{is.null()}. A literal or captured string can choose
 a branch, by \code{switch} or \code{==}.
-\item Other such functions of yours, defined outside or inside it, and kernels made from them. None
-may call itself.
+\item Your own functions and kernels that keep to this list. Recursion is not allowed.
 \item Captured variables, and parts of captured lists. They are read at each call, and only a change
-of type compiles anything. Arrays are read by \code{x[i]}, \code{x[[i]]} and \code{x[i, j]}, and measured by
-\code{length}, \code{dim}, \code{nrow} and \code{ncol}, as are data frames. Put a large array on the device, or
-each call uploads it.
+of type recompiles. Arrays and data frames take \code{x[i]}, \code{x[[i]]}, \code{x[i, j]}, \code{length}, \code{dim},
+\code{nrow} and \code{ncol}. Put a large array on the device, or each call uploads it.
 \item \code{list()} for several results, which gives a list of arrays.
 }
 
@@ -68,7 +64,7 @@ kernel differs from \code{mapply()}.
 
 \section{C statements}{
 
-\strong{C code runs with your full rights}, and nothing checks its memory accesses. A fault there ends
+\strong{C code runs with your full rights}, and nothing checks its memory accesses. A crash there ends
 R on the CPU back end, and loses all arrays on a GPU. Compile only code that you trust.
 
 The statements see each input and output as a variable, \code{idx} as the element's position from 0,
@@ -77,8 +73,8 @@ and \code{N} as the number of elements. Outputs start as 0. Arguments are conver
    \code{"double"}, \code{"float"} \tab \code{double}, \code{float} \cr
    \code{"integer"} or \code{"int"}, \code{"logical"} \tab \code{int} \cr
    \code{"complex"}, \code{"cfloat"} \tab \code{Complex}, \code{CFloat}, with \code{re}, \code{im} and arithmetic \cr
-   \code{"T"} \tab \code{T}, the type that holds all the arguments declared so \cr
-   \code{"double[]"} and so on \tab A pointer to a whole input \code{x}, and \code{x_length} \cr
+   \code{"T"} \tab \code{T}, the common type of all the arguments declared \code{"T"} \cr
+   \code{"double[]"} and so on \tab A pointer to all of the input \code{x}, whose length is \code{x_length} \cr
 }
 
 
@@ -89,6 +85,7 @@ error quotes your own line.
 }
 
 \examples{
+# The number of Collatz steps from n down to 1.
 collatz <- gpu_kernel(function(n) {
   steps <- 0L
   while (n != 1) {

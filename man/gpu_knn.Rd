@@ -13,9 +13,10 @@ point in each row. A vector is one column. If both have column names, they are m
 \item{k}{How many neighbours to find, from 1 to \code{nrow(x)}.}
 }
 \value{
-A list of two \code{gpuArray} matrices, with \code{k} columns and a row for each query: \code{index}
-has row numbers of \code{x}, and \code{distance} has the distances, nearest first. Of points at one
-distance the earlier comes first, as in \code{order()}. A row of \code{x} is among its own neighbours.
+A list of two \code{gpuArray} matrices, with \code{k} columns and a row for each query: \code{index} has
+row numbers of \code{x}, and \code{distance} has the distances, nearest first. Ties go to the earlier
+row. With \code{query = x}, a row is its own first neighbour unless earlier rows are at distance
+zero from it; if \code{k} of them are, it is not among its neighbours at all.
 }
 \description{
 Finds the \code{k} rows of \code{x} that are nearest to each row of \code{query}, by Euclidean distance. The
@@ -26,4 +27,7 @@ distance above about 1e154 is infinite, and one below about 1e-162 is zero.
 \examples{
 flowers <- as_gpu(iris[1:4])
 gpu_knn(flowers, flowers[c(1, 51, 101), ], k = 3)
+
+# Rows 1 to 3 are equal, so the two neighbours of row 3 are rows 1 and 2.
+gpu_knn(c(1, 1, 1, 5), k = 2)$index
 }

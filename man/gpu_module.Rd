@@ -2,7 +2,7 @@
 % Please edit documentation in R/kernel-module.R
 \name{gpu_module}
 \alias{gpu_module}
-\title{Whole CUDA kernels}
+\title{Compile and launch CUDA C++ kernels}
 \usage{
 gpu_module(source, kernels = NULL, fast = FALSE)
 }
@@ -13,13 +13,13 @@ gpu_module(source, kernels = NULL, fast = FALSE)
 \verb{__global__}, other than templates. A template or a kernel in a namespace needs its full name,
 as in \code{c(twice = "scale<double, 2>")}, where \code{twice} is its name in R.}
 
-\item{fast}{Whether a GPU may round a product and a sum as one operation. That is quicker and no
-less accurate, but results then differ from R's in the last place. For C, that also holds for
-the expressions that are fused into the kernel.}
+\item{fast}{Whether a GPU may use fused multiply-add, which rounds \code{a * b + c} once. That is
+quicker and no less accurate, but the last digit can differ from R's. For C code it also
+applies to lazy arguments.}
 }
 \value{
 A list of functions, each with the arguments \verb{(..., grid, block, shared = 0)}. \code{grid} and
-\code{block} are up to three extents, and \code{shared} is bytes of dynamic shared memory. \code{...} are the
+\code{block} are up to three sizes, and \code{shared} is bytes of dynamic shared memory. \code{...} are the
 kernel's arguments, in order:
 \itemize{
 \item A \code{double}, \code{float}, \code{bool} or integer takes one number, which an integer must hold exactly.
@@ -27,21 +27,18 @@ kernel's arguments, in order:
 complex, and \verb{unsigned char} is a \code{\link[=gpu_buffer]{gpu_buffer()}} of type \code{"uint8"}.
 }
 
-A buffer is changed in place. Any other array keeps its values, so a copy is passed where the
-pointer is not to \code{const}. The function waits for the kernel, and invisibly gives a list of
-those buffers and copies, in order.
+A buffer is changed in place. Any other array is copied first, unless the pointer is to
+\code{const}. The function waits for the kernel, and invisibly gives a list of those buffers and
+copies, in order.
 }
 \description{
-\code{gpu_module()} compiles CUDA C++ source with NVRTC, and gives a function for each of its
-\verb{__global__} kernels. It needs the CUDA back end.
+\code{gpu_module()} compiles CUDA C++ source, and gives an R function for each of its \verb{__global__}
+kernels. It needs a GPU. The source cannot include other files. A module's kernels share its
+\verb{__device__} variables, and it can be saved, or sent to parallel workers.
 }
 \details{
 \strong{The source runs with your full rights.} The arguments' number and types are checked, but not
-the kernel's memory accesses. A fault there loses all arrays on the device, and its error says
-so.
-
-The source cannot include other files. A module's kernels share its \verb{__device__} variables. It
-can be saved, and sent to parallel workers.
+the kernel's memory accesses. An invalid access loses all arrays on the device.
 }
 \examples{
 if (gpu_info()$backend == "cuda") {

@@ -13,23 +13,23 @@ gpu_profile(expr)
 A data frame with a row for each event, in order:
 \describe{
 \item{\code{event}}{\code{"upload"}, \code{"download"}, \code{"kernel"}, \code{"compile"}, \code{"collection"}, or \code{"labels"}
-where positions were fetched to pick names.}
+where indices were downloaded to select names.}
 \item{\code{bytes}}{The bytes transferred, or written by the kernel.}
 \item{\code{time}}{Seconds.}
-\item{\code{call}}{The call in your code that caused it. Recorded operations are computed by the
-first call that needs their values.}
+\item{\code{call}}{The call in your code that caused it. For lazy operations, that is the first call
+that needs their values.}
 }
 }
 \description{
-Runs an expression and lists its transfers, kernels, compilations and garbage collections. The
-expression's value is computed too, if it is still lazy. Each event is waited for, so the
-expression runs a little slower than it otherwise would.
+Runs an expression and lists its transfers, kernels, compilations and garbage collections. Use it
+to find downloads that slow your code. A lazy result is computed too. Each event is timed on its
+own, so the expression runs a little slower than usual.
 }
 \examples{
 x <- as_gpu(faithful$eruptions)
 gpu_profile({
   z <- (x - mean(x)) / sd(x)
-  besselI(abs(z), 1)
+  besselI(abs(z), 1) # has no device method, so it downloads
 })
 }
 \seealso{

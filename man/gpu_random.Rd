@@ -47,19 +47,16 @@ per draw, whose columns have the names of \code{alpha}. Invalid parameters give 
 base R, but no warning.
 }
 \description{
-These are \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}} and their kin, made on the device. Like other element-wise work
-they are only recorded, so \code{mean(gpu_rnorm(1e9) > 3)} stores nothing.
+These are \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}} and the like, drawn on the device. \code{\link[=set.seed]{set.seed()}} makes them
+repeatable, but they are not the numbers that base R gives for that seed. The draws are lazy, so
+\code{mean(gpu_rnorm(1e9) > 3)} stores none of them. An array still has the same values each time that
+it is read, and both back ends give the same draws, to rounding.
 }
 \details{
-Each call takes a 64-bit key from R's own generator, so \code{\link[=set.seed]{set.seed()}} repeats it. An element
-depends only on that key, its position and its parameters. So an array holds the same values
-however often or in whatever pieces it is read, and both back ends give the same draws to
-rounding. They are not the numbers that base R gives for that seed.
-
-The generator is Philox 4x32-10. A uniform has 52 random bits and is never 0 or 1. Normals come
-from Box and Muller's method, and gamma, beta and Dirichlet variates from Marsaglia and Tsang's.
-Counts come from inversion below a mean of 32, and otherwise from Hoermann's transformed
-rejection. None of these is an approximation.
+The generator is Philox 4x32-10, and each call takes its 64-bit key from R's generator. A uniform
+has 52 random bits and is never 0 or 1. Normals come from Box and Muller's method, and gamma,
+beta and Dirichlet variates from Marsaglia and Tsang's. Counts come from inversion below a mean
+of 32, and otherwise from Hoermann's transformed rejection. None of these is an approximation.
 }
 \examples{
 set.seed(1)

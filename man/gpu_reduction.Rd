@@ -17,20 +17,21 @@ gpu_reduction(
 \arguments{
 \item{map}{A C expression in the inputs, which gives one element's value.}
 
-\item{combine}{A C expression that combines the two values \code{a} and \code{b}.}
+\item{combine}{A C expression in \code{a} and \code{b}. It must be associative and commutative, because the
+order of merging is unspecified, though the same in every run on one card.}
 
-\item{identity}{A number, or a C expression. It is the result where there is no element, and is
-combined once with every other result.}
+\item{identity}{The starting value, such as 0 for a sum: a number or a C expression. It is
+combined once into every result, and is the result if there are no elements.}
 
-\item{inputs}{The names and types of the arguments, which are recycled.}
+\item{inputs}{The arguments' names and types, as in \code{c(x = "double")}. Arguments are recycled.}
 
-\item{type}{The type of the values and of the result. \code{"T"} is that of the inputs declared so.}
+\item{type}{The type of the values and the result. \code{"T"} is that of the inputs declared \code{"T"}.}
 
 \item{preamble}{C code that comes first, such as functions and macros.}
 
-\item{fast}{Whether a GPU may round a product and a sum as one operation. That is quicker and no
-less accurate, but results then differ from R's in the last place. For C, that also holds for
-the expressions that are fused into the kernel.}
+\item{fast}{Whether a GPU may use fused multiply-add, which rounds \code{a * b + c} once. That is
+quicker and no less accurate, but the last digit can differ from R's. For C code it also
+applies to lazy arguments.}
 }
 \value{
 A function of the inputs and of these:
@@ -38,22 +39,22 @@ A function of the inputs and of these:
 \item{\code{margin = NULL}}{The dimensions to keep, by number or name, as in \code{\link[=apply]{apply()}}. The result
 then stays on the device. With \code{NULL} it is one plain number.}
 \item{\code{mask = NULL}}{Logical values, recycled. Only elements where it is \code{TRUE} take part.}
-\item{\code{position = FALSE}}{If \code{TRUE}, the result is a list of \code{value} and \code{position}. That is
-the place of the winner within its slice, as from \code{\link[=which.max]{which.max()}}: the first element whose value
-is the result. It is \code{NA} if no element is left, and is only for a \code{combine} that gives \code{a} or
-\code{b}.}
+\item{\code{position = FALSE}}{If \code{TRUE}, the result is a list of \code{value} and \code{position}: as in
+\code{\link[=which.max]{which.max()}}, the first index (in the array, row or column) with that value, or \code{NA} if there
+are no elements. \code{combine} must then give either \code{a} or \code{b}.}
 }
 }
 \description{
-\code{gpu_reduction()} makes a function that maps each element to a value, and combines those values
-over a whole array or within its margins. The arguments' expressions are fused into it.
+\code{gpu_reduction()} makes a summary function of your own, like \code{sum()} or \code{max()}, from two C
+expressions: \code{map} computes a value for each element, and \code{combine} merges two values into one.
+The function summarises a whole array, or its rows, columns or other margins.
 }
 \details{
-\code{combine} must be associative and commutative, because the values are met in no fixed order. That
-order is the same in every run on one card. \code{\link[=gpu_kernel]{gpu_kernel()}} describes the types, and what the C
-code can use. \strong{C code runs with your full rights}, and nothing checks its memory accesses.
+\code{\link[=gpu_kernel]{gpu_kernel()}} describes the types, and what the C code can use. \strong{C code runs with your full
+rights}, and nothing checks its memory accesses.
 }
 \examples{
+# In each column, the value over 10 that is farthest from 50: its distance and its row.
 farthest <- gpu_reduction("fabs(x - y)", "max(a, b)", -Inf, c(x = "double", y = "double"))
 x <- as_gpu(as.matrix(USArrests))
 farthest(x, 50, margin = 2, mask = x > 10, position = TRUE)

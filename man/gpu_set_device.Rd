@@ -14,12 +14,9 @@ gpu_set_device(device)
 \code{device} as an integer, invisibly.
 }
 \description{
-A process uses one GPU, the first unless this is called. Call it before anything else starts the
-back end, as making an array and \code{\link[=gpu_info]{gpu_info()}} do: after that the choice cannot change.
-\code{\link[=gpu_distribute]{gpu_distribute()}} calls it for the workers of a cluster.
-}
-\details{
-No machine with several GPUs has been available, so only the first has been tested.
+An R process uses one GPU, by default the first. To choose another, call this before making any
+array or calling \code{\link[=gpu_info]{gpu_info()}}: after that the choice cannot change. \code{\link[=gpu_distribute]{gpu_distribute()}} calls it
+for the workers of a cluster. Only machines with one GPU have been tested.
 }
 \examples{
 gpu_set_device(1)

@@ -13,7 +13,7 @@ gpu_sparse(x, i, j, dims = NULL, dimnames = NULL, type = NULL)
 exact zero becomes an entry, NA too. With \code{i} and \code{j}, the values, which are recycled; the
 default is 1.}
 
-\item{i, j}{Row and column numbers, in any order. The values at one place are added.}
+\item{i, j}{Row and column numbers, in any order. Values with the same position are added.}
 
 \item{dims}{The numbers of rows and columns. The default is the largest in \code{i} and \code{j}. Given
 alone, it makes a matrix of zeros.}
@@ -27,45 +27,40 @@ integers, and the logical values of triplets, become doubles.}
 A \code{gpuSparse}.
 }
 \description{
-A \code{gpuSparse} is a compressed sparse matrix on the device, with R's value semantics. \code{\link[=as_gpu]{as_gpu()}}
-makes one from any sparse class of the Matrix package, and \code{gpu_sparse()} from a dense matrix or
-from triplets. \code{\link[=as_host]{as_host()}} gives a \code{dgCMatrix} or an \code{lgCMatrix}, and \code{as.matrix()} a plain
-matrix.
+A \code{gpuSparse} is a sparse matrix on the device. \code{\link[=as_gpu]{as_gpu()}} makes one from any sparse class of the
+Matrix package, and \code{gpu_sparse()} from a dense matrix or from triplets (row, column, value).
+\code{\link[=as_host]{as_host()}} gives back a \code{dgCMatrix}, and \code{as.matrix()} a plain matrix.
 }
 \section{Operations}{
 
 These run on the device and give the Matrix package's values. A dense result is a \link{gpuArray}, and
-one that could never be stored is refused with its size. The other operand may be a \code{gpuSparse},
-a Matrix, or a plain or device vector or matrix.
+is refused if it could never fit in memory. The other operand may be a \code{gpuSparse}, a Matrix, or
+a plain or device vector or matrix.
 \itemize{
 \item \code{\%*\%}, \code{crossprod} and \code{tcrossprod}. Two sparse matrices give a sparse one.
 \item Arithmetic, comparisons, logic and functions such as \code{log1p}. The result is sparse if zeros
-stay zero. \code{A * v} scales rows, and \code{sweep(A, 2, v, "*")} columns. So do products with
-\code{Matrix::Diagonal(x = as_host(v))}, which itself takes no device vector.
+stay zero. \code{A * v} scales rows, and \code{sweep(A, 2, v, "*")} columns. To scale by a product with
+\code{Matrix::Diagonal(x = v)}, \code{v} must be plain.
 \item \code{t}, \code{[}, \code{cbind}, \code{rbind}, \code{which}, \code{diag}, \code{diff}, \code{dim}, \code{dimnames} and \code{isSymmetric}.
-\item \code{sum}, \code{mean}, \code{min}, \code{max} and their kin, \code{norm}, \code{rowSums}, \code{colSums}, \code{rowMeans} and
-\code{colMeans}.
+\item \code{sum}, \code{mean}, \code{min}, \code{max} and the like, \code{norm}, and row and column sums and means.
 \item \code{backsolve}, \code{forwardsolve}, and \code{solve} of a triangular matrix.
 \item Matrix's \code{nnzero}, \code{tril} and \code{triu}.
 }
 
-\verb{[<-}, \code{kronecker}, \code{chol}, \code{qr}, \code{determinant}, and \code{solve} of any other matrix go through the
-host; see \code{\link[=gpu_cg]{gpu_cg()}} for solvers that do not. \code{saveRDS()} saves the entries.
+\verb{[<-}, \code{kronecker}, \code{chol}, \code{qr}, \code{determinant}, and \code{solve} of any other matrix run on the host;
+see \code{\link[=gpu_cg]{gpu_cg()}} for solvers on the device. \code{saveRDS()} saves the entries.
 }
 
 \section{Storage}{
 
-A matrix is stored by rows or by columns, as it was made. When an operation needs the other form,
-that is built once and kept, so a matrix takes 12 or 24 bytes for each double.
+A matrix is compressed by rows or by columns, at 12 bytes for each stored double. If an operation
+needs the other form, that is built once and kept, which doubles the memory. \code{rbind}, \code{cbind} and
+products can make more than 2^31 - 1 entries. The iterative solvers take such a matrix, but it
+cannot be factored, solved directly, or multiplied by another sparse one.
 
-Offsets take 64 bits if there are more than 2^31 - 1 entries, as \code{rbind}, \code{cbind} and products
-can make. The iterative solvers take such a matrix, but it cannot be factored, solved directly,
-or multiplied by another sparse one.
-
-Comparisons, and logical or pattern matrices, have logical entries, so that they serve as masks.
-\code{as_host()} gives those as an \code{lgCMatrix}.
-Matrix has no class for complex entries or for more than 2^31 - 1, so for those \code{as_host()} gives
-a list of \code{i}, \code{j}, \code{x}, \code{dims} and \code{dimnames}.
+Comparisons, and logical or pattern matrices, have logical entries, and \code{as_host()} gives an
+\code{lgCMatrix}. Matrix has no class for complex entries or for more than 2^31 - 1, so for those
+\code{as_host()} gives a list of \code{i}, \code{j}, \code{x}, \code{dims} and \code{dimnames}.
 }
 
 \examples{

@@ -17,7 +17,7 @@ gpu_eigs(A, k, which = c("LM", "LA", "SA"), tol = 1e-08, maxit = 1000)
 
 \item{center, scale}{As for \code{\link[base:scale]{base::scale()}}: \code{TRUE}, \code{FALSE}, or a value for each column.}
 
-\item{tol}{Each vector's residual must be at most this times its value, or be down to rounding.}
+\item{tol}{The largest residual norm allowed, relative to the value, down to rounding error.}
 
 \item{maxit}{The most restarts. Needing more is an error.}
 
@@ -34,9 +34,9 @@ eigenvalues of a symmetric or Hermitian matrix. Both use only products with \cod
 scaling never make a sparse matrix dense.
 }
 \details{
-The method is Lanczos's with thick restarts, in a basis of \code{2 * k + 20} vectors. That sees a
-repeated value only once, so after it converges it searches again from a new direction, until
-nothing more is found. The starting vectors are fixed, and R's generator is left alone.
+The method is thick-restart Lanczos, with a basis of \code{2 * k + 20} vectors. To find repeated
+values, it searches again from a new direction after converging, until nothing more is found. The
+starting vectors are fixed, and R's random number generator is left alone.
 }
 \examples{
 counts <- gpu_sparse(matrix(rpois(6000, 0.2), 200))

@@ -16,7 +16,7 @@ x \%in\% table
 
 \item{nomatch}{The result for a value that is not found.}
 
-\item{incomparables}{Values that never match. Giving any takes the call through the host.}
+\item{incomparables}{Values that never match. If any are given, the call runs on the host.}
 }
 \value{
 What the base function gives, on the device if \code{x} or \code{table} is.
