@@ -71,7 +71,7 @@ common_partition <- function(inputs) {
   for (partition in partitions[fixed]) {
     if (!identical(partition$sizes, common$sizes)) {
       stop_cuarray(
-        "shape", "blocks that are read or distributed must have the same block sizes, not ",
+        "shape", "blocks that are read or distributed must start at the same rows, but have sizes ",
         toString(describe_count(common$sizes), 60L), " and ",
         toString(describe_count(partition$sizes), 60L)
       )
