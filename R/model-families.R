@@ -1,54 +1,18 @@
 #' @importFrom stats gaussian glm.control
 NULL
 
-# A family's own R code runs on arrays once it sees cuarray's methods. So any family works, as the
-# running version of R defines it. Only the compiled routines that it calls need stand-ins.
+# A family's own R code runs in the scope of with_gpu(), with all its data on the device. So any
+# family works, as the running version of R defines it.
 
-# The logit link is flat beyond this, as base R's is.
-logit_limit <- 30
-
-family_routines <- list(
-  logit_link = function(mu) {
-    if (any(mu < 0 | mu > 1, na.rm = TRUE)) {
-      stop_cuarray("argument", "a mean is out of range (0, 1)")
-    }
-    log(mu / (1 - mu))
-  },
-  logit_linkinv = function(eta) {
-    least <- .Machine$double.eps
-    odds <- where(abs(eta) > logit_limit, where(eta < 0, least, 1 / least), exp(eta))
-    odds / (1 + odds)
-  },
-  logit_mu_eta = function(eta) {
-    odds <- exp(eta)
-    where(abs(eta) > logit_limit, .Machine$double.eps, odds / ((1 + odds) * (1 + odds)))
-  },
-  binomial_dev_resids = function(y, mu, weights) {
-    part <- function(observed, expected) {
-      where(observed == 0, 0, observed * log(observed / expected))
-    }
-    2 * weights * (part(y, mu) + part(1 - y, 1 - mu))
-  }
-)
-
-# An environment in which a family's `code` finds device functions in place of R's own.
-family_scope <- function(code, parent) {
-  is_r_own <- function(name) identical(get0(name, parent), home_function(name))
-  masked <- Filter(is_r_own, intersect(all.names(code), rows_with("is_mask")))
-  standard <- function(name, device_form) {
-    function(x, ...) if (...length() == 0L && is_array(x)) device_form(x) else get(name)(x, ...)
-  }
-  stand_ins <- list(
-    .Call = function(routine, ...) {
-      own <- if (is.list(routine)) family_routines[[routine$name]]
-      if (is.null(own)) on_host(".Call", routine, ...) else own(...)
-    },
-    rep.int = function(x, times) rep(as_gpu(x), times),
-    dcauchy = standard("dcauchy", function(x) 1 / (pi * (1 + x * x))),
-    pcauchy = standard("pcauchy", function(x) atan2(1, -x) / pi),
-    qcauchy = standard("qcauchy", function(x) -cospi(x) / sinpi(x))
-  )
-  list2env(c(mget(masked, topenv()), stand_ins), parent = parent)
+# Evaluates `code` on `values`, which it sees as plain data. Arrays come back as arrays.
+in_family_scope <- function(code, values, parent) {
+  outer <- enter_scope(2)
+  on.exit(leave_scope(outer, downloads = FALSE))
+  unclassed <- function(x) if (is_array(x)) scope_result(x) else x
+  frame <- list2env(lapply(values, unclassed), parent = parent)
+  as_array <- function(x) if (.Call(C_is_scoped, x)) as_gpu(x) else x
+  result <- with_error_class("argument", .Call(C_follow_code, code, frame))
+  if (is.list(result)) lapply(result, as_array) else as_array(result)
 }
 
 device_family <- function(family) {
@@ -56,10 +20,14 @@ device_family <- function(family) {
     stop_cuarray("argument", "'family' argument seems not to be a valid family object")
   }
   moved <- lapply(family, function(part) {
-    if (typeof(part) == "closure") {
-      environment(part) <- family_scope(body(part), environment(part))
+    if (!is.function(part)) {
+      return(part)
     }
-    part
+    function(...) {
+      values <- `names<-`(list(...), paste0("x", seq_len(...length())))
+      result <- in_family_scope(as.call(c(part, lapply(names(values), as.name))), values, baseenv())
+      if (is_array(..1) && length(result) == length(..1)) as_gpu(result) else result
+    }
   })
   moved$valid <- function(eta, mu) {
     (is.null(moved$valideta) || moved$valideta(eta)) &&
@@ -71,8 +39,8 @@ device_family <- function(family) {
 # Runs the family's `initialize`, which checks the response and sets `n` and `mustart`. It may
 # change `y` and `weights`.
 initialise_family <- function(family, variables) {
-  functions <- family_scope(family$initialize, asNamespace("stats"))
-  scope <- list2env(c(variables, list(family = family)), parent = functions)
-  with_error_class("argument", eval(family$initialize, scope))
-  mget(c("y", "weights", "n", "mustart"), scope, ifnotfound = list(NULL))
+  code <- as.call(c(as.name("{"), family$initialize, quote(
+    mget(c("y", "weights", "n", "mustart"), ifnotfound = list(NULL))
+  )))
+  in_family_scope(code, c(variables, list(family = family)), asNamespace("stats"))
 }

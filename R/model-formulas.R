@@ -14,26 +14,21 @@
 #' predict(fit, data.frame(wt = 3), type = "response")
 #' @export
 gpu_lm <- function(formula, data, subset, weights, na.action, offset, ...) {
-  fitters <- list(lm.fit = on_plain_data(array_lm_fit), lm.wfit = on_plain_data(array_lm_wfit))
-  fit_with(stats::lm, fitters, match.call(), parent.frame())
+  fit_with(quote(stats::lm), match.call(), parent.frame())
 }
 
 #' @rdname gpu_lm
 #' @export
 gpu_glm <- function(formula, family = gaussian, data, weights, subset, na.action, offset, ...) {
-  fitters <- list(glm.fit = on_plain_data(array_glm_fit))
-  fit_with(stats::glm, fitters, match.call(), parent.frame())
+  fit_with(quote(stats::glm), match.call(), parent.frame())
 }
 
-# A fitter that takes and gives plain data. What the device does not take, base R fits.
-on_plain_data <- function(fitter) function(x, y, ...) as_host(fitter(x, y, ...))
-
-# Calls a modelling function in the caller's frame, where it expects to find its variables, and has
-# it find other fitters.
-fit_with <- function(modeller, fitters, call, caller) {
-  environment(modeller) <- list2env(fitters, parent = environment(modeller))
+# Calls a modelling function in the caller's frame, where it expects to find its variables.
+fit_with <- function(modeller, call, caller) {
+  outer <- enter_scope(check_min_size(), all_fits = TRUE)
+  on.exit(leave_scope(outer))
   # The model frame may hold variables that are on the device.
-  fit <- as_host(eval(`[[<-`(call, 1L, modeller), caller))
+  fit <- as_host(.Call(C_follow_code, `[[<-`(call, 1L, modeller), caller))
   if (inherits(fit, "lm")) {
     fit$call[[1L]] <- call[[1L]]
   }

@@ -1,6 +1,10 @@
 # Implicit downloads, and what options(cuarray.fallback) makes of them.
 
 fallback_policy <- function() {
+  # with_gpu() would rather have R run the whole call.
+  if (isTRUE(state$is_operating)) {
+    return("error")
+  }
   policy <- getOption("cuarray.fallback", "allow")
   if (!is.character(policy) || length(policy) != 1L || !policy %in% c("allow", "warn", "error")) {
     stop_cuarray(

@@ -43,7 +43,36 @@ gpu_profile <- function(expr) {
 }
 
 # Called by the engine before it does anything, while a profile runs.
-note_cause <- function() .Call(C_set_cause, running_call())
+note_cause <- function() .Call(C_set_cause, c(running_call(), running_function(), ""))
+
+# Called by with_gpu() after R has spent time on a call.
+note_host_cause <- function(call, reason) {
+  head <- if (is.call(call)) call[[1L]]
+  callee <- if (startsWith(reason, "no large") || startsWith(reason, "too little")) head
+  name <- if (is.name(callee) && !identical(callee, quote(.Internal))) as.character(callee)
+  if (reason == "no method on the device") {
+    operation <- if (identical(head, quote(.Internal))) call[[2L]][[1L]] else head
+    reason <- paste0(state$declined %or% reason, ": `", deparse1(without_data(operation)), "`")
+  }
+  state$declined <- NULL
+  .Call(C_set_cause, c(running_call(), name %or% running_function(), reason))
+}
+
+# The innermost function that has a name and is not ours, with its package.
+running_function <- function() {
+  plumbing <- c("eval", "tryCatch", "tryCatchList", "tryCatchOne", "doTryCatch", "FUN", "lapply")
+  for (k in rev(seq_len(sys.nframe()))) {
+    home <- topenv(environment(sys.function(k)) %or% baseenv())
+    head <- sys.call(k)[[1L]]
+    head <- if (is_call_to(head, "::") || is_call_to(head, ":::")) head[[3L]] else head
+    parent <- sys.parents()[[k]]
+    ours <- code_author(home) == 3L || code_author(topenv(sys.frame(parent))) == 3L
+    if (is.name(head) && !ours && !as.character(head) %in% plumbing) {
+      return(paste0(if (is_package_code(home)) paste0(environmentName(home), "::"), head))
+    }
+  }
+  "top-level code"
+}
 
 # R puts values in place of the arguments of some calls. Showing an array would download it.
 without_data <- function(code) {

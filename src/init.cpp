@@ -8,9 +8,11 @@
 #include "r/client.h"
 #include "r/padded_names.h"
 #include "r/plain_vector.h"
+#include "r/scope_vectors.h"
 
 extern "C" attribute_visible void R_init_cuarray(DllInfo* dll) {
   cuarray::watch_for_forks();
+  cuarray::r::watch_for_scope_forks();
   cuarray::r::register_routines(dll);
   cuarray::r::register_array_classes(dll);
   cuarray::r::register_client_routines();

@@ -51,7 +51,16 @@ const void* pointer_or_null(SEXP x) {
 
 // Null leaves it to R to copy the host's values.
 SEXP duplicate(SEXP x, Rboolean /*deep*/) {
-  return array_of(x).host_changed() ? nullptr : new_vector(array_of(x).node());
+  const Array& array = array_of(x);
+  // The scope's data that the host has read stays there, and does not come down again.
+  if (!array.node() || (array.is_scoped() && array.host() != nullptr) || array.host_changed()) {
+    return nullptr;
+  }
+  SEXP copy = new_vector(array.node());
+  if (array.is_scoped()) {
+    array_of(copy).join_scope();
+  }
+  return copy;
 }
 
 template <class T>
@@ -131,7 +140,7 @@ SEXP find_own_vector(SEXP x) {
   last_asked = nullptr;
   DATAPTR_OR_NULL(x);
   const bool whole = last_asked != nullptr && TYPEOF(last_asked) == TYPEOF(x) &&
-                     length_of(last_asked) == XLENGTH(x);
+                     length_of(last_asked) == XLENGTH(x) && array_of(last_asked).node();
   return whole ? last_asked : nullptr;
 }
 

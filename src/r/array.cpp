@@ -17,7 +17,31 @@ constexpr int kMaxBlocks = 16;
 
 }  // namespace
 
+std::list<Array*>& Array::scoped() {
+  static auto& all = *new std::list<Array*>;
+  return all;
+}
+
+void Array::join_scope() {
+  place_in_scope_ = scoped().insert(scoped().end(), this);
+  // Strict mode is about the user's own arrays.
+  download_reported = true;
+}
+
+void Array::leave_scope() {
+  fetch_all();
+  lent_ = false;
+  node_ = nullptr;
+  if (place_in_scope_) {
+    scoped().erase(*place_in_scope_);
+  }
+  place_in_scope_.reset();
+}
+
 Array::~Array() {
+  if (place_in_scope_) {
+    scoped().erase(*place_in_scope_);
+  }
   if (host() != nullptr) {
     memory_use().host -= host_bytes();
     std::free(host());

@@ -3,6 +3,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <list>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -45,6 +47,13 @@ class Array {
   // Uploads the host copy if it has been written to.
   void synchronise();
 
+  // The vectors of with_gpu(), oldest first. One that leaves keeps only its host copy, and has no node.
+  static std::list<Array*>& scoped();
+  void join_scope();
+  void leave_scope();
+  [[nodiscard]] bool is_scoped() const { return place_in_scope_.has_value(); }
+  std::size_t small_reads = 0;
+
   // Kept by the ALTREP methods.
   Length elements_read = 0;
   Borrowers borrowers;
@@ -63,6 +72,7 @@ class Array {
   std::vector<char> block_;
   Length block_start_ = 0;
   int blocks_fetched_ = 0;
+  std::optional<std::list<Array*>::iterator> place_in_scope_;
 };
 
 }  // namespace cuarray::r

@@ -18,7 +18,11 @@ namespace {
 
 CUARRAY_EXPORT_PLAIN(is_operand);
 
-bool is_resident(SEXP x) { return find_own_vector(x) != nullptr; }
+// The vectors of with_gpu() pass for plain data.
+bool is_resident(SEXP x) {
+  SEXP own = find_own_vector(x);
+  return own != nullptr && (!array_of(own).is_scoped() || has_array_class(x));
+}
 CUARRAY_EXPORT_PLAIN(is_resident);
 
 bool any_exact_integers(SEXP list) {
@@ -35,7 +39,7 @@ CUARRAY_EXPORT_PLAIN(type_of);
 
 SEXP to_device(SEXP x, const std::string& type) {
   const NodePtr values = convert(resident(x), type_named(type));
-  if (!is_resident(x)) {
+  if (find_own_vector(x) == nullptr) {
     // Lets go of the uploaded values if they were of a wider type.
     force(values);
   }

@@ -1,36 +1,30 @@
-// Routines that look at R's variables without changing them.
-#include <Rversion.h>
+#include "r/bindings.h"
 
-#include "r/bridge.h"
+#include <Rversion.h>
 
 namespace cuarray::r {
 namespace {
 
-SEXP parent_of(SEXP scope) {
-#if R_VERSION >= R_Version(4, 5, 0)
-  return R_ParentEnv(scope);
-#else
-  return ENCLOS(scope);
-#endif
-}
-
-// The first environment that has the variable, from `scope` outwards, or null.
-SEXP owner_of(SEXP symbol, SEXP scope) {
-  while (scope != R_EmptyEnv && R_existsVarInFrame(scope, symbol) == FALSE) {
-    scope = parent_of(scope);
+#if R_VERSION < R_Version(4, 6, 0)
+Binding describe(SEXP bound) {
+  if (bound == R_MissingArg) {
+    return {Binding::missing};
   }
-  return scope == R_EmptyEnv ? nullptr : scope;
+  if (TYPEOF(bound) != PROMSXP) {
+    return {Binding::plain, bound};
+  }
+  // An element of `...` that is passed on is a promise of a promise.
+  while (PRVALUE(bound) == R_UnboundValue && TYPEOF(PRCODE(bound)) == PROMSXP) {
+    bound = PRCODE(bound);
+  }
+  return PRVALUE(bound) == R_UnboundValue
+             ? Binding{Binding::delayed, R_PromiseExpr(bound), PRENV(bound)}
+             : Binding{Binding::forced, PRVALUE(bound)};
 }
+#endif
 
 // The function that a call would reach if `scope` did not have one of that name, or else NULL.
-SEXP function_behind(SEXP symbol, SEXP scope) {
-  while ((scope = owner_of(symbol, parent_of(scope))) != nullptr) {
-    if (SEXP value = Rf_eval(symbol, scope); Rf_isFunction(value) != FALSE) {
-      return value;
-    }
-  }
-  return R_NilValue;
-}
+SEXP function_behind(SEXP symbol, SEXP scope) { return function_named(symbol, parent_of(scope)); }
 CUARRAY_EXPORT_PLAIN(function_behind);
 
 // Masks ask this at every call, so it is one routine.
@@ -39,40 +33,20 @@ bool is_still_behind(SEXP function, SEXP symbol, SEXP scope) {
 }
 CUARRAY_EXPORT_PLAIN(is_still_behind);
 
-// A variable of the frame `owner`, as list(value) or, for a promise that nothing has forced, as
-// list(code, scope). It is NULL for a missing argument or an active binding.
-SEXP binding_in(SEXP symbol, SEXP owner) {
-#if R_VERSION >= R_Version(4, 6, 0)
-  const R_BindingType_t type = R_GetBindingType(symbol, owner);
-  if (type == R_BindingTypeMissing || type == R_BindingTypeActive) {
-    return R_NilValue;
-  }
-  if (type == R_BindingTypeDelayed) {
-    return Rf_list2(R_DelayedBindingExpression(symbol, owner),
-                    R_DelayedBindingEnvironment(symbol, owner));
-  }
-#else
-  SEXP bound =
-      R_BindingIsActive(symbol, owner) != FALSE ? R_MissingArg : Rf_findVarInFrame(owner, symbol);
-  if (bound == R_MissingArg) {
-    return R_NilValue;
-  }
-  if (TYPEOF(bound) == PROMSXP && PRVALUE(bound) == R_UnboundValue) {
-    return Rf_list2(R_PromiseExpr(bound), PRENV(bound));
-  }
-#endif
-  return Rf_list1(Rf_eval(symbol, owner));
-}
-
-// The same for the variable that code in `scope` would find. A function is looked for as a call
-// does. A package's variables, which it loads by promises, are simply fetched.
+// The variable that code in `scope` would find, as list(value) or, for a promise that nothing has
+// forced, as list(code, scope). It is NULL for a missing argument or an active binding. A function
+// is looked for as a call does. A package's variables, which it loads by promises, are fetched.
 SEXP peek_variable(SEXP symbol, SEXP scope, bool is_function) {
   for (; (scope = owner_of(symbol, scope)) != nullptr; scope = parent_of(scope)) {
     const bool is_packaged =
         R_BindingIsLocked(symbol, scope) != FALSE || R_IsNamespaceEnv(scope) != FALSE;
-    SEXP found = is_packaged ? Rf_list1(Rf_eval(symbol, scope)) : binding_in(symbol, scope);
-    if (!is_function || Rf_length(found) != 1 || Rf_isFunction(CAR(found)) != FALSE) {
-      return found;
+    const Binding found =
+        is_packaged ? Binding{Binding::plain, Rf_eval(symbol, scope)} : binding_in(symbol, scope);
+    if (!found.has_value()) {
+      return found.kind == Binding::delayed ? Rf_list2(found.value, found.scope) : R_NilValue;
+    }
+    if (!is_function || Rf_isFunction(found.value) != FALSE) {
+      return Rf_list1(found.value);
     }
   }
   return R_NilValue;
@@ -80,4 +54,83 @@ SEXP peek_variable(SEXP symbol, SEXP scope, bool is_function) {
 CUARRAY_EXPORT_PLAIN(peek_variable);
 
 }  // namespace
+
+#if R_VERSION >= R_Version(4, 5, 0)
+SEXP parent_of(SEXP scope) { return R_ParentEnv(scope); }
+SEXP closure_formals(SEXP closure) { return R_ClosureFormals(closure); }
+SEXP closure_scope(SEXP closure) { return R_ClosureEnv(closure); }
+SEXP closure_code(SEXP closure) { return R_ClosureBody(closure); }
+#else
+SEXP parent_of(SEXP scope) { return ENCLOS(scope); }
+SEXP closure_formals(SEXP closure) { return FORMALS(closure); }
+SEXP closure_scope(SEXP closure) { return CLOENV(closure); }
+SEXP closure_code(SEXP closure) { return BODY(closure); }
+#endif
+
+#if R_VERSION >= R_Version(4, 6, 0)
+Binding binding_in(SEXP symbol, SEXP owner) {
+  switch (R_GetBindingType(symbol, owner)) {
+    case R_BindingTypeUnbound:
+      break;
+    case R_BindingTypeMissing:
+      return {Binding::missing};
+    case R_BindingTypeActive:
+      return {Binding::active};
+    case R_BindingTypeValue:
+      return {Binding::plain, Rf_eval(symbol, owner)};
+    case R_BindingTypeForced:
+      return {Binding::forced, Rf_eval(symbol, owner)};
+    case R_BindingTypeDelayed:
+      return {Binding::delayed, R_DelayedBindingExpression(symbol, owner),
+              R_DelayedBindingEnvironment(symbol, owner)};
+  }
+  return {};
+}
+
+Binding dot_binding(int k, SEXP owner) {
+  if (R_DotsExist(owner) == FALSE || k >= R_DotsLength(owner)) {
+    return {};
+  }
+  const R_DotType_t type = R_GetDotType(k + 1, owner);
+  if (type == R_DotTypeDelayed) {
+    return {Binding::delayed, R_DotDelayedExpression(k + 1, owner),
+            R_DotDelayedEnvironment(k + 1, owner)};
+  }
+  return type == R_DotTypeMissing ? Binding{Binding::missing}
+                                  : Binding{Binding::forced, R_DotsElt(k + 1, owner)};
+}
+#else
+Binding binding_in(SEXP symbol, SEXP owner) {
+  if (R_existsVarInFrame(owner, symbol) == FALSE) {
+    return {};
+  }
+  return R_BindingIsActive(symbol, owner) != FALSE ? Binding{Binding::active}
+                                                   : describe(Rf_findVarInFrame(owner, symbol));
+}
+
+Binding dot_binding(int k, SEXP owner) {
+  SEXP dots = Rf_findVarInFrame(owner, R_DotsSymbol);
+  if (TYPEOF(dots) != DOTSXP || k >= Rf_length(dots)) {
+    return {};
+  }
+  return describe(CAR(Rf_nthcdr(dots, k)));
+}
+#endif
+
+SEXP owner_of(SEXP symbol, SEXP scope) {
+  while (scope != R_EmptyEnv && R_existsVarInFrame(scope, symbol) == FALSE) {
+    scope = parent_of(scope);
+  }
+  return scope == R_EmptyEnv ? nullptr : scope;
+}
+
+SEXP function_named(SEXP symbol, SEXP scope) {
+  for (; (scope = owner_of(symbol, scope)) != nullptr; scope = parent_of(scope)) {
+    if (SEXP value = Rf_eval(symbol, scope); Rf_isFunction(value) != FALSE) {
+      return value;
+    }
+  }
+  return R_NilValue;
+}
+
 }  // namespace cuarray::r

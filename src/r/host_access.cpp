@@ -18,8 +18,6 @@ std::recursive_mutex engine_mutex;
 // Set while the data-pointer method is only being used to fetch one element's block.
 Length wanted_element = -1;
 
-bool on_main_thread() { return std::this_thread::get_id() == main_thread; }
-
 // The engine, held from inside an ALTREP method, where R's collector must not run.
 struct Exclusive {
   std::lock_guard<std::recursive_mutex> lock{engine_mutex};
@@ -63,9 +61,14 @@ void* pointer_for_thread(Array& array, bool writable) {
 
 }  // namespace
 
+bool is_r_thread() { return std::this_thread::get_id() == main_thread; }
+
 void* host_pointer(SEXP own_vector, Rboolean writable) {
   Array& array = array_of(own_vector);
-  if (!on_main_thread()) {
+  if (!array.node()) {
+    return array.host();
+  }
+  if (!is_r_thread()) {
     return pointer_for_thread(array, writable != FALSE);
   }
   if (wanted_element >= 0) {
@@ -100,7 +103,7 @@ void* host_pointer(SEXP own_vector, Rboolean writable) {
 
 const void* host_element(SEXP own_vector, Length offset, std::size_t element_size) {
   Array& array = array_of(own_vector);
-  if (!on_main_thread()) {
+  if (!is_r_thread()) {
     pointer_for_thread(array, false);
   } else {
     const bool to_report = ++array.elements_read > kFewElements && array.length() > kFewElements &&

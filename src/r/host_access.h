@@ -6,6 +6,8 @@
 
 namespace cuarray::r {
 
+bool is_r_thread();
+
 // Reading up to this many elements of an array is not an implicit download.
 constexpr Length kFewElements = 4;
 

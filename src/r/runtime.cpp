@@ -2,6 +2,7 @@
 #include "core/runtime/runtime.h"
 
 #include <algorithm>
+#include <algorithm>
 #include <string>
 
 #include "core/batch/batch.h"
@@ -101,27 +102,35 @@ CUARRAY_EXPORT_PLAIN(fail_allocation);
 bool set_profiling(bool active) { return std::exchange(profile().active, active); }
 CUARRAY_EXPORT_PLAIN(set_profiling);
 
-void set_cause(const std::string& cause) { profile().cause = cause; }
+void set_cause(const std::vector<std::string>& cause) {
+  profile().cause = {cause.at(0), cause.at(1), cause.at(2)};
+}
 CUARRAY_EXPORT_PLAIN(set_cause);
 
 // The log's rows. It is emptied unless a profile is still running.
 Rcpp::List logged_events() {
   const std::vector<LoggedEvent> log =
       profile().active ? profile().events : std::exchange(profile().events, {});
-  std::vector<std::string> events;
-  std::vector<double> bytes;
-  std::vector<double> seconds;
-  std::vector<std::string> causes;
-  for (const LoggedEvent& row : log) {
-    events.emplace_back(event_name(row.event));
-    bytes.push_back(row.bytes);
-    seconds.push_back(row.seconds);
-    causes.push_back(row.cause);
-  }
-  return Rcpp::List::create(Named("event") = events, Named("bytes") = bytes,
-                            Named("time") = seconds, Named("call") = causes);
+  const auto column = [&log](auto field) {
+    std::vector<decltype(field(LoggedEvent{}))> values(log.size());
+    std::transform(log.begin(), log.end(), values.begin(), field);
+    return values;
+  };
+  using Row = const LoggedEvent&;
+  Rcpp::List rows;
+  rows.push_back(column([](Row row) { return std::string(event_name(row.event)); }), "event");
+  rows.push_back(column([](Row row) { return row.bytes; }), "bytes");
+  rows.push_back(column([](Row row) { return row.seconds; }), "time");
+  rows.push_back(column([](Row row) { return row.cause.call; }), "call");
+  rows.push_back(column([](Row row) { return row.start; }), "start");
+  rows.push_back(column([](Row row) { return row.cause.function; }), "fun");
+  rows.push_back(column([](Row row) { return row.cause.reason; }), "reason");
+  return rows;
 }
 CUARRAY_EXPORT_PLAIN(logged_events);
+
+double clock_seconds() { return seconds_when_idle(); }
+CUARRAY_EXPORT_PLAIN(clock_seconds);
 
 // From now on, each kernel is also compiled by NVRTC for this capability; 0 ends that.
 // It lets a machine with no GPU check the generated source.

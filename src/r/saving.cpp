@@ -54,7 +54,7 @@ SEXP saved_state(SEXP own_vector) {
     const CollectorPause pause;
     Array& array = array_of(own_vector);
     const NodePtr node = array.node();
-    if (!is_single(node->type) || array.host_changed()) {
+    if (!node || !is_single(node->type) || array.host_changed()) {
       // Fetched here, so that R's reading it does not count as an implicit download.
       array.fetch_all();
       return nullptr;

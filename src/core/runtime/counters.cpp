@@ -5,7 +5,7 @@
 namespace cuarray {
 namespace {
 
-constexpr std::array kEventNames{"upload", "download", "labels", "kernel", "compile", "collection"};
+constexpr std::array kEventNames{"upload", "download", "labels", "kernel", "compile", "collection", "host"};
 
 }  // namespace
 

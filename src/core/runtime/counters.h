@@ -11,8 +11,9 @@
 
 namespace cuarray {
 
-// `labels` fetches positions that select names or dimnames, which live on the host.
-enum class Event : std::uint8_t { upload, download, labels, kernel, compile, collection };
+// `labels` fetches positions that select names or dimnames, which live on the host. `host` is work
+// that with_gpu() left to R.
+enum class Event : std::uint8_t { upload, download, labels, kernel, compile, collection, host };
 
 const char* event_name(Event event);
 
@@ -23,17 +24,26 @@ struct Counter {
 
 Counter& event_counter(Event event);
 
+struct Cause {
+  // The user's call, and the innermost named function.
+  std::string call;
+  std::string function;
+  // Why the work stayed on the host.
+  std::string reason;
+};
+
 struct LoggedEvent {
   Event event;
   double bytes;
+  double start;
   double seconds;
-  std::string cause;
+  Cause cause;
 };
 
 struct Profile {
   bool active = false;
   // The R call that is running; the R layer keeps it current.
-  std::string cause;
+  Cause cause;
   std::vector<LoggedEvent> events;
 };
 
@@ -56,7 +66,7 @@ void record_event(Event event, std::size_t bytes, Work work) {
   event_counter(event).bytes += static_cast<double>(bytes);
   if (timed) {
     const double seconds = seconds_when_idle() - start;
-    profile().events.push_back({event, static_cast<double>(bytes), seconds, profile().cause});
+    profile().events.push_back({event, static_cast<double>(bytes), start, seconds, profile().cause});
   }
 }
 

@@ -1,0 +1,167 @@
+# What with_gpu() offers to the device: every function of the table that has a method for arrays,
+# with these exceptions and additions.
+#   size          A function of the arguments, for the elements that the call reads or makes. By
+#                 default that is the longest argument.
+#   grows         Its result can be far larger than its arguments.
+#   method        Instead of the table's. With `takes_frame` it is also given R's own `.frame`.
+#   takes_frames  R's function starts with as.matrix(), so a numeric data frame will do.
+
+# R's own code for these is followed. It calls the user's functions, or is made of other rows.
+followed_functions <- c(
+  "sweep", "outer", "%o%", "kronecker", "%x%", "ifelse", "head", "tail", "subset", "drop", "xtfrm",
+  "na.omit", "na.exclude", "mahalanobis", "diff", "qr.solve", "[[", "[[<-"
+)
+
+largest_operand <- function(...) {
+  elements <- function(x) {
+    x <- if (inherits(x, "qr") && is.list(x)) x$qr else x
+    if (is_array(x)) Inf else if (is.atomic(x)) length(x) else 0
+  }
+  max(vapply(list(...), elements, 0))
+}
+
+# A constant is as cheap to make on the host, until the device is in use anyway.
+filled_size <- function(data, count) {
+  if (length(data) > 1L || isTRUE(state$used_device)) max(largest_operand(data), count) else 0
+}
+
+product_size <- function(x_kept, y_kept) {
+  function(x, y = NULL, ...) {
+    y <- y %or% x
+    # Two vectors give their inner product, except in tcrossprod().
+    extent <- function(v, k) if (is.matrix(v)) dim(v)[[k]] else if (y_kept == 1L) length(v) else 1
+    max(largest_operand(x, y), as.double(extent(x, x_kept)) * extent(y, y_kept))
+  }
+}
+
+scope_additions <- function() {
+  grows <- function(size, ...) list(size = size, grows = TRUE, ...)
+  # The evaluator has judged these, whose empty subscripts a function could not take.
+  subscripts <- list(size = function(...) Inf, has_subscripts = TRUE)
+  repeats <- grows(function(x, times = 1, length.out = NA, each = 1, ...) {
+    all <- if (length(times) == 1L) times * length(x) * each else sum(as.double(times))
+    filled_size(x, if (is.na(length.out)) all else length.out)
+  })
+  associations <- grows(takes_frames = TRUE, function(x, y = NULL, ...) {
+    max(largest_operand(x, y), as.double(NCOL(x)) * NCOL(y %or% x))
+  })
+  conversion <- function(type) {
+    list(method = function(x) cast(require_real(x), type, NULL), size = function(x) {
+      if (typeof(x) != type && .Call(C_is_scoped, x)) length(x) else 0
+    })
+  }
+  bind_rows <- list(takes_frame = TRUE, method = scope_bind, size = function(...) {
+    if (any(vapply(list(...), is.object, NA))) 0 else largest_operand(...)
+  })
+  standard <- function(device_form) list(method = function(...) device_form(...))
+  c(
+    list(
+      "[" = subscripts, "[<-" = subscripts, rep = repeats, rep.int = repeats,
+      rep_len = grows(function(x, length.out) filled_size(x, length.out)),
+      matrix = grows(function(data = NA, nrow = 1, ncol = 1, ...) {
+        filled_size(data, as.double(nrow) * ncol)
+      }),
+      array = grows(function(data = NA, dim = 1, ...) filled_size(data, prod(dim))),
+      diag = grows(method = scope_diag, function(x = 1, nrow = length(x), ncol = nrow, ...) {
+        if (is.matrix(x)) {
+          .Call(C_is_scoped, x) * length(x)
+        } else {
+          filled_size(x, if (length(x) == 1L && nargs() == 1L) x^2 else as.double(nrow) * ncol)
+        }
+      }),
+      "%*%" = grows(product_size(1L, 2L)), crossprod = grows(product_size(2L, 2L)),
+      tcrossprod = grows(product_size(1L, 1L)), cor = associations, cov = associations,
+      var = associations, cbind = bind_rows, rbind = bind_rows,
+      dist = grows(takes_frames = TRUE, takes_frame = TRUE, method = scope_dist, function(x, ...) {
+        NROW(x)^2 / 2
+      }),
+      apply = list(takes_frames = TRUE, size = function(X, MARGIN, FUN, ...) {
+        if (is.function(FUN) && !is.null(slice_function_name(FUN))) largest_operand(X) else 0
+      }),
+      sort = list(size = function(x, ..., partial = NULL) is.null(partial) * largest_operand(x)),
+      kmeans = list(takes_frames = TRUE, size = function(x, ..., algorithm = "") {
+        (algorithm[[1L]] %in% c("Lloyd", "Forgy")) * largest_operand(x)
+      }),
+      as.double = conversion("double"), as.integer = conversion("integer"),
+      La.svd = list(takes_frames = TRUE, method = scope_la_svd),
+      dcauchy = standard(function(x) 1 / (pi * (1 + x * x))),
+      pcauchy = standard(function(q) atan2(1, -q) / pi),
+      qcauchy = standard(function(p) -cospi(p) / sinpi(p))
+    ),
+    sapply(
+      c(names(margin_reducers), "svd", "eigen", "qr", "scale", "prcomp"),
+      function(name) list(takes_frames = TRUE),
+      simplify = FALSE
+    ),
+    lapply(stats_routines(), function(method) list(method = method))
+  )
+}
+
+require_real <- function(x) if (is.complex(x)) stop_cuarray("argument", "'x' is complex") else x
+
+# R takes a lone number for an order only if it has no other argument.
+scope_diag <- function(x = 1, ...) array_diag(if (is_array(x)) x else reshaped(x), ...)
+
+scope_bind <- function(..., deparse.level = 1, .frame) {
+  bind(.Generic, list(...), as.list(substitute(list(...), .frame))[-1L], deparse.level)
+}
+
+scope_dist <- function(..., .frame) {
+  `attr<-`(array_dist(...), "call", do.call(match.call, list(), envir = .frame))
+}
+
+scope_la_svd <- function(...) {
+  parts <- array_svd(...)
+  c(parts[names(parts) != "v"], if (!is.null(parts$v)) list(vt = conjugate(t(parts$v))))
+}
+
+# The closures whose bodies stand for a function. For a generic those are R's own methods for plain
+# data, so that a user's method still comes first.
+intercepted_functions <- function(name) {
+  f <- home_function(name)
+  if (is.primitive(f) || !"UseMethod" %in% all.names(body(f))) {
+    return(`names<-`(list(f), name))
+  }
+  names <- paste(name, c("matrix", "array", "default"), sep = ".")
+  Filter(is.function, mget(names, environment(f), ifnotfound = list(NULL)))
+}
+
+scope_row <- function(name, key, f, others) {
+  row <- function_table[[name]]
+  is_primitive <- is.primitive(f)
+  arguments <- if (is.function(f) && !is_primitive) names(formals(f))
+  defaults <- list(
+    generic = name, method = row$methods$array, size = largest_operand, takes_frame = FALSE,
+    has_subscripts = FALSE, is_primitive = is_primitive, arguments = setdiff(arguments, "..."),
+    is_fit = name %in% c("lm.fit", "lm.wfit", "glm.fit"),
+    operands = intersect(row$operands %or% c(arguments[1L], "...")[1L + grepl("bind$", name)], arguments)
+  )
+  row <- utils::modifyList(defaults, as.list(others))
+  # Called by its own name, such a method treats a matrix as a vector.
+  if (key %in% paste0(c("unique", "duplicated", "anyDuplicated"), ".default")) {
+    method <- row$method
+    row$method <- function(x, ...) method(if (is_operand(x)) reshaped(x) else x, ...)
+  }
+  row
+}
+
+register_interceptions <- function() {
+  additions <- scope_additions()
+  has_method <- function(row) !is.null(row$methods$array) && !isTRUE(row$on_host)
+  names <- union(names(Filter(has_method, as.list(function_table))), names(additions))
+  state$scope_rows <- new.env(parent = emptyenv())
+  entries <- list()
+  for (name in setdiff(names, followed_functions)) {
+    functions <- if (startsWith(name, "C_")) `names<-`(list(NULL), name) else intercepted_functions(name)
+    for (key in names(functions)) {
+      row <- state$scope_rows[[key]] <- scope_row(name, key, functions[[key]], additions[[name]])
+      # Numbered as Interception::Trigger in src/r/scope.h.
+      trigger <- max(0L, which(c(isTRUE(row$grows), row$has_subscripts, row$is_fit)))
+      entry <- list(functions[[key]], as.name(key), trigger, lapply(row$operands, as.name))
+      entries <- c(entries, if (!is.null(functions[[key]])) list(entry))
+    }
+  }
+  evaluators <- list(eval, evalq, eval.parent, local, do.call)
+  .Call(C_set_interceptions, entries, evaluators)
+  state$interceptions <- list(entries, evaluators)
+}

@@ -1,0 +1,214 @@
+// Following calls of closures: plain ones, methods, and those that R's own routines call.
+#include <new>
+
+#include "r/bindings.h"
+#include "r/scope.h"
+#include "r/scope_code.h"
+#include "r/scope_follow.h"
+#include "r/scope_sites.h"
+#include "r/scope_vectors.h"
+
+namespace cuarray::r {
+namespace {
+
+// The payload is the original closure.
+SEXP follow_body(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
+  undo_injection();
+  SEXP closure = payload_of(arguments);
+  return scope().min_size > 0 ? follow(closure_body(closure), frame)
+                              : Rf_eval(closure_code(closure), frame);
+}
+
+SEXP followed_copy(SEXP closure) { return with_stub_body(closure, follow_body, closure); }
+
+enum Callback : std::uint8_t { kClosure, kSite, kSymbol, kFrame, kCallbackFields };
+
+SEXP follow_callback(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
+  SEXP callback = payload_of(arguments);
+  SEXP closure = VECTOR_ELT(callback, kClosure);
+  if (scope().min_size > 0 && reinterpret_cast<Site*>(RAW(VECTOR_ELT(callback, kSite)))->begin()) {
+    return follow(closure_body(closure), frame);
+  }
+  if (SEXP home = VECTOR_ELT(callback, kFrame); home != R_NilValue) {
+    Rf_defineVar(VECTOR_ELT(callback, kSymbol), closure, home);
+  }
+  return leave_to_r(closure_code(closure), closure_body(closure), frame, nullptr);
+}
+
+bool is_debugged(SEXP closure) {
+  static SEXP internal = base_function(".Internal");
+  SEXP call = PROTECT(Rf_lang2(internal, Rf_lang2(Rf_install("isdebugged"), closure)));
+  const bool debugged = Rf_asLogical(Rf_eval(call, R_BaseEnv)) == TRUE;
+  UNPROTECT(1);
+  return debugged;
+}
+
+// With nothing in sight, only the user's own code and the functions that it calls itself are worth
+// a look: they may read or simulate large data.
+bool is_worth_entering(SEXP closure, Sight sight, SEXP env) {
+  const Author author = author_of(closure_scope(closure));
+  const bool is_promising = sight != Sight::nothing || author == Author::user ||
+                            author_of(env) == Author::user || is_evaluator(closure) ||
+                            (scope().moves_all_fits && interception_of(closure_body(closure)));
+  return is_promising && author != Author::cuarray && !is_debugged(closure);
+}
+
+// `finder` gives list(name, method, where) for the method that dispatch is likely to choose. A wrong
+// guess only means that the method is not followed.
+void inject_method(const char* finder, SEXP values) {
+  SEXP found = PROTECT(ask_r(finder, values));
+  SEXP method = found == R_NilValue ? R_NilValue : VECTOR_ELT(found, 1);
+  if (TYPEOF(method) != CLOSXP) {
+    forget_uploads();
+  } else if (author_of(closure_scope(method)) != Author::cuarray && !is_debugged(method)) {
+    inject(VECTOR_ELT(found, 0), PROTECT(followed_copy(method)), VECTOR_ELT(found, 2));
+    UNPROTECT(1);
+  }
+  UNPROTECT(1);
+}
+
+// The payload is a cell with the value of an argument that has been forced early.
+SEXP known_value(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
+  return Rf_eval(quoted(CAR(payload_of(arguments))), env);
+}
+
+// The first `forced` arguments are evaluated before the call.
+SEXP call_closure(SEXP call, SEXP closure, SEXP env, int forced) {
+  static SEXP next_method = base_function("NextMethod");
+  const Sight sight = sight_of(call, env);
+  Site site(call, closure, sight);
+  const bool is_followed = site.begin();
+  if (!is_followed && forced == 0) {
+    SEXP copy = PROTECT(with_head(Rf_shallow_duplicate(call), closure));
+    SEXP value = leave_to_r(copy, Rf_lcons(closure, CDR(call)), env, "too little work on arrays");
+    UNPROTECT(1);
+    return value;
+  }
+  SEXP arguments = PROTECT(Rf_shallow_duplicate(CDR(call)));
+  for (SEXP cell = arguments; cell != R_NilValue; cell = CDR(cell)) {
+    if (forced-- > 0 && CAR(cell) != R_DotsSymbol && CAR(cell) != R_MissingArg) {
+      SEXP value = PROTECT(Rf_list1(follow(CAR(cell), env)));
+      SETCAR(cell, new_stub(CAR(cell), known_value, value));
+      UNPROTECT(1);
+    } else {
+      SETCAR(cell, followed(CAR(cell)));
+    }
+  }
+  const bool enters = is_followed && closure != next_method && is_worth_entering(closure, sight, env);
+  if (closure == next_method) {
+    inject_method("next_s3_method", Rf_list1(env));
+  }
+  SEXP code = PROTECT(call_code(call, enters ? followed_copy(closure) : closure, arguments));
+  const bool is_ours = author_of(closure_scope(closure)) == Author::cuarray;
+  SEXP value = enters || is_ours || closure == next_method
+                   ? Rf_eval(code, env)
+                   : leave_to_r(code, closure, env, "no large array in its arguments");
+  site.finish();
+  UNPROTECT(2);
+  return value;
+}
+
+// The code of eval(), which is an expression vector's elements or else one call.
+SEXP followed_expression(SEXP code) {
+  if (TYPEOF(code) != EXPRSXP) {
+    return followed(code);
+  }
+  SEXP all = PROTECT(Rf_shallow_duplicate(code));
+  for (R_xlen_t k = 0; k < XLENGTH(all); ++k) {
+    SET_VECTOR_ELT(all, k, followed(VECTOR_ELT(all, k)));
+  }
+  UNPROTECT(1);
+  return all;
+}
+
+SEXP follow_eval(SEXP call, SEXP env) {
+  SEXP code = PROTECT(Rf_eval(CADR(CADR(call)), env));
+  // A script's next statement may be the one that matters, however many came before.
+  scope().gains += static_cast<int>(is_new_code(code));
+  SEXP inner = PROTECT(Rf_shallow_duplicate(CADR(call)));
+  give_value(CDR(inner), PROTECT(followed_expression(code)));
+  SEXP value = Rf_eval(PROTECT(Rf_lang2(CAR(call), inner)), env);
+  UNPROTECT(4);
+  return value;
+}
+
+SEXP follow_do_call(SEXP call, SEXP env) {
+  SEXP built = PROTECT(ask_r("call_to_be_done", Rf_list1(env)));
+  SEXP value = built == R_NilValue ? leave_to_r(call, call, env, nullptr)
+                                   : follow(VECTOR_ELT(built, 0), VECTOR_ELT(built, 1));
+  UNPROTECT(1);
+  return value;
+}
+
+}  // namespace
+
+SEXP followed_callback(SEXP closure, SEXP symbol, SEXP frame) {
+  if (author_of(closure_scope(closure)) == Author::cuarray || is_debugged(closure)) {
+    return closure;
+  }
+  SEXP callback = PROTECT(Rf_allocVector(VECSXP, kCallbackFields));
+  SET_VECTOR_ELT(callback, kClosure, closure);
+  SET_VECTOR_ELT(callback, kSite, Rf_allocVector(RAWSXP, sizeof(Site)));
+  SET_VECTOR_ELT(callback, kSymbol, symbol);
+  SET_VECTOR_ELT(callback, kFrame, frame);
+  const Sight sight = frame == R_NilValue ? Sight::large : sight_of(Rf_install("X"), frame);
+  new (RAW(VECTOR_ELT(callback, kSite))) Site(symbol, closure, sight);
+  SEXP copy = with_stub_body(closure, follow_callback, callback);
+  UNPROTECT(1);
+  return copy;
+}
+
+SEXP follow_closure(SEXP call, SEXP closure, SEXP env) { return call_closure(call, closure, env, 0); }
+
+SEXP follow_forced_call(SEXP call, SEXP /*primitive*/, SEXP env) {
+  SEXP head = Rf_length(call) > 2 && Rf_isNumeric(CADR(call)) != FALSE ? CADDR(call) : R_NilValue;
+  SEXP function = PROTECT(TYPEOF(head) == SYMSXP ? function_named(head, env) : R_NilValue);
+  SEXP value = TYPEOF(function) == CLOSXP
+                   ? call_closure(PROTECT(Rf_lcons(head, CDDDR(call))), function, env,
+                                  Rf_asInteger(CADR(call)))
+                   : leave_to_r(PROTECT(call), call, env, nullptr);
+  UNPROTECT(2);
+  return value;
+}
+
+SEXP follow_dispatch(SEXP call, SEXP primitive, SEXP env) {
+  static SEXP own_function = kept(Rf_lang1(base_function("sys.function")));
+  static SEXP caller = kept(Rf_lang1(base_function("parent.frame")));
+  if (TYPEOF(CADR(call)) == STRSXP && (CDDR(call) == R_NilValue || TYPEOF(primitive) == BUILTINSXP)) {
+    SEXP generic = PROTECT(Rf_eval(own_function, env));
+    SEXP from = PROTECT(Rf_eval(caller, env));
+    inject_method(TYPEOF(primitive) == BUILTINSXP ? "s4_method" : "s3_method",
+                  Rf_list4(CADR(call), generic, env, from));
+    UNPROTECT(2);
+  } else {
+    forget_uploads();
+  }
+  SEXP value = Rf_eval(call, env);
+  undo_injection();
+  return value;
+}
+
+SEXP follow_internal(SEXP call, SEXP /*primitive*/, SEXP env) {
+  static SEXP function = Rf_install("FUN");
+  SEXP name = TYPEOF(CADR(call)) == LANGSXP ? CAR(CADR(call)) : R_NilValue;
+  const auto is = [name](const char* text) { return name == Rf_install(text); };
+  if (is("eval")) {
+    return follow_eval(call, env);
+  }
+  if (is("do.call")) {
+    return follow_do_call(call, env);
+  }
+  const Binding applied = binding_in(function, env);
+  if ((is("lapply") || is("vapply") || is("mapply") || is("eapply")) &&
+      applied.kind == Binding::plain && TYPEOF(applied.value) == CLOSXP) {
+    SEXP closure = PROTECT(applied.value);
+    Rf_defineVar(function, PROTECT(followed_callback(closure, function, env)), env);
+    SEXP value = PROTECT(leave_to_r(call, R_NilValue, env, "too little work on arrays"));
+    Rf_defineVar(function, closure, env);
+    UNPROTECT(3);
+    return value;
+  }
+  return leave_to_r(call, CADR(call), env, "no method on the device");
+}
+
+}  // namespace cuarray::r

@@ -1,0 +1,383 @@
+// Where followed code meets the device: primitives, assignments, and R's own closures.
+#include <algorithm>
+#include <string>
+
+#include <Rversion.h>
+
+#include "r/altrep.h"
+#include "r/bindings.h"
+#include "r/scope.h"
+#include "r/scope_code.h"
+#include "r/scope_follow.h"
+#include "r/scope_sight.h"
+#include "r/scope_vectors.h"
+
+namespace cuarray::r {
+namespace {
+
+// A small operation on the device takes as long as this many steps.
+constexpr int kStepsPerSmallOperation = 100;
+
+// An empty subscript, or an argument that only passes one on.
+bool is_missing(SEXP code, SEXP env) {
+  for (int depth = 0; TYPEOF(code) == SYMSXP && code != R_MissingArg && depth < 100; ++depth) {
+    const Binding found = binding_in(code, env);
+    if (found.kind != Binding::delayed) {
+      return found.kind == Binding::missing;
+    }
+    code = found.value;
+    env = found.scope;
+  }
+  return code == R_MissingArg;
+}
+
+// R gives list(result), or NULL if the device did not take the call.
+SEXP offer(const char* taker, SEXP values, bool is_small) {
+  SEXP answer = ask_r(taker, values);
+  if (answer == R_NilValue) {
+    return nullptr;
+  }
+  scope().gains += static_cast<int>(!is_small);
+  scope().steps += kStepsPerSmallOperation;
+  SEXP result = VECTOR_ELT(answer, 0);
+  SET_VECTOR_ELT(answer, 0, R_NilValue);
+  return result;
+}
+
+// About how many elements these subscripts select.
+double selected_count(SEXP x, SEXP subscripts) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  int rank = 0;
+  for (SEXP cell = subscripts; cell != R_NilValue; cell = CDR(cell)) {
+    rank += static_cast<int>(TAG(cell) == R_NilValue);
+  }
+  double count = 1;
+  for (int k = 0; k < rank; ++k, subscripts = CDR(subscripts)) {
+    SEXP i = CAR(subscripts);
+    const bool excludes = (TYPEOF(i) == INTSXP || TYPEOF(i) == REALSXP) && XLENGTH(i) > 0 &&
+                          find_own_vector(i) == nullptr && Rf_asReal(i) < 0;
+    const R_xlen_t extent = rank > 1 && rank == Rf_length(dim) ? INTEGER(dim)[k] : XLENGTH(x);
+    const bool spans = i == R_MissingArg || TYPEOF(i) == LGLSXP || excludes;
+    count *= static_cast<double>(spans ? extent : Rf_xlength(i));
+  }
+  return count;
+}
+
+bool any_of_values(SEXP values, bool (*test)(SEXP)) {
+  for (SEXP cell = values; cell != R_NilValue; cell = CDR(cell)) {
+    if (test(CAR(cell))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool is_seed(SEXP x) { return is_numbers(x) && sight_of(x, R_EmptyEnv) != Sight::nothing; }
+
+// `values` is a pairlist with the call's tags.
+SEXP offer_primitive(const Interception& row, SEXP values) {
+  bool is_small = false;
+  bool is_wanted = any_of_values(values, row.trigger == Interception::seed ? is_seed : is_large);
+  if (row.trigger == Interception::subscripts) {
+    SEXP x = CAR(values);
+    if (!is_numbers(x)) {
+      return nullptr;
+    }
+    is_small = selected_count(x, CDR(values)) < scope().min_size;
+    is_wanted = row.name == R_BracketSymbol
+                    ? !is_small || (is_only_on_device(x) && takes_small_read(x))
+                    : is_large(x);
+    is_small = is_small && (row.name == R_BracketSymbol || !any_of_values(CDR(values), is_large));
+  }
+  return is_wanted ? offer("primitive_on_device", Rf_list2(row.name, values), is_small) : nullptr;
+}
+
+// The values of a call's cells with `...` spliced in.
+SEXP spliced(SEXP call, SEXP values) {
+  SEXP all = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  SEXP last = all;
+  const auto append = [&last](SEXP value, SEXP tag) {
+    last = SETCDR(last, Rf_cons(value, R_NilValue));
+    SET_TAG(last, tag);
+  };
+  for (R_xlen_t k = 0; (call = CDR(call)) != R_NilValue; ++k) {
+    SEXP value = VECTOR_ELT(values, k);
+    if (CAR(call) != R_DotsSymbol) {
+      append(value, TAG(call));
+      continue;
+    }
+    SEXP names = Rf_getAttrib(value, R_NamesSymbol);
+    for (R_xlen_t j = 0; j < XLENGTH(value); ++j) {
+      const bool is_named = names != R_NilValue && STRING_ELT(names, j) != R_BlankString;
+      append(VECTOR_ELT(value, j), is_named ? Rf_installTrChar(STRING_ELT(names, j)) : R_NilValue);
+    }
+  }
+  UNPROTECT(1);
+  return CDR(all);
+}
+
+// A reference that stayed would make a value's next change copy it.
+void release(SEXP values) {
+  for (R_xlen_t k = 0; TYPEOF(values) == VECSXP && k < XLENGTH(values); ++k) {
+    SET_VECTOR_ELT(values, k, R_NilValue);
+  }
+  for (SEXP cell = values; TYPEOF(cell) == LISTSXP; cell = CDR(cell)) {
+    SETCAR(cell, R_NilValue);
+  }
+}
+
+bool has_missing_dots(SEXP env) {
+  SEXP owner = owner_of(R_DotsSymbol, env);
+  for (int k = 0; owner != nullptr; ++k) {
+    const Binding dot = dot_binding(k, owner);
+    if (dot.kind == Binding::absent) {
+      return false;
+    }
+    if (dot.kind == Binding::missing ||
+        (dot.kind == Binding::delayed && is_missing(dot.value, dot.scope))) {
+      break;
+    }
+  }
+  return true;
+}
+
+// Fills `values` in order, and gives how many it did. It stops where R would do something else: at
+// an object whose method may not evaluate the rest, or at an error.
+int evaluate_arguments(SEXP call, SEXP primitive, SEXP name, SEXP env, SEXP values) {
+  static SEXP all_dots = kept(Rf_lang2(base_function("list"), R_DotsSymbol));
+  const bool is_special = TYPEOF(primitive) == SPECIALSXP;
+  int count = 0;
+  for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell)) {
+    const bool is_dots = CAR(cell) == R_DotsSymbol;
+    const bool is_empty = is_dots ? has_missing_dots(env) : is_missing(CAR(cell), env);
+    if ((is_empty && (is_dots || !is_special)) || (is_dots && is_special && count == 0)) {
+      break;
+    }
+    SEXP value = is_dots ? Rf_eval(all_dots, env) : is_empty ? R_MissingArg : follow(CAR(cell), env);
+    SET_VECTOR_ELT(values, count++, value);
+    if (is_special && count == 1 && dispatches(name, value, env)) {
+      break;
+    }
+  }
+  return count;
+}
+
+bool has_method(SEXP name, SEXP values, SEXP env) {
+  // Before R 4.3, only S4 methods.
+  const bool takes_s3 = R_VERSION >= R_Version(4, 3, 0) || name != Rf_install("%*%");
+  const bool is_subscript = CHAR(PRINTNAME(name))[0] == '[';
+  for (int k = 0; values != R_NilValue && k < (is_subscript ? 1 : 2); ++k, values = CDR(values)) {
+    if (takes_s3 ? dispatches(name, CAR(values), env) : Rf_isS4(CAR(values)) != FALSE) {
+      // Only operators look at their second argument, and the rest then have no method for it.
+      return k == 0 || Rf_inherits(CAR(values), "gpuArray") == FALSE ||
+             std::isalpha(CHAR(PRINTNAME(name))[0]) == 0;
+    }
+  }
+  return false;
+}
+
+// R's optimisers call back the closures that they are given.
+void follow_callbacks(SEXP values, SEXP env) {
+  for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
+    SEXP value = VECTOR_ELT(values, k);
+    if (TYPEOF(value) == CLOSXP && sight_of(closure_body(value), closure_scope(value)) == Sight::large) {
+      SET_VECTOR_ELT(values, k, followed_callback(value, R_NilValue, R_NilValue));
+    } else if (TYPEOF(value) == LANGSXP && author_of(env) == Author::r &&
+               CAR(value) == Rf_install("objective")) {
+      SET_VECTOR_ELT(values, k, followed(value));
+    }
+  }
+}
+
+// The value of a variable, or of a field within one. It is null for any other code.
+SEXP value_at(SEXP path, SEXP env) {
+  if (TYPEOF(path) == SYMSXP) {
+    SEXP owner = owner_of(path, env);
+    const Binding found = owner == nullptr ? Binding{} : binding_in(path, owner);
+    return found.has_value() || (found.kind == Binding::delayed && !is_missing(path, owner))
+               ? Rf_eval(path, owner)
+               : nullptr;
+  }
+  SEXP list = TYPEOF(path) == LANGSXP && CAR(path) == R_DollarSymbol ? value_at(CADR(path), env)
+                                                                     : nullptr;
+  return list != nullptr && TYPEOF(list) == VECSXP && !dispatches(R_DollarSymbol, list, env) &&
+                 !dispatches(Rf_install("$<-"), list, env)
+             ? Rf_eval(path, env)
+             : nullptr;
+}
+
+// Whether `target <- value` has work for the device. R then need not change the target in place.
+bool replaces_on_device(SEXP target, SEXP value, SEXP env) {
+  SEXP head = CAR(target);
+  if (TYPEOF(head) != SYMSXP || head == R_DollarSymbol || head == R_Bracket2Symbol) {
+    return false;
+  }
+  SEXP x = value_at(CADR(target), env);
+  const bool is_nested = x == nullptr && TYPEOF(CADR(target)) == LANGSXP &&
+                         TYPEOF(CAR(CADR(target))) == SYMSXP && head == R_BracketSymbol;
+  x = is_nested ? value_at(CADR(CADR(target)), env) : x;
+  if (x == nullptr || !is_large(x) || Rf_isObject(x) != FALSE) {
+    return false;
+  }
+  if (is_only_on_device(x) || is_nested || head != R_BracketSymbol) {
+    return is_only_on_device(x);
+  }
+  bool is_wanted = is_large(value);
+  for (SEXP cell = CDDR(target); cell != R_NilValue; cell = CDR(cell)) {
+    SEXP i = CAR(cell);
+    const bool picks_one = TYPEOF(i) == LANGSXP && (CAR(i) == R_BracketSymbol || CAR(i) == R_Bracket2Symbol);
+    is_wanted = is_wanted || (!picks_one && sight_of(i, env) == Sight::large);
+  }
+  return is_wanted;
+}
+
+SEXP assign_in_r(SEXP call, SEXP target, SEXP value, SEXP env) {
+  SEXP copy = PROTECT(Rf_lang3(CAR(call), target, CADDR(call)));
+  give_value(CDDR(copy), value);
+  const bool runs_code = TYPEOF(target) == LANGSXP;
+  SEXP result = leave_to_r(copy, runs_code ? target : R_NilValue, env,
+                           runs_code ? "an assignment to part of an array" : nullptr);
+  UNPROTECT(1);
+  return result;
+}
+
+// Does f(x, ...) <- value as x <- `f<-`(x, ..., value).
+void assign_by_parts(SEXP call, SEXP target, SEXP value, SEXP env) {
+  SEXP setter = PROTECT(Rf_shallow_duplicate(target));
+  SETCAR(setter, guarded([&] {
+           const std::string name = std::string(CHAR(PRINTNAME(CAR(target)))) + "<-";
+           return with_r([&] { return Rf_install(name.c_str()); });
+         }));
+  SEXP last = SETCDR(Rf_nthcdr(setter, Rf_length(setter) - 1), Rf_cons(quoted(value), R_NilValue));
+  SET_TAG(last, Rf_install("value"));
+  SEXP changed = PROTECT(follow(setter, env));
+  SEXP inner = CADR(target);
+  if (TYPEOF(inner) == LANGSXP && CAR(inner) != R_DollarSymbol) {
+    assign_by_parts(call, inner, changed, env);
+  } else {
+    assign_in_r(call, inner, changed, env);
+  }
+  UNPROTECT(2);
+}
+
+SEXP root_of(SEXP target) { return TYPEOF(target) == LANGSXP ? root_of(CADR(target)) : target; }
+
+}  // namespace
+
+SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
+  const Interception* row = interception_of(primitive);
+  SEXP name = row != nullptr ? row->name : TYPEOF(CAR(call)) == SYMSXP ? CAR(call) : R_Bracket2Symbol;
+  SEXP values = PROTECT(Rf_allocVector(VECSXP, Rf_length(call) - 1));
+  const int count = evaluate_arguments(call, primitive, name, env, values);
+  const bool is_foreign = is_foreign_interface(primitive);
+  const bool is_complete = count == XLENGTH(values) && count > 0;
+  SEXP all = PROTECT(is_complete ? spliced(call, values) : R_NilValue);
+  const bool is_dispatched = !is_complete || has_method(name, all, env);
+  SEXP result = nullptr;
+  if (is_foreign && is_complete && author_of(env) == Author::r && any_of_values(all, is_large)) {
+    result = offer("routine_on_device", Rf_list1(all), false);
+  } else if (row != nullptr && !is_dispatched && all != R_NilValue) {
+    result = offer_primitive(*row, all);
+  }
+  if (result != nullptr) {
+    release(all);
+    release(values);
+    UNPROTECT(2);
+    // This also makes it visible.
+    return Rf_eval(result, env);
+  }
+  if (is_foreign) {
+    follow_callbacks(values, env);
+  }
+  if (has_uploads() && is_foreign && author_of(env) != Author::r) {
+    forget_uploads();
+  }
+  SEXP copy = PROTECT(with_head(Rf_shallow_duplicate(call), primitive));
+  SEXP cell = CDR(copy);
+  for (int k = 0; k < count; ++k, cell = CDR(cell)) {
+    const int type = TYPEOF(CAR(cell));
+    if (CAR(cell) == R_DotsSymbol) {
+      release(VECTOR_ELT(values, k));
+    } else if ((type == LANGSXP || type == SYMSXP) && VECTOR_ELT(values, k) != R_MissingArg) {
+      give_value(cell, VECTOR_ELT(values, k));
+    }
+  }
+  // A method may run any code.
+  if (has_uploads() && (is_dispatched || is_foreign) && may_write_in_place(values, env)) {
+    forget_uploads();
+  }
+  release(all);
+  release(values);
+  result = leave_to_r(copy, is_complete ? R_NilValue : call, env,
+                      is_foreign ? "compiled code" : "no method on the device");
+  UNPROTECT(3);
+  return result;
+}
+
+SEXP follow_assignment(SEXP call, SEXP primitive, SEXP env) {
+  static SEXP outer_assignment = base_function("<<-");
+  static SEXP invisible = base_function("invisible");
+  if (Rf_length(call) != 3 || TYPEOF(CAR(call)) == LANGSXP) {
+    return Rf_eval(call, env);
+  }
+  SEXP target = CADR(call);
+  SEXP value = PROTECT(follow(CADDR(call), env));
+  SEXP root = root_of(target);
+  const bool is_in_sight = TYPEOF(root) == SYMSXP && root != R_MissingArg &&
+                           (primitive != outer_assignment || R_existsVarInFrame(env, root) == FALSE);
+  if (TYPEOF(target) != LANGSXP || !is_in_sight || !replaces_on_device(target, value, env)) {
+    SEXP result = assign_in_r(call, target, value, env);
+    UNPROTECT(1);
+    return result;
+  }
+  assign_by_parts(call, target, value, env);
+  SEXP result = Rf_eval(PROTECT(Rf_lang2(invisible, quoted(value))), env);
+  UNPROTECT(2);
+  return result;
+}
+
+SEXP intercept_closure(SEXP body, SEXP frame) {
+  const Interception* row = interception_of(body);
+  if (row == nullptr) {
+    return nullptr;
+  }
+  static SEXP all_dots = kept(Rf_lang2(base_function("list"), R_DotsSymbol));
+  static SEXP missing = base_function("missing");
+  // Forces an argument as R's own code is about to, and says what it holds.
+  const auto look_at = [frame](SEXP symbol) {
+    if (symbol == R_DotsSymbol) {
+      SEXP dots = PROTECT(has_missing_dots(frame) ? R_NilValue : Rf_eval(all_dots, frame));
+      const Sight sight = sight_of(dots, frame);
+      release(dots);
+      UNPROTECT(1);
+      return sight;
+    }
+    const bool is_given = R_existsVarInFrame(frame, symbol) != FALSE &&
+                          Rf_asLogical(Rf_eval(PROTECT(Rf_lang2(missing, symbol)), frame)) == FALSE;
+    UNPROTECT(R_existsVarInFrame(frame, symbol) != FALSE ? 1 : 0);
+    if (!is_given) {
+      return Sight::nothing;
+    }
+    Rf_eval(symbol, frame);
+    return sight_of(symbol, frame);
+  };
+  Sight sight = Sight::nothing;
+  for (R_xlen_t k = 0; k < XLENGTH(row->operands); ++k) {
+    sight = std::max(sight, look_at(VECTOR_ELT(row->operands, k)));
+  }
+  const bool is_wanted = sight == Sight::large ||
+                         (row->trigger == Interception::fit && scope().moves_all_fits);
+  if (!is_wanted && row->trigger != Interception::seed) {
+    return nullptr;
+  }
+  for (SEXP cell = row->formals; cell != R_NilValue; cell = CDR(cell)) {
+    sight = std::max(sight, look_at(TAG(cell)));
+  }
+  if (!is_wanted && sight == Sight::nothing) {
+    return nullptr;
+  }
+  SEXP result = offer("closure_on_device", Rf_list2(row->name, frame), false);
+  return result == nullptr ? nullptr : Rf_eval(result, frame);
+}
+
+}  // namespace cuarray::r
