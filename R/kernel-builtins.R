@@ -142,9 +142,8 @@ distribution_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FA
   codes <- vapply(c(numbers$fields, 0)[1:3], function(x) real_value(.at, x)$code, "")
   is_set <- function(flag) paste0(converted_value(.at, flag, "integer")$code, " != 0")
   flags <- sprintf(
-    "(%s ? 0 : distributions::kUpperTail) | (%s ? distributions::kLogScale : 0)%s",
-    is_set(lower.tail), is_set(log),
-    if (has_strict_counts()) " | distributions::kStrictCounts" else ""
+    "(%s ? 0 : distributions::kUpperTail) | (%s ? distributions::kLogScale : 0) | %d",
+    is_set(lower.tail), is_set(log), distribution_version_flags()
   )
   computed_value(.at, "double", "formula_", name$text, "(", toString(c(codes, flags)), ")")
 }

@@ -4,15 +4,22 @@
 #' to find downloads that slow your code. A lazy result is computed too. Each event is timed on its
 #' own, so the expression runs a little slower than usual.
 #'
+#' `summary()` of the result gives the time on the device, in transfers, in compiling and on the
+#' host. For code in [with_gpu()] it also lists the functions that kept most work on the host, each
+#' with the reason. `plot()` draws the events along time.
+#'
 #' @param expr Any R expression.
-#' @return A data frame with a row for each event, in order:
+#' @return A data frame of class `gpu_profile`, with a row for each event, in order:
 #'   \describe{
-#'   \item{`event`}{`"upload"`, `"download"`, `"kernel"`, `"compile"`, `"collection"`, or `"labels"`
-#'   where indices were downloaded to select names.}
+#'   \item{`event`}{`"upload"`, `"download"`, `"kernel"`, `"compile"`, `"collection"`, `"labels"`
+#'   where indices were downloaded to select names, or `"host"` for work that [with_gpu()] left to R.}
 #'   \item{`bytes`}{The bytes transferred, or written by the kernel.}
 #'   \item{`time`}{Seconds.}
 #'   \item{`call`}{The call in your code that caused it. For lazy operations, that is the first call
 #'   that needs their values.}
+#'   \item{`start`}{Seconds from the start of the profile.}
+#'   \item{`fun`}{The innermost named function that was running, with its package.}
+#'   \item{`reason`}{For a `"host"` event, why the work stayed there.}
 #'   }
 #' @seealso [gpu_stats()], and option `cuarray.fallback` in [cuarray-package].
 #' @examples
@@ -21,6 +28,8 @@
 #'   z <- (x - mean(x)) / sd(x)
 #'   besselI(abs(z), 1) # has no device method, so it downloads
 #' })
+#' m <- matrix(runif(6e5), 1000)
+#' summary(gpu_profile(with_gpu(hclust(dist(m)))))
 #' @export
 gpu_profile <- function(expr) {
   outer_scope <- state$profiled_scope
@@ -34,12 +43,15 @@ gpu_profile <- function(expr) {
   }
   on.exit(finish())
   state$profiled_call <- abbreviate_call(substitute(expr))
+  started <- .Call(C_clock_seconds)
   gpu_eval(expr)
+  elapsed <- .Call(C_clock_seconds) - started
   on.exit()
   events <- finish()
   events <- events[seq_len(nrow(events)) > earlier, ]
   row.names(events) <- NULL
-  events
+  events$start <- events$start - started
+  structure(events, elapsed = elapsed, class = c("gpu_profile", "data.frame"))
 }
 
 # Called by the engine before it does anything, while a profile runs.
@@ -48,30 +60,53 @@ note_cause <- function() .Call(C_set_cause, c(running_call(), running_function()
 # Called by with_gpu() after R has spent time on a call.
 note_host_cause <- function(call, reason) {
   head <- if (is.call(call)) call[[1L]]
-  callee <- if (startsWith(reason, "no large") || startsWith(reason, "too little")) head
-  name <- if (is.name(callee) && !identical(callee, quote(.Internal))) as.character(callee)
-  if (reason == "no method on the device") {
-    operation <- if (identical(head, quote(.Internal))) call[[2L]][[1L]] else head
-    reason <- paste0(state$declined %or% reason, ": `", deparse1(without_data(operation)), "`")
+  is_internal <- identical(head, quote(.Internal))
+  callee <- if (grepl("^(no large|too little)", reason) && !is_internal) bare_name(head)
+  if (reason == "declined") {
+    reason <- state$declined
+  } else if (reason == "no method on the device") {
+    operation <- deparse1(without_data(if (is_internal) call[[2L]][[1L]] else head))
+    reason <- paste0(state$declined %or% reason, ": `", operation, "`")
   }
   state$declined <- NULL
-  .Call(C_set_cause, c(running_call(), name %or% running_function(), reason))
+  .Call(C_set_cause, c(running_call(), running_function(callee), reason))
 }
 
-# The innermost function that has a name and is not ours, with its package.
-running_function <- function() {
-  plumbing <- c("eval", "tryCatch", "tryCatchList", "tryCatchOne", "doTryCatch", "FUN", "lapply")
-  for (k in rev(seq_len(sys.nframe()))) {
-    home <- topenv(environment(sys.function(k)) %or% baseenv())
-    head <- sys.call(k)[[1L]]
-    head <- if (is_call_to(head, "::") || is_call_to(head, ":::")) head[[3L]] else head
-    parent <- sys.parents()[[k]]
-    ours <- code_author(home) == 3L || code_author(topenv(sys.frame(parent))) == 3L
-    if (is.name(head) && !ours && !as.character(head) %in% plumbing) {
-      return(paste0(if (is_package_code(home)) paste0(environmentName(home), "::"), head))
+bare_name <- function(head) {
+  head <- if (is_call_to(head, "::") || is_call_to(head, ":::")) head[[3L]] else head
+  if (is.name(head)) as.character(head)
+}
+
+# Functions that only run the code that they are given.
+plumbing_functions <- c(
+  "eval", "evalq", "do.call", "FUN", "lapply", "sapply", "vapply", "mapply", "try", "tryCatch",
+  "tryCatchList", "tryCatchOne", "doTryCatch", "withCallingHandlers", "withVisible",
+  "suppressWarnings", "suppressMessages"
+)
+
+# The innermost function that has a name and is not ours, with its package. `callee` names one that
+# has just returned to it.
+running_function <- function(callee = NULL) {
+  label <- function(name, f) {
+    home <- topenv(environment(f) %or% baseenv())
+    paste0(if (is_package_code(home)) paste0(environmentName(home), "::"), name)
+  }
+  parents <- sys.parents()
+  is_ours <- function(k) code_author(topenv(sys.frame(k))) == 3L
+  for (k in rev(seq_along(parents))) {
+    if (is_ours(k) || is_ours(parents[[k]])) {
+      next
+    }
+    called <- if (!is.null(callee)) get0(callee, sys.frame(k), "function")
+    if (!is.null(called) && !callee %in% plumbing_functions) {
+      return(label(callee, called))
+    }
+    name <- bare_name(sys.call(k)[[1L]])
+    if (!is.null(name) && !name %in% plumbing_functions) {
+      return(label(name, sys.function(k)))
     }
   }
-  "top-level code"
+  callee %or% "top-level code"
 }
 
 # R puts values in place of the arguments of some calls. Showing an array would download it.

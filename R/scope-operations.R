@@ -1,5 +1,6 @@
-# Runs one call of followed code on the device. Each of the three entries gives list(result), or NULL
-# if R is to run the call after all. R then also raises any error or warning, in its own words.
+# Runs one call of followed code on the device. Each of the three entries gives list(result, size), NULL
+# if the call is too small, or FALSE if the device fails. R then runs the call, and raises any error
+# or warning in its own words.
 
 primitive_on_device <- function(name, values) {
   operate_on_device(state$scope_rows[[as.character(name)]], as.list(values))
@@ -14,7 +15,12 @@ routine_on_device <- function(values) {
 
 closure_on_device <- function(name, frame) {
   row <- state$scope_rows[[as.character(name)]]
-  values <- tryCatch(arguments_given(frame, row$arguments), error = function(error) NULL)
+  values <- if (!is.null(row$values)) {
+    row$values(frame)
+  } else {
+    # An empty argument in `...` is an error here.
+    tryCatch(arguments_given(frame, setdiff(row$arguments, "...")), error = function(error) NULL)
+  }
   if (isTRUE(row$takes_frames)) {
     frames <- vapply(values, is_numeric_frame, NA)
     values[frames] <- lapply(values[frames], as.matrix)
@@ -46,7 +52,7 @@ operate_on_device <- function(row, values, frame = NULL) {
     tryInvokeRestart("muffleWarning")
   }
   outcome <- tryCatch(
-    withCallingHandlers(list(call_scope_method(row, values, frame)), warning = keep_warning),
+    withCallingHandlers(list(call_scope_method(row, values, frame), size), warning = keep_warning),
     error = identity
   )
   state$is_operating <- outer
@@ -71,7 +77,7 @@ decline <- function(error, seed) {
     leave_device()
   }
   state$declined <- if (out_of_memory) "no memory on the device" else "no method for these arguments"
-  NULL
+  FALSE
 }
 
 call_scope_method <- function(row, values, frame) {
@@ -89,11 +95,28 @@ call_scope_method <- function(row, values, frame) {
   scope <- list2env(`names<-`(list(row$method), paste0(row$generic, ".gpuArray")))
   generic <- function(...) UseMethod(row$generic, structure(list(), class = "gpuArray"))
   result <- eval(as.call(c(generic, values, if (row$takes_frame) list(.frame = frame))), scope)
+  if (is_list_with_noisy_qr(result)) {
+    stop_cuarray("numerical", "rounding decides this decomposition")
+  }
   if (is_array(result) && length(attributes(result)) <= 2L && length(result) > 0L) {
     scope_result(result)
   } else {
     map_arrays(result, scope_result)
   }
+}
+
+# Where a column is aliased, or a reflector starts with a zero, rounding decides the reflectors, and
+# so a fit's effects. Either choice is valid. R's own is worth having if it takes this few products.
+most_products_redone <- 1e8
+
+is_list_with_noisy_qr <- function(result) {
+  qr <- if (is.list(result) && !inherits(result, "qr")) result[["qr"]] else result
+  if (!inherits(qr, "qr") || isTRUE(state$moves_all_fits) || has_lapack_layout(qr)) {
+    return(FALSE)
+  }
+  used <- seq_len(min(qr$rank, nrow(qr$qr) - 1L))
+  length(qr$qr) * as.double(ncol(qr$qr)) <= most_products_redone &&
+    (qr$rank < min(dim(qr$qr)) || any(abs(qr$qraux[used] - 1) < 1e-9))
 }
 
 # A class that has no method for a primitive travels as another attribute does.

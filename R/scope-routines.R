@@ -14,11 +14,12 @@ stats_routines <- function() {
     C_logit_linkinv = function(eta) {
       least <- .Machine$double.eps
       odds <- where(abs(eta) > logit_limit, where(eta < 0, least, 1 / least), exp(eta))
-      odds / (1 + odds)
+      reshaped(odds / (1 + odds), plain_attributes(eta))
     },
     C_logit_mu_eta = function(eta) {
       odds <- exp(eta)
-      where(abs(eta) > logit_limit, .Machine$double.eps, odds / ((1 + odds) * (1 + odds)))
+      slopes <- where(abs(eta) > logit_limit, .Machine$double.eps, odds / ((1 + odds) * (1 + odds)))
+      reshaped(slopes, plain_attributes(eta))
     },
     C_binomial_dev_resids = function(y, mu, weights) {
       part <- function(observed, expected) {

@@ -4,11 +4,12 @@
 #                 default that is the longest argument.
 #   grows         Its result can be far larger than its arguments.
 #   method        Instead of the table's. With `takes_frame` it is also given R's own `.frame`.
+#   values        A function of that frame that gives the arguments, if they are not all to be forced.
 #   takes_frames  R's function starts with as.matrix(), so a numeric data frame will do.
 
 # R's own code for these is followed. It calls the user's functions, or is made of other rows.
 followed_functions <- c(
-  "sweep", "outer", "%o%", "kronecker", "%x%", "ifelse", "head", "tail", "subset", "drop", "xtfrm",
+  "sweep", "outer", "%o%", "kronecker", "%x%", "head", "tail", "subset", "drop", "xtfrm",
   "na.omit", "na.exclude", "mahalanobis", "diff", "qr.solve", "[[", "[[<-"
 )
 
@@ -82,6 +83,18 @@ scope_additions <- function() {
       kmeans = list(takes_frames = TRUE, size = function(x, ..., algorithm = "") {
         (algorithm[[1L]] %in% c("Lloyd", "Forgy")) * largest_operand(x)
       }),
+      ifelse = list(values = ifelse_values, method = function(test, yes, no) {
+        if (all_operands(list(yes, no)) && min(length(yes), length(no)) > 0L) {
+          where(test, yes, no)
+        } else {
+          stop_cuarray("argument", "the branches are not numbers")
+        }
+      }),
+      # Some versions of R end these limiting distributions below 1.
+      pbeta = list(size = function(q, shape1, shape2, ...) {
+        limiting <- function(shape) length(shape) < state$min_size && any(shape %in% c(0, Inf))
+        if (limiting(shape1) || limiting(shape2)) 0 else largest_operand(q, shape1, shape2)
+      }),
       as.double = conversion("double"), as.integer = conversion("integer"),
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
       dcauchy = standard(function(x) 1 / (pi * (1 + x * x))),
@@ -95,6 +108,19 @@ scope_additions <- function() {
     ),
     lapply(stats_routines(), function(method) list(method = method))
   )
+}
+
+# As in R, a branch is evaluated only if some element takes it.
+ifelse_values <- function(frame) {
+  takes <- function(test) {
+    test <- cast(test, "logical")
+    c(any(test, na.rm = TRUE), !all(test, na.rm = TRUE))
+  }
+  row <- utils::modifyList(state$scope_rows$ifelse, list(method = takes))
+  taken <- if (is_operand(frame$test)) operate_on_device(row, list(frame$test))[[1L]]
+  if (length(taken) == 2L) {
+    list(frame$test, if (taken[[1L]]) frame$yes else NA, if (taken[[2L]]) frame$no else NA)
+  }
 }
 
 require_real <- function(x) if (is.complex(x)) stop_cuarray("argument", "'x' is complex") else x
@@ -132,9 +158,12 @@ scope_row <- function(name, key, f, others) {
   arguments <- if (is.function(f) && !is_primitive) names(formals(f))
   defaults <- list(
     generic = name, method = row$methods$array, size = largest_operand, takes_frame = FALSE,
-    has_subscripts = FALSE, is_primitive = is_primitive, arguments = setdiff(arguments, "..."),
+    has_subscripts = FALSE, is_primitive = is_primitive,
+    arguments = setdiff(arguments, row$promises),
     is_fit = name %in% c("lm.fit", "lm.wfit", "glm.fit"),
-    operands = intersect(row$operands %or% c(arguments[1L], "...")[1L + grepl("bind$", name)], arguments)
+    operands = intersect(
+      row$operands %or% c(arguments[1L], "...")[1L + grepl("bind$", name)], arguments
+    )
   )
   row <- utils::modifyList(defaults, as.list(others))
   # Called by its own name, such a method treats a matrix as a vector.
@@ -157,7 +186,8 @@ register_interceptions <- function() {
       row <- state$scope_rows[[key]] <- scope_row(name, key, functions[[key]], additions[[name]])
       # Numbered as Interception::Trigger in src/r/scope.h.
       trigger <- max(0L, which(c(isTRUE(row$grows), row$has_subscripts, row$is_fit)))
-      entry <- list(functions[[key]], as.name(key), trigger, lapply(row$operands, as.name))
+      symbols <- lapply(list(row$operands, setdiff(row$arguments, row$operands)), lapply, as.name)
+      entry <- c(list(functions[[key]], as.name(key), trigger), symbols)
       entries <- c(entries, if (!is.null(functions[[key]])) list(entry))
     }
   }

@@ -125,7 +125,7 @@ remaining_elements <- function(sequence, done) {
   run <- if (is.integer(sequence)) runs_of(list(unclass(sequence)), .Machine$integer.max)[[1L]]
   if (done == 0) {
     sequence
-  } else if (isTRUE(abs(run[3L]) == 1)) {
+  } else if (!is.null(run) && abs(run[[3L]]) == 1) {
     sequence[[done + 1]]:sequence[[count]]
   } else {
     .subset(sequence, (done + 1):count)

@@ -32,7 +32,9 @@ distribution_method <- function(name) {
 # A `rare` call goes through the host.
 map_distribution <- function(name, numbers, lower.tail = TRUE, log = FALSE, rare = FALSE) {
   if (!rare) {
-    result <- .Call(C_map_distribution, name, numbers, lower.tail, log, has_strict_counts())
+    result <- .Call(
+      C_map_distribution, name, numbers, lower.tail, log, distribution_version_flags()
+    )
     if (!is.null(result)) {
       return(result)
     }
@@ -50,10 +52,10 @@ map_distribution <- function(name, numbers, lower.tail = TRUE, log = FALSE, rare
   }
 }
 
-# R's versions take a number for a count within 1e-7 of it, or within 1e-9.
-has_strict_counts <- function() {
-  if (is.null(state$strict_counts)) {
-    state$strict_counts <- suppressWarnings(stats::dpois(1 + 1e-8, 1)) == 0
+# kStrictCounts and kShortNormalTail of inst/kernels/distributions/basics.h, for the running R.
+distribution_version_flags <- function() {
+  state$version_flags %or% {
+    zeros <- suppressWarnings(c(stats::dpois(1 + 1e-8, 1), stats::pnorm(-38))) == 0
+    state$version_flags <- sum(c(4L, 8L)[zeros])
   }
-  state$strict_counts
 }

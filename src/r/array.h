@@ -47,7 +47,8 @@ class Array {
   // Uploads the host copy if it has been written to.
   void synchronise();
 
-  // The vectors of with_gpu(), oldest first. One that leaves keeps only its host copy, and has no node.
+  // The vectors of with_gpu(), oldest first. One that leaves keeps only its host copy, and has no
+  // node.
   static std::list<Array*>& scoped();
   void join_scope();
   void leave_scope();

@@ -1,4 +1,5 @@
-// R's variables and closures, looked at without running any code. R's API for this varies by version.
+// R's variables and closures, looked at without running any code. R's API for this varies by
+// version.
 #pragma once
 
 #include <cstdint>

@@ -27,14 +27,13 @@ bool is_real_operand(SEXP x) { return is_operand(x) && TYPEOF(x) != CPLXSXP && X
 // A row of the table of distributions, of the two or three operands in `list`. Gives NULL for what
 // is left to R code: other classes and types, and empty operands.
 SEXP map_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP log,
-                      bool strict_counts) {
+                      int version_flags) {
   const std::vector<SEXP> values = elements_of(list);
   if (!std::all_of(values.begin(), values.end(), is_real_operand)) {
     return R_NilValue;
   }
   const int flags = (is_set(lower_tail) ? 0 : scalar::distributions::kUpperTail) |
-                    (is_set(log) ? scalar::distributions::kLogScale : 0) |
-                    (strict_counts ? scalar::distributions::kStrictCounts : 0);
+                    (is_set(log) ? scalar::distributions::kLogScale : 0) | version_flags;
   SEXP longest = *std::max_element(values.begin(), values.end(),
                                    [](SEXP a, SEXP b) { return XLENGTH(a) < XLENGTH(b); });
   const Length length = XLENGTH(longest);

@@ -2,7 +2,6 @@
 #include "core/runtime/runtime.h"
 
 #include <algorithm>
-#include <algorithm>
 #include <string>
 
 #include "core/batch/batch.h"

@@ -25,7 +25,7 @@ void set_interceptions(SEXP rows, SEXP evaluators) {
     const bool is_closure = TYPEOF(function) == CLOSXP;
     interceptions[is_closure ? closure_body(function) : function] = {
         VECTOR_ELT(row, 1), static_cast<Interception::Trigger>(Rf_asInteger(VECTOR_ELT(row, 2))),
-        VECTOR_ELT(row, 3), is_closure ? closure_formals(function) : R_NilValue};
+        VECTOR_ELT(row, 3), VECTOR_ELT(row, 4)};
   }
   for (R_xlen_t k = 0; k < XLENGTH(evaluators); ++k) {
     evaluator_bodies.insert(closure_body(VECTOR_ELT(evaluators, k)));

@@ -20,6 +20,7 @@ struct Scope {
   // so that a program runs the same way every time.
   std::uint64_t steps = 0;
   std::uint64_t gains = 0;
+  std::uint64_t declines = 0;
 };
 
 Scope& scope();
@@ -38,8 +39,8 @@ struct Interception {
   Trigger trigger;
   // A closure's arguments that choose the device, in the order in which R evaluates them.
   SEXP operands;
-  // All its arguments, or R_NilValue for a primitive.
-  SEXP formals;
+  // The rest of those that its method needs.
+  SEXP others;
 };
 
 const Interception* interception_of(SEXP primitive_or_body);

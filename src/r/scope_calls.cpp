@@ -53,8 +53,13 @@ bool is_worth_entering(SEXP closure, Sight sight, SEXP env) {
   return is_promising && author != Author::cuarray && !is_debugged(closure);
 }
 
-// `finder` gives list(name, method, where) for the method that dispatch is likely to choose. A wrong
-// guess only means that the method is not followed.
+SEXP running_function(SEXP frame) {
+  static SEXP call = kept(Rf_lang1(base_function("sys.function")));
+  return Rf_eval(call, frame);
+}
+
+// `finder` gives list(name, method, where) for the method that dispatch is likely to choose. A
+// wrong guess only means that the method is not followed.
 void inject_method(const char* finder, SEXP values) {
   SEXP found = PROTECT(ask_r(finder, values));
   SEXP method = found == R_NilValue ? R_NilValue : VECTOR_ELT(found, 1);
@@ -94,15 +99,17 @@ SEXP call_closure(SEXP call, SEXP closure, SEXP env, int forced) {
       SETCAR(cell, followed(CAR(cell)));
     }
   }
-  const bool enters = is_followed && closure != next_method && is_worth_entering(closure, sight, env);
+  const bool enters =
+      is_followed && closure != next_method && is_worth_entering(closure, sight, env);
   if (closure == next_method) {
-    inject_method("next_s3_method", Rf_list1(env));
+    inject_method("next_s3_method", Rf_list2(env, running_function(env)));
   }
   SEXP code = PROTECT(call_code(call, enters ? followed_copy(closure) : closure, arguments));
   const bool is_ours = author_of(closure_scope(closure)) == Author::cuarray;
-  SEXP value = enters || is_ours || closure == next_method
-                   ? Rf_eval(code, env)
-                   : leave_to_r(code, closure, env, "no large array in its arguments");
+  SEXP value =
+      enters || is_ours || closure == next_method
+          ? Rf_eval(code, env)
+          : leave_to_r(code, Rf_lcons(closure, CDR(call)), env, "no large array in its arguments");
   site.finish();
   UNPROTECT(2);
   return value;
@@ -158,33 +165,45 @@ SEXP followed_callback(SEXP closure, SEXP symbol, SEXP frame) {
   return copy;
 }
 
-SEXP follow_closure(SEXP call, SEXP closure, SEXP env) { return call_closure(call, closure, env, 0); }
+SEXP follow_closure(SEXP call, SEXP closure, SEXP env) {
+  return call_closure(call, closure, env, 0);
+}
 
 SEXP follow_forced_call(SEXP call, SEXP /*primitive*/, SEXP env) {
-  SEXP head = Rf_length(call) > 2 && Rf_isNumeric(CADR(call)) != FALSE ? CADDR(call) : R_NilValue;
-  SEXP function = PROTECT(TYPEOF(head) == SYMSXP ? function_named(head, env) : R_NilValue);
+  if (Rf_length(call) < 3 || Rf_isNumeric(CADR(call)) == FALSE || TYPEOF(CADDR(call)) != SYMSXP) {
+    return leave_to_r(call, call, env, nullptr);
+  }
+  SEXP inner = PROTECT(Rf_lcons(CADDR(call), CDDDR(call)));
+  SEXP function = PROTECT(function_named(CAR(inner), env));
   SEXP value = TYPEOF(function) == CLOSXP
-                   ? call_closure(PROTECT(Rf_lcons(head, CDDDR(call))), function, env,
-                                  Rf_asInteger(CADR(call)))
-                   : leave_to_r(PROTECT(call), call, env, nullptr);
+                   ? call_closure(inner, function, env, Rf_asInteger(CADR(call)))
+                   : follow(inner, env);
   UNPROTECT(2);
   return value;
 }
 
 SEXP follow_dispatch(SEXP call, SEXP primitive, SEXP env) {
-  static SEXP own_function = kept(Rf_lang1(base_function("sys.function")));
   static SEXP caller = kept(Rf_lang1(base_function("parent.frame")));
-  if (TYPEOF(CADR(call)) == STRSXP && (CDDR(call) == R_NilValue || TYPEOF(primitive) == BUILTINSXP)) {
-    SEXP generic = PROTECT(Rf_eval(own_function, env));
+  const bool is_s4 = TYPEOF(primitive) == BUILTINSXP;
+  SEXP copy = PROTECT(Rf_shallow_duplicate(call));
+  // UseMethod() may be told what to dispatch on.
+  const bool has_object = !is_s4 && CDDR(call) != R_NilValue;
+  SEXP object = PROTECT(has_object ? Rf_list1(follow(CADDR(call), env)) : R_NilValue);
+  if (has_object) {
+    give_value(CDDR(copy), CAR(object));
+  }
+  if (TYPEOF(CADR(call)) == STRSXP) {
+    SEXP generic = PROTECT(running_function(env));
     SEXP from = PROTECT(Rf_eval(caller, env));
-    inject_method(TYPEOF(primitive) == BUILTINSXP ? "s4_method" : "s3_method",
-                  Rf_list4(CADR(call), generic, env, from));
+    inject_method(is_s4 ? "s4_method" : "s3_method",
+                  Rf_list5(CADR(call), generic, env, from, object));
     UNPROTECT(2);
   } else {
     forget_uploads();
   }
-  SEXP value = Rf_eval(call, env);
+  SEXP value = Rf_eval(copy, env);
   undo_injection();
+  UNPROTECT(2);
   return value;
 }
 

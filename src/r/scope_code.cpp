@@ -41,9 +41,9 @@ SEXP pointer_to(StubRoutine routine) {
   static auto& pointers = *new std::unordered_map<StubRoutine, SEXP>;
   SEXP& pointer = pointers[routine];
   if (pointer == nullptr) {
-    pointer = kept(R_MakeExternalPtrFn(
-        reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(routine)),
-        Rf_install("native symbol"), R_NilValue));
+    pointer =
+        kept(R_MakeExternalPtrFn(reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(routine)),
+                                 Rf_install("native symbol"), R_NilValue));
   }
   return pointer;
 }

@@ -30,7 +30,7 @@ SEXP follow_payload(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
 }
 
 SEXP follow_brace(SEXP call, SEXP /*primitive*/, SEXP env) {
-  SEXP value = Rf_eval(R_NilValue, env);
+  SEXP value = R_NilValue;
   for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell)) {
     value = follow(CAR(cell), env);
   }
@@ -52,14 +52,14 @@ SEXP finish_in_r(SEXP call, SEXP primitive, SEXP env, SEXP first, bool follows_r
 }
 
 SEXP follow_if(SEXP call, SEXP primitive, SEXP env) {
-  static SEXP nothing = kept(Rf_lang1(base_function("invisible")));
   SEXP condition = follow(CADR(call), env);
   const int truth = truth_of(condition);
   if (truth < 0) {
     return finish_in_r(call, primitive, env, condition, false);
   }
   if (truth == 0 && CDDDR(call) == R_NilValue) {
-    return Rf_eval(nothing, env);
+    set_visible(false);
+    return R_NilValue;
   }
   return follow(truth == 1 ? CADDR(call) : CADDDR(call), env);
 }
@@ -111,26 +111,26 @@ SEXP follow_field(SEXP call, SEXP primitive, SEXP env) {
 
 // The special primitives that evaluate their arguments, and the builtins that call functions.
 Form form_of(SEXP primitive) {
-  static const auto& forms = *new std::unordered_map<SEXP, Form>{
-      {base_function("{"), follow_brace},
-      {base_function("if"), follow_if},
-      {base_function("&&"), follow_short_circuit<0>},
-      {base_function("||"), follow_short_circuit<1>},
-      {base_function("switch"), follow_switch},
-      {base_function("return"), follow_return},
-      {base_function("$"), follow_field},
-      {base_function("@"), follow_field},
-      {base_function("<-"), follow_assignment},
-      {base_function("="), follow_assignment},
-      {base_function("<<-"), follow_assignment},
-      {base_function("for"), follow_loop},
-      {base_function("while"), follow_loop},
-      {base_function("repeat"), follow_loop},
-      {base_function("UseMethod"), follow_dispatch},
-      {base_function("standardGeneric"), follow_dispatch},
-      {base_function(".Internal"), follow_internal},
-      {base_function("forceAndCall"), follow_forced_call},
-      {base_function("[["), follow_primitive}};
+  static const auto& forms =
+      *new std::unordered_map<SEXP, Form>{{base_function("{"), follow_brace},
+                                          {base_function("if"), follow_if},
+                                          {base_function("&&"), follow_short_circuit<0>},
+                                          {base_function("||"), follow_short_circuit<1>},
+                                          {base_function("switch"), follow_switch},
+                                          {base_function("return"), follow_return},
+                                          {base_function("$"), follow_field},
+                                          {base_function("@"), follow_field},
+                                          {base_function("<-"), follow_assignment},
+                                          {base_function("="), follow_assignment},
+                                          {base_function("<<-"), follow_assignment},
+                                          {base_function("for"), follow_loop},
+                                          {base_function("while"), follow_loop},
+                                          {base_function("repeat"), follow_loop},
+                                          {base_function("UseMethod"), follow_dispatch},
+                                          {base_function("standardGeneric"), follow_dispatch},
+                                          {base_function(".Internal"), follow_internal},
+                                          {base_function("forceAndCall"), follow_forced_call},
+                                          {base_function("[["), follow_primitive}};
   const auto found = forms.find(primitive);
   if (found != forms.end()) {
     return found->second;
@@ -206,6 +206,8 @@ SEXP with_head(SEXP copy_of_call, SEXP function) {
 }
 
 SEXP leave_to_r(SEXP call, SEXP code, SEXP env, const char* reason) {
+  static SEXP internal = base_function(".Internal");
+  static SEXP with_visible = Rf_install("withVisible");
   PROTECT(code);
   // Arguments that are followed may make uploads on the way.
   const auto guard_uploads = [&] {
@@ -217,14 +219,24 @@ SEXP leave_to_r(SEXP call, SEXP code, SEXP env, const char* reason) {
   const bool is_timed = reason != nullptr && profile().active;
   const double start = is_timed ? seconds_now() : 0;
   const std::size_t earlier_events = profile().events.size();
-  SEXP value = PROTECT(Rf_eval(call, env));
+  // What comes after may run R code, which would make the value visible.
+  SEXP asking = PROTECT(Rf_lang2(internal, Rf_lang2(with_visible, call)));
+  SEXP outcome = PROTECT(Rf_eval(asking, env));
   guard_uploads();
   if (is_timed) {
     log_host_work(TYPEOF(call) == LANGSXP ? call : R_BytecodeExpr(call), reason, start,
                   earlier_events);
   }
-  UNPROTECT(2);
+  SEXP value = PROTECT(VECTOR_ELT(outcome, 0));
+  SET_VECTOR_ELT(outcome, 0, R_NilValue);
+  set_visible(Rf_asLogical(VECTOR_ELT(outcome, 1)) == TRUE);
+  UNPROTECT(4);
   return value;
+}
+
+void set_visible(bool is_visible) {
+  static SEXP invisible = kept(Rf_lang1(base_function("invisible")));
+  Rf_eval(is_visible ? R_NilValue : invisible, R_BaseEnv);
 }
 
 SEXP follow(SEXP code, SEXP env) {

@@ -18,7 +18,9 @@ SEXP followed_callback(SEXP closure, SEXP symbol, SEXP frame);
 // Evaluates `call` in R. `code` is what may run because of it, and `reason` is for a profile.
 SEXP leave_to_r(SEXP call, SEXP code, SEXP env, const char* reason);
 
-// Calls a primitive, whose cells may have been given values, under the head that was written.
+void set_visible(bool is_visible);
+
+// Keeps R from evaluating a call's head again, where that is itself a call.
 SEXP with_head(SEXP copy_of_call, SEXP function);
 
 // These take a call and the function that its head means.

@@ -75,7 +75,6 @@ SEXP follow_loop(SEXP call, SEXP primitive, SEXP env) {
   static SEXP for_loop = base_function("for");
   static SEXP while_loop = base_function("while");
   static SEXP repeat_loop = base_function("repeat");
-  static SEXP nothing = kept(Rf_lang1(base_function("invisible")));
   const bool is_for = primitive == for_loop;
   const int parts = is_for ? 4 : 2 + static_cast<int>(primitive == while_loop);
   if (Rf_length(call) != parts) {
@@ -87,7 +86,7 @@ SEXP follow_loop(SEXP call, SEXP primitive, SEXP env) {
     give_value(CDDR(copy), sequence);
     leave_to_r(copy, call, env, nullptr);
     UNPROTECT(2);
-    return Rf_eval(nothing, env);
+    return R_NilValue;
   }
   SEXP loop = PROTECT(Rf_allocVector(VECSXP, kLoopFields));
   SET_VECTOR_ELT(loop, kCall, call);
@@ -106,7 +105,8 @@ SEXP follow_loop(SEXP call, SEXP primitive, SEXP env) {
     finish_in_r(call, sequence, progress.rounds, env);
   }
   UNPROTECT(4);
-  return Rf_eval(nothing, env);
+  set_visible(false);
+  return R_NilValue;
 }
 
 }  // namespace cuarray::r

@@ -17,6 +17,8 @@ namespace {
 
 // A small operation on the device takes as long as this many steps.
 constexpr int kStepsPerSmallOperation = 100;
+// R does this many elements in the time of a launch, so fewer are no gain whatever the option says.
+constexpr double kFewestGainful = 1 << 14;
 
 // An empty subscript, or an argument that only passes one on.
 bool is_missing(SEXP code, SEXP env) {
@@ -31,16 +33,20 @@ bool is_missing(SEXP code, SEXP env) {
   return code == R_MissingArg;
 }
 
-// R gives list(result), or NULL if the device did not take the call.
+// R gives list(result, size), or NULL if the call is too small, or FALSE if the device tried and
+// failed.
 SEXP offer(const char* taker, SEXP values, bool is_small) {
   SEXP answer = ask_r(taker, values);
-  if (answer == R_NilValue) {
+  if (TYPEOF(answer) != VECSXP) {
+    scope().declines += static_cast<int>(answer != R_NilValue);
     return nullptr;
   }
-  scope().gains += static_cast<int>(!is_small);
+  scope().gains +=
+      static_cast<int>(!is_small && Rf_asReal(VECTOR_ELT(answer, 1)) >= kFewestGainful);
   scope().steps += kStepsPerSmallOperation;
   SEXP result = VECTOR_ELT(answer, 0);
   SET_VECTOR_ELT(answer, 0, R_NilValue);
+  set_visible(true);
   return result;
 }
 
@@ -83,11 +89,11 @@ SEXP offer_primitive(const Interception& row, SEXP values) {
     if (!is_numbers(x)) {
       return nullptr;
     }
-    is_small = selected_count(x, CDR(values)) < scope().min_size;
+    const double count = selected_count(x, CDR(values));
     is_wanted = row.name == R_BracketSymbol
-                    ? !is_small || (is_only_on_device(x) && takes_small_read(x))
+                    ? count >= scope().min_size || (is_only_on_device(x) && takes_small_read(x))
                     : is_large(x);
-    is_small = is_small && (row.name == R_BracketSymbol || !any_of_values(CDR(values), is_large));
+    is_small = count < kFewestGainful;
   }
   return is_wanted ? offer("primitive_on_device", Rf_list2(row.name, values), is_small) : nullptr;
 }
@@ -153,7 +159,9 @@ int evaluate_arguments(SEXP call, SEXP primitive, SEXP name, SEXP env, SEXP valu
     if ((is_empty && (is_dots || !is_special)) || (is_dots && is_special && count == 0)) {
       break;
     }
-    SEXP value = is_dots ? Rf_eval(all_dots, env) : is_empty ? R_MissingArg : follow(CAR(cell), env);
+    SEXP value = is_dots    ? Rf_eval(all_dots, env)
+                 : is_empty ? R_MissingArg
+                            : follow(CAR(cell), env);
     SET_VECTOR_ELT(values, count++, value);
     if (is_special && count == 1 && dispatches(name, value, env)) {
       break;
@@ -180,7 +188,8 @@ bool has_method(SEXP name, SEXP values, SEXP env) {
 void follow_callbacks(SEXP values, SEXP env) {
   for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
     SEXP value = VECTOR_ELT(values, k);
-    if (TYPEOF(value) == CLOSXP && sight_of(closure_body(value), closure_scope(value)) == Sight::large) {
+    if (TYPEOF(value) == CLOSXP &&
+        sight_of(closure_body(value), closure_scope(value)) == Sight::large) {
       SET_VECTOR_ELT(values, k, followed_callback(value, R_NilValue, R_NilValue));
     } else if (TYPEOF(value) == LANGSXP && author_of(env) == Author::r &&
                CAR(value) == Rf_install("objective")) {
@@ -198,8 +207,8 @@ SEXP value_at(SEXP path, SEXP env) {
                ? Rf_eval(path, owner)
                : nullptr;
   }
-  SEXP list = TYPEOF(path) == LANGSXP && CAR(path) == R_DollarSymbol ? value_at(CADR(path), env)
-                                                                     : nullptr;
+  SEXP list =
+      TYPEOF(path) == LANGSXP && CAR(path) == R_DollarSymbol ? value_at(CADR(path), env) : nullptr;
   return list != nullptr && TYPEOF(list) == VECSXP && !dispatches(R_DollarSymbol, list, env) &&
                  !dispatches(Rf_install("$<-"), list, env)
              ? Rf_eval(path, env)
@@ -225,7 +234,8 @@ bool replaces_on_device(SEXP target, SEXP value, SEXP env) {
   bool is_wanted = is_large(value);
   for (SEXP cell = CDDR(target); cell != R_NilValue; cell = CDR(cell)) {
     SEXP i = CAR(cell);
-    const bool picks_one = TYPEOF(i) == LANGSXP && (CAR(i) == R_BracketSymbol || CAR(i) == R_Bracket2Symbol);
+    const bool picks_one =
+        TYPEOF(i) == LANGSXP && (CAR(i) == R_BracketSymbol || CAR(i) == R_Bracket2Symbol);
     is_wanted = is_wanted || (!picks_one && sight_of(i, env) == Sight::large);
   }
   return is_wanted;
@@ -266,7 +276,9 @@ SEXP root_of(SEXP target) { return TYPEOF(target) == LANGSXP ? root_of(CADR(targ
 
 SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   const Interception* row = interception_of(primitive);
-  SEXP name = row != nullptr ? row->name : TYPEOF(CAR(call)) == SYMSXP ? CAR(call) : R_Bracket2Symbol;
+  SEXP name = row != nullptr                ? row->name
+              : TYPEOF(CAR(call)) == SYMSXP ? CAR(call)
+                                            : R_Bracket2Symbol;
   SEXP values = PROTECT(Rf_allocVector(VECSXP, Rf_length(call) - 1));
   const int count = evaluate_arguments(call, primitive, name, env, values);
   const bool is_foreign = is_foreign_interface(primitive);
@@ -283,8 +295,7 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
     release(all);
     release(values);
     UNPROTECT(2);
-    // This also makes it visible.
-    return Rf_eval(result, env);
+    return result;
   }
   if (is_foreign) {
     follow_callbacks(values, env);
@@ -316,24 +327,24 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
 
 SEXP follow_assignment(SEXP call, SEXP primitive, SEXP env) {
   static SEXP outer_assignment = base_function("<<-");
-  static SEXP invisible = base_function("invisible");
   if (Rf_length(call) != 3 || TYPEOF(CAR(call)) == LANGSXP) {
     return Rf_eval(call, env);
   }
   SEXP target = CADR(call);
   SEXP value = PROTECT(follow(CADDR(call), env));
   SEXP root = root_of(target);
-  const bool is_in_sight = TYPEOF(root) == SYMSXP && root != R_MissingArg &&
-                           (primitive != outer_assignment || R_existsVarInFrame(env, root) == FALSE);
+  const bool is_in_sight =
+      TYPEOF(root) == SYMSXP && root != R_MissingArg &&
+      (primitive != outer_assignment || R_existsVarInFrame(env, root) == FALSE);
   if (TYPEOF(target) != LANGSXP || !is_in_sight || !replaces_on_device(target, value, env)) {
     SEXP result = assign_in_r(call, target, value, env);
     UNPROTECT(1);
     return result;
   }
   assign_by_parts(call, target, value, env);
-  SEXP result = Rf_eval(PROTECT(Rf_lang2(invisible, quoted(value))), env);
-  UNPROTECT(2);
-  return result;
+  set_visible(false);
+  UNPROTECT(1);
+  return value;
 }
 
 SEXP intercept_closure(SEXP body, SEXP frame) {
@@ -365,19 +376,24 @@ SEXP intercept_closure(SEXP body, SEXP frame) {
   for (R_xlen_t k = 0; k < XLENGTH(row->operands); ++k) {
     sight = std::max(sight, look_at(VECTOR_ELT(row->operands, k)));
   }
-  const bool is_wanted = sight == Sight::large ||
-                         (row->trigger == Interception::fit && scope().moves_all_fits);
+  const bool is_wanted =
+      sight == Sight::large || (row->trigger == Interception::fit && scope().moves_all_fits);
   if (!is_wanted && row->trigger != Interception::seed) {
     return nullptr;
   }
-  for (SEXP cell = row->formals; cell != R_NilValue; cell = CDR(cell)) {
-    sight = std::max(sight, look_at(TAG(cell)));
+  for (R_xlen_t k = 0; k < XLENGTH(row->others); ++k) {
+    sight = std::max(sight, look_at(VECTOR_ELT(row->others, k)));
   }
   if (!is_wanted && sight == Sight::nothing) {
     return nullptr;
   }
+  const std::uint64_t declines = scope().declines;
   SEXP result = offer("closure_on_device", Rf_list2(row->name, frame), false);
-  return result == nullptr ? nullptr : Rf_eval(result, frame);
+  if (result != nullptr) {
+    return result;
+  }
+  // What the method could not do as a whole is not tried again step by step.
+  return declines == scope().declines ? nullptr : leave_to_r(body, body, frame, "declined");
 }
 
 }  // namespace cuarray::r

@@ -19,7 +19,10 @@ class Scan {
   explicit Scan(bool for_compiled_code) : for_compiled_code_(for_compiled_code) {}
 
   Sight sight = Sight::nothing;
+  // It met data that it could not look into, or code that it could not read, or compiled code.
+  bool hides_data = false;
   bool opaque = false;
+  bool is_compiled = false;
 
   void code(SEXP x, SEXP env) {
     if (is_spent()) {
@@ -39,14 +42,14 @@ class Scan {
     if (--budget_ < 0) {
       cannot_see();
     }
-    return for_compiled_code_ ? opaque : budget_ < 0 || sight == Sight::large;
+    return budget_ < 0 || (for_compiled_code_ ? is_compiled : sight == Sight::large);
   }
 
   void see(Sight seen) { sight = std::max(sight, seen); }
 
   void cannot_see() {
     see(Sight::seed);
-    opaque = true;
+    hides_data = opaque = true;
   }
 
   void call(SEXP x, SEXP env) {
@@ -63,7 +66,8 @@ class Scan {
     }
     if (TYPEOF(head) != SYMSXP) {
       code(head, env);
-    } else if (for_compiled_code_ || author_of(env) == Author::user) {
+    } else if (for_compiled_code_ || author_of(env) == Author::user ||
+               R_existsVarInFrame(env, head) != FALSE) {
       variable(head, env, true);
     }
     for (SEXP cell = CDR(x); cell != R_NilValue && budget_ >= 0; cell = CDR(cell)) {
@@ -122,8 +126,10 @@ class Scan {
     } else if (TYPEOF(x) == S4SXP || TYPEOF(x) == EXTPTRSXP ||
                (TYPEOF(x) == ENVSXP && Rf_topenv(R_NilValue, x) != x)) {
       cannot_see();
+      is_compiled = is_compiled || TYPEOF(x) == EXTPTRSXP;
     } else {
-      opaque = opaque || TYPEOF(x) == EXPRSXP || is_foreign_interface(x);
+      opaque = opaque || TYPEOF(x) == EXPRSXP;
+      is_compiled = is_compiled || is_foreign_interface(x);
     }
     if (Rf_isObject(x) != FALSE && Rf_isVector(x) != FALSE) {
       opaque = opaque || !has_class_of_r(x);
@@ -143,8 +149,8 @@ class Scan {
       see(Sight::large);
     } else if (static_cast<double>(XLENGTH(x)) >= scope().seed_size) {
       see(Sight::seed);
-    } else if (XLENGTH(x) <= kMostExtents && ALTREP(x) == 0 && TYPEOF(x) != CPLXSXP) {
-      for (R_xlen_t k = 0; k < XLENGTH(x); ++k) {
+    } else if (ALTREP(x) == 0 && TYPEOF(x) != CPLXSXP) {
+      for (R_xlen_t k = 0; k < std::min(XLENGTH(x), kMostExtents); ++k) {
         const double count = TYPEOF(x) == REALSXP ? REAL(x)[k] : INTEGER(x)[k];
         see(count >= scope().seed_size && std::isfinite(count) ? Sight::seed : Sight::nothing);
       }
@@ -197,7 +203,13 @@ Sight sight_of(SEXP code, SEXP env) {
 bool may_write_in_place(SEXP code, SEXP env) {
   Scan scan(true);
   scan.code(code, env);
-  return scan.opaque;
+  if (scan.is_compiled || !scan.opaque) {
+    return scan.is_compiled;
+  }
+  // Code that cannot be read is trusted if it has no way to a large vector.
+  Scan data(false);
+  data.code(code, env);
+  return data.sight == Sight::large || data.hides_data;
 }
 
 bool is_foreign_interface(SEXP function) {

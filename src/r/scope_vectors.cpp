@@ -115,6 +115,9 @@ CUARRAY_EXPORT_PLAIN(scope_bytes);
 
 void leave_device() {
   forget_uploads();
+  if (profile().active && !Array::scoped().empty()) {
+    profile().cause = {"with_gpu()", "with_gpu", ""};
+  }
   // The collector would delete arrays under the loop.
   const CollectorPause pause;
   while (!Array::scoped().empty()) {

@@ -17,7 +17,8 @@ bool takes_small_read(SEXP x);
 // An ordinary vector like x, for R's byte code to loop over; or x, if it is not the scope's.
 SEXP as_ordinary_vector(SEXP x);
 
-// Large plain operands stay on the device for their next use, until something may have changed them.
+// Large plain operands stay on the device for their next use, until something may have changed
+// them.
 bool has_uploads();
 void forget_uploads();
 

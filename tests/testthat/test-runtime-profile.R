@@ -6,7 +6,7 @@ test_that("a profile lists each event with its bytes, time and call", {
     besselI(x, 1)
     as_host(x + 1)
   })
-  expect_named(events, c("event", "bytes", "time", "call"))
+  expect_named(events, c("event", "bytes", "time", "call", "start", "fun", "reason"))
   expect_true(all(events$time >= 0))
   events <- events[!events$event %in% c("compile", "collection"), ]
   expect_identical(events$event, c("upload", "kernel", "download", "kernel", "download"))
@@ -43,4 +43,27 @@ test_that("an assignment can be profiled", {
   events <- gpu_profile(v[c(2, 1)] <- v[2:3] + sum(v))
   expect_identical(as_host(v), c(9, 8, 3))
   expect_true("kernel" %in% events$event)
+})
+
+test_that("a summary says where the time went, and what kept work on the host", {
+  withr::local_options(cuarray.min_size = 1000)
+  frame <- list2env(list(x = runif(2e5)), parent = globalenv())
+  events <- evalq(envir = frame, {
+    smooth <- function(v) stats::runmed(v, 101)
+    walk <- function(v) for (i in seq_along(v)) v[i] <- 0
+    gpu_profile(with_gpu(list(sum(smooth(x * 2)), besselI(x, 1), walk(x + 1))))
+  })
+  found <- summary(events)
+  expect_named(found$seconds, c("device", "transfers", "compiling", "host"))
+  expect_true(all(found$seconds >= 0) && found$seconds[["transfers"]] > 0)
+  expect_equal(sum(found$seconds), attr(events, "elapsed"))
+  reasons <- setNames(found$host$reason, found$host$fun)
+  expect_identical(
+    unname(reasons[c("stats::runmed", "base::besselI", "walk")]),
+    c("compiled code", "no method on the device: `besselI`", "a loop over single numbers")
+  )
+  expect_output(print(found), "stats::runmed")
+  withr::local_pdf(NULL)
+  expect_identical(plot(events), events)
+  expect_identical(sum(summary(gpu_profile(1))$seconds[1:3]), 0)
 })

@@ -166,3 +166,9 @@ test_that("missing, infinite, degenerate and invalid arguments give R's values",
   expect_identical(as_host(dbinom(as_gpu(0:1), Inf, 0.5)), c(0, 0))
   expect_identical(as_host(pbeta(as_gpu(c(-1, 0, 1, 2)), 0, 0)), c(0, 0, 1, 1))
 })
+
+test_that("the normal tail ends where that of the running R does", {
+  x <- c(-37.5, -37.52, -38, -39)
+  expect_identical(as_host(pnorm(as_gpu(x)) == 0), pnorm(x) == 0)
+  expect_identical(as_host(pnorm(as_gpu(-x), lower.tail = FALSE) == 0), pnorm(x) == 0)
+})

@@ -12,6 +12,8 @@ constexpr int kLogScale = 1;
 constexpr int kUpperTail = 2;
 // R's versions differ on how near to a whole number a count must be.
 constexpr int kStrictCounts = 4;
+// And on whether the normal tail goes on into the subnormal numbers.
+constexpr int kShortNormalTail = 8;
 
 constexpr double kEpsilon = 0x1p-52;
 constexpr double kMinNormal = 0x1p-1022;

@@ -19,7 +19,7 @@ inline double standard_normal_probability(double z, int flags) {
   z = wants_upper(flags) ? -z : z;
   const double smaller = 0.5 * erfc(fabs(z) * kRootHalf);
   if (!wants_log(flags)) {
-    return z > 0 ? 1 - smaller : smaller;
+    return z > 0 ? 1 - smaller : (flags & kShortNormalTail) != 0 && z <= -37.5193 ? 0 : smaller;
   }
   if (z < -30) {
     return -0.5 * z * z - far_normal_excess(-z);

@@ -5,7 +5,8 @@
 namespace cuarray {
 namespace {
 
-constexpr std::array kEventNames{"upload", "download", "labels", "kernel", "compile", "collection", "host"};
+constexpr std::array kEventNames{"upload",  "download",   "labels", "kernel",
+                                 "compile", "collection", "host"};
 
 }  // namespace
 

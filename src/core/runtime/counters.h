@@ -66,7 +66,8 @@ void record_event(Event event, std::size_t bytes, Work work) {
   event_counter(event).bytes += static_cast<double>(bytes);
   if (timed) {
     const double seconds = seconds_when_idle() - start;
-    profile().events.push_back({event, static_cast<double>(bytes), start, seconds, profile().cause});
+    profile().events.push_back(
+        {event, static_cast<double>(bytes), start, seconds, profile().cause});
   }
 }
 

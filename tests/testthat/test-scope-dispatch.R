@@ -1,0 +1,129 @@
+data <- scope_data()
+
+test_that("it follows `::`, do.call(), eval() and functions that are passed on", {
+  expect_same_in_scope(
+    expression(
+      base::crossprod(x), stats::cov.wt(x)$cov, do.call(crossprod, list(x)),
+      do.call("%*%", list(t(x), x)), eval(quote(x * 2)), eval(parse(text = "y <- x; y * 2")),
+      local(x * 2), with(frame, a * b), lapply(list(x, x), crossprod),
+      Map(crossprod, list(x), list(v)),
+      sapply(1:2, function(k) sum(x * k)), vapply(list(x), function(m) sum(m^2), 0),
+      Reduce(`+`, list(x, x, x)), replicate(2, sum(x * x)), apply(x, 2, function(v) sum(v^2)),
+      suppressWarnings(try(x * 2)), outer(v, v, function(a, b) a - b), sweep(x, 2, 1:4, "/"),
+      optimize(function(b) sum((v - b)^2), c(-1, 1), tol = 1e-3)$objective,
+      optim(c(0, 0), function(b) sum((v - b[1] - b[2] * w)^2), control = list(maxit = 5))$value,
+      nlminb(0, function(b) sum((v - b)^2))$objective
+    ),
+    data
+  )
+})
+
+test_that("it follows a script, however much comes before its heavy step", {
+  skip_if_not_installed("MASS")
+  path <- withr::local_tempfile(fileext = ".R")
+  writeLines(
+    c(sprintf("a%d <- %d + 1", 1:300, 1:300), "library(MASS)", "m <- diag(12) + a1", "ginv(m)"),
+    path
+  )
+  withr::defer(try(detach("package:MASS")))
+  library(MASS)
+  expect_same_in_scope(bquote(source(.(path), local = TRUE)$value))
+})
+
+test_that("it follows S3 methods, NextMethod() and S4 methods", {
+  home <- new.env(parent = globalenv())
+  evalq(envir = home, {
+    squares <- function(x, ...) UseMethod("squares")
+    by_second <- function(k, x) UseMethod("by_second", x)
+    by_second.default <- function(k, x) crossprod(x) * k # nolint
+    squares.inner <- function(x, ...) list(.Generic, sys.call(), crossprod(x$m)) # nolint
+    squares.outer <- function(x, ...) c(NextMethod(), list(substitute(x))) # nolint
+    setClass("scopeBase", slots = c(m = "matrix"), where = environment())
+    setClass("scopeChild", contains = "scopeBase", where = environment())
+    setGeneric("gram", function(x, y, ...) standardGeneric("gram"), where = environment())
+    setMethod("gram", c("scopeBase", "missing"), where = environment(), function(x, y, k = 1) {
+      crossprod(x@m) * k
+    })
+  })
+  before <- as.list(environment(home$gram)$.AllMTable)
+  expect_same_in_scope(
+    expression(
+      squares(structure(list(m = x), class = "inner")),
+      squares(structure(list(m = x), class = c("outer", "other", "inner"))),
+      by_second(2, x), gram(new("scopeBase", m = x), k = 2), gram(new("scopeChild", m = x))
+    ),
+    c(data, as.list(home))
+  )
+  expect_identical(
+    as.list(environment(home$gram)$.AllMTable)[names(before)], before, ignore_srcref = FALSE
+  )
+})
+
+test_that("a user's own method or function of the same name comes first", {
+  expect_same_in_scope(
+    expression(
+      {
+        t.matrix <- function(x) "mine" # nolint: object_name_linter.
+        t(x * 2)
+      },
+      {
+        crossprod <- function(x) dim(x + 1)[sum(x * x) > 0]
+        crossprod(x * 2)
+      },
+      {
+        Ops.probe <- function(e1, e2) .Generic
+        x * 2 + structure(1, class = "probe")
+      },
+      {
+        `[.probe` <- function(x, i) substitute(i)
+        structure(x * 2, class = "probe")[not + evaluated]
+      },
+      unique.default(round(x * 2)), ts(v * 2) + 1, frame * sum(x * x)
+    ),
+    data
+  )
+})
+
+test_that("loops give the same when R takes them over part of the way", {
+  expect_same_in_scope(
+    expression(
+      {
+        y <- v * 2
+        for (i in 1:5000) y[i %% 60 + 1] <- y[i %% 60 + 1] + i
+        list(y, i)
+      },
+      (function() {
+        total <- sum(x * x)
+        for (name in rep(letters, 200)) total <- total + nchar(name)
+        for (part in as.list(5000:1)) if (part == 2) return(total + part)
+      })(),
+      {
+        n <- sum(x > 0)
+        while ((n <- n + 1) < 9000) if (n %% 2 == 0) next else if (n > 8000) break
+        repeat if ((n <- n + 1) > 20000) break
+        for (i in 1:3) tryCatch(if (i == 2) break, finally = n <- n + 1)
+        n
+      },
+      sapply(seq_len(3000), function(i) if (i == 1) sum(x * x) else i),
+      {
+        depth <- function(n) if (n == 0) 0 else 1 + depth(n - 1)
+        depth(400) + sum(x * x)
+      }
+    ),
+    data
+  )
+})
+
+test_that("a loop that the device gains by is followed to its end", {
+  withr::local_options(cuarray.min_size = 1e4)
+  m <- matrix(runif(4e4), 200)
+  code <- quote({
+    u <- rep(1, 200)
+    for (i in 1:300) u <- drop(m %*% u) / sqrt(sum(u^2))
+    u
+  })
+  before <- gpu_stats()
+  expect_equal(eval(call("with_gpu", code), list(m = m), globalenv()), eval(code))
+  expect_gte(gpu_stats()$launches - before$launches, 300)
+  expect_lt(gpu_stats()$bytes_uploaded - before$bytes_uploaded, 3 * 8 * length(m))
+})

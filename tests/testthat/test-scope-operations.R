@@ -1,0 +1,122 @@
+data <- scope_data()
+
+test_that("work stays on the device between operations, whichever operand is first", {
+  expect_same_in_scope(
+    expression(
+      sum(exp(-x^2 / 2)), max(0, x * 2), sum(c(1, x * 2)), sum(c(NULL, v * 2)), pmax(0, x * 2),
+      colMeans(scale(x * 2)), x %*% solve(crossprod(x), t(x * 2)), mean(ifelse(x > 0, x, -x)),
+      cbind(1, v * 2, w), rbind(a = v * 2, v), x - rep(colMeans(x), each = 60), sort(v * 2),
+      (x * 2)[order(v * 2), ], (x * 2)[x > 0], as.vector(x * 2) + 1, as.numeric(x > 0) * 2,
+      as.matrix(v * 2) + 1, median(x * 2), apply(x * 2, 2, sd), diag(v * 2) + 1, dnorm(x * 2),
+      {
+        m <- matrix(0, 60, 3)
+        for (j in 1:3) m[, j] <- v * j
+        colSums(m)
+      },
+      {
+        fit <- list(m = tcrossprod(x))
+        fit$m[fit$m < 0] <- 0
+        diag(fit$m)[1:2] <- 7
+        colnames(fit$m) <- 1:60
+        fit$m + 1
+      }
+    ),
+    data,
+    stays = TRUE
+  )
+})
+
+test_that("R's statistics run there", {
+  expect_same_in_scope(
+    expression(
+      lm(v ~ x, weights = w), glm(k ~ x, binomial)[c("coefficients", "deviance", "fitted.values")],
+      abs(cmdscale(dist(x), 2)), princomp(x), lapply(La.svd(x * 2), abs), dist(x, "manhattan"),
+      as.matrix(dist(x)), cancor(x[, 1:2], x[, 3:4])$cor, qr.resid(qr(x), v), cor(x, method = "s")
+    ),
+    data
+  )
+  expect_same_in_scope(expression(cmdscale(dist(x))^2, as.matrix(dist(x))), data, stays = TRUE)
+})
+
+test_that("numeric data frames go there too", {
+  expect_same_in_scope(
+    expression(
+      cor(frame), colMeans(frame), rowSums(frame), scale(frame), prcomp(frame)$sdev, dist(frame),
+      princomp(frame)$sdev, lm(a ~ ., frame)
+    ),
+    data
+  )
+})
+
+test_that("a branch of ifelse() runs only if it is taken", {
+  expect_same_in_scope(
+    expression(
+      ifelse(x > -99, x, stop("not taken")), ifelse(x > 0, "a", "b"), ifelse(x * NA, 1, 2)
+    ),
+    data
+  )
+})
+
+test_that("a fit whose decomposition rounding decides is R's own", {
+  expect_same_in_scope(expression(lm(v ~ x + I(2 * x[, 1]))), data, tolerance = 0)
+})
+
+test_that("other packages' functions give their own values", {
+  skip_if_not_installed("MASS")
+  expect_same_in_scope(
+    expression(
+      MASS::ginv(x), coef(MASS::rlm(x, v)), MASS::cov.trob(x)$cov, abs(MASS::lda(x, k)$scaling)
+    ),
+    data
+  )
+})
+
+test_that("compiled code gets host data once", {
+  withr::local_options(cuarray.min_size = 50)
+  v <- data$v
+  events <- gpu_profile(with_gpu({
+    y <- v * 2
+    smooth <- list(stats::runmed(y, 3), stats::runmed(y, 5))
+  }))
+  expect_identical(smooth, list(runmed(v * 2, 3), runmed(v * 2, 5)))
+  expect_identical(sum(events$event == "download" & events$bytes == 480), 1L)
+})
+
+test_that("an operand is uploaded once, and again after it has changed", {
+  withr::local_options(cuarray.min_size = 1000)
+  m <- matrix(as.double(1:5000), 100)
+  expect_identical(counted("uploads", with_gpu(c(sum(m), sum(m * 2), max(m)))), 1)
+  sums <- with_gpu({
+    before <- sum(m)
+    m[17] <- 0
+    c(before, sum(m))
+  })
+  expect_identical(diff(sums), -17)
+  skip_if_not_installed("data.table")
+  table <- data.table::data.table(a = as.double(1:5000))
+  change <- function() data.table::set(table, 17L, "a", 0)
+  sums <- with_gpu({
+    before <- sum(table$a)
+    change()
+    c(before, sum(table$a))
+  })
+  expect_identical(diff(sums), -17)
+})
+
+test_that("real expression data give what limma and sva give", {
+  for (package in c("limma", "Biobase", "ALL", "sva", "bladderbatch")) {
+    skip_if_not_installed(package)
+  }
+  sets <- new.env()
+  utils::data("ALL", package = "ALL", envir = sets)
+  utils::data("bladderdata", package = "bladderbatch", envir = sets)
+  expect_same_in_scope(
+    expression(
+      limma::eBayes(limma::lmFit(leukaemia, cbind(1, startsWith(as.character(leukaemia$BT), "B")))),
+      sva::ComBat(Biobase::exprs(bladder), bladder$batch)
+    ),
+    list(leukaemia = sets$ALL, bladder = sets$bladderEset),
+    min_size = 250000,
+    tolerance = 1e-8
+  )
+})
