@@ -25,7 +25,11 @@ closure_on_device <- function(name, frame) {
     frames <- vapply(values, is_numeric_frame, NA)
     values[frames] <- lapply(values[frames], as.matrix)
   }
-  if (length(values) > 0L) operate_on_device(row, values, frame)
+  # R's own code may call a method for another class, and is followed instead.
+  is_foreign <- function(x) is.atomic(x) && !is.factor(x) && length(foreign_classes(x)) > 0L
+  if (length(values) > 0L && !any(vapply(values, is_foreign, NA)) && !is.factor(values[[1L]])) {
+    operate_on_device(row, values, frame)
+  }
 }
 
 is_numeric_frame <- function(x) {
@@ -88,7 +92,8 @@ call_scope_method <- function(row, values, frame) {
     }
   }
   # Whatever makes a large array of small ones starts from the first.
-  if (!any(vapply(values, is_array, NA)) && is_operand(values[[1L]])) {
+  is_data <- !isTRUE(names(values)[1L] %in% c("nrow", "ncol", "dim")) && is_operand(values[[1L]])
+  if (is_data && !any(vapply(values, is_array, NA))) {
     values[[1L]] <- .Call(C_scope_operand, values[[1L]])
   }
   # Dispatch tells the method its `.Generic`.

@@ -125,8 +125,8 @@ ifelse_values <- function(frame) {
 
 require_real <- function(x) if (is.complex(x)) stop_cuarray("argument", "'x' is complex") else x
 
-# R takes a lone number for an order only if it has no other argument.
-scope_diag <- function(x = 1, ...) array_diag(if (is_array(x)) x else reshaped(x), ...)
+# `x` may have been left out.
+scope_diag <- function(x = reshaped(1), ...) array_diag(x, ...)
 
 scope_bind <- function(..., deparse.level = 1, .frame) {
   bind(.Generic, list(...), as.list(substitute(list(...), .frame))[-1L], deparse.level)

@@ -227,7 +227,8 @@ SEXP follow_internal(SEXP call, SEXP /*primitive*/, SEXP env) {
     UNPROTECT(3);
     return value;
   }
-  return leave_to_r(call, CADR(call), env, "no method on the device");
+  const bool runs_code = is("rapply") || is("Recall");
+  return leave_to_r(call, runs_code ? CADR(call) : R_NilValue, env, "no method on the device");
 }
 
 }  // namespace cuarray::r

@@ -225,7 +225,8 @@ bool replaces_on_device(SEXP target, SEXP value, SEXP env) {
   const bool is_nested = x == nullptr && TYPEOF(CADR(target)) == LANGSXP &&
                          TYPEOF(CAR(CADR(target))) == SYMSXP && head == R_BracketSymbol;
   x = is_nested ? value_at(CADR(CADR(target)), env) : x;
-  if (x == nullptr || !is_large(x) || Rf_isObject(x) != FALSE) {
+  if (x == nullptr || !is_large(x) || dispatches(R_BracketSymbol, x, env) ||
+      dispatches(Rf_install("[<-"), x, env)) {
     return false;
   }
   if (is_only_on_device(x) || is_nested || head != R_BracketSymbol) {
@@ -313,7 +314,10 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
       give_value(cell, VECTOR_ELT(values, k));
     }
   }
-  // A method may run any code.
+  // A method may run any code, and R's own routines the callbacks after their first argument.
+  if (is_foreign && count > 0) {
+    SET_VECTOR_ELT(values, 0, R_NilValue);
+  }
   if (has_uploads() && (is_dispatched || is_foreign) && may_write_in_place(values, env)) {
     forget_uploads();
   }

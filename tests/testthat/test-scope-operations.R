@@ -120,3 +120,15 @@ test_that("real expression data give what limma and sva give", {
     tolerance = 1e-8
   )
 })
+
+test_that("a class with no methods of its own is kept, and does not stop the work", {
+  expect_same_in_scope(
+    expression({
+      m <- structure(tcrossprod(x), class = "plain", note = 1)
+      m <- -m * -2
+      diag(m) <- diag(m) + 1
+      list(cov2cor(m), m > 0, m[1:30, ], diag(nrow = 9), matrix(nrow = 9, ncol = 9), abs(m))
+    }),
+    data
+  )
+})
