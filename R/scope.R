@@ -15,7 +15,7 @@
 #'
 #' @section Small data:
 #' Only arrays with at least `getOption("cuarray.min_size")` elements are moved. The default is
-#' 250,000, which is a matrix of 500 by 500. Loops over single numbers stay in R.
+#' 100,000, which is about where the GPU starts to gain. Loops over single numbers stay in R.
 #'
 #' @param expr Any R code.
 #' @return The value of `expr`, which is invisible if it would have been.
@@ -33,7 +33,7 @@ with_gpu <- function(expr) {
 }
 
 check_min_size <- function() {
-  max(check_number(getOption("cuarray.min_size", 250000), "cuarray.min_size", TRUE), 2)
+  max(check_number(getOption("cuarray.min_size", 1e5), "cuarray.min_size", TRUE), 2)
 }
 
 # Gives what leave_scope() restores. With `all_fits`, model fits go to the device at any size.

@@ -92,7 +92,9 @@ void enter_engine() {
     call_package("start_backend");
   }
   if (profile().active) {
+    const double start = seconds_now();
     call_package("note_cause");
+    profile().overhead += seconds_now() - start;
   }
   collect_if_due();
 }

@@ -88,7 +88,10 @@ void* host_pointer(SEXP own_vector, Rboolean writable) {
       fetch(array, false);
     });
   }
-  if (writable != FALSE) {
+  if (writable != FALSE && array.is_scoped()) {
+    // R asks for such a pointer at each element, so this must not stay a vector that needs watching.
+    array.leave_scope();
+  } else if (writable != FALSE) {
     guarded([&] {
       if (!array.is_lent()) {
         fetch(array, true);

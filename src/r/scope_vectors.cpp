@@ -103,13 +103,17 @@ CUARRAY_EXPORT(scope_result);
 bool is_scoped(SEXP x) { return scope_array(x) != nullptr; }
 CUARRAY_EXPORT_PLAIN(is_scoped);
 
-// The bytes that leave_device() would download. Some may be garbage.
+// What leave_device() would cost, in bytes of download. Some of it may be for garbage.
 double scope_bytes() {
-  double bytes = 0;
+  // A lazy array may need a kernel that has yet to be compiled.
+  constexpr std::size_t kBytesPerKernel = std::size_t{1} << 27;
+  std::size_t bytes = 0;
   for (const Array* array : Array::scoped()) {
-    bytes += array->host() == nullptr ? static_cast<double>(array->host_bytes()) : 0;
+    if (array->host() == nullptr) {
+      bytes += array->host_bytes() + (array->node()->is_stored() ? 0 : kBytesPerKernel);
+    }
   }
-  return bytes;
+  return static_cast<double>(bytes);
 }
 CUARRAY_EXPORT_PLAIN(scope_bytes);
 

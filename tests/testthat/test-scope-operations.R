@@ -116,7 +116,7 @@ test_that("real expression data give what limma and sva give", {
       sva::ComBat(Biobase::exprs(bladder), bladder$batch)
     ),
     list(leukaemia = sets$ALL, bladder = sets$bladderEset),
-    min_size = 250000,
+    min_size = 1e5,
     tolerance = 1e-8
   )
 })

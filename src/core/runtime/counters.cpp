@@ -26,7 +26,7 @@ double seconds_when_idle() {
   if (has_backend()) {
     backend().wait();
   }
-  return seconds_now();
+  return seconds_now() - profile().overhead;
 }
 
 }  // namespace cuarray

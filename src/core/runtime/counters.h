@@ -45,6 +45,8 @@ struct Profile {
   // The R call that is running; the R layer keeps it current.
   Cause cause;
   std::vector<LoggedEvent> events;
+  // The time spent on finding causes, which the profile's clock leaves out.
+  double overhead = 0;
 };
 
 Profile& profile();
@@ -53,7 +55,7 @@ inline double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-// The time, once all work that was asked for is done.
+// The profile's time, once all work that was asked for is done.
 double seconds_when_idle();
 
 // Does `work` and counts it. A profile also waits for it, to learn its time.
