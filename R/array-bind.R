@@ -27,8 +27,9 @@ argument_labels <- function(expressions, level) {
     if (level >= 1 && is.name(expressions[[k]])) {
       labels[[k]] <- as.character(expressions[[k]])
     } else if (level == 2) {
-      text <- deparse(expressions[[k]], width.cutoff = 500L, nlines = 1L)
-      labels[[k]] <- if (nchar(text) > 100L) paste0(substr(text, 1L, 100L), "...") else text
+      text <- deparse(expressions[[k]], control = NULL, nlines = 2L)
+      is_long <- length(text) > 1L || nchar(text) > 10L
+      labels[[k]] <- paste0(substr(text[[1L]], 1L, 10L), if (is_long) "...")
     }
   }
   labels

@@ -24,6 +24,11 @@ numbers_to_convert <- function(x, name) {
 }
 
 convert_on_host <- function(x, name, explicit) {
+  # In with_gpu(), plain data may stay where it is.
+  in_scope <- !is.null(state$min_size) && !isTRUE(state$is_operating)
+  if (in_scope && is_array(x) && is_operand(x) && length(x) >= state$min_size) {
+    return(scope_result(.Call(C_scope_operand, x)))
+  }
   if (!explicit && fallback_policy() != "allow" && (!is.atomic(x) || .Call(C_is_resident, x))) {
     report_download(length(x), name)
   }

@@ -1,9 +1,11 @@
 #' Run ordinary R code on the GPU
 #'
-#' Move your data to the GPU with [as_gpu()], run the R code that you already have, and fetch the
-#' result with [as_host()]. [cuarray-methods] lists the functions that run on the GPU; any other
-#' copies the data back and runs in R as usual. [cuarray-differences] lists where results differ
-#' from R's.
+#' [with_gpu()] runs a script, or another package's function, with its heavy work on the GPU.
+#'
+#' For array code of your own, move the data to the GPU with [as_gpu()], work on it as usual, and
+#' fetch the result with [as_host()]. [cuarray-methods] lists the functions that run on the GPU; any
+#' other copies the data back and runs in R as usual. [cuarray-differences] lists where results
+#' differ from R's.
 #'
 #' Attaching cuarray masks many base and stats functions, such as `colSums()` and `cor()`. For
 #' ordinary R data they still run the original function, with the same result.
@@ -22,6 +24,8 @@
 #' data: `"allow"` (the default), `"warn"` or `"error"`. It ignores printing, saving, reading up to
 #' four elements, [as_host()], [gathergpu()], and `as.*` conversions in your own code. It does apply
 #' to a conversion inside another package, as at the start of `limma::lmFit()`.
+#'
+#' `cuarray.min_size` is the fewest elements that [with_gpu()] moves to the device: 100,000.
 #'
 #' `cuarray.progress` controls progress messages from long work on [gpu_blocks()]: `TRUE` (every two
 #' seconds), `FALSE`, or the seconds between them. The default is `interactive()`.

@@ -88,8 +88,8 @@ NULL
 #'
 #' An array has a class attribute, so inside other packages `is.vector(x)` is `FALSE`. That also
 #' stops `embed`, `toeplitz` and `stack`, and makes limma's `lmFit` read a vector as a column
-#' instead of a row. Give such functions [as_host()] of the array. For the same reason
-#' `identical(x, c(4, 1, 1))` is `FALSE`.
+#' instead of a row. Call such functions in [with_gpu()], or give them [as_host()] of the array. For
+#' the same reason `identical(x, c(4, 1, 1))` is `FALSE`.
 #'
 #' @section Eigenvectors and principal components can change sign:
 #'

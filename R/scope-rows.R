@@ -95,6 +95,7 @@ scope_additions <- function() {
         limiting <- function(shape) length(shape) < state$min_size && any(shape %in% c(0, Inf))
         if (limiting(shape1) || limiting(shape2)) 0 else largest_operand(q, shape1, shape2)
       }),
+      is.vector = list(method = array_is_vector, size = function(x, ...) if (is_array(x)) Inf else 0),
       as.double = conversion("double"), as.integer = conversion("integer"),
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
       dcauchy = standard(function(x) 1 / (pi * (1 + x * x))),

@@ -6,12 +6,14 @@
 \alias{cuarray-package}
 \title{Run ordinary R code on the GPU}
 \description{
-Move your data to the GPU with \code{\link[=as_gpu]{as_gpu()}}, run the R code that you already have, and fetch the
-result with \code{\link[=as_host]{as_host()}}. \link{cuarray-methods} lists the functions that run on the GPU; any other
-copies the data back and runs in R as usual. \link{cuarray-differences} lists where results differ
-from R's.
+\code{\link[=with_gpu]{with_gpu()}} runs a script, or another package's function, with its heavy work on the GPU.
 }
 \details{
+For array code of your own, move the data to the GPU with \code{\link[=as_gpu]{as_gpu()}}, work on it as usual, and
+fetch the result with \code{\link[=as_host]{as_host()}}. \link{cuarray-methods} lists the functions that run on the GPU; any
+other copies the data back and runs in R as usual. \link{cuarray-differences} lists where results
+differ from R's.
+
 Attaching cuarray masks many base and stats functions, such as \code{colSums()} and \code{cor()}. For
 ordinary R data they still run the original function, with the same result.
 }
@@ -34,6 +36,8 @@ into one kernel, which stores no intermediate results.
 data: \code{"allow"} (the default), \code{"warn"} or \code{"error"}. It ignores printing, saving, reading up to
 four elements, \code{\link[=as_host]{as_host()}}, \code{\link[=gathergpu]{gathergpu()}}, and \verb{as.*} conversions in your own code. It does apply
 to a conversion inside another package, as at the start of \code{limma::lmFit()}.
+
+\code{cuarray.min_size} is the fewest elements that \code{\link[=with_gpu]{with_gpu()}} moves to the device: 100,000.
 
 \code{cuarray.progress} controls progress messages from long work on \code{\link[=gpu_blocks]{gpu_blocks()}}: \code{TRUE} (every two
 seconds), \code{FALSE}, or the seconds between them. The default is \code{interactive()}.

@@ -34,7 +34,7 @@ those were, and \code{vignette("with-gpu")} says what kind of code gains.
 \section{Small data}{
 
 Only arrays with at least \code{getOption("cuarray.min_size")} elements are moved. The default is
-250,000, which is a matrix of 500 by 500. Loops over single numbers stay in R.
+100,000, which is about where the GPU starts to gain. Loops over single numbers stay in R.
 }
 
 \examples{

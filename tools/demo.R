@@ -1,4 +1,4 @@
-# Runs one function on plain data and on the device, and compares the results and the times.
+# Runs two jobs in base R and on the device, and compares the results and the times.
 library(cuarray)
 
 network <- function(x) {
@@ -24,7 +24,18 @@ x <- if (length(file) > 0L) {
 
 seconds <- function(code) system.time(code)[["elapsed"]]
 print(suppressMessages(gpu_info()))
-cat("data:", paste(dim(x), collapse = " x "), "\n")
+
+set.seed(1)
+cases <- matrix(rnorm(2e4 * 300), ncol = 300)
+cat("\nwith_gpu(princomp(x)) of 20000 x 300\n")
+first <- seconds(with_gpu(princomp(cases)))
+again <- seconds(fit <- with_gpu(princomp(cases)))
+base <- seconds(base_fit <- princomp(cases))
+fit_agrees <- isTRUE(all.equal(fit, base_fit))
+cat(sprintf("agrees with base R: %s\nbase R:  %.3f s\n", fit_agrees, base))
+cat(sprintf("cuarray: %.3f s with transfers (first call %.3f s)\n", again, first))
+
+cat("\nThe network of as_gpu(x) of", paste(dim(x), collapse = " x "), "\n")
 first <- seconds(as_host(network(as_gpu(x))))
 downloads <- gpu_stats()$downloads
 again <- seconds(result <- as_host(network(as_gpu(x))))
@@ -40,4 +51,4 @@ cat(sprintf("base R:  %.3f s\n", base))
 cat(sprintf(
   "cuarray: %.3f s with transfers (%d download; first call %.3f s)\n", again, downloads, first
 ))
-quit(status = as.integer(!agrees))
+quit(status = as.integer(!agrees || !fit_agrees))

@@ -184,15 +184,16 @@ bool has_method(SEXP name, SEXP values, SEXP env) {
   return false;
 }
 
-// R's optimisers call back the closures that they are given.
+// The routines of stats, such as its optimisers, only call the closures that they are given. Others
+// may keep or change them, and get the originals. nlminb() passes a call of its objective.
 void follow_callbacks(SEXP values, SEXP env) {
-  for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
+  static SEXP stats = kept(R_FindNamespace(Rf_ScalarString(PRINTNAME(Rf_install("stats")))));
+  for (R_xlen_t k = 0; k < XLENGTH(values) && Rf_topenv(R_NilValue, env) == stats; ++k) {
     SEXP value = VECTOR_ELT(values, k);
     if (TYPEOF(value) == CLOSXP &&
         sight_of(closure_body(value), closure_scope(value)) == Sight::large) {
       SET_VECTOR_ELT(values, k, followed_callback(value, R_NilValue, R_NilValue));
-    } else if (TYPEOF(value) == LANGSXP && author_of(env) == Author::r &&
-               CAR(value) == Rf_install("objective")) {
+    } else if (TYPEOF(value) == LANGSXP && CAR(value) == Rf_install("objective")) {
       SET_VECTOR_ELT(values, k, followed(value));
     }
   }

@@ -59,11 +59,19 @@ test_that("it follows S3 methods, NextMethod() and S4 methods", {
   )
 })
 
+test_that("compiled code that changes a closure in place is given the closure itself", {
+  home <- new.env(parent = globalenv())
+  setClass("scopeKernel", contains = "function", slots = c(a = "list", b = "list"), where = home)
+  expect_same_in_scope(
+    expression(new("scopeKernel", function() x, a = list(1), b = list(sum(x * x)))@b), data
+  )
+})
+
 test_that("a user's own method or function of the same name comes first", {
   expect_same_in_scope(
     expression(
       {
-        t.matrix <- function(x) "mine" # nolint: object_name_linter.
+        t.matrix <- function(x) sum(x) # nolint: object_name_linter.
         t(x * 2)
       },
       {
@@ -71,11 +79,11 @@ test_that("a user's own method or function of the same name comes first", {
         crossprod(x * 2)
       },
       {
-        Ops.probe <- function(e1, e2) .Generic
+        Ops.probe <- function(e1, e2) list(.Generic, e1)
         x * 2 + structure(1, class = "probe")
       },
       {
-        `[.probe` <- function(x, i) substitute(i)
+        `[.probe` <- function(x, i) list(substitute(i), unclass(x))
         structure(x * 2, class = "probe")[not + evaluated]
       },
       unique.default(round(x * 2)), ts(v * 2) + 1, frame * sum(x * x)

@@ -36,7 +36,8 @@ test_that("cbind() passes deparse.level to its method, or keeps it in the frame 
   probe <- structure(1, class = "probe")
   expect_equal(with_methods(list(cbind.probe = method), cbind(probe, deparse.level = 2)), 2)
   x <- as_gpu(1:2)
-  expect_identical(colnames(cbind(x, x + 1L, deparse.level = 2)), c("x", "x + 1L"))
+  code <- quote(colnames(cbind(x, x + 1L, x + x + x + x, deparse.level = 2)))
+  expect_identical(eval(code), eval(code, list(x = 1:2)))
   expect_null(colnames(cbind(x, x, deparse.level = 0)))
 })
 
