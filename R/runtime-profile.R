@@ -12,7 +12,8 @@
 #' @return A data frame of class `gpu_profile`, with a row for each event, in order:
 #'   \describe{
 #'   \item{`event`}{`"upload"`, `"download"`, `"kernel"`, `"compile"`, `"collection"`, `"labels"`
-#'   where indices were downloaded to select names, or `"host"` for work that [with_gpu()] left to R.}
+#'   where indices were downloaded to select names, or `"host"` for work that [with_gpu()] left
+#'   to R.}
 #'   \item{`bytes`}{The bytes transferred, or written by the kernel.}
 #'   \item{`time`}{Seconds.}
 #'   \item{`call`}{The call in your code that caused it. For lazy operations, that is the first call

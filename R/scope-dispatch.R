@@ -1,5 +1,5 @@
-# Which method R's dispatch is about to choose, so that with_gpu() can follow it. Each function gives
-# list(name, method, where): a copy of the method that is put `where` under that name is found first.
+# Which method R's dispatch is about to choose, so that with_gpu() can follow it. Each function
+# gives list(name, method, where): a copy that is put `where` under that name is found first.
 # NULL leaves the method to R.
 
 first_s3_method <- function(generic, classes, caller, home, passed_over = NULL) {
@@ -64,7 +64,8 @@ s4_method <- function(name, generic, frame, ...) {
   if (is.null(home$.AllMTable[[key]])) {
     selectMethod(generic, classes, optional = TRUE)
   }
-  if (is.function(home$.AllMTable[[key]])) list(as.name(key), home$.AllMTable[[key]], home$.AllMTable)
+  method <- home$.AllMTable[[key]]
+  if (is.function(method)) list(as.name(key), method, home$.AllMTable)
 }
 
 first_class <- function(x) if (length(class(x)) == 1L) class(x) else class(x)[[1L]]

@@ -1,6 +1,6 @@
-# Runs one call of followed code on the device. Each of the three entries gives list(result, size), NULL
-# if the call is too small, or FALSE if the device fails. R then runs the call, and raises any error
-# or warning in its own words.
+# Runs one call of followed code on the device. Each of the three entries gives list(result, size),
+# or NULL if the call is too small, or FALSE if the device fails. R then runs the call, and raises
+# any error or warning in its own words.
 
 primitive_on_device <- function(name, values) {
   operate_on_device(state$scope_rows[[as.character(name)]], as.list(values))
@@ -80,7 +80,7 @@ decline <- function(error, seed) {
   if (out_of_memory) {
     leave_device()
   }
-  state$declined <- if (out_of_memory) "no memory on the device" else "no method for these arguments"
+  state$declined <- if (out_of_memory) "no memory on the device" else "no method for this case"
   FALSE
 }
 

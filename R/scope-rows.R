@@ -4,7 +4,7 @@
 #                 default that is the longest argument.
 #   grows         Its result can be far larger than its arguments.
 #   method        Instead of the table's. With `takes_frame` it is also given R's own `.frame`.
-#   values        A function of that frame that gives the arguments, if they are not all to be forced.
+#   values        A function of that frame for the arguments, if they are not all to be forced.
 #   takes_frames  R's function starts with as.matrix(), so a numeric data frame will do.
 
 # R's own code for these is followed. It calls the user's functions, or is made of other rows.
@@ -51,10 +51,9 @@ scope_additions <- function() {
       if (typeof(x) != type && .Call(C_is_scoped, x)) length(x) else 0
     })
   }
-  bind_rows <- list(takes_frame = TRUE, method = scope_bind, size = function(...) {
+  binding <- list(takes_frame = TRUE, operands = "...", method = scope_bind, size = function(...) {
     if (any(vapply(list(...), is.object, NA))) 0 else largest_operand(...)
   })
-  standard <- function(device_form) list(method = function(...) device_form(...))
   c(
     list(
       "[" = subscripts, "[<-" = subscripts, rep = repeats, rep.int = repeats,
@@ -72,7 +71,7 @@ scope_additions <- function() {
       }),
       "%*%" = grows(product_size(1L, 2L)), crossprod = grows(product_size(2L, 2L)),
       tcrossprod = grows(product_size(1L, 1L)), cor = associations, cov = associations,
-      var = associations, cbind = bind_rows, rbind = bind_rows,
+      var = associations, cbind = binding, rbind = binding,
       dist = grows(takes_frames = TRUE, takes_frame = TRUE, method = scope_dist, function(x, ...) {
         NROW(x)^2 / 2
       }),
@@ -95,12 +94,14 @@ scope_additions <- function() {
         limiting <- function(shape) length(shape) < state$min_size && any(shape %in% c(0, Inf))
         if (limiting(shape1) || limiting(shape2)) 0 else largest_operand(q, shape1, shape2)
       }),
-      is.vector = list(method = array_is_vector, size = function(x, ...) if (is_array(x)) Inf else 0),
+      is.vector = list(method = array_is_vector, size = function(x, ...) {
+        if (is_array(x)) Inf else 0
+      }),
       as.double = conversion("double"), as.integer = conversion("integer"),
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
-      dcauchy = standard(function(x) 1 / (pi * (1 + x * x))),
-      pcauchy = standard(function(q) atan2(1, -q) / pi),
-      qcauchy = standard(function(p) -cospi(p) / sinpi(p))
+      dcauchy = list(method = function(x) 1 / (pi * (1 + x * x))),
+      pcauchy = list(method = function(q) atan2(1, -q) / pi),
+      qcauchy = list(method = function(p) -cospi(p) / sinpi(p))
     ),
     sapply(
       c(names(margin_reducers), "svd", "eigen", "qr", "scale", "prcomp"),
@@ -146,27 +147,24 @@ scope_la_svd <- function(...) {
 # data, so that a user's method still comes first.
 intercepted_functions <- function(name) {
   f <- home_function(name)
-  if (is.primitive(f) || !"UseMethod" %in% all.names(body(f))) {
+  if (typeof(f) != "closure" || !"UseMethod" %in% all.names(body(f))) {
     return(`names<-`(list(f), name))
   }
   names <- paste(name, c("matrix", "array", "default"), sep = ".")
   Filter(is.function, mget(names, environment(f), ifnotfound = list(NULL)))
 }
 
-scope_row <- function(name, key, f, others) {
+# `f` is the function that is intercepted, and `key` its name.
+scope_row <- function(name, key, f, additions) {
   row <- function_table[[name]]
-  is_primitive <- is.primitive(f)
-  arguments <- if (is.function(f) && !is_primitive) names(formals(f))
+  arguments <- if (typeof(f) == "closure") setdiff(names(formals(f)), row$promises)
   defaults <- list(
-    generic = name, method = row$methods$array, size = largest_operand, takes_frame = FALSE,
-    has_subscripts = FALSE, is_primitive = is_primitive,
-    arguments = setdiff(arguments, row$promises),
-    is_fit = name %in% c("lm.fit", "lm.wfit", "glm.fit"),
-    operands = intersect(
-      row$operands %or% c(arguments[1L], "...")[1L + grepl("bind$", name)], arguments
-    )
+    generic = name, method = row$methods$array, size = largest_operand, arguments = arguments,
+    operands = intersect(row$operands %or% arguments[1L], arguments),
+    is_primitive = is.primitive(f), is_fit = name %in% c("lm.fit", "lm.wfit", "glm.fit"),
+    takes_frame = FALSE, has_subscripts = FALSE
   )
-  row <- utils::modifyList(defaults, as.list(others))
+  row <- utils::modifyList(defaults, as.list(additions))
   # Called by its own name, such a method treats a matrix as a vector.
   if (key %in% paste0(c("unique", "duplicated", "anyDuplicated"), ".default")) {
     method <- row$method
@@ -182,7 +180,7 @@ register_interceptions <- function() {
   state$scope_rows <- new.env(parent = emptyenv())
   entries <- list()
   for (name in setdiff(names, followed_functions)) {
-    functions <- if (startsWith(name, "C_")) `names<-`(list(NULL), name) else intercepted_functions(name)
+    functions <- intercepted_functions(name)
     for (key in names(functions)) {
       row <- state$scope_rows[[key]] <- scope_row(name, key, functions[[key]], additions[[name]])
       # Numbered as Interception::Trigger in src/r/scope.h.

@@ -1,9 +1,9 @@
 #' Run ordinary R code on the GPU
 #'
-#' `with_gpu()` evaluates code as it stands, including the functions of other packages that it calls.
-#' Heavy work on large vectors and matrices goes to the GPU, and the data stays there from one
-#' operation to the next. Everything else runs in R as usual. You pass ordinary R objects, and you
-#' get ordinary R objects back.
+#' `with_gpu()` evaluates code as it stands, including the functions of other packages that it
+#' calls. Heavy work on large vectors and matrices goes to the GPU, and the data stays there from
+#' one operation to the next. Everything else runs in R as usual. You pass ordinary R objects, and
+#' you get ordinary R objects back.
 #'
 #' Like [system.time()], it evaluates `expr` in your own environment, so assignments in it take
 #' effect. What the GPU cannot do, or has no memory for, R does. [gpu_profile()] shows which parts

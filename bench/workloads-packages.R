@@ -1,5 +1,5 @@
-# Other packages' functions on plain data, for with_gpu(). Each is compared in quantities that do not
-# depend on the signs of vectors. `share` scales the number of elements.
+# Other packages' functions on plain data, for with_gpu(). Each is compared in quantities that do
+# not depend on the signs of vectors. `share` scales the number of elements.
 share <- as.double(Sys.getenv("CUARRAY_BENCH_SHARE", "1"))
 side <- function(extent) max(round(extent * sqrt(share)), 30)
 

@@ -43,8 +43,8 @@ rle(as_host(x))  # works
 
 An array has a class attribute, so inside other packages \code{is.vector(x)} is \code{FALSE}. That also
 stops \code{embed}, \code{toeplitz} and \code{stack}, and makes limma's \code{lmFit} read a vector as a column
-instead of a row. Give such functions \code{\link[=as_host]{as_host()}} of the array. For the same reason
-\code{identical(x, c(4, 1, 1))} is \code{FALSE}.
+instead of a row. Call such functions in \code{\link[=with_gpu]{with_gpu()}}, or give them \code{\link[=as_host]{as_host()}} of the array. For
+the same reason \code{identical(x, c(4, 1, 1))} is \code{FALSE}.
 }
 
 \section{Eigenvectors and principal components can change sign}{

@@ -25,7 +25,8 @@ gpu_profile(expr)
 A data frame of class \code{gpu_profile}, with a row for each event, in order:
 \describe{
 \item{\code{event}}{\code{"upload"}, \code{"download"}, \code{"kernel"}, \code{"compile"}, \code{"collection"}, \code{"labels"}
-where indices were downloaded to select names, or \code{"host"} for work that \code{\link[=with_gpu]{with_gpu()}} left to R.}
+where indices were downloaded to select names, or \code{"host"} for work that \code{\link[=with_gpu]{with_gpu()}} left
+to R.}
 \item{\code{bytes}}{The bytes transferred, or written by the kernel.}
 \item{\code{time}}{Seconds.}
 \item{\code{call}}{The call in your code that caused it. For lazy operations, that is the first call

@@ -13,10 +13,10 @@ with_gpu(expr)
 The value of \code{expr}, which is invisible if it would have been.
 }
 \description{
-\code{with_gpu()} evaluates code as it stands, including the functions of other packages that it calls.
-Heavy work on large vectors and matrices goes to the GPU, and the data stays there from one
-operation to the next. Everything else runs in R as usual. You pass ordinary R objects, and you
-get ordinary R objects back.
+\code{with_gpu()} evaluates code as it stands, including the functions of other packages that it
+calls. Heavy work on large vectors and matrices goes to the GPU, and the data stays there from
+one operation to the next. Everything else runs in R as usual. You pass ordinary R objects, and
+you get ordinary R objects back.
 }
 \details{
 Like \code{\link[=system.time]{system.time()}}, it evaluates \code{expr} in your own environment, so assignments in it take

@@ -124,6 +124,18 @@ SEXP owner_of(SEXP symbol, SEXP scope) {
   return scope == R_EmptyEnv ? nullptr : scope;
 }
 
+bool is_missing(SEXP code, SEXP env) {
+  for (int depth = 0; TYPEOF(code) == SYMSXP && code != R_MissingArg && depth < 100; ++depth) {
+    const Binding found = binding_in(code, env);
+    if (found.kind != Binding::delayed) {
+      return found.kind == Binding::missing;
+    }
+    code = found.value;
+    env = found.scope;
+  }
+  return code == R_MissingArg;
+}
+
 SEXP function_named(SEXP symbol, SEXP scope) {
   for (; (scope = owner_of(symbol, scope)) != nullptr; scope = parent_of(scope)) {
     if (SEXP value = Rf_eval(symbol, scope); Rf_isFunction(value) != FALSE) {

@@ -29,6 +29,9 @@ Binding binding_in(SEXP symbol, SEXP owner);
 // Element k of the `...` that `owner` has. It is absent past the end.
 Binding dot_binding(int k, SEXP owner);
 
+// Whether code is an empty argument, or a variable that only passes one on.
+bool is_missing(SEXP code, SEXP env);
+
 // The function that a call in `scope` reaches, or R_NilValue. Like the call, it forces promises.
 SEXP function_named(SEXP symbol, SEXP scope);
 

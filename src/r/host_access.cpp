@@ -89,7 +89,8 @@ void* host_pointer(SEXP own_vector, Rboolean writable) {
     });
   }
   if (writable != FALSE && array.is_scoped()) {
-    // R asks for such a pointer at each element, so this must not stay a vector that needs watching.
+    // R asks for such a pointer at each element, so this must not stay a vector that needs
+    // watching.
     array.leave_scope();
   } else if (writable != FALSE) {
     guarded([&] {

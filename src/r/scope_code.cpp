@@ -145,10 +145,13 @@ SEXP call_code(SEXP call, SEXP closure, SEXP arguments) {
 }
 
 void give_value(SEXP cell, SEXP value) {
-  PROTECT(value);
   static SEXP external = base_function(".External2");
+  PROTECT(value);
   SEXP payload = PROTECT(R_MakeExternalPtr(nullptr, cell, PROTECT(Rf_cons(value, CAR(cell)))));
-  SETCAR(cell, Rf_lang3(external, pointer_to(take_value), payload));
+  // An object's method may get a promise of the cell as it is now, and only a stub shows the
+  // source.
+  SETCAR(cell, Rf_isObject(value) != FALSE ? new_stub(CAR(cell), take_value, payload)
+                                           : Rf_lang3(external, pointer_to(take_value), payload));
   UNPROTECT(3);
 }
 

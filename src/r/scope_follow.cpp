@@ -2,7 +2,6 @@
 #include "r/scope_follow.h"
 
 #include <cstdint>
-#include <cstring>
 #include <unordered_map>
 
 #include "core/runtime/counters.h"

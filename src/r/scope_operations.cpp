@@ -1,6 +1,6 @@
-// Where followed code meets the device: primitives, assignments, and R's own closures.
+// Where followed code meets the device: primitives, and R's own closures.
 #include <algorithm>
-#include <string>
+#include <cctype>
 
 #include <Rversion.h>
 
@@ -19,19 +19,6 @@ namespace {
 constexpr int kStepsPerSmallOperation = 100;
 // R does this many elements in the time of a launch, so fewer are no gain whatever the option says.
 constexpr double kFewestGainful = 1 << 14;
-
-// An empty subscript, or an argument that only passes one on.
-bool is_missing(SEXP code, SEXP env) {
-  for (int depth = 0; TYPEOF(code) == SYMSXP && code != R_MissingArg && depth < 100; ++depth) {
-    const Binding found = binding_in(code, env);
-    if (found.kind != Binding::delayed) {
-      return found.kind == Binding::missing;
-    }
-    code = found.value;
-    env = found.scope;
-  }
-  return code == R_MissingArg;
-}
 
 // R gives list(result, size), or NULL if the call is too small, or FALSE if the device tried and
 // failed.
@@ -199,81 +186,6 @@ void follow_callbacks(SEXP values, SEXP env) {
   }
 }
 
-// The value of a variable, or of a field within one. It is null for any other code.
-SEXP value_at(SEXP path, SEXP env) {
-  if (TYPEOF(path) == SYMSXP) {
-    SEXP owner = owner_of(path, env);
-    const Binding found = owner == nullptr ? Binding{} : binding_in(path, owner);
-    return found.has_value() || (found.kind == Binding::delayed && !is_missing(path, owner))
-               ? Rf_eval(path, owner)
-               : nullptr;
-  }
-  SEXP list =
-      TYPEOF(path) == LANGSXP && CAR(path) == R_DollarSymbol ? value_at(CADR(path), env) : nullptr;
-  return list != nullptr && TYPEOF(list) == VECSXP && !dispatches(R_DollarSymbol, list, env) &&
-                 !dispatches(Rf_install("$<-"), list, env)
-             ? Rf_eval(path, env)
-             : nullptr;
-}
-
-// Whether `target <- value` has work for the device. R then need not change the target in place.
-bool replaces_on_device(SEXP target, SEXP value, SEXP env) {
-  SEXP head = CAR(target);
-  if (TYPEOF(head) != SYMSXP || head == R_DollarSymbol || head == R_Bracket2Symbol) {
-    return false;
-  }
-  SEXP x = value_at(CADR(target), env);
-  const bool is_nested = x == nullptr && TYPEOF(CADR(target)) == LANGSXP &&
-                         TYPEOF(CAR(CADR(target))) == SYMSXP && head == R_BracketSymbol;
-  x = is_nested ? value_at(CADR(CADR(target)), env) : x;
-  if (x == nullptr || !is_large(x) || dispatches(R_BracketSymbol, x, env) ||
-      dispatches(Rf_install("[<-"), x, env)) {
-    return false;
-  }
-  if (is_only_on_device(x) || is_nested || head != R_BracketSymbol) {
-    return is_only_on_device(x);
-  }
-  bool is_wanted = is_large(value);
-  for (SEXP cell = CDDR(target); cell != R_NilValue; cell = CDR(cell)) {
-    SEXP i = CAR(cell);
-    const bool picks_one =
-        TYPEOF(i) == LANGSXP && (CAR(i) == R_BracketSymbol || CAR(i) == R_Bracket2Symbol);
-    is_wanted = is_wanted || (!picks_one && sight_of(i, env) == Sight::large);
-  }
-  return is_wanted;
-}
-
-SEXP assign_in_r(SEXP call, SEXP target, SEXP value, SEXP env) {
-  SEXP copy = PROTECT(Rf_lang3(CAR(call), target, CADDR(call)));
-  give_value(CDDR(copy), value);
-  const bool runs_code = TYPEOF(target) == LANGSXP;
-  SEXP result = leave_to_r(copy, runs_code ? target : R_NilValue, env,
-                           runs_code ? "an assignment to part of an array" : nullptr);
-  UNPROTECT(1);
-  return result;
-}
-
-// Does f(x, ...) <- value as x <- `f<-`(x, ..., value).
-void assign_by_parts(SEXP call, SEXP target, SEXP value, SEXP env) {
-  SEXP setter = PROTECT(Rf_shallow_duplicate(target));
-  SETCAR(setter, guarded([&] {
-           const std::string name = std::string(CHAR(PRINTNAME(CAR(target)))) + "<-";
-           return with_r([&] { return Rf_install(name.c_str()); });
-         }));
-  SEXP last = SETCDR(Rf_nthcdr(setter, Rf_length(setter) - 1), Rf_cons(quoted(value), R_NilValue));
-  SET_TAG(last, Rf_install("value"));
-  SEXP changed = PROTECT(follow(setter, env));
-  SEXP inner = CADR(target);
-  if (TYPEOF(inner) == LANGSXP && CAR(inner) != R_DollarSymbol) {
-    assign_by_parts(call, inner, changed, env);
-  } else {
-    assign_in_r(call, inner, changed, env);
-  }
-  UNPROTECT(2);
-}
-
-SEXP root_of(SEXP target) { return TYPEOF(target) == LANGSXP ? root_of(CADR(target)) : target; }
-
 }  // namespace
 
 SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
@@ -330,28 +242,6 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   return result;
 }
 
-SEXP follow_assignment(SEXP call, SEXP primitive, SEXP env) {
-  static SEXP outer_assignment = base_function("<<-");
-  if (Rf_length(call) != 3 || TYPEOF(CAR(call)) == LANGSXP) {
-    return Rf_eval(call, env);
-  }
-  SEXP target = CADR(call);
-  SEXP value = PROTECT(follow(CADDR(call), env));
-  SEXP root = root_of(target);
-  const bool is_in_sight =
-      TYPEOF(root) == SYMSXP && root != R_MissingArg &&
-      (primitive != outer_assignment || R_existsVarInFrame(env, root) == FALSE);
-  if (TYPEOF(target) != LANGSXP || !is_in_sight || !replaces_on_device(target, value, env)) {
-    SEXP result = assign_in_r(call, target, value, env);
-    UNPROTECT(1);
-    return result;
-  }
-  assign_by_parts(call, target, value, env);
-  set_visible(false);
-  UNPROTECT(1);
-  return value;
-}
-
 SEXP intercept_closure(SEXP body, SEXP frame) {
   const Interception* row = interception_of(body);
   if (row == nullptr) {
@@ -368,15 +258,22 @@ SEXP intercept_closure(SEXP body, SEXP frame) {
       UNPROTECT(1);
       return sight;
     }
-    const bool is_given = R_existsVarInFrame(frame, symbol) != FALSE &&
-                          Rf_asLogical(Rf_eval(PROTECT(Rf_lang2(missing, symbol)), frame)) == FALSE;
-    UNPROTECT(R_existsVarInFrame(frame, symbol) != FALSE ? 1 : 0);
-    if (!is_given) {
+    const bool is_absent = Rf_asLogical(Rf_eval(PROTECT(Rf_lang2(missing, symbol)), frame)) == TRUE;
+    UNPROTECT(1);
+    if (is_absent) {
       return Sight::nothing;
     }
     Rf_eval(symbol, frame);
     return sight_of(symbol, frame);
   };
+  // A copy of the function may have other arguments, and other code may evaluate its body.
+  for (SEXP symbols : {row->operands, row->others}) {
+    for (R_xlen_t k = 0; k < XLENGTH(symbols); ++k) {
+      if (R_existsVarInFrame(frame, VECTOR_ELT(symbols, k)) == FALSE) {
+        return nullptr;
+      }
+    }
+  }
   Sight sight = Sight::nothing;
   for (R_xlen_t k = 0; k < XLENGTH(row->operands); ++k) {
     sight = std::max(sight, look_at(VECTOR_ELT(row->operands, k)));

@@ -1,4 +1,4 @@
-# What running code shows: its value and visibility, its conditions, its output and the random stream.
+# What running code shows: its value and visibility, conditions, output and the random stream.
 observed <- function(code, data) {
   frame <- list2env(data, parent = globalenv())
   conditions <- list()

@@ -86,6 +86,11 @@ test_that("a user's own method or function of the same name comes first", {
         `[.probe` <- function(x, i) list(substitute(i), unclass(x))
         structure(x * 2, class = "probe")[not + evaluated]
       },
+      {
+        `$.probe` <- function(x, name) list(substitute(x), eval.parent(substitute(x)))
+        object <- structure(x * 2, class = "probe")
+        list(object$a, identity(object)$b)
+      },
       unique.default(round(x * 2)), ts(v * 2) + 1, frame * sum(x * x)
     ),
     data

@@ -1,4 +1,4 @@
-# Other people's code: the examples of some help pages, with even their small matrices on the device.
+# Other people's code: the examples of some help pages, with even small matrices on the device.
 pages <- list(
   base = c(
     "apply", "backsolve", "chol", "chol2inv", "colSums", "crossprod", "det", "diag", "ifelse",
