@@ -101,7 +101,7 @@ scope_additions <- function() {
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
       dcauchy = list(method = function(x) 1 / (pi * (1 + x * x))),
       pcauchy = list(method = function(q) atan2(1, -q) / pi),
-      qcauchy = list(method = function(p) -cospi(p) / sinpi(p))
+      qcauchy = list(method = function(p) -cospi(p) / sinpi(p) * where(p < 0 | p > 1, NaN, 1))
     ),
     sapply(
       c(names(margin_reducers), "svd", "eigen", "qr", "scale", "prcomp"),

@@ -47,9 +47,10 @@ bool is_debugged(SEXP closure) {
 // a look: they may read or simulate large data.
 bool is_worth_entering(SEXP closure, Sight sight, SEXP env) {
   const Author author = author_of(closure_scope(closure));
-  const bool is_promising = sight != Sight::nothing || author == Author::user ||
-                            author_of(env) == Author::user || is_evaluator(closure) ||
-                            (scope().moves_all_fits && interception_of(closure_body(closure)));
+  const bool is_promising =
+      sight != Sight::nothing || author == Author::user || author_of(env) == Author::user ||
+      is_evaluator(closure) ||
+      (scope().moves_all_fits && interception_of(closure_body(closure)) != nullptr);
   return is_promising && author != Author::cuarray && !is_debugged(closure);
 }
 

@@ -206,13 +206,13 @@ SEXP with_head(SEXP copy_of_call, SEXP function) {
   return copy_of_call;
 }
 
-SEXP leave_to_r(SEXP call, SEXP code, SEXP env, const char* reason) {
+SEXP leave_to_r(SEXP work, SEXP source, SEXP env, const char* reason) {
   static SEXP internal = base_function(".Internal");
   static SEXP with_visible = Rf_install("withVisible");
-  PROTECT(code);
+  PROTECT(source);
   // Arguments that are followed may make uploads on the way.
   const auto guard_uploads = [&] {
-    if (has_uploads() && code != R_NilValue && may_write_in_place(code, env)) {
+    if (has_uploads() && source != R_NilValue && may_write_in_place(source, env)) {
       forget_uploads();
     }
   };
@@ -221,11 +221,11 @@ SEXP leave_to_r(SEXP call, SEXP code, SEXP env, const char* reason) {
   const double start = is_timed ? seconds_when_idle() : 0;
   const std::size_t earlier_events = profile().events.size();
   // What comes after may run R code, which would make the value visible.
-  SEXP asking = PROTECT(Rf_lang2(internal, Rf_lang2(with_visible, call)));
+  SEXP asking = PROTECT(Rf_lang2(internal, Rf_lang2(with_visible, work)));
   SEXP outcome = PROTECT(Rf_eval(asking, env));
   guard_uploads();
   if (is_timed) {
-    log_host_work(TYPEOF(call) == LANGSXP ? call : R_BytecodeExpr(call), reason, start,
+    log_host_work(TYPEOF(work) == LANGSXP ? work : R_BytecodeExpr(work), reason, start,
                   earlier_events);
   }
   SEXP value = PROTECT(VECTOR_ELT(outcome, 0));
@@ -254,7 +254,7 @@ SEXP follow(SEXP code, SEXP env) {
   SEXP head = CAR(code);
   SEXP function = PROTECT(TYPEOF(head) == SYMSXP ? function_named(head, env) : follow(head, env));
   const Form form = Rf_isPrimitive(function) != FALSE ? form_of(function) : nullptr;
-  SEXP value = R_NilValue;
+  SEXP value = nullptr;
   if (TYPEOF(function) == CLOSXP) {
     value = follow_closure(code, function, env);
   } else if (form != nullptr && (CDR(code) != R_NilValue || form == follow_primitive)) {

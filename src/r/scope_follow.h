@@ -15,8 +15,8 @@ SEXP followed(SEXP code);
 // is put back as `symbol` in `frame`, unless those are R_NilValue.
 SEXP followed_callback(SEXP closure, SEXP symbol, SEXP frame);
 
-// Evaluates `call` in R. `code` is what may run because of it, and `reason` is for a profile.
-SEXP leave_to_r(SEXP call, SEXP code, SEXP env, const char* reason);
+// Evaluates `work` in R. `source` is what may run because of it, and `reason` is for a profile.
+SEXP leave_to_r(SEXP work, SEXP source, SEXP env, const char* reason);
 
 void set_visible(bool is_visible);
 

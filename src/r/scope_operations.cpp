@@ -186,6 +186,22 @@ void follow_callbacks(SEXP values, SEXP env) {
   }
 }
 
+// A copy of the call, whose first `count` cells give these values.
+SEXP with_values(SEXP call, SEXP primitive, SEXP values, int count) {
+  SEXP copy = PROTECT(with_head(Rf_shallow_duplicate(call), primitive));
+  SEXP cell = CDR(copy);
+  for (int k = 0; k < count; ++k, cell = CDR(cell)) {
+    const int type = TYPEOF(CAR(cell));
+    if (CAR(cell) == R_DotsSymbol) {
+      release(VECTOR_ELT(values, k));
+    } else if ((type == LANGSXP || type == SYMSXP) && VECTOR_ELT(values, k) != R_MissingArg) {
+      give_value(cell, VECTOR_ELT(values, k));
+    }
+  }
+  UNPROTECT(1);
+  return copy;
+}
+
 }  // namespace
 
 SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
@@ -217,16 +233,7 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   if (has_uploads() && is_foreign && author_of(env) != Author::r) {
     forget_uploads();
   }
-  SEXP copy = PROTECT(with_head(Rf_shallow_duplicate(call), primitive));
-  SEXP cell = CDR(copy);
-  for (int k = 0; k < count; ++k, cell = CDR(cell)) {
-    const int type = TYPEOF(CAR(cell));
-    if (CAR(cell) == R_DotsSymbol) {
-      release(VECTOR_ELT(values, k));
-    } else if ((type == LANGSXP || type == SYMSXP) && VECTOR_ELT(values, k) != R_MissingArg) {
-      give_value(cell, VECTOR_ELT(values, k));
-    }
-  }
+  SEXP copy = PROTECT(with_values(call, primitive, values, count));
   // A method may run any code, and R's own routines the callbacks after their first argument.
   if (is_foreign && count > 0) {
     SET_VECTOR_ELT(values, 0, R_NilValue);

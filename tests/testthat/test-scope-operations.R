@@ -132,3 +132,9 @@ test_that("a class with no methods of its own is kept, and does not stop the wor
     data
   )
 })
+
+test_that("the Cauchy functions that a link needs give R's values everywhere", {
+  expect_same_in_scope(
+    expression(dcauchy(x), pcauchy(x * 1e10), suppressWarnings(qcauchy(c(0, 1, NA, x)))), data
+  )
+})

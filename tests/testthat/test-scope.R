@@ -3,11 +3,9 @@ data <- scope_data()
 test_that("frames, calls and promises are as they are without the scope", {
   expect_same_in_scope(
     expression(
-      (function(a, b = 2, ...) list(
-        match.call(), sys.call(), substitute(a), missing(b), nargs(), a
-      ))(
-        x * 2, z = 1
-      ),
+      (function(a, b = 2, ...) {
+        list(match.call(), sys.call(), substitute(a), missing(b), nargs(), a)
+      })(x * 2, z = 1),
       (function(...) list(substitute(list(...)), ...names(), ..2))(x + 1, k = sum(x * x)),
       {
         inner <- function(m) list(identical(parent.frame(), home), sys.call(-1), crossprod(m))
