@@ -206,9 +206,10 @@ SEXP with_values(SEXP call, SEXP primitive, SEXP values, int count) {
 
 SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   const Interception* row = interception_of(primitive);
-  SEXP name = row != nullptr                ? row->name
-              : TYPEOF(CAR(call)) == SYMSXP ? CAR(call)
-                                            : R_Bracket2Symbol;
+  // `[[` is the only special primitive that comes here with no row.
+  const bool is_named = TYPEOF(primitive) == BUILTINSXP && TYPEOF(CAR(call)) == SYMSXP;
+  SEXP written = is_named ? CAR(call) : R_Bracket2Symbol;
+  SEXP name = row != nullptr ? row->name : written;
   SEXP values = PROTECT(Rf_allocVector(VECSXP, Rf_length(call) - 1));
   const int count = evaluate_arguments(call, primitive, name, env, values);
   const bool is_foreign = is_foreign_interface(primitive);
