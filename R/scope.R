@@ -98,6 +98,11 @@ call_to_be_done <- function(frame) {
   }
 }
 
+# Only a closure can be followed when R calls it. This one counts as base R's code, and not ours.
+as_closure <- function(primitive) {
+  eval(quote(function(...) FUN(...)), list(FUN = primitive), baseenv())
+}
+
 loop_sequence_holder <- new.env(parent = emptyenv())
 
 # Byte code for the rest of a loop. A `for` has had `done` rounds of its `sequence`.

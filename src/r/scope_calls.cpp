@@ -140,6 +140,17 @@ SEXP follow_eval(SEXP call, SEXP env) {
   return value;
 }
 
+// Whether lapply() or mapply() in this frame is to call a primitive of the table on large arrays.
+bool maps_over_arrays(SEXP primitive, SEXP frame) {
+  const auto first_of = [](SEXP list) {
+    return TYPEOF(list) == VECSXP && XLENGTH(list) > 0 ? VECTOR_ELT(list, 0) : R_NilValue;
+  };
+  const Binding items = binding_in(Rf_install("X"), frame);
+  SEXP list =
+      items.has_value() ? items.value : first_of(binding_in(Rf_install("dots"), frame).value);
+  return interception_of(primitive) != nullptr && is_large(first_of(list));
+}
+
 SEXP follow_do_call(SEXP call, SEXP env) {
   SEXP built = PROTECT(ask_r("call_to_be_done", Rf_list1(env)));
   SEXP value = built == R_NilValue ? leave_to_r(call, call, env, nullptr)
@@ -219,13 +230,16 @@ SEXP follow_internal(SEXP call, SEXP /*primitive*/, SEXP env) {
     return follow_do_call(call, env);
   }
   const Binding applied = binding_in(function, env);
-  if ((is("lapply") || is("vapply") || is("mapply") || is("eapply")) &&
-      applied.kind == Binding::plain && TYPEOF(applied.value) == CLOSXP) {
-    SEXP closure = PROTECT(applied.value);
+  const bool applies = (is("lapply") || is("vapply") || is("mapply") || is("eapply")) &&
+                       applied.kind == Binding::plain;
+  if (applies && (TYPEOF(applied.value) == CLOSXP || maps_over_arrays(applied.value, env))) {
+    SEXP original = PROTECT(applied.value);
+    SEXP closure =
+        PROTECT(TYPEOF(original) == CLOSXP ? original : ask_r("as_closure", Rf_list1(original)));
     Rf_defineVar(function, PROTECT(followed_callback(closure, function, env)), env);
     SEXP value = PROTECT(leave_to_r(call, R_NilValue, env, "too little work on arrays"));
-    Rf_defineVar(function, closure, env);
-    UNPROTECT(3);
+    Rf_defineVar(function, original, env);
+    UNPROTECT(4);
     return value;
   }
   const bool runs_code = is("rapply") || is("Recall");

@@ -139,7 +139,7 @@ test_that("the user's own arrays stay arrays", {
   expect_identical(vapply(result, is_gpu, NA), c(TRUE, TRUE, FALSE))
   expect_identical(as_host(result[1:2]), list(data$x * (data$x + 1), data$x * 2))
   expect_identical(counted("uploads", product <- with_gpu(base::crossprod(own))), 0)
-  expect_equal(product, crossprod(data$x))
+  expect_equal(as_host(product), crossprod(data$x))
   expect_identical(counted("uploads", total <- with_gpu(sum(as.matrix(own) * 2))), 0)
   expect_equal(total, 2 * sum(data$x))
   expect_true(with_gpu(base::is.vector(as_gpu(1:3))))
