@@ -125,7 +125,9 @@ SEXP owner_of(SEXP symbol, SEXP scope) {
 }
 
 bool is_missing(SEXP code, SEXP env) {
-  for (int depth = 0; TYPEOF(code) == SYMSXP && code != R_MissingArg && depth < 100; ++depth) {
+  for (int depth = 0;
+       TYPEOF(code) == SYMSXP && code != R_MissingArg && code != R_DotsSymbol && depth < 100;
+       ++depth) {
     const Binding found = binding_in(code, env);
     if (found.kind != Binding::delayed) {
       return found.kind == Binding::missing;

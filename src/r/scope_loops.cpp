@@ -51,7 +51,7 @@ void make_variables_ordinary(SEXP code, SEXP env) {
     for (SEXP cell = CDR(code); cell != R_NilValue; cell = CDR(cell)) {
       make_variables_ordinary(CAR(cell), env);
     }
-  } else if (TYPEOF(code) == SYMSXP && code != R_MissingArg) {
+  } else if (TYPEOF(code) == SYMSXP && code != R_MissingArg && code != R_DotsSymbol) {
     const Binding found = binding_in(code, env);
     if (found.kind == Binding::plain && R_BindingIsLocked(code, env) == FALSE) {
       Rf_defineVar(code, PROTECT(as_ordinary_vector(found.value)), env);

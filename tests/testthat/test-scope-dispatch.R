@@ -118,6 +118,10 @@ test_that("loops give the same when R takes them over part of the way", {
         for (i in 1:3) tryCatch(if (i == 2) break, finally = n <- n + 1)
         n
       },
+      (function(...) {
+        for (i in 1:3000) total <- c(i, ...)
+        total
+      })(sum(x * x)),
       sapply(seq_len(3000), function(i) if (i == 1) sum(x * x) else i),
       {
         depth <- function(n) if (n == 0) 0 else 1 + depth(n - 1)
