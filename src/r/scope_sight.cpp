@@ -19,10 +19,8 @@ class Scan {
   explicit Scan(bool for_compiled_code) : for_compiled_code_(for_compiled_code) {}
 
   Sight sight = Sight::nothing;
-  // It met data that it could not look into, or code that it could not read, or compiled code.
-  bool hides_data = false;
+  // It met compiled code, or code or data that it could not look into.
   bool opaque = false;
-  bool is_compiled = false;
 
   void code(SEXP x, SEXP env) {
     if (is_spent()) {
@@ -42,14 +40,14 @@ class Scan {
     if (--budget_ < 0) {
       cannot_see();
     }
-    return budget_ < 0 || (for_compiled_code_ ? is_compiled : sight == Sight::large);
+    return budget_ < 0 || (for_compiled_code_ ? opaque : sight == Sight::large);
   }
 
   void see(Sight seen) { sight = std::max(sight, seen); }
 
   void cannot_see() {
     see(Sight::seed);
-    hides_data = opaque = true;
+    opaque = true;
   }
 
   void call(SEXP x, SEXP env) {
@@ -126,10 +124,8 @@ class Scan {
     } else if (TYPEOF(x) == S4SXP || TYPEOF(x) == EXTPTRSXP ||
                (TYPEOF(x) == ENVSXP && Rf_topenv(R_NilValue, x) != x)) {
       cannot_see();
-      is_compiled = is_compiled || TYPEOF(x) == EXTPTRSXP;
     } else {
-      opaque = opaque || TYPEOF(x) == EXPRSXP;
-      is_compiled = is_compiled || is_foreign_interface(x);
+      opaque = opaque || TYPEOF(x) == EXPRSXP || is_foreign_interface(x);
     }
     if (Rf_isObject(x) != FALSE && Rf_isVector(x) != FALSE) {
       opaque = opaque || !has_class_of_r(x);
@@ -203,13 +199,7 @@ Sight sight_of(SEXP code, SEXP env) {
 bool may_write_in_place(SEXP code, SEXP env) {
   Scan scan(true);
   scan.code(code, env);
-  if (scan.is_compiled || !scan.opaque) {
-    return scan.is_compiled;
-  }
-  // Code that cannot be read is trusted if it has no way to a large vector.
-  Scan data(false);
-  data.code(code, env);
-  return data.sight == Sight::large || data.hides_data;
+  return scan.opaque;
 }
 
 bool is_foreign_interface(SEXP function) {
