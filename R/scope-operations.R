@@ -39,7 +39,8 @@ is_numeric_frame <- function(x) {
 }
 
 operate_on_device <- function(row, values, frame = NULL) {
-  size <- tryCatch(do.call(row$size, values, quote = TRUE), condition = function(condition) 0)
+  unknown <- function(condition) 0
+  size <- tryCatch(do.call(row$size, values, quote = TRUE), error = unknown, warning = unknown)
   if (!isTRUE(size >= state$min_size) && !(row$is_fit && isTRUE(state$moves_all_fits))) {
     return(NULL)
   }

@@ -117,7 +117,15 @@ test_that("loops give the same when R takes them over part of the way", {
         repeat if ((n <- n + 1) > 20000) break
         for (i in 1:3) tryCatch(if (i == 2) break, finally = n <- n + 1)
         n
-      },
+      }
+    ),
+    data
+  )
+})
+
+test_that("so do dots, callbacks and deep recursion", {
+  expect_same_in_scope(
+    expression(
       (function(...) {
         for (i in 1:3000) total <- c(i, ...)
         total

@@ -157,7 +157,7 @@ test_that("an error or an interrupt leaves nothing behind", {
     with_gpu({
       z <- x * 3
       tools::pskill(Sys.getpid(), tools::SIGINT)
-      Sys.sleep(5)
+      for (i in 1:1e9) NULL
     }),
     interrupt = function(interrupt) TRUE
   )
