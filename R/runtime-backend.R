@@ -18,7 +18,7 @@
 #'   \item{`uploads`, `downloads`, `bytes_uploaded`, `bytes_downloaded`}{Transfers of array data,
 #'   not counting single numbers, or indices downloaded only to select names.}
 #'   \item{`launches`}{Kernels and matrix products.}
-#'   \item{`compiles`}{Kernels compiled because they were not in the cache.}
+#'   \item{`compiles`}{Kernels that were sent to a compiler.}
 #'   \item{`collections`}{Times that cuarray ran R's garbage collector.}
 #'   \item{`bytes_live`, `bytes_peak`, `bytes_allocated`}{Device memory held by arrays now
 #'   (including garbage not yet collected), at the peak, and summed over all allocations.}
@@ -91,6 +91,16 @@ number_setting <- function(name, most) {
 
 text_setting <- function(name, default) if (nzchar(Sys.getenv(name))) Sys.getenv(name) else default
 
+choice_setting <- function(name, choices) {
+  text <- text_setting(name, "auto")
+  if (!text %in% c("auto", choices)) {
+    stop_cuarray(
+      "argument", name, " must be auto, ", paste(choices, collapse = " or "), ", not \"", text, "\""
+    )
+  }
+  text
+}
+
 # OpenMP hangs in a child whose parent had used it. The engine sees only the forks that come after
 # it was loaded. 0 leaves the number to it.
 host_threads <- function() {
@@ -105,18 +115,18 @@ is_under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 # Called by the engine when it is first used. `device` counts from 0, and `sharing` processes
 # divide the host's cores.
 start_backend <- function(device = 0L, sharing = 1L) {
-  wanted <- text_setting("CUARRAY_BACKEND", "auto")
-  if (!wanted %in% c("auto", "cuda", "cpu")) {
-    stop_cuarray("argument", "CUARRAY_BACKEND must be auto, cuda or cpu, not \"", wanted, "\"")
-  }
+  wanted <- choice_setting("CUARRAY_BACKEND", c("cuda", "cpu"))
   state$cache_dir <- path.expand(text_setting(
     "CUARRAY_CACHE_DIR",
     if (is_under_check()) file.path(tempdir(), "kernels") else tools::R_user_dir("cuarray", "cache")
   ))
+  built <- file.path(dirname(C_start$dll[["path"]]), c("cuarray-compiler", "prebuilt"))
   .Call(
     C_configure, host_threads(), sharing, number_setting("CUARRAY_MEMORY_LIMIT", 2^62),
-    system.file("kernels", package = "cuarray"), state$cache_dir, is.na(Im(as.complex(NA_integer_)))
+    c(system.file("kernels", package = "cuarray"), state$cache_dir, built),
+    is.na(Im(as.complex(NA_integer_)))
   )
+  .Call(C_set_compiling, choice_setting("CUARRAY_COMPILE", c("always", "never")))
   if (wanted != "auto") {
     state$reason <- paste("CUARRAY_BACKEND is", wanted)
     return(.Call(C_start, wanted, if (wanted == "cuda") device else 0L))

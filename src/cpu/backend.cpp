@@ -75,12 +75,7 @@ class CpuBackend final : public Backend {
   }
 
   std::unique_ptr<Executable> compile(const Kernel& kernel) override {
-    if (kernel.program != nullptr) {
-      return make_program_executable(kernel);
-    }
-    std::unique_ptr<Executable> executable;
-    record_event(Event::compile, 0, [&] { executable = make_executable(kernel); });
-    return executable;
+    return kernel.program != nullptr ? make_program_executable(kernel) : make_executable(kernel);
   }
 
   void find_nonzero(const int* mask, Length length, void* out) override {

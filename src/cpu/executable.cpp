@@ -59,6 +59,8 @@ class InterpretedKernel final : public Executable {
     });
   }
 
+  [[nodiscard]] bool is_worth_keeping() const override { return false; }
+
  private:
   std::vector<Step> steps_;
 };

@@ -17,6 +17,10 @@ int count_devices() { return 0; }
 
 std::unique_ptr<Backend> start() { refuse(); }
 
+void prebuild() { refuse(); }
+
+void finish_compiling() {}
+
 void compile_only(const Kernel& /*kernel*/, int /*capability*/) { refuse(); }
 
 void compile_only(const BatchTask& /*task*/, int /*capability*/) { refuse(); }

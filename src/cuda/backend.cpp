@@ -225,7 +225,14 @@ int count_devices() {
 
 std::unique_ptr<Backend> start() { return std::make_unique<CudaBackend>(); }
 
-void compile_only(const Kernel& kernel, int capability) { compile_kernel(kernel, capability); }
+void finish_compiling() {
+  require_own_process();
+  Compilation::finish_all();
+}
+
+void compile_only(const Kernel& kernel, int capability) {
+  Compilation(source_of(kernel), capability).code();
+}
 
 const Device& running_device() { return dynamic_cast<const CudaBackend&>(backend()).device(); }
 

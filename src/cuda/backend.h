@@ -18,6 +18,11 @@ int count_devices();
 // Throws a device fault that says why, if there is no usable GPU.
 std::unique_ptr<Backend> start();
 
+// Fills the cache with the kernels that are installed with the package.
+void prebuild();
+// Waits for what is being compiled beside R.
+void finish_compiling();
+
 // Compiles a kernel for a compute capability without running it.
 void compile_only(const Kernel& kernel, int capability);
 void compile_only(const BatchTask& task, int capability);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "core/memory/pool.h"
 #include "core/runtime/runtime.h"
@@ -20,33 +22,65 @@ namespace {
 constexpr std::array kClassEnds{4, 8, 16, kLargestInRegisters, 128, scalar::kMaxInt};
 // A kernel's own shared variables need less than this.
 constexpr int kStaticSharedBytes = 1024;
+// What a general kernel loses on one element of a matrix.
+constexpr double kSecondsLostOnElement = 1e-10;
 // What every card has for a block.
 constexpr Length kLeastSharedBytes = Length{47} << 10;
 
 int max_shared_bytes() {
-  int bytes = 0;
-  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, settings().device),
+  static int bytes = 0;
+  if (bytes == 0) {
+    check(
+        cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, settings().device),
         "describing a device");
+  }
   return bytes - kStaticSharedBytes;
 }
 
 struct Loaded {
-  Loaded(const BatchKernel& kernel, const Device& device)
-      : code(compile_source(kernel.source, device.capability)), entry(code.kernel("entry")) {
+  Loaded(const std::string& source, const Device& device) : code({source}, device) {}
+
+  LoadedCode code;
+  cudaKernel_t entry = nullptr;
+};
+
+// A kernel that has a general form is compiled only if it is used enough.
+struct Specialised {
+  SpecialisedCode code;
+  cudaKernel_t entry = nullptr;
+};
+
+Loaded& loaded(const std::string& source, const Device& device) {
+  static auto& known = *new std::unordered_map<std::string, Loaded>;
+  return known.try_emplace(source, source, device).first->second;
+}
+
+cudaKernel_t entry_in(LoadedCode& code, cudaKernel_t& entry, const BatchKernel& kernel) {
+  if (entry == nullptr) {
+    cudaKernel_t found = code.kernel("entry");
     if (kernel.teams.size > 0) {
-      check(cudaKernelSetAttributeForDevice(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+      check(cudaKernelSetAttributeForDevice(found, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                             max_shared_bytes(), settings().device),
             "loading a kernel");
     }
+    entry = found;
   }
+  return entry;
+}
 
-  LoadedCode code;
-  cudaKernel_t entry;
-};
-
-cudaKernel_t entry_of(const BatchKernel& kernel, const Device& device) {
-  static auto& known = *new std::unordered_map<std::string, Loaded>;
-  return known.try_emplace(kernel.source, kernel, device).first->second.entry;
+cudaKernel_t entry_of(const BatchKernel& kernel, const batch::Job& job, const Device& device) {
+  const bool has_general = !kernel.general_source.empty();
+  Loaded& general = loaded(has_general ? kernel.general_source : kernel.source, device);
+  if (has_general) {
+    static auto& known = *new std::unordered_map<std::string, Specialised>;
+    Specialised& own = known[kernel.source];
+    const double elements = static_cast<double>(job.count) * job.largest * job.largest;
+    if (LoadedCode* code = own.code.choose([&] { return Source{kernel.source}; }, &general.code,
+                                           kSecondsLostOnElement * elements, device)) {
+      return entry_in(*code, own.entry, kernel);
+    }
+  }
+  return entry_in(general.code, general.entry, kernel);
 }
 
 void start(BatchKernel kernel, batch::Job job, const Device& device) {
@@ -54,7 +88,7 @@ void start(BatchKernel kernel, batch::Job job, const Device& device) {
   kernel.teams.workspaces = static_cast<char*>(workspaces.data());
   std::array<void*, 2> parameters{&job, &kernel.teams};
   check(
-      cudaLaunchKernel(entry_of(kernel, device), dim3(static_cast<unsigned>(kernel.blocks)),
+      cudaLaunchKernel(entry_of(kernel, job, device), dim3(static_cast<unsigned>(kernel.blocks)),
                        dim3(kernel.threads), parameters.data(), kernel.shared_bytes, device.stream),
       "launching a kernel");
 }
@@ -83,13 +117,21 @@ class CudaBatches final : public BatchBackend {
     if (large && !task.job.only_doubtful && run_in_library(task, device_)) {
       return;
     }
-    for_each_class(task, [this](const BatchTask& part) {
-      if (auto kernel = register_kernel(part)) {
-        start(std::move(*kernel), part.job, device_);
-      } else {
-        run_in_teams(part, batch_op_name(part.op), device_);
+    std::vector<std::pair<BatchKernel, batch::Job>> launches;
+    for_each_class(task, [&](const BatchTask& part) {
+      std::optional<BatchKernel> kernel = register_kernel(part);
+      if (!kernel) {
+        kernel = team_kernel(part, batch_op_name(part.op), max_shared_bytes());
       }
+      // The classes' kernels are compiled side by side.
+      if (kernel->general_source.empty()) {
+        loaded(kernel->source, device_).code.start();
+      }
+      launches.emplace_back(std::move(*kernel), part.job);
     });
+    for (auto& [kernel, job] : launches) {
+      start(std::move(kernel), job, device_);
+    }
   }
 
  private:
@@ -99,8 +141,7 @@ class CudaBatches final : public BatchBackend {
 }  // namespace
 
 void run_in_teams(const BatchTask& task, const char* operation, const Device& device) {
-  static const int shared_bytes = max_shared_bytes();
-  start(team_kernel(task, operation, shared_bytes), task.job, device);
+  start(team_kernel(task, operation, max_shared_bytes()), task.job, device);
 }
 
 BatchBackend& batches(const Device& device) {
@@ -111,13 +152,14 @@ BatchBackend& batches(const Device& device) {
 void compile_only(const BatchTask& task, int capability) {
   for_each_class(task, [capability](const BatchTask& part) {
     if (const auto kernel = register_kernel(part)) {
-      compile_source(kernel->source, capability);
+      Compilation({kernel->source}, capability).code();
     }
-    compile_source(team_kernel(part, batch_op_name(part.op), kLeastSharedBytes).source, capability);
+    Compilation({team_kernel(part, batch_op_name(part.op), kLeastSharedBytes).source}, capability)
+        .code();
   });
   if (task.job.largest > kLargestInRegisters) {
     for (const char* helper : {"Audit", "RightSides", "PivotProduct", "FiniteCopy"}) {
-      compile_source(team_kernel(task, helper, kLeastSharedBytes).source, capability);
+      Compilation({team_kernel(task, helper, kLeastSharedBytes).source}, capability).code();
     }
   }
 }

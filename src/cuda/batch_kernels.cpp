@@ -60,6 +60,24 @@ const char* register_call(const BatchTask& task) {
   }
 }
 
+int register_threads(int order) { return (order > 16 ? 2 : 4) * kWarp; }
+
+std::string register_source(const BatchTask& task, const std::array<int, 3>& sizes, int lanes,
+                            int threads, bool uniform, bool packed) {
+  const std::string definitions =
+      constant("kRows", sizes[0]) + constant("kDepth", sizes[1]) + constant("kColumns", sizes[2]) +
+      constant("kLanes", lanes) + constant("kWarps", threads / kWarp) +
+      constant("kUniform", static_cast<int>(uniform)) +
+      constant("kPacked", static_cast<int>(packed)) + constant("kFormOfA", task.job.a_form) +
+      constant("kFormOfB", task.job.b_form);
+  return source_of(task.type, definitions, "batch/registers_lu.cuh", threads, register_call(task));
+}
+
+std::string team_source(DType type, const char* operation, bool shared, const std::string& sizes) {
+  return source_of(type, constant("kInSharedMemory", static_cast<int>(shared)), "batch/teams.cuh",
+                   kLargestTeam, sizes + "run_in_teams<Run" + operation + "<T>>(job, teams)");
+}
+
 bool is_packed(const batch::Job& job) {
   const std::array tables{job.a, job.b, job.c, job.x, job.y};
   return std::all_of(tables.begin(), tables.end(), [](const batch::Table& table) {
@@ -114,7 +132,6 @@ std::string fixed_sizes(const BatchTask& task, int team, Length workspace_bytes)
 
 std::optional<BatchKernel> register_kernel(const BatchTask& task) {
   const batch::Job& job = task.job;
-  const char* call = register_call(task);
   const bool uniform = task.is_uniform();
   // Mixed sizes share the kernel for the largest of their class.
   const auto bound = [&](int size) {
@@ -125,21 +142,19 @@ std::optional<BatchKernel> register_kernel(const BatchTask& task) {
       (job.a_form & batch::kTransposed) != 0 ? job.a.rows.common : job.a.columns.common;
   const std::array sizes{bound(product ? job.x.rows.common : job.a.rows.common),
                          product ? bound(depth) : 1, product ? bound(job.x.columns.common) : 1};
-  if (call == nullptr || job.only_doubtful || job.largest > kLargestInRegisters ||
+  if (register_call(task) == nullptr || job.only_doubtful || job.largest > kLargestInRegisters ||
       *std::min_element(sizes.begin(), sizes.end()) == 0) {
     return std::nullopt;
   }
   const int lanes = power_of_two_from(std::max(sizes[0], sizes[1]), kWarp);
-  const int warps = job.largest > 16 ? 2 : 4;
-  const std::string definitions =
-      constant("kRows", sizes[0]) + constant("kDepth", sizes[1]) + constant("kColumns", sizes[2]) +
-      constant("kLanes", lanes) + constant("kWarps", warps) +
-      constant("kUniform", static_cast<int>(uniform)) +
-      constant("kPacked", static_cast<int>(uniform && is_packed(job))) +
-      constant("kFormOfA", job.a_form) + constant("kFormOfB", job.b_form);
-  const int threads = warps * kWarp;
-  return BatchKernel{source_of(task.type, definitions, "batch/registers_lu.cuh", threads, call),
-                     ceil_div(job.count * lanes, threads), threads};
+  const int threads = register_threads(job.largest);
+  const std::string source =
+      register_source(task, sizes, lanes, threads, uniform, uniform && is_packed(job));
+  // Padding changes no bit of a real result. Products are quick to compile.
+  const bool has_general = uniform && !product && task.op != BatchOp::Lu && !is_complex(task.type);
+  return BatchKernel{
+      source, has_general ? register_source(task, {lanes, 1, 1}, lanes, threads, false, false) : "",
+      ceil_div(job.count * lanes, threads), threads};
 }
 
 BatchKernel team_kernel(const BatchTask& task, const char* operation, Length max_shared_bytes) {
@@ -158,15 +173,37 @@ BatchKernel team_kernel(const BatchTask& task, const char* operation, Length max
       task.job.count, shared ? Length{scalar::kMaxInt}
                              : std::clamp<Length>(kMaxWorkspaceBytes / bytes, 1, kMaxTeams));
   const Length blocks = ceil_div(teams, in_block);
-  return {source_of(
-              task.type, constant("kInSharedMemory", static_cast<int>(shared)), "batch/teams.cuh",
-              kLargestTeam,
-              fixed_sizes(task, size, bytes) + "run_in_teams<Run" + operation + "<T>>(job, teams)"),
+  const std::string sizes = fixed_sizes(task, size, bytes);
+  return {team_source(task.type, operation, shared, sizes),
+          sizes.empty() ? "" : team_source(task.type, operation, shared, ""),
           blocks,
           static_cast<int>(in_block * size),
           shared ? in_block * bytes : 0,
           {size, bytes, nullptr},
           shared ? 0 : std::min(blocks * in_block, task.job.count) * bytes};
+}
+
+std::vector<Source> general_batch_sources() {
+  std::vector<Source> sources;
+#define CUARRAY_ROW(name, ...) sources.push_back({team_source(DType::float64, #name, true, "")});
+  CUARRAY_BATCH_OPERATIONS(CUARRAY_ROW)
+#undef CUARRAY_ROW
+  const auto add = [&sources](BatchOp op, int form, bool inverts) {
+    BatchTask task{op, DType::float64, {}};
+    task.job.a_form = form;
+    task.job.inverts = inverts;
+    for (int order = 4; order <= kLargestInRegisters; order *= 2) {
+      sources.push_back(
+          {register_source(task, {order, 1, 1}, order, register_threads(order), false, false)});
+    }
+  };
+  for (const BatchOp op :
+       {BatchOp::Cholesky, BatchOp::CholeskySolve, BatchOp::Solve, BatchOp::Determinant}) {
+    add(op, 0, false);
+  }
+  add(BatchOp::Solve, 0, true);
+  add(BatchOp::Triangular, batch::kUpper, false);
+  return sources;
 }
 
 }  // namespace cuarray::cuda

@@ -3,8 +3,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/batch/backend.h"
+#include "cuda/compiler.h"
 
 namespace cuarray::cuda {
 
@@ -12,6 +14,8 @@ constexpr int kLargestInRegisters = 32;
 
 struct BatchKernel {
   std::string source;
+  // Of a kernel for more sizes, which takes the same grid and gives the same bits. It may be empty.
+  std::string general_source;
   Length blocks;
   int threads;
   Length shared_bytes = 0;
@@ -25,5 +29,8 @@ std::optional<BatchKernel> register_kernel(const BatchTask& task);
 
 // `operation` is a name in batch/operations.h or batch/teams.cuh.
 BatchKernel team_kernel(const BatchTask& task, const char* operation, Length max_shared_bytes);
+
+// The general kernels for doubles.
+std::vector<Source> general_batch_sources();
 
 }  // namespace cuarray::cuda

@@ -1,11 +1,12 @@
 #include "cuda/executable.h"
 
 #include <algorithm>
+#include <array>
 
-#include "cuda/compiler.h"
 #include "cuda/loaded_code.h"
 #include "cuda/source.h"
 #include "cuda/status.h"
+#include "cuda/tape.h"
 #include "engine/grids.h"
 
 namespace cuarray::cuda {
@@ -15,6 +16,8 @@ using grid::kBlockThreads;
 
 // Many outputs get enough lanes to fill the card this often, so that the last wave is short.
 constexpr Length kWavesOfOutputs = 32;
+// What the interpreter loses against compiled code, on a step for one element.
+constexpr double kSecondsLostInStep = 2e-12;
 
 // The largest power of two, up to a block, that is at most `wanted`.
 int lanes_up_to(Length wanted) {
@@ -25,87 +28,149 @@ int lanes_up_to(Length wanted) {
   return lanes;
 }
 
-class LoadedKernel final : public Executable {
+Length blocks_for(const grid::Fold& work) {
+  return ceil_div(work.outputs * work.parts, kBlockThreads / work.lanes);
+}
+
+bool only_reads(const Kernel& kernel) {
+  return kernel.program == nullptr &&
+         std::count_if(kernel.code.begin(), kernel.code.end(),
+                       [](const Instruction& step) { return step.code == Code::load; }) == 1 &&
+         kernel.code.size() <= 3;
+}
+
+// Neighbouring threads read neighbouring elements: along an output where that is contiguous, and
+// otherwise across outputs. Outputs are cut into parts until the card is full.
+//
+// This fixes the order of a sum, so it must not depend on the code that runs, or on how many of its
+// blocks fit on a multiprocessor. Mere reading is quickest in one wave of 4 blocks on each. Longer
+// work gets 24, which are whole waves for nearly any number that fit.
+grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
+  const Reduction& shape = kernel.reduction;
+  const Length outputs = shape.outputs();
+  const Length rounds = shape.length / unroll;
+  const Length threads = Length{device.multiprocessors} * kBlockThreads;
+  const Length blocks_on_each = only_reads(kernel) ? 4 : 24;
+  const Length lanes_to_fill =
+      std::max<Length>(kWavesOfOutputs * 6 * threads / outputs, grid::kWarpThreads);
+  const int lanes = shape.inner == 1 ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
+  const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
+  const Length parts = std::max<Length>(
+      std::min({blocks_on_each * threads / lanes / outputs, rounds / lanes / 4, room / outputs}),
+      1);
+  return {kernel.out,
+          device.partial_states,
+          shape.inner,
+          shape.length,
+          outputs,
+          shape.length,
+          static_cast<int>(parts),
+          lanes,
+          shape.skip_missing ? 1 : 0,
+          static_cast<int>(shape.reducer)};
+}
+
+// The entries of generated code, or of the interpreter.
+class Passes {
  public:
-  LoadedKernel(const Kernel& kernel, const Device& device)
-      : device_(device),
-        unroll_(unroll_for(kernel)),
-        code_(compile_kernel(kernel, device.capability)),
-        first_pass_(code_.kernel("first_pass")) {
-    if (kernel.task == Task::reduce) {
-      second_pass_ = code_.kernel("second_pass");
-      resident_threads_ = resident_blocks(first_pass_, device) * kBlockThreads;
+  void start_first(LoadedCode& code, Length blocks, std::array<void*, 3> parameters,
+                   std::size_t shared_bytes, const Device& device) {
+    first_ = first_ != nullptr ? first_ : code.kernel("first_pass");
+    start(first_, blocks, parameters.data(), shared_bytes, device);
+  }
+
+  void merge_parts(LoadedCode& code, grid::Fold work, const Device& device) {
+    if (work.parts > 1) {
+      second_ = second_ != nullptr ? second_ : code.kernel("second_pass");
+      work.length = work.parts;
+      work.lanes = lanes_up_to(work.parts / 2);
+      work.parts = 1;
+      void* parameter = &work;
+      start(second_, blocks_for(work), &parameter, 0, device);
+    }
+  }
+
+ private:
+  static void start(cudaKernel_t pass, Length blocks, void** parameters, std::size_t shared_bytes,
+                    const Device& device) {
+    check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads),
+                           parameters, shared_bytes, device.stream),
+          "launching a kernel");
+  }
+
+  cudaKernel_t first_ = nullptr;
+  cudaKernel_t second_ = nullptr;
+};
+
+// If it was not built for this card at installation, kernels are compiled while it is.
+LoadedCode& interpreter(const Device& device) {
+  static auto& code = *new LoadedCode(interpreter_source(), device);
+  if (settings().compiling == Compiling::when_worthwhile) {
+    code.start();
+  }
+  return code;
+}
+
+class FusedKernel final : public Executable {
+ public:
+  FusedKernel(const Kernel& kernel, const Device& device)
+      : unroll_(unroll_for(kernel)), tape_(TapeWriter::of(kernel)) {
+    // Errors in a user's code show even if it has nothing to do.
+    if (kernel.program != nullptr) {
+      choose(kernel, device)->code();
     }
   }
 
   void launch(const Kernel& kernel) override {
-    device_ = running_device();
-    std::vector<std::uint64_t> arguments = pack_arguments(kernel);
-    if (kernel.task == Task::reduce) {
-      reduce(kernel, arguments.data());
-      return;
+    const Device& device = running_device();
+    LoadedCode* own = choose(kernel, device);
+    grid::Elements elements{kernel.out, kernel.first, kernel.count, kernel.rows};
+    const bool reduces = kernel.task == Task::reduce;
+    grid::Fold fold = reduces ? plan_fold(kernel, unroll_, device) : grid::Fold{};
+    if (own != nullptr) {
+      std::vector<std::uint64_t> arguments = pack_arguments(kernel);
+      passes_.start_first(*own, reduces ? blocks_for(fold) : blocks_to_write(kernel),
+                          {arguments.data(), reduces ? static_cast<void*>(&fold) : &elements}, 0,
+                          device);
+      passes_.merge_parts(*own, fold, device);
+    } else if (tape_) {
+      static Passes passes;
+      tape::Tape tape = tape_->write(kernel, device);
+      passes.start_first(interpreter(device),
+                         reduces ? blocks_for(fold)
+                                 : ceil_div(kernel.count, Length{kBlockThreads} * tape::kElements),
+                         {&tape, &elements, &fold}, tape_->shared_bytes(), device);
+      passes.merge_parts(interpreter(device), fold, device);
     }
-    grid::Elements work{kernel.out, kernel.first, kernel.count, kernel.rows};
-    const Length blocks = kernel.task == Task::store_tiles
-                              ? ceil_div(kernel.rows, grid::kTileOrder) *
-                                    ceil_div(kernel.count / kernel.rows, grid::kTileOrder)
-                              : ceil_div(kernel.count, Length{kBlockThreads} * unroll_);
-    start(first_pass_, blocks, {arguments.data(), &work});
   }
+
+  [[nodiscard]] bool is_worth_keeping() const override { return code_.was_sought(); }
 
  private:
-  void start(cudaKernel_t pass, Length blocks, std::array<void*, 2> parameters) const {
-    check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads),
-                           parameters.data(), 0, device_.stream),
-          "launching a kernel");
+  LoadedCode* choose(const Kernel& kernel, const Device& device) {
+    const double steps =
+        static_cast<double>(kernel.count) * static_cast<double>(kernel.code.size());
+    return code_.choose([&] { return source_of(kernel); }, tape_ ? &interpreter(device) : nullptr,
+                        kSecondsLostInStep * steps, device);
   }
 
-  static Length blocks_for(const grid::Fold& work) {
-    return ceil_div(work.outputs * work.parts, kBlockThreads / work.lanes);
+  [[nodiscard]] Length blocks_to_write(const Kernel& kernel) const {
+    return kernel.task == Task::store_tiles
+               ? ceil_div(kernel.rows, grid::kTileOrder) *
+                     ceil_div(kernel.count / kernel.rows, grid::kTileOrder)
+               : ceil_div(kernel.count, Length{kBlockThreads} * unroll_);
   }
 
-  // Neighbouring threads read neighbouring elements: along an output where that is contiguous,
-  // and otherwise across outputs. Outputs are cut into parts until the card is full, and no more.
-  void reduce(const Kernel& kernel, void* arguments) const {
-    const Reduction& shape = kernel.reduction;
-    const Length outputs = shape.outputs();
-    const Length rounds = shape.length / unroll_;
-    const Length lanes_to_fill =
-        std::max<Length>(kWavesOfOutputs * resident_threads_ / outputs, grid::kWarpThreads);
-    const int lanes = shape.inner == 1 ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
-    const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
-    const Length parts = std::max<Length>(
-        std::min({resident_threads_ / lanes / outputs, rounds / lanes / 4, room / outputs}), 1);
-    grid::Fold work{kernel.out,
-                    device_.partial_states,
-                    shape.inner,
-                    shape.length,
-                    outputs,
-                    shape.length,
-                    static_cast<int>(parts),
-                    lanes,
-                    shape.skip_missing ? 1 : 0};
-    start(first_pass_, blocks_for(work), {arguments, &work});
-    if (parts > 1) {
-      work.length = parts;
-      work.parts = 1;
-      work.lanes = lanes_up_to(parts / 2);
-      start(second_pass_, blocks_for(work), {&work});
-    }
-  }
-
-  Device device_;
   int unroll_;
-  LoadedCode code_;
-  cudaKernel_t first_pass_;
-  cudaKernel_t second_pass_ = nullptr;
-  Length resident_threads_ = 0;
+  std::optional<TapeWriter> tape_;
+  SpecialisedCode code_;
+  Passes passes_;
 };
 
 }  // namespace
 
 std::unique_ptr<Executable> make_executable(const Kernel& kernel, const Device& device) {
-  return std::make_unique<LoadedKernel>(kernel, device);
+  return std::make_unique<FusedKernel>(kernel, device);
 }
 
 }  // namespace cuarray::cuda

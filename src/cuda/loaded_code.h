@@ -1,35 +1,69 @@
-// Compiled code in the driver's hands. It stays loaded until the process ends.
+// Source on its way to the driver's hands. Once loaded, it stays until the process ends.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "core/runtime/runtime.h"
+#include "cuda/compiler.h"
 #include "cuda/device.h"
 #include "cuda/status.h"
 #include "engine/grids.h"
 
 namespace cuarray::cuda {
 
-class LoadedCode {
+class LoadedCode : public Compilation {
  public:
-  explicit LoadedCode(std::string code) : code_(std::move(code)) {
-    check(cudaLibraryLoadData(&library_, code_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-          "loading a kernel");
-  }
-  LoadedCode(const LoadedCode&) = delete;
-  LoadedCode& operator=(const LoadedCode&) = delete;
-  ~LoadedCode() = default;
+  LoadedCode(Source source, const Device& device)
+      : Compilation(std::move(source), device.capability) {}
 
-  [[nodiscard]] cudaKernel_t kernel(const std::string& symbol) const {
+  // Waits for the compiler if need be.
+  cudaKernel_t kernel(const std::string& symbol) {
+    if (library_ == nullptr) {
+      check(cudaLibraryLoadData(&library_, code().data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+            "loading a kernel");
+    }
     cudaKernel_t found = nullptr;
     check(cudaLibraryGetKernel(&found, library_, symbol.c_str()), "loading a kernel");
     return found;
   }
 
  private:
-  // The driver loads lazily, and may read this at the first launch.
-  std::string code_;
   cudaLibrary_t library_ = nullptr;
+};
+
+// Code for one case, whose work a general kernel does, bit for bit, until it is worth having.
+class SpecialisedCode {
+ public:
+  // The code for a launch, or null for the general kernel, whose work takes `seconds` more.
+  template <class MakeSource>
+  LoadedCode* choose(MakeSource source, LoadedCode* general, double seconds, const Device& device) {
+    // About what it takes to find code and load it.
+    constexpr double kSecondsWorthSaving = 250e-6;
+    constexpr double kSecondsLostInLaunch = 8e-6;
+    const Compiling policy = settings().compiling;
+    if (policy == Compiling::never && general != nullptr) {
+      return nullptr;
+    }
+    const bool waits = policy == Compiling::always || general == nullptr || !general->is_ready();
+    lost_ += kSecondsLostInLaunch + seconds;
+    if (!own_ && (waits || lost_ > kSecondsWorthSaving)) {
+      own_.emplace(source(), device);
+    }
+    // What runs only once, however large, would be compiled in vain.
+    if (std::exchange(has_run_, true) && own_ && !waits) {
+      own_->start();
+    }
+    return own_ && (waits || own_->is_ready()) ? &*own_ : nullptr;
+  }
+
+  [[nodiscard]] bool was_sought() const { return own_.has_value(); }
+
+ private:
+  std::optional<LoadedCode> own_;
+  double lost_ = 0;
+  bool has_run_ = false;
 };
 
 // How many of a kernel's blocks the card runs at once.

@@ -21,14 +21,13 @@ namespace {
 constexpr std::string_view kWitness = "cuarray_type_of";
 
 // The symbols are each kernel's, followed by those of their witnesses.
-NamedCode compiled(const Module& module, int capability) {
+Source source_of(const Module& module) {
   std::vector<std::string> names = module.kernels;
   for (const std::string& kernel : module.kernels) {
     names.push_back(std::string(kWitness) + "<decltype(" + kernel + ")>");
   }
-  return compile_module(
-      "template <class> __global__ void " + std::string(kWitness) + "() {}\n" + module.source,
-      names, capability, module.allows_fma);
+  return {"template <class> __global__ void " + std::string(kWitness) + "() {}\n" + module.source,
+          module.allows_fma, true, names};
 }
 
 std::string witnessed_type(const std::string& symbol) {
@@ -39,26 +38,18 @@ std::string witnessed_type(const std::string& symbol) {
   return name.substr(start, name.rfind('>') - start);
 }
 
-struct Loaded {
-  explicit Loaded(NamedCode compiled)
-      : code(std::move(compiled.code)), symbols(std::move(compiled.symbols)) {}
-
-  LoadedCode code;
-  std::vector<std::string> symbols;
-};
-
 // A module is loaded once, so that its kernels share its __device__ variables.
 cudaKernel_t entry_of(const Module& module, std::size_t kernel, const Device& device) {
-  static auto& known = *new std::unordered_map<std::string, Loaded>;
+  static auto& known = *new std::unordered_map<std::string, LoadedCode>;
   std::string key = (module.allows_fma ? "fast " : "exact ") + module.source;
   for (const std::string& name : module.kernels) {
     key += "\n" + name;
   }
   auto found = known.find(key);
   if (found == known.end()) {
-    found = known.try_emplace(key, compiled(module, device.capability)).first;
+    found = known.try_emplace(key, source_of(module), device).first;
   }
-  return found->second.code.kernel(found->second.symbols.at(kernel));
+  return found->second.kernel(found->second.symbol(kernel));
 }
 
 // These refusals are about the numbers that the user gave, and leave the device as it was.
@@ -77,10 +68,10 @@ void check_sizes(cudaError_t status) {
 }  // namespace
 
 std::vector<std::string> kernel_types(const Module& module, int capability) {
-  const NamedCode code = compiled(module, capability);
+  Compilation code(source_of(module), capability);
   std::vector<std::string> types;
-  for (std::size_t k = module.kernels.size(); k < code.symbols.size(); ++k) {
-    types.push_back(witnessed_type(code.symbols[k]));
+  for (std::size_t k = 0; k < module.kernels.size(); ++k) {
+    types.push_back(witnessed_type(code.symbol(module.kernels.size() + k)));
   }
   return types;
 }

@@ -93,8 +93,7 @@ std::vector<bool> needed_for_loads(const Kernel& kernel) {
   for (std::size_t index = kernel.code.size(); index-- > 0;) {
     const Instruction& step = kernel.code[index];
     early[index] = early[index] || step.code == Code::load;
-    for (const Register operand :
-         {step.a, step.takes_argument() ? kNoRegister : step.b, step.c, step.d}) {
+    for (const Register operand : step.operands()) {
       if (early[index] && operand != kNoRegister) {
         early[operand] = true;
       }
@@ -258,15 +257,19 @@ std::string generate_source(const Kernel& kernel) {
   return out.str();
 }
 
+int argument_words(const Instruction& step) {
+  const bool takes_two =
+      step.code == Code::quotient || (step.code == Code::argument && step.type == DType::complex);
+  return takes_two ? 2 : static_cast<int>(step.takes_argument());
+}
+
 std::vector<std::uint64_t> pack_arguments(const Kernel& kernel) {
   std::vector<std::uint64_t> words;
   words.reserve(2 * kernel.arguments.size() + 1);
   for (const Instruction& step : kernel.code) {
     if (step.takes_argument()) {
       const auto value = kernel.arguments[step.b].as<std::array<std::uint64_t, 2>>();
-      const bool two_words = step.code == Code::quotient ||
-                             (step.code == Code::argument && step.type == DType::complex);
-      words.insert(words.end(), value.begin(), value.begin() + (two_words ? 2 : 1));
+      words.insert(words.end(), value.begin(), value.begin() + argument_words(step));
     }
   }
   words.push_back(0);

@@ -15,6 +15,9 @@ std::string generate_source(const Kernel& kernel);
 // How many elements a thread computes at a time.
 int unroll_for(const Kernel& kernel);
 
+// How many words of pack_arguments() an instruction takes.
+int argument_words(const Instruction& step);
+
 // The bytes of the generated Arguments structure.
 std::vector<std::uint64_t> pack_arguments(const Kernel& kernel);
 

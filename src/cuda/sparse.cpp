@@ -1,4 +1,4 @@
-// Launches the passes, which NVRTC compiles at their first use.
+// Launches the passes. Those for doubles are compiled at installation, and others at first use.
 #include <algorithm>
 #include <array>
 #include <map>
@@ -11,6 +11,7 @@
 #include "cuda/backend.h"
 #include "cuda/compiler.h"
 #include "cuda/loaded_code.h"
+#include "cuda/sparse_kernels.h"
 #include "cuda/sparse_library.h"
 #include "cuda/status.h"
 #include "engine/grids.h"
@@ -39,7 +40,7 @@ constexpr std::size_t kSumSegments = kPasses.size();
 std::string entry_name(std::size_t kernel) { return "entry" + std::to_string(kernel); }
 
 // The source of kernels `first` to `last`.
-std::string source_of(std::size_t first, std::size_t last, DType type) {
+Source source_of(std::size_t first, std::size_t last, DType type) {
   std::string source = "#include \"sparse/grids.cuh\"\nnamespace cuarray::sparse {\nusing T = " +
                        std::string(batch_type_name(type)) + ";\n";
   for (std::size_t kernel = first; kernel <= last; ++kernel) {
@@ -50,19 +51,23 @@ std::string source_of(std::size_t first, std::size_t last, DType type) {
     source += kernel == kSumSegments ? "sum_segments<T>(job); }\n"
                                      : "run_pass<" + pass + ", T>(job, of_blocks); }\n";
   }
-  return source + "}\n";
+  return {source + "}\n"};
 }
 
 struct Loaded {
   Loaded(std::size_t number, DType type, const Device& device)
-      : code(compile_source(source_of(number, number, type), device.capability)),
-        entry(code.kernel(entry_name(number))),
-        wave(resident_blocks(entry, device)) {}
+      : code(source_of(number, number, type), device) {}
 
   LoadedCode code;
-  cudaKernel_t entry;
-  Length wave;
+  cudaKernel_t entry = nullptr;
+  Length wave = 0;
 };
+
+// The passes of one solver start with the same word.
+std::string_view solver_of(std::size_t number) {
+  const std::string_view name = number == kSumSegments ? "Segments" : kPasses.at(number).name;
+  return name.substr(0, name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1));
+}
 
 class CudaSparse final : public SparseBackend {
  public:
@@ -98,8 +103,22 @@ class CudaSparse final : public SparseBackend {
   }
 
  private:
-  const Loaded& loaded(std::size_t number, DType type) {
+  Loaded& known(std::size_t number, DType type) {
     return known_.try_emplace({number, type}, number, type, device_).first->second;
+  }
+
+  const Loaded& loaded(std::size_t number, DType type) {
+    Loaded& kernel = known(number, type);
+    if (kernel.wave == 0) {
+      for (std::size_t other = 0; other < kPasses.size(); ++other) {
+        if (solver_of(other) == solver_of(number)) {
+          known(other, type).code.start();
+        }
+      }
+      kernel.entry = kernel.code.kernel(entry_name(number));
+      kernel.wave = resident_blocks(kernel.entry, device_);
+    }
+    return kernel;
   }
 
   void start(const Loaded& kernel, Length blocks, sparse::Job job) {
@@ -126,7 +145,15 @@ SparseBackend& sparse_algebra(const Device& device) {
 }
 
 void compile_sparse_passes(DType type, int capability) {
-  compile_source(source_of(0, kSumSegments, type), capability);
+  Compilation(source_of(0, kSumSegments, type), capability).code();
+}
+
+std::vector<Source> sparse_sources() {
+  std::vector<Source> sources;
+  for (std::size_t number = 0; number <= kSumSegments; ++number) {
+    sources.push_back(source_of(number, number, DType::float64));
+  }
+  return sources;
 }
 
 }  // namespace cuarray::cuda

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string>
 
+#include "core/base/error.h"
 #include "core/batch/batch.h"
 #include "core/graph/graph.h"
 #include "core/memory/pool.h"
@@ -18,9 +19,37 @@ namespace {
 
 using Rcpp::Named;
 
-void configure(int threads, int sharing, double memory_limit, const std::string& kernel_directory,
-               const std::string& cache_directory, bool integer_na_fills_complex) {
-  settings() = {threads, static_cast<std::size_t>(memory_limit), kernel_directory, cache_directory};
+void set_compiling(const std::string& when) {
+  settings().compiling = when == "auto"     ? Compiling::when_worthwhile
+                         : when == "always" ? Compiling::always
+                                            : Compiling::never;
+}
+CUARRAY_EXPORT_PLAIN(set_compiling);
+
+void finish_compiling() { cuda::finish_compiling(); }
+CUARRAY_EXPORT(finish_compiling);
+
+CUARRAY_EXPORT_PLAIN(new_structures);
+
+// For the installer, which cannot raise the package's conditions. It gives any error's message.
+std::string prebuild(const std::string& kernel_directory, const std::string& compiler,
+                     const std::string& directory) {
+  settings() = {1, 0, kernel_directory, directory, compiler, ""};
+  try {
+    cuda::prebuild();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+CUARRAY_EXPORT_PLAIN(prebuild);
+
+// `paths` are those of Settings, in its order.
+void configure(int threads, int sharing, double memory_limit, const std::vector<std::string>& paths,
+               bool integer_na_fills_complex) {
+  settings() = {threads,     static_cast<std::size_t>(memory_limit),
+                paths.at(0), paths.at(1),
+                paths.at(2), paths.at(3)};
   if (threads == 0 && sharing > 1) {
     settings().threads = std::max(thread_count() / sharing, 1);
   }

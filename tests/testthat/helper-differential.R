@@ -122,3 +122,10 @@ counted <- function(total, code) {
   force(code)
   gpu_stats()[[total]] - before
 }
+
+# How many kernels of a new structure the code runs. A GPU may come to compile each of those.
+new_kernels <- function(code) {
+  before <- .Call(cuarray:::C_new_structures)
+  force(code)
+  .Call(cuarray:::C_new_structures) - before
+}

@@ -23,18 +23,10 @@ test_that("slices, transposes, recycling, outer and sweep only record", {
   expect_identical(counted("launches", colSums(result)), 1)
 })
 
-test_that("a loop with changing scalars and sizes compiles once", {
+test_that("a loop with changing scalars and sizes has one kernel", {
   step <- function(k) sum(tanh(as_gpu(as.double(1:(10 + k)))[2:(5 + k)]^k - k) / (k + 0.5))
-  expect_lte(counted("compiles", step(1)), 1)
-  expect_identical(
-    counted(
-      "compiles",
-      for (k in 2:30) {
-        step(k + 0)
-      }
-    ),
-    0
-  )
+  expect_lte(new_kernels(step(1)), 1)
+  expect_identical(new_kernels(lapply(as.double(2:30), step)), 0)
 })
 
 test_that("long and widely shared chains give R's values", {

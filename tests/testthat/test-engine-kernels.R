@@ -72,9 +72,12 @@ test_that("compiled kernels are kept on disk, and a damaged or unusable cache do
   skip_if_not(gpu_info()$cuda_built, "built without CUDA")
   directory <- withr::local_tempdir()
   compiles <- function(directory) {
-    code <- quote(c(sum(as_gpu(1:3) * 2L), gpu_stats()$compiles - (gpu_info()$backend == "cpu")))
+    code <- quote(c(sum(as_gpu(1:3) * 2L), gpu_stats()$compiles))
     # A GPU compiles for its own architecture, which need not be the one that is cross-compiled for.
-    in_new_process(if (on_cuda()) code else cross_compiling(code), c(CUARRAY_CACHE_DIR = directory))
+    in_new_process(
+      if (on_cuda()) code else cross_compiling(code),
+      c(CUARRAY_CACHE_DIR = directory, CUARRAY_COMPILE = "always")
+    )
   }
   expect_identical(compiles(directory), c(12, 1))
   expect_identical(compiles(directory), c(12, 0))
@@ -101,8 +104,7 @@ test_that("processes that fill one cache at once leave only whole entries", {
   first <- parallel::mclapply(1:2, function(k) in_new_process(code, variables), mc.cores = 2L)
   expect_identical(lapply(first, head, 2L), list(c(6, 3), c(6, 3)))
   expect_length(list.files(variables[["CUARRAY_CACHE_DIR"]]), 2L)
-  # The CPU back end counts its own two plans.
-  expect_identical(in_new_process(code, variables), c(6, 3, 2))
+  expect_identical(in_new_process(code, variables), c(6, 3, 0))
 })
 
 test_that("the cache drops its least used kernels, and no other file", {
@@ -142,4 +144,24 @@ test_that("every kernel for batches compiles for the GPU", {
     }))
   )
   expect_gt(compiles, 40)
+})
+
+test_that("an interrupt while a kernel is compiled does not end R", {
+  skip_if_not(gpu_info()$cuda_built, "built without CUDA")
+  skip_on_cran()
+  found <- in_new_process(
+    variables = c(CUARRAY_BACKEND = "cpu", CUARRAY_CACHE_DIR = withr::local_tempdir()),
+    cross_compiling(quote({
+      x <- as_gpu(c(0.25, 0.5))
+      vapply(c(qgamma, qbeta, qt), FUN.VALUE = "", function(f) {
+        tryCatch(interrupt = function(condition) "interrupted", {
+          system(paste("(sleep 0.04; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+          repeat {
+            sum(if (identical(f, qt)) f(x, 2) else f(x, 2, 3))
+          }
+        })
+      })
+    }))
+  )
+  expect_identical(found, rep("interrupted", 3L))
 })

@@ -56,14 +56,13 @@ test_that("100,000 rounds of x <- x + 1 run in flat memory", {
     x <- x + 1
   }
   early <- held()
-  compiles <- counted(
-    "compiles",
+  kernels <- new_kernels(
     for (k in 1:9e4) {
       x <- x + 1
     }
   )
   expect_lt(max(held() - early), 5e4)
-  expect_identical(compiles, 0)
+  expect_identical(kernels, 0)
   expect_identical(as_host(x), rep(1e5, 1000))
 })
 

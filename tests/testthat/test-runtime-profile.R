@@ -26,7 +26,8 @@ test_that("calls inside the user's functions are named, and a lazy value is comp
 
 test_that("a new kernel shows as a compilation", {
   events <- in_new_process(
-    quote(gpu_profile(as_gpu(1:3) + 1L)$event), c(CUARRAY_CACHE_DIR = withr::local_tempdir())
+    quote(gpu_profile(gpu_kernel(function(x) x + 1L)(as_gpu(1:3)))$event),
+    c(CUARRAY_CACHE_DIR = withr::local_tempdir())
   )
   expect_identical(events, c("upload", "compile", "kernel"))
 })

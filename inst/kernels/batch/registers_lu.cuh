@@ -142,7 +142,9 @@ __forceinline__ void invert_in_registers(const Job& job) {
   Real<T> size = 0;
   EACH(k, kRows) {
     if (me.within(lu.step, x.rows, kRows) && me.within(lu.pivot_lanes[k], x.rows, kLanes)) {
-      const T element = x(lu.step, lu.pivot_lanes[k]) = lu.row[k] * lu.inverse_pivot;
+      // Adding zero drops a zero's sign, which padding can change.
+      const T element = x(lu.step, lu.pivot_lanes[k]) =
+          fused_multiply_add(number<T>(0), lu.row[k], lu.inverse_pivot);
       size += magnitude(element);
     }
   }

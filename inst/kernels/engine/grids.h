@@ -30,6 +30,8 @@ struct Fold {
   int parts;
   int lanes;
   int skip_missing;
+  // The row in the table of reducers, which only the interpreter reads.
+  int reducer;
 };
 
 }  // namespace cuarray::grid

@@ -17,11 +17,11 @@
 // any other missing form is an error.
 // clang-format off
 #define CUARRAY_OPERATIONS(X) \
-  X(add, "+", 2, checked(a, b, 0LL + a + b), a + b, a + b) \
-  X(subtract, "-", 2, checked(a, b, 0LL + a - b), a - b, a - b) \
-  X(multiply, "*", 2, checked(a, b, 1LL * a * b), a * b, a * b) \
-  X(divide, "/", 2, none, a / b, a / b) \
-  X(power, "^", 2, none, power(a, b), complex_power(a, b)) \
+  X(add, "+", 2, checked(a, b, 0LL + a + b), led_by(a, a + b), a + b) \
+  X(subtract, "-", 2, checked(a, b, 0LL + a - b), led_by(a, a - b), a - b) \
+  X(multiply, "*", 2, checked(a, b, 1LL * a * b), led_by(a, a * b), keeping_na(a, b, a * b)) \
+  X(divide, "/", 2, none, led_by(a, a / b), keeping_na(a, b, a / b)) \
+  X(power, "^", 2, none, power(a, b), keeping_na(a, b, complex_power(a, b))) \
   X(modulo, "%%", 2, integer_modulo(a, b), real_modulo(widen(a), widen(b)), none) \
   X(quotient, "%/%", 2, integer_quotient(a, b), real_quotient(widen(a), widen(b)), none) \
   X(negate, "negate", 1, checked(a, a, 0LL - a), -a, -a) \
@@ -68,9 +68,10 @@
   X(exp, "exp", 1, none, exponential(a), unless_na(a, complex_exp(a))) \
   X(expm1, "expm1", 1, none, expm1(a), none) \
   X(log, "log", 1, none, log(a), unless_na(a, complex_log(a))) \
-  X(log_base, "logb", 2, none, logarithm(widen(a), widen(b)), complex_log(a) / complex_log(b)) \
-  X(log2, "log2", 1, none, log2(a), complex_log(a) / complex_log({2, 0})) \
-  X(log10, "log10", 1, none, log10(a), complex_log(a) / complex_log({10, 0})) \
+  X(log_base, "logb", 2, none, logarithm(widen(a), widen(b)), \
+    keeping_na(a, b, complex_log(a) / complex_log(b))) \
+  X(log2, "log2", 1, none, log2(a), keeping_na(a, a, complex_log(a) / complex_log({2, 0}))) \
+  X(log10, "log10", 1, none, log10(a), keeping_na(a, a, complex_log(a) / complex_log({10, 0}))) \
   X(log1p, "log1p", 1, none, log_one_plus(a), none) \
   X(cos, "cos", 1, none, cos(a), unless_na(a, complex_cosh(times_i(a)))) \
   X(sin, "sin", 1, none, sin(a), unless_na(a, over_i(complex_sinh(times_i(a))))) \
@@ -78,7 +79,7 @@
   X(acos, "acos", 1, none, acos(a), unless_na(a, complex_acos(a))) \
   X(asin, "asin", 1, none, asin(a), unless_na(a, complex_asin(a))) \
   X(atan, "atan", 1, none, atan(a), unless_na(a, over_i(complex_atanh(times_i(a))))) \
-  X(atan2, "atan2", 2, none, angle(a, b), complex_atan2(a, b)) \
+  X(atan2, "atan2", 2, none, angle(a, b), keeping_na(a, b, complex_atan2(a, b))) \
   X(cosh, "cosh", 1, none, cosh(a), unless_na(a, complex_cosh(a))) \
   X(sinh, "sinh", 1, none, sinh(a), unless_na(a, complex_sinh(a))) \
   X(tanh, "tanh", 1, none, tanh(a), unless_na(a, complex_tanh(a))) \

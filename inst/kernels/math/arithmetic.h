@@ -65,7 +65,7 @@ CUARRAY_OUTLINED T general_power(T x, T y) {
     return 1;
   }
   if (is_missing(x) || is_missing(y)) {
-    return x + y;
+    return led_by(x, x + y);
   }
   if (x == 0) {
     return y > 0 ? T(0) : T(infinity());
@@ -117,7 +117,7 @@ inline double real_modulo(double a, double b) {
     return not_a_number();
   }
   if (is_missing(a) || is_missing(b)) {
-    return a + b;
+    return led_by(a, a + b);
   }
   if (fabs(b) > 0x1p52 && isfinite(a) && fabs(a) <= fabs(b)) {
     return fabs(a) == fabs(b) ? 0 : (opposite_signs(a, b) ? a + b : a);
@@ -129,7 +129,7 @@ inline double real_modulo(double a, double b) {
 inline double real_quotient(double a, double b) {
   const double ratio = a / b;
   if (b == 0 || !(fabs(ratio) <= 0x1p52)) {
-    return ratio;
+    return led_by(a, ratio);
   }
   if (fabs(ratio) < 1) {
     return ratio < 0 || opposite_signs(a, b) ? -1 : 0;

@@ -7,8 +7,12 @@
 
 namespace cuarray::scalar {
 
-inline Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-inline Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+inline Complex operator+(Complex a, Complex b) {
+  return {led_by(a.re, a.re + b.re), led_by(a.im, a.im + b.im)};
+}
+inline Complex operator-(Complex a, Complex b) {
+  return {led_by(a.re, a.re - b.re), led_by(a.im, a.im - b.im)};
+}
 inline Complex operator-(Complex a) { return {-a.re, -a.im}; }
 inline bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
 
@@ -16,9 +20,18 @@ inline bool is_infinite(Complex z) { return isinf(z.re) || isinf(z.im); }
 inline bool is_finite(Complex z) { return isfinite(z.re) && isfinite(z.im); }
 inline bool is_na(Complex z) { return is_na(z.re) || is_na(z.im); }
 inline double modulus(Complex z) {
-  return is_infinite(z) || !is_missing(z) ? hypot(z.re, z.im) : z.re + z.im;
+  return is_infinite(z) || !is_missing(z) ? hypot(z.re, z.im) : led_by(z.re, z.re + z.im);
 }
-inline double argument(Complex z) { return is_missing(z) ? z.re + z.im : atan2(z.im, z.re); }
+inline double argument(Complex z) {
+  return is_missing(z) ? led_by(z.re, z.re + z.im) : atan2(z.im, z.re);
+}
+// Where several NaNs meet, NA outranks the others.
+inline Complex keeping_na(Complex a, Complex b, Complex result) {
+  const auto part = [&](double x) {
+    return is_missing(x) && (is_na(a) || is_na(b)) ? na<double>() : x;
+  };
+  return {part(result.re), part(result.im)};
+}
 inline Complex times_i(Complex z) { return {-z.im, z.re}; }
 inline Complex over_i(Complex z) { return {z.im, -z.re}; }
 

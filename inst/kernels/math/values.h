@@ -98,6 +98,19 @@ inline bool is_na(float x) {
   return (same_bits<unsigned>(x) & 0x7fbfffffU) == (0x7f800000U | kNaPayload);
 }
 
+// Of two NaNs a GPU keeps the one that its compiler put in a certain place. Here it is the first,
+// as in R on x86, so that NA and NaN do not depend on how a kernel ran.
+template <class T>
+inline T led_by(T /*first*/, T result) {
+  return result;
+}
+#ifdef __CUDACC_RTC__
+inline double led_by(double first, double result) {
+  return __hiloint2double(__double2hiint(result),
+                          __double2loint(is_missing(first) ? first : result));
+}
+#endif
+
 inline double widen(int x) { return is_missing(x) ? na<double>() : x; }
 inline double widen(double x) { return x; }
 inline double widen(float x) { return is_na(x) ? na<double>() : x; }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string_view>
 
+#include "engine/instructions.h"
 #include "math/values.h"
 
 namespace cuarray {
@@ -17,9 +18,6 @@ using Length = long long;
 constexpr Length kLongestArray = 1LL << 52;
 
 inline Length ceil_div(Length a, Length b) { return (a + b - 1) / b; }
-
-// `index` is for offsets inside a kernel; no array has it.
-enum class DType : std::uint8_t { logical, integer, float32, float64, cfloat, complex, index };
 
 const char* type_name(DType type);
 DType type_named(std::string_view name);

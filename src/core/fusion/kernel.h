@@ -2,6 +2,7 @@
 // and what to do with the values.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,26 +10,9 @@
 
 #include "core/base/dtype.h"
 #include "core/graph/operation.h"
+#include "engine/instructions.h"
 
 namespace cuarray {
-
-// Instruction k defines register k. `a` to `d` are registers, except that `b` is the slot
-// of an argument where noted.
-enum class Code : std::uint8_t {
-  position,      // the 0-based position being computed
-  argument,      // argument b
-  load,          // element a of the array in argument b
-  apply,         // op(a, b)
-  distribution,  // formula(a, b, c) with the flags in d
-  draw,          // formula(b, c) at offset a, with the key in the bits of the double d
-  convert,       // a as this instruction's type
-  select,        // a ? b : c, and NA if a is NA
-  quotient,      // offset a over the divisor in argument b
-  multiply_add,  // a * b + c, on offsets
-  within,        // 0 <= a < b, on offsets
-  to_offset,     // R's position a as an offset below b, or else -1
-  to_position,   // offset a as R's position
-};
 
 using Register = std::int16_t;
 constexpr Register kNoRegister = -1;
@@ -46,14 +30,9 @@ struct Instruction {
   [[nodiscard]] bool takes_argument() const {
     return code == Code::argument || code == Code::load || code == Code::quotient;
   }
-};
-
-enum class Task : std::uint8_t {
-  store,            // out[k] = value at position first + k
-  store_tiles,      // the same, visiting a matrix of `rows` rows in squares
-  scatter,          // out[target] = value, unless target is -1
-  scatter_largest,  // the same, keeping the largest; values are doubles and not negative
-  reduce,
+  [[nodiscard]] std::array<Register, 4> operands() const {
+    return {a, takes_argument() ? kNoRegister : b, c, d};
+  }
 };
 
 // The values form an [inner, length, outer] array, which is reduced over its middle dimension.

@@ -85,14 +85,14 @@ std::optional<ProgramFailure> run_program(const ProgramCall& call,
   Program program{call.source, call.allows_fma, {}, {}};
   const Kernel kernel = kernel_of(call, program);
   // Compiling can run R code, which must come before the alarm is cleared.
-  Executable& executable = executable_for(kernel);
+  const std::shared_ptr<Executable> executable = executable_for(kernel);
   alarm_word() = 0;
   std::optional<InterruptWatch> watch;
   if (call.loops) {
     watch.emplace(&alarm_word() + scalar::kStopAfterAlarm);
   }
   if (!call.is_dry_run && (call.reduction ? call.reduction->outputs() : call.count) > 0) {
-    launch(kernel, executable);
+    launch(kernel, *executable);
   }
   meanwhile();
   while (watch && !backend().is_idle() && !InterruptWatch::is_interrupted()) {

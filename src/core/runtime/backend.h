@@ -51,6 +51,8 @@ class Executable {
  public:
   virtual ~Executable() = default;
   virtual void launch(const Kernel& kernel) = 0;
+  // Whether it took a compiler to make, or soon will.
+  [[nodiscard]] virtual bool is_worth_keeping() const { return true; }
 };
 
 // Areas with an interface of their own, each in core/<area>/backend.h.

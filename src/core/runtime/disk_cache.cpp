@@ -35,19 +35,20 @@ fs::path DiskCache::path_for(const std::string& key) const {
 }
 
 // An entry is the whole key, the value's digest, a newline and the value.
-std::string DiskCache::find(const std::string& key) const {
+std::string DiskCache::read(const std::string& key) const {
   const std::string entry = read_file(path_for(key));
   const std::size_t newline = entry.find('\n', key.size());
   if (newline == std::string::npos) {
     return {};
   }
   std::string value = entry.substr(newline + 1);
-  if (entry.compare(0, newline, key + digest(value)) != 0) {
-    return {};
-  }
+  return entry.compare(0, newline, key + digest(value)) == 0 ? value : "";
+}
+
+std::string DiskCache::find(const std::string& key) const {
   std::error_code ignored;
   fs::last_write_time(path_for(key), fs::file_time_type::clock::now(), ignored);
-  return value;
+  return read(key);
 }
 
 void DiskCache::keep(const std::string& key, const std::string& value) const {

@@ -18,6 +18,8 @@ class DiskCache {
   explicit DiskCache(std::filesystem::path directory) : directory_(std::move(directory)) {}
 
   // Empty on a miss.
+  [[nodiscard]] std::string read(const std::string& key) const;
+  // The same, and it counts as a use.
   [[nodiscard]] std::string find(const std::string& key) const;
   void keep(const std::string& key, const std::string& value) const;
 

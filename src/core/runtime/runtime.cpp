@@ -18,6 +18,9 @@ namespace {
 Backend* the_backend = nullptr;
 void (*launch_observer)(const Kernel& kernel) = nullptr;
 
+constexpr Length kStructuresBetweenPurges = 4096;
+Length structure_count = 0;
+
 }  // namespace
 
 Settings& settings() {
@@ -38,19 +41,28 @@ Backend& backend() {
 
 void set_launch_observer(void (*observer)(const Kernel& kernel)) { launch_observer = observer; }
 
-Executable& executable_for(const Kernel& kernel) {
+std::shared_ptr<Executable> executable_for(const Kernel& kernel) {
   if (launch_observer != nullptr) {
     launch_observer(kernel);
   }
-  static auto& compiled = *new std::unordered_map<std::string, std::unique_ptr<Executable>>;
-  std::unique_ptr<Executable>& executable = compiled[kernel.structure()];
-  if (!executable) {
-    executable = backend().compile(kernel);
+  static auto& known = *new std::unordered_map<std::string, std::shared_ptr<Executable>>;
+  std::string structure = kernel.structure();
+  if (const auto found = known.find(structure); found != known.end()) {
+    return found->second;
   }
-  return *executable;
+  // A loop that branches at random can make new structures without end.
+  if (++structure_count % kStructuresBetweenPurges == 0) {
+    for (auto entry = known.begin(); entry != known.end();) {
+      entry = entry->second->is_worth_keeping() ? std::next(entry) : known.erase(entry);
+    }
+  }
+  std::shared_ptr<Executable> made = backend().compile(kernel);
+  return known[std::move(structure)] = std::move(made);
 }
 
-void launch(const Kernel& kernel) { launch(kernel, executable_for(kernel)); }
+double new_structures() { return static_cast<double>(structure_count); }
+
+void launch(const Kernel& kernel) { launch(kernel, *executable_for(kernel)); }
 
 void launch(const Kernel& kernel, Executable& executable) {
   const Length written = kernel.task == Task::reduce ? kernel.reduction.outputs() : kernel.count;

@@ -9,11 +9,18 @@
 
 namespace cuarray {
 
+// When a back end compiles a kernel whose work a general one can do.
+enum class Compiling : std::uint8_t { when_worthwhile, always, never };
+
 struct Settings {
   int threads = 0;               // 0: as many as OpenMP would use
   std::size_t memory_limit = 0;  // 0: the back end's capacity
   std::string kernel_directory;
   std::string cache_directory;
+  // What the installation built: the program that runs NVRTC, and the kernels that it compiled.
+  std::string compiler;
+  std::string prebuilt_directory;
+  Compiling compiling = Compiling::when_worthwhile;
   int device = 0;  // CUDA's number for the GPU
 };
 
@@ -23,8 +30,9 @@ void install_backend(std::unique_ptr<Backend> chosen);
 bool has_backend();
 Backend& backend();
 
-// Compiles the kernel if its structure is new.
-Executable& executable_for(const Kernel& kernel);
+std::shared_ptr<Executable> executable_for(const Kernel& kernel);
+// How many times a kernel's structure has been new.
+double new_structures();
 void launch(const Kernel& kernel);
 void launch(const Kernel& kernel, Executable& executable);
 // Shows every kernel to `observer` before its launch. Null ends that.
