@@ -35,20 +35,18 @@ matrix_product <- function(name, x, y) {
     }
     return(checked_on_host(name, x, y))
   }
-  # The dimension of each operand that the result keeps.
-  x_kept <- if (name == "crossprod") 2L else 1L
-  y_kept <- if (name == "tcrossprod") 1L else 2L
-  bare <- function(v) is.matrix(v) && is.null(dimnames(v))
-  shape <- if (bare(x) && bare(y) && dim(x)[[3L - x_kept]] == dim(y)[[3L - y_kept]]) {
-    list(dim = c(dim(x)[[x_kept]], dim(y)[[y_kept]]))
-  } else {
-    product_shape_by_base(name, x, y)
-  }
+  preserving_na(list(x, y), function(x, y) {
+    .Call(C_quick_product, name, x, y, TRUE) %or% unusual_product(name, x, y)
+  })
+}
+
+unusual_product <- function(name, x, y) {
+  shape <- product_shape_by_base(name, x, y)
   extents <- shape$dim
   depth <- if (all(extents > 0L)) length(x) / extents[[1L]] else 0
-  x_form <- if (x_kept == 1L) c(extents[[1L]], depth, 0) else c(depth, extents[[1L]], 1)
-  y_form <- if (y_kept == 2L) c(depth, extents[[2L]], 0) else c(extents[[2L]], depth, 1)
-  preserving_na(list(x, y), function(x, y) .Call(C_product, x, x_form, y, y_form, shape))
+  x_form <- if (name == "crossprod") c(depth, extents[[1L]], 1) else c(extents[[1L]], depth, 0)
+  y_form <- if (name == "tcrossprod") c(extents[[2L]], depth, 1) else c(depth, extents[[2L]], 0)
+  .Call(C_product, x, x_form, y, y_form, shape)
 }
 
 array_product <- function(x, y) matrix_product("%*%", x, y)

@@ -13,11 +13,15 @@ array_c <- function(..., recursive = FALSE, use.names = TRUE) {
 }
 
 array_cbind <- function(..., deparse.level = 1) {
-  bind("cbind", list(...), as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
+  bind_call("cbind", list(...), substitute(list(...)), given_deparse_level(deparse.level))
 }
 
 array_rbind <- function(..., deparse.level = 1) {
-  bind("rbind", list(...), as.list(substitute(list(...)))[-1L], given_deparse_level(deparse.level))
+  bind_call("rbind", list(...), substitute(list(...)), given_deparse_level(deparse.level))
+}
+
+bind_call <- function(name, values, call, level) {
+  .Call(C_quick_bind, name, values, call, level) %or% bind(name, values, as.list(call)[-1L], level)
 }
 
 # The name that each argument would give its row or column, if it is a vector.

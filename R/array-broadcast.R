@@ -11,6 +11,10 @@ device_function <- function(f) {
 
 array_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- device_function(with_error_class("argument", match.fun(FUN)))
+  swept <- .Call(C_quick_swept, x, MARGIN, STATS)
+  if (!is.null(swept)) {
+    return(FUN(x, swept, ...))
+  }
   if (!is_operand(x) || !is_operand(STATS)) {
     return(checked_on_host("sweep", x, MARGIN, STATS, FUN, check.margin, ...))
   }
@@ -28,13 +32,18 @@ array_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
 array_outer <- function(X, Y, FUN = "*", ...) {
   multiplies <- identical(FUN, "*")
   f <- device_function(with_error_class("argument", match.fun(FUN)))
+  sides <- if (!multiplies) .Call(C_quick_outer, X, Y, FALSE)
+  if (!is.null(sides)) {
+    result <- f(sides[[1L]], sides[[2L]], ...)
+    return(.Call(C_quick_outer_shape, result, X, Y) %or% with_outer_shape(result, X, Y))
+  }
   if (!is_operand(X) || !is_operand(Y)) {
     return(checked_on_host("outer", X, Y, if (multiplies) FUN else f, ...))
   }
   if (multiplies && ...length() > 0L) {
     stop_cuarray("argument", "using ... with FUN = \"*\" is an error")
   }
-  extents <- as_dim(c(dim(X) %or% length(X), dim(Y) %or% length(Y)))
+  as_dim(c(dim(X) %or% length(X), dim(Y) %or% length(Y)))
   sizes <- c(length(X), length(Y))
   rows <- broadcast(scalar_like(X, Y), sizes, 1L, NULL)
   columns <- broadcast(scalar_like(Y, X), sizes, 2L, NULL)
@@ -45,6 +54,11 @@ array_outer <- function(X, Y, FUN = "*", ...) {
   } else {
     f(rows, columns, ...)
   }
+  with_outer_shape(result, X, Y)
+}
+
+with_outer_shape <- function(result, X, Y) {
+  extents <- as_dim(c(dim(X) %or% length(X), dim(Y) %or% length(Y)))
   labels_of <- function(x) {
     if (is.array(x)) {
       dimnames(x)

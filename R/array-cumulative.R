@@ -2,6 +2,10 @@
 
 cumulative_functions <- c("cumsum", "cumprod", "cummax", "cummin")
 
+array_cumulative <- function(x) {
+  if (is_operand(x)) cumulate(.Generic, x) else checked_on_host(.Generic, x)
+}
+
 # Starts afresh after every `period` elements.
 cumulate <- function(name, x, period = length(x), attributes = list(names = names(x))) {
   if (is.complex(x) && name %in% c("cummax", "cummin") && length(x) > 0L) {

@@ -3,12 +3,6 @@ array_math <- function(x, ...) {
   if (!is_operand(x)) {
     return(checked_on_host(name, x, ...))
   }
-  if (name %in% cumulative_functions) {
-    return(cumulate(name, x))
-  }
-  if (name %in% c("round", "signif")) {
-    return(round_on_device(name, x, ...))
-  }
   result <- .Call(C_map_one, name, if (is.double(x) && drops_zero_sign(name)) x + 0L else x, TRUE)
   if (is.double(x) || is.complex(x)) result else typed_as_in_base(result, name, scalar_prototype(x))
 }
@@ -25,6 +19,10 @@ find_unsigned_zeros <- function() {
 typed_as_in_base <- function(result, name, ...) {
   type <- typeof(suppressWarnings(get(name, baseenv())(...)))
   if (type == "integer") cast(result, type) else result
+}
+
+array_round <- function(x, ...) {
+  if (is_operand(x)) round_on_device(.Generic, x, ...) else checked_on_host(.Generic, x, ...)
 }
 
 round_on_device <- function(name, x, digits = if (name == "round") 0 else 6, ...) {
@@ -51,7 +49,9 @@ array_log <- function(...) {
 }
 
 # A function of two operands, recycled without a warning. The longer one gives the attributes.
-map_pair <- function(name, a, b) {
+map_pair <- function(name, a, b) .Call(C_quick_pair, name, a, b) %or% unusual_pair(name, a, b)
+
+unusual_pair <- function(name, a, b) {
   b <- read_operand(b)
   if (!is_operand(a) || !is_operand(b)) {
     with_error_class("argument", get(name, baseenv())(scalar_prototype(a), scalar_prototype(b)))

@@ -64,7 +64,7 @@ empty_result <- function(f, ...) {
 }
 
 unary_operator <- function(name, x) {
-  if (!is_operand(x) || !name %in% c("+", "-")) {
+  if (!is_operand(x) || (name != "+" && name != "-")) {
     return(checked_on_host(name, x))
   }
   if (name == "-") {

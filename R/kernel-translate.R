@@ -76,7 +76,7 @@ last_statement <- function(code) {
 is_empty_code <- function(code) identical(code, substitute())
 
 is_call_to <- function(code, names) {
-  is.call(code) && is.name(code[[1L]]) && as.character(code[[1L]]) %in% names
+  is.call(code) && is.name(code[[1L]]) && any(as.character(code[[1L]]) == names)
 }
 
 input_value <- function(at, type) {

@@ -1,5 +1,5 @@
 # Reduces each column of a real matrix.
-reduce_columns <- function(x, name, na.rm = FALSE) .Call(C_quick_margin, x, name, 2L, na.rm)
+reduce_columns <- function(x, name, na.rm = FALSE) .Call(C_reduce_margin, x, name, 2L, na.rm)
 
 # The dimensions that `margin` names or numbers, or NULL unless they are distinct and there.
 margin_numbers <- function(margin, extents, labels) {
@@ -45,10 +45,7 @@ sums_parts_apart <- function() {
 margin_reducers <- c(colSums = "sum", colMeans = "mean", rowSums = "sum", rowMeans = "mean")
 
 array_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
-  name <- margin_reducers[[.Generic]]
-  by_column <- startsWith(.Generic, "col")
-  quick <- if (missing(dims)) .Call(C_quick_margin, x, name, 1L + by_column, na.rm)
-  if (is.null(quick)) reduce_margin(.Generic, name, by_column, x, na.rm, dims) else quick
+  reduce_margin(.Generic, margin_reducers[[.Generic]], startsWith(.Generic, "col"), x, na.rm, dims)
 }
 
 sparse_margin <- function(x, na.rm = FALSE, dims = 1, ...) {

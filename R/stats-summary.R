@@ -3,8 +3,7 @@
 reduce_all <- function(x, name, na.rm = FALSE) .Call(C_reduce_to_number, x, name, na.rm)
 
 device_summary <- function(..., na.rm = FALSE) {
-  quick <- if (.Generic == "sum") .Call(C_quick_sum, list(...), na.rm)
-  if (is.null(quick)) summarise_all(.Generic, list(...), check_flag(na.rm, "na.rm")) else quick
+  summarise_all(.Generic, list(...), check_flag(na.rm, "na.rm"))
 }
 
 # Each device object is reduced to a plain value or two, and base R combines those with the rest.

@@ -8,16 +8,25 @@
 # The namespace exports a small generic in its place, for cuarray itself and for its importers.
 
 # Code that asks whether any of these arguments is an object, which costs next to nothing.
-object_test <- function(operands) {
-  tests <- lapply(lapply(operands, as.name), function(x) bquote(!missing(.(x)) && is.object(.(x))))
+object_test <- function(operands, may_be_missing = TRUE) {
+  tests <- lapply(lapply(operands, as.name), function(x) {
+    if (may_be_missing) bquote(!missing(.(x)) && is.object(.(x))) else call("is.object", x)
+  })
   if (!"..." %in% operands) call("(", Reduce(function(a, b) call("||", a, b), tests))
+}
+
+# Whether f only hands its arguments to compiled code. Beside that, even missing() is slow.
+is_bare_wrapper <- function(f) {
+  code <- if (is_call_to(body(f), ".Internal")) body(f)[[2L]] else body(f)
+  is_call_to(body(f), c(".Internal", ".Call", "%*%")) && all(vapply(as.list(code), is.name, NA))
 }
 
 # A copy runs in its original's namespace.
 internal_reference <- function(name) call(":::", quote(cuarray), as.name(name))
 
 # Code that ends a call by dispatching it, if one of its operands is on the device.
-guard_code <- function(row, arguments) {
+guard_code <- function(row, f) {
+  arguments <- names(formals(f))
   operands <- intersect(row$operands, arguments)
   operands <- if (length(operands) > 0L) operands else arguments[[1L]]
   values <- lapply(operands, given_value)
@@ -28,7 +37,7 @@ guard_code <- function(row, arguments) {
     splice = TRUE
   )
   if (!is.null(object_test(operands))) {
-    test <- call("&&", object_test(operands), test)
+    test <- call("&&", object_test(operands, !is_bare_wrapper(f)), test)
   }
   call("if", test, dispatch_code(row, quote(.kind)))
 }
@@ -54,7 +63,7 @@ with_guard <- function(f, row) {
   }
   if (is.null(row$after)) {
     register_methods(row, f)
-    body(f) <- call("{", guard_code(row, names(formals(f))), body(f))
+    body(f) <- call("{", guard_code(row, f), body(f))
   } else {
     body(f) <- bquote({
       .value <- .(body(f))
@@ -79,7 +88,6 @@ mask_for <- function(row, hidden) {
 attach_mask <- function(row, attached) {
   symbol <- as.name(row$name)
   behind <- mask <- NULL
-  settled <- FALSE
   uses <- 0L
   look_again <- function() {
     hidden <- .Call(C_function_behind, symbol, attached)
@@ -89,19 +97,19 @@ attach_mask <- function(row, attached) {
       behind <<- mask <<- found
       mask <<- mask_for(row, found)
       uses <<- 0L
-      settled <<- FALSE
+      known[[3L]] <<- FALSE
     }
     # R's own compiler would pass over so short a function.
     if ((uses <<- uses + 1L) > uses_before_compiling) {
-      settled <<- hidden
       mask <<- if (identical(mask, behind)) mask else compiler::cmpfun(mask)
+      known[3:4] <<- list(hidden, mask)
     }
     mask
   }
+  known <- list(symbol, attached, FALSE, NULL, look_again)
   look_again()
   rm(list = row$name, envir = attached)
-  look <- function() if (.Call(C_is_still_behind, settled, symbol, attached)) mask else look_again()
-  makeActiveBinding(symbol, look, attached)
+  makeActiveBinding(symbol, function() .Call(C_current_mask, known), attached)
 }
 
 uses_before_compiling <- 32L
@@ -133,7 +141,7 @@ exported_generic <- function(row) {
     return(as.function(c(arguments, call(row$after, passed_on, quote(environment()))), topenv()))
   }
   shortcut <- if (is.null(row$plain) && takes_values_only(original)) {
-    bquote(if (!.(object_test(row$operands))) return(.(passed_on)))
+    bquote(if (!.(object_test(row$operands, !is_bare_wrapper(original)))) return(.(passed_on)))
   }
   if ("..." %in% names(formals(row$methods$sparse %or% identity)) && !"..." %in% names(arguments)) {
     arguments <- c(arguments, formals(function(...) NULL))

@@ -12,6 +12,8 @@ kind_classes <- c(
 #   home          The package that has the function, if it is not one of R's own.
 #   operands      The arguments that choose the device, in the order in which R evaluates them.
 #   read          How a method reads a buffer: one of `buffer_readers`.
+#   quick         The short path of the array's method, as a call of a routine in src/r/quick*.cpp
+#                 without its prefix. It may stand in an `if`.
 #   promises      Arguments that only the method may evaluate.
 #   lazy          It is only recorded, and has no effect but its value.
 #   adds          It adds or multiplies its operands, which must stay exact for 64-bit integers.
@@ -79,10 +81,27 @@ reading_methods <- function(methods, row) {
       methods[[kind]] <- reading_buffers(method, row)
     }
   }
+  if (!is.null(row$quick)) {
+    body(methods$array) <- bquote({
+      if (!is.null(.value <- .(quick_code(row$quick, row$name)))) {
+        return(.value)
+      }
+      .(body(methods$array))
+    })
+  }
   if (is.null(methods$buffer)) {
     methods$buffer <- methods$array
   }
   methods
+}
+
+quick_code <- function(code, name) {
+  if (identical(code[[1L]], quote(`if`))) {
+    return(call("if", code[[2L]], quick_code(code[[3L]], name)))
+  }
+  routine <- as.name(paste0("C_quick_", as.character(code[[1L]])))
+  code <- do.call(substitute, list(code, list(.Generic = name)))
+  as.call(c(quote(.Call), routine, as.list(code)[-1L]))
 }
 
 # A method that first reads those of its arguments that are buffers or 64-bit integers.

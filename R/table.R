@@ -22,6 +22,9 @@ elementwise_rows <- function() {
       names, lazy = TRUE, kernel = kernel, array = array, sparse = sparse, blocks = blocks_math, ...
     )
   }
+  math <- function(names, ...) {
+    unary(names, array_math, quick = quote(math(.Generic, x, drops_zero_sign(.Generic))), ...)
+  }
   c(
     operator(c("+", "-"), "sign"),
     operator(c("*", "^"), "product"),
@@ -29,33 +32,36 @@ elementwise_rows <- function() {
     operator(c("==", "!=", "<", ">", "<=", ">="), "comparison"),
     operator(c("&", "|"), "logic"),
     unary("!", array_not),
-    unary(c("abs", "sqrt", "log1p", "expm1"), array_math, keeps_sparse = TRUE),
-    unary(
-      c(
-        "sign", "floor", "ceiling", "trunc", "exp", "log2", "log10", "cos", "sin", "tan", "acos",
-        "asin", "atan", "cosh", "sinh", "tanh", "acosh", "asinh", "atanh", "cospi", "sinpi",
-        "tanpi", "gamma", "lgamma", "digamma", "trigamma"
-      ),
-      array_math
-    ),
-    unary(c("round", "signif"), array_math, kernel = NULL),
+    math(c("abs", "sqrt", "log1p", "expm1"), keeps_sparse = TRUE),
+    math(c(
+      "sign", "floor", "ceiling", "trunc", "exp", "log2", "log10", "cos", "sin", "tan", "acos",
+      "asin", "atan", "cosh", "sinh", "tanh", "acosh", "asinh", "atanh", "cospi", "sinpi", "tanpi",
+      "gamma", "lgamma", "digamma", "trigamma"
+    )),
+    unary(c("round", "signif"), array_round, kernel = NULL),
     unary("log", array_log, kernel = NULL),
     unary(c("Re", "Im", "Mod", "Arg", "Conj"), array_complex),
     unary(c("is.na", "is.nan", "is.finite", "is.infinite"), array_predicate, read = "unrounded"),
     masks("atan2", c("y", "x"), lazy = TRUE, array = array_atan2, blocks = blocks_atan2),
     masks(
-      c("pmax", "pmin"), "...", lazy = TRUE, array = array_pmin_pmax, blocks = array_pmin_pmax
+      c("pmax", "pmin"), "...", lazy = TRUE, quick = quote(extremes(.Generic, list(...), na.rm)),
+      array = array_pmin_pmax, blocks = array_pmin_pmax
     ),
     masks(
-      "ifelse", "test", lazy = TRUE, promises = c("yes", "no"), array = array_ifelse,
-      blocks = blocks_ifelse
+      "ifelse", "test", lazy = TRUE, promises = c("yes", "no"),
+      quick = quote(ifelse(test, environment())), array = array_ifelse, blocks = blocks_ifelse
     ),
     masks(
       "sweep", c("x", "STATS"), lazy = TRUE, array = array_sweep, sparse = sparse_sweep,
       blocks = blocks_sweep
     ),
-    masks("outer", c("X", "Y"), lazy = TRUE, array = array_outer),
-    masks("%o%", c("X", "Y"), lazy = TRUE, array = array_outer_product),
+    masks(
+      "outer", c("X", "Y"), lazy = TRUE, quick = quote(if (nargs() == 2L) outer(X, Y, TRUE)),
+      array = array_outer
+    ),
+    masks(
+      "%o%", c("X", "Y"), lazy = TRUE, quick = quote(outer(X, Y, TRUE)), array = array_outer_product
+    ),
     # These need no methods.
     rows(c("factorial", "lfactorial", "xor"), lazy = TRUE, kernel = "inline", generic = FALSE),
     rows(c("force", "identity", "isFALSE", "isTRUE"), kernel = "inline", generic = FALSE),
@@ -85,7 +91,10 @@ index_rows <- function() {
       "[", lazy = TRUE, array = taking_buffers(array_extract), buffer = buffer_extract,
       sparse = sparse_extract, blocks = blocks_extract, batch = batch_extract
     ),
-    rows("[[", array = array_extract_one, buffer = buffer_extract_one, batch = batch_extract_one),
+    rows(
+      "[[", quick = quote(element(x, environment(), ...length())), array = array_extract_one,
+      buffer = buffer_extract_one, batch = batch_extract_one
+    ),
     rows(
       "[<-", array = array_replace, buffer = buffer_replace, sparse = sparse_replace,
       blocks = blocks_replace
@@ -97,9 +106,15 @@ index_rows <- function() {
     rows("tail", array = array_end, sparse = array_end, blocks = blocks_tail, batch = NULL),
     rows("subset", array = array_subset),
     rows("rev", lazy = TRUE, buffer = call_again, batch = NULL),
-    masks("diag", "x", lazy = TRUE, array = array_diag, sparse = sparse_diag, blocks = refuse_call),
+    masks(
+      "diag", "x", lazy = TRUE, quick = quote(if (nargs() == 1L) diagonal(x)), array = array_diag,
+      sparse = sparse_diag, blocks = refuse_call
+    ),
     masks("diag<-", "x", array = array_replace_diag, buffer = buffer_replace_diag),
-    masks("which", "x", array = array_which, sparse = sparse_which, blocks = refuse_call),
+    masks(
+      "which", "x", quick = quote(if (nargs() == 1L) which(x)), array = array_which,
+      sparse = sparse_which, blocks = refuse_call
+    ),
     rows("na.omit", array = array_na_omit),
     rows("na.exclude", array = array_na_exclude),
     rows(c("na.fail", "lag"), buffer = call_again)
@@ -109,17 +124,28 @@ index_rows <- function() {
 shape_rows <- function() {
   c(
     rows(
-      "t", lazy = TRUE, array = array_t, sparse = sparse_t, blocks = blocks_t,
-      transposed = transposed_t
+      "t", lazy = TRUE, quick = quote(transpose(x)), array = array_t, sparse = sparse_t,
+      blocks = blocks_t, transposed = transposed_t
     ),
     rows("aperm", lazy = TRUE, array = array_aperm),
-    rows("rep", lazy = TRUE, array = array_rep, sparse = on_dense),
+    rows(
+      "rep", lazy = TRUE, array = array_rep, sparse = on_dense,
+      quick = quote(repeated(x, times, if (!missing(length.out)) length.out %or% NA, each))
+    ),
     rows(c("rep.int", "rep_len"), lazy = TRUE, array = array_rep_values, sparse = on_dense),
-    rows("c", array = array_c),
+    rows("c", quick = quote(concatenate(list(...))), array = array_c),
     rows("cbind", array = array_cbind, sparse = array_cbind, blocks = blocks_cbind),
     rows("rbind", array = array_rbind, sparse = array_rbind),
-    masks("drop", "x", lazy = TRUE, array = array_drop, sparse = sparse_drop, blocks = blocks_drop),
-    masks("matrix", "data", lazy = TRUE, array = array_matrix),
+    masks(
+      "drop", "x", lazy = TRUE, quick = quote(drop(x)), array = array_drop, sparse = sparse_drop,
+      blocks = blocks_drop
+    ),
+    masks(
+      "matrix", "data", lazy = TRUE, array = array_matrix,
+      quick = quote(matrix(
+        data, if (!missing(nrow)) nrow %or% NA, if (!missing(ncol)) ncol %or% NA, byrow, dimnames
+      ))
+    ),
     masks("array", "data", lazy = TRUE, array = array_array),
     masks(c("row", "col"), "x", lazy = TRUE, array = array_row_col),
     masks("lower.tri", "x", lazy = TRUE, array = array_lower_tri),
@@ -137,11 +163,14 @@ summary_rows <- function() {
     rows(names, array = device_summary, sparse = device_summary, blocks = device_summary, ...)
   }
   c(
-    whole(c("sum", "prod", "min", "max", "any", "all"), slices = "na.rm"),
+    whole(
+      c("sum", "prod", "min", "max", "any", "all"), slices = "na.rm",
+      quick = quote(summary(.Generic, list(...), na.rm))
+    ),
     whole("range"),
     rows(
       "mean", read = "borrowed", slices = "na.rm", array = array_mean, sparse = sliced_mean,
-      blocks = sliced_mean
+      blocks = sliced_mean, quick = quote(if (missing(trim)) summary(.Generic, list(x), na.rm))
     ),
     rows(
       "anyNA", read = "unrounded", array = array_any_na, sparse = sparse_any_na,
@@ -149,13 +178,15 @@ summary_rows <- function() {
     ),
     masks(
       names(margin_reducers), "x", adds = TRUE, array = array_margin, sparse = sparse_margin,
-      blocks = blocks_margin
+      blocks = blocks_margin, quick = quote(if (missing(dims)) sums(.Generic, x, na.rm))
     ),
     masks(
-      c("which.max", "which.min"), "x", slices = TRUE, array = array_which_extreme,
-      blocks = refuse_call
+      c("which.max", "which.min"), "x", slices = TRUE, quick = quote(position(.Generic, x)),
+      array = array_which_extreme, blocks = refuse_call
     ),
-    rows(cumulative_functions, adds = TRUE, slices = TRUE, array = array_math, sparse = on_dense),
+    rows(
+      cumulative_functions, adds = TRUE, slices = TRUE, array = array_cumulative, sparse = on_dense
+    ),
     rows("diff", adds = TRUE, array = array_diff, sparse = sparse_diff),
     rows("rowsum", adds = TRUE, array = array_rowsum),
     masks("apply", "X", array = array_apply, blocks = blocks_apply)
@@ -182,7 +213,9 @@ order_rows <- function() {
 }
 
 algebra_rows <- function() {
-  product <- function(name, ...) masks(name, c("x", "y"), adds = TRUE, ...)
+  product <- function(name, ...) {
+    masks(name, c("x", "y"), adds = TRUE, quick = quote(product(.Generic, x, y, FALSE)), ...)
+  }
   c(
     product(
       "%*%", keeps_sparse = TRUE, array = array_product, sparse = taking_buffers(sparse_times),
@@ -224,11 +257,17 @@ algebra_rows <- function() {
 }
 
 statistics_rows <- function() {
+  spread <- function(name, operands, method) {
+    masks(
+      name, operands, slices = "na.rm", quick = quote(if (nargs() == 1L) spread(.Generic, x)),
+      array = method, blocks = method
+    )
+  }
   c(
     masks("cor", c("y", "x"), array = cov_or_cor, blocks = cov_or_cor),
     masks("cov", c("y", "x"), array = cov_or_cor, blocks = cov_or_cor),
-    masks("var", c("x", "y"), slices = "na.rm", array = device_var, blocks = device_var),
-    masks("sd", "x", slices = "na.rm", array = device_sd, blocks = device_sd),
+    spread("var", c("x", "y"), device_var),
+    spread("sd", "x", device_sd),
     masks("cov2cor", "V", array = array_cov2cor),
     masks("mahalanobis", c("x", "center", "cov"), array = array_mahalanobis),
     masks("dist", "x", array = array_dist, plain = plain_dist),

@@ -27,11 +27,22 @@ Binding describe(SEXP bound) {
 SEXP function_behind(SEXP symbol, SEXP scope) { return function_named(symbol, parent_of(scope)); }
 CUARRAY_EXPORT_PLAIN(function_behind);
 
-// Masks ask this at every call, so it is one routine.
-bool is_still_behind(SEXP function, SEXP symbol, SEXP scope) {
-  return function_behind(symbol, scope) == function;
+// What a mask's active binding gives, at every call. `known` is list(symbol, scope, the function
+// that was behind, its mask, and the function that looks again if that is no longer so).
+SEXP current_mask(SEXP known) {
+  SEXP symbol = VECTOR_ELT(known, 0);
+  SEXP behind = parent_of(VECTOR_ELT(known, 1));
+  // R's own search is the quickest, but is an error if it fails.
+  const bool is_sure = R_existsVarInFrame(R_BaseEnv, symbol) != FALSE;
+  if ((is_sure ? Rf_findFun(symbol, behind) : function_named(symbol, behind)) ==
+      VECTOR_ELT(known, 2)) {
+    return VECTOR_ELT(known, 3);
+  }
+  SEXP mask = Rf_eval(PROTECT(Rf_lang1(VECTOR_ELT(known, 4))), R_BaseEnv);
+  UNPROTECT(1);
+  return mask;
 }
-CUARRAY_EXPORT_PLAIN(is_still_behind);
+CUARRAY_EXPORT_PLAIN(current_mask);
 
 // The variable that code in `scope` would find, as list(value) or, for a promise that nothing has
 // forced, as list(code, scope). It is NULL for a missing argument or an active binding. A function

@@ -2,8 +2,7 @@
 #include "core/graph/assign.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
-#include "r/operands.h"
-#include "r/results.h"
+#include "r/quick.h"
 #include "r/subscripts.h"
 
 namespace cuarray::r {
@@ -29,51 +28,141 @@ SEXP replace_elements(SEXP x, SEXP picks, const std::vector<double>& extents, SE
 }
 CUARRAY_EXPORT(replace_elements);
 
-// Slices in loops are too frequent to leave to R code. These two routines do those that need no
-// thought about names, warnings or errors. For any other they give the list of subscripts.
+// The labels along the dimension that subscript k of `count` picks from.
+SEXP labels_for(SEXP x, int k, int count) { return count == 1 ? names_of(x) : labels_along(x, k); }
+
+bool has_usual_labels(SEXP x, int count) {
+  for (int k = 0; k < count; ++k) {
+    if (names_of(labels_for(x, k, count)) != R_NilValue) {
+      return false;
+    }
+  }
+  return Rf_length(dim_of(x)) != 1 && names_of(dim_of(x)) == R_NilValue &&
+         names_of(Rf_getAttrib(x, R_DimNamesSymbol)) == R_NilValue;
+}
+
+// This may raise an R error.
+SEXP picked_labels(SEXP x, const PlainSelection& selection, int k) {
+  SEXP labels = labels_for(x, k, static_cast<int>(selection.picks().size()));
+  if (labels == R_NilValue) {
+    return labels;
+  }
+  SEXP picked = PROTECT(Rf_allocVector(STRSXP, selection.picks()[k].count));
+  for (R_xlen_t at = 0; at < XLENGTH(picked); ++at) {
+    SET_STRING_ELT(picked, at, STRING_ELT(labels, selection.offset(k, at)));
+  }
+  UNPROTECT(1);
+  return picked;
+}
+
+SEXP plain_element(SEXP x, const PlainSelection& selection) {
+  Length offset = 0;
+  for (std::size_t k = selection.picks().size(); k-- > 0;) {
+    offset = offset * selection.picks()[k].extent + selection.offset(k, 0);
+  }
+  const NodePtr values = operand(x);
+  return plain_scalar(element_at(values, offset), values->type);
+}
+
+// A single element keeps a name only if just one dimension offers one.
+SEXP named_element(SEXP x, const PlainSelection& selection, int count) {
+  std::vector<int> offering;
+  for (int k = 0; k < count; ++k) {
+    if (labels_for(x, k, count) != R_NilValue) {
+      offering.push_back(k);
+    }
+  }
+  const Rcpp::Shield<SEXP> element(plain_element(x, selection));
+  return offering.size() != 1 ? SEXP{element} : with_r([&] {
+    // R shares its logical scalars.
+    SEXP named = PROTECT(Rf_duplicate(element));
+    Rf_setAttrib(named, R_NamesSymbol, PROTECT(picked_labels(x, selection, offering[0])));
+    UNPROTECT(2);
+    return named;
+  });
+}
+
+// This may raise an R error.
+void set_picked_shape(SEXP result, SEXP x, const PlainSelection& selection,
+                      const std::vector<int>& kept) {
+  if (kept.size() == 1) {
+    Rf_setAttrib(result, R_NamesSymbol, PROTECT(picked_labels(x, selection, kept[0])));
+    UNPROTECT(1);
+    return;
+  }
+  const auto rank = static_cast<int>(kept.size());
+  SEXP dim = PROTECT(Rf_allocVector(INTSXP, rank));
+  SEXP labels = PROTECT(Rf_allocVector(VECSXP, rank));
+  bool is_labelled = false;
+  for (int k = 0; k < rank; ++k) {
+    INTEGER(dim)[k] = static_cast<int>(selection.picks()[kept[k]].count);
+    SET_VECTOR_ELT(labels, k, picked_labels(x, selection, kept[k]));
+    is_labelled = is_labelled || VECTOR_ELT(labels, k) != R_NilValue;
+  }
+  Rf_setAttrib(result, R_DimSymbol, dim);
+  Rf_setAttrib(result, R_DimNamesSymbol, is_labelled ? labels : R_NilValue);
+  UNPROTECT(2);
+}
+
+// The short paths of `[` and `[<-`. For an unusual case they give the list of subscripts.
 
 SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
   const Rcpp::Shield<SEXP> subscripts(subscripts_in(frame, count));
-  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
-  const bool unnamed =
-      Rf_getAttrib(x, count == 1 ? R_NamesSymbol : R_DimNamesSymbol) == R_NilValue &&
-      Rf_length(dim) != 1 && Rf_getAttrib(dim, R_NamesSymbol) == R_NilValue;
   const bool whole = count == 1 && VECTOR_ELT(subscripts, 0) == R_MissingArg;
-  const std::optional<Selection> selection =
-      is_operand(x) && unnamed && !whole ? regular_selection(x, subscripts) : std::nullopt;
-  if (!selection) {
+  const std::optional<PlainSelection> selection =
+      is_operand(x) && !whole ? PlainSelection::of(x, subscripts) : std::nullopt;
+  if (!selection || selected_count(selection->picks()) == 0 || !has_usual_labels(x, count)) {
     return subscripts;
   }
   const bool drops = Rf_asLogical(drop) != FALSE;
-  std::vector<int> extents;
-  for (const Subscript& subscript : *selection) {
-    if (count > 1 && !(drops && subscript.count == 1)) {
-      extents.push_back(static_cast<int>(subscript.count));
+  std::vector<int> kept;
+  for (int k = 0; k < count; ++k) {
+    if (!drops || selection->picks()[k].count != 1) {
+      kept.push_back(k);
     }
   }
-  if (selected_count(*selection) == 1 && drops) {
-    Length offset = 0;
-    for (auto along = selection->rbegin(); along != selection->rend(); ++along) {
-      offset = offset * along->extent + along->start;
-    }
-    const NodePtr values = operand(x);
-    return plain_scalar(element_at(values, offset), values->type);
+  if (kept.empty()) {
+    return named_element(x, *selection, count);
   }
-  return new_array_with(extract(operand(x), *selection), [&](SEXP result) {
-    if (extents.size() > 1) {
-      set_dim(result, extents);
-    }
-  });
+  const Selection picks = selection->uploaded();
+  return new_array_with(extract(operand(x), picks),
+                        [&](SEXP result) { set_picked_shape(result, x, *selection, kept); });
 }
 CUARRAY_EXPORT(quick_extract);
 
+// `[[`.
+SEXP quick_element(SEXP x, SEXP frame, int count) {
+  const Rcpp::Shield<SEXP> subscripts(subscripts_in(frame, count));
+  const std::vector<SEXP> values = elements_of(subscripts);
+  const bool usual = is_usual(x) && std::all_of(values.begin(), values.end(), count_of);
+  const std::optional<PlainSelection> selection =
+      usual ? PlainSelection::of(x, subscripts) : std::nullopt;
+  return selection ? plain_element(x, *selection) : R_NilValue;
+}
+CUARRAY_EXPORT(quick_element);
+
+// x[mask] <- a number.
+SEXP with_masked(SEXP x, SEXP mask, SEXP value) {
+  const NodePtr test = operand(mask);
+  const std::vector<NodePtr> nodes = operands({value, x});
+  const NodePtr chosen = operate(Op::both, test, operate(Op::invert, operate(Op::is_na, test)));
+  return new_array_with(select(chosen, recycle(nodes[0], test->length), nodes[1]),
+                        [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
+}
+
 SEXP quick_replace(SEXP x, SEXP frame, int count, SEXP value) {
   const Rcpp::Shield<SEXP> subscripts(subscripts_in(frame, count));
-  if (is_operand(x) && is_operand(value) && XLENGTH(value) > 0) {
-    const std::optional<Selection> selection = regular_selection(x, subscripts);
-    if (selection && selected_count(*selection) % XLENGTH(value) == 0) {
-      return with_replacement(x, *selection, value);
-    }
+  if (!is_operand(x) || !is_operand(value) || XLENGTH(value) == 0) {
+    return subscripts;
+  }
+  if (SEXP mask = count == 1 ? VECTOR_ELT(subscripts, 0) : R_NilValue;
+      TYPEOF(mask) == LGLSXP && is_usual(mask) && XLENGTH(mask) == XLENGTH(x) &&
+      XLENGTH(value) == 1) {
+    return with_masked(x, mask, value);
+  }
+  const std::optional<PlainSelection> selection = PlainSelection::of(x, subscripts);
+  if (selection && selected_count(selection->picks()) % XLENGTH(value) == 0) {
+    return with_replacement(x, selection->uploaded(), value);
   }
   return subscripts;
 }

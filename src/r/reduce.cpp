@@ -4,8 +4,7 @@
 #include <string>
 
 #include "core/graph/graph.h"
-#include "r/operands.h"
-#include "r/results.h"
+#include "r/quick.h"
 
 namespace cuarray::r {
 namespace {
@@ -34,27 +33,13 @@ SEXP reduce_middle(SEXP x, const std::string& name, bool skip_missing,
 }
 CUARRAY_EXPORT(reduce_middle);
 
-bool is_flag(SEXP x) {
-  return TYPEOF(x) == LGLSXP && XLENGTH(x) == 1 && LOGICAL_ELT(x, 0) != NA_LOGICAL;
-}
-
-// The commonest reductions skip R code. These two routines give NULL for any other.
-
-SEXP quick_sum(SEXP arguments, SEXP skip_missing) {
-  SEXP x = VECTOR_ELT(arguments, 0);
-  const bool quick = XLENGTH(arguments) == 1 && TYPEOF(x) == REALSXP && is_operand(x) &&
-                     is_flag(skip_missing) && !holds_exact_integers(x);
-  return quick ? reduce_to_number(x, "sum", LOGICAL_ELT(skip_missing, 0) != 0) : R_NilValue;
-}
-CUARRAY_EXPORT(quick_sum);
-
 // Reduces each row (margin 1) or column (margin 2) of a real matrix.
-SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing) {
-  if (!is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_isMatrix(x) == FALSE || !is_flag(skip_missing)) {
+SEXP reduce_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing) {
+  if (!is_operand(x) || TYPEOF(x) == CPLXSXP || Rf_isMatrix(x) == FALSE || !flag_of(skip_missing)) {
     return R_NilValue;
   }
   const Reducer reducer = reducer_named(name);
-  const bool skips = LOGICAL_ELT(skip_missing, 0) != 0;
+  const bool skips = flag_of(skip_missing) == true;
   const Reduction reduction = margin == 1 ? Reduction{reducer, skips, Rf_nrows(x), Rf_ncols(x), 1}
                                           : Reduction{reducer, skips, 1, Rf_nrows(x), Rf_ncols(x)};
   return new_array_with(reduce_in_own_precision(x, reduction), [&](SEXP result) {
@@ -63,7 +48,16 @@ SEXP quick_margin(SEXP x, const std::string& name, int margin, SEXP skip_missing
     }
   });
 }
-CUARRAY_EXPORT(quick_margin);
+CUARRAY_EXPORT(reduce_margin);
+
+// colSums() and its kin.
+SEXP quick_sums(SEXP name, SEXP x, SEXP skip_missing) {
+  const std::string_view text = text_of(name);
+  return is_usual(x) ? reduce_margin(x, text.substr(3) == "Sums" ? "sum" : "mean",
+                                     text.substr(0, 3) == "row" ? 1 : 2, skip_missing)
+                     : R_NilValue;
+}
+CUARRAY_EXPORT(quick_sums);
 
 SEXP element(SEXP x, Length position) {
   const NodePtr values = operand(x);

@@ -58,7 +58,7 @@ NodePtr write_in_place(const NodePtr& x, const NodePtr& positions, const NodePtr
 }  // namespace
 
 bool is_worth_patching(const Node& x, Length count) {
-  const bool small = count + kElementsPerWrite <= x.length / kSmallShare;
+  const bool small = count <= x.length / kSmallShare && 2 * kElementsPerWrite <= x.length;
   const bool copy_is_due =
       x.patched >= x.length && memory_use().live + x.bytes() <= memory_capacity() / 2;
   return small && x.is_stored() && !copy_is_due;
@@ -94,11 +94,15 @@ NodePtr assign(const NodePtr& x, Selection selection, const NodePtr& values) {
     return values;
   }
   // A second write suggests a loop, whose rounds should not pile up in one kernel.
-  if (x->kind == Kind::overlay || x->kind == Kind::patch) {
+  const bool is_rewritten = x->kind == Kind::overlay || x->kind == Kind::patch;
+  if (is_rewritten) {
     force_if_room(x);
   }
   const bool in_place = is_worth_patching(*x, values->length);
-  if (!block.empty() && !in_place) {
+  // In such a loop a plain copy is far quicker than an overlay, which asks about every element.
+  const bool is_touched_up =
+      (is_rewritten || x->patched > 0) && values->length <= x->length / kSmallShare;
+  if (!block.empty() && !in_place && !is_touched_up) {
     return overlay(x, values, std::move(block));
   }
   const NodePtr positions = distinct_positions(std::move(selection));
@@ -108,7 +112,9 @@ NodePtr assign(const NodePtr& x, Selection selection, const NodePtr& values) {
   StoragePtr copy = allocate(x->type, x->length);
   store(x, copy->data());
   scatter(values, positions, copy->data(), x->length);
-  return stored(x->type, x->length, std::move(copy));
+  NodePtr result = stored(x->type, x->length, std::move(copy));
+  result->patched = values->length;
+  return result;
 }
 
 }  // namespace cuarray

@@ -1,0 +1,66 @@
+// Short paths. A routine named quick_ does the usual case of one of R's functions with no R code,
+// and gives NULL for any other: the method in R then has the rules, the warnings and the errors.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string_view>
+
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+
+inline bool is_usual(SEXP x) { return is_operand(x) && XLENGTH(x) > 0 && !holds_exact_integers(x); }
+
+inline bool is_usual_real(SEXP x) { return TYPEOF(x) != CPLXSXP && is_usual(x); }
+
+inline SEXP dim_of(SEXP x) { return Rf_getAttrib(x, R_DimSymbol); }
+inline SEXP names_of(SEXP x) { return Rf_getAttrib(x, R_NamesSymbol); }
+inline std::string_view text_of(SEXP name) { return CHAR(STRING_ELT(name, 0)); }
+
+inline std::optional<bool> flag_of(SEXP x) {
+  const bool is_flag = TYPEOF(x) == LGLSXP && XLENGTH(x) == 1 && Rf_isObject(x) == FALSE &&
+                       LOGICAL_ELT(x, 0) != NA_LOGICAL;
+  return is_flag ? std::optional(LOGICAL_ELT(x, 0) != 0) : std::nullopt;
+}
+
+// A plain number from 1 to the largest integer, without its fraction, or else 0.
+inline Length count_of(SEXP x) {
+  if ((TYPEOF(x) != INTSXP && TYPEOF(x) != REALSXP) || XLENGTH(x) != 1 || Rf_isObject(x) != FALSE) {
+    return 0;
+  }
+  const double value = TYPEOF(x) == INTSXP ? INTEGER_ELT(x, 0) : REAL_ELT(x, 0);
+  return value >= 1 && value <= scalar::kMaxInt ? static_cast<Length>(value) : 0;
+}
+
+// The labels along one dimension of an array, or NULL.
+inline SEXP labels_along(SEXP x, int dimension) {
+  SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol);
+  return labels == R_NilValue ? labels : VECTOR_ELT(labels, dimension);
+}
+
+// Whether x is a vector or a matrix whose dimensions themselves have no names. R's rules for those
+// vary with the function and the version.
+inline bool has_usual_shape(SEXP x) {
+  SEXP dim = dim_of(x);
+  return dim == R_NilValue ||
+         (LENGTH(dim) == 2 && names_of(dim) == R_NilValue && names_of(x) == R_NilValue &&
+          names_of(Rf_getAttrib(x, R_DimNamesSymbol)) == R_NilValue);
+}
+
+// This may raise an R error.
+inline void set_matrix_shape(SEXP x, Length rows, Length columns, SEXP row_labels = R_NilValue,
+                             SEXP column_labels = R_NilValue) {
+  set_dim(x, {rows, columns});
+  if (row_labels != R_NilValue || column_labels != R_NilValue) {
+    SEXP labels = PROTECT(Rf_allocVector(VECSXP, 2));
+    SET_VECTOR_ELT(labels, 0, row_labels);
+    SET_VECTOR_ELT(labels, 1, column_labels);
+    Rf_setAttrib(x, R_DimNamesSymbol, labels);
+    UNPROTECT(1);
+  }
+}
+
+}  // namespace cuarray::r

@@ -1,0 +1,85 @@
+// Short paths for summaries of one array.
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
+#include "r/quick.h"
+
+namespace cuarray::r {
+namespace {
+
+double reduced(const NodePtr& values, Reducer reducer, bool skip_missing) {
+  return reduce_all(values, reducer, skip_missing).as<double>();
+}
+
+// R's number, or NULL for an integer that is out of range.
+SEXP number_of(double value, DType type) {
+  if (!is_integral(type)) {
+    return plain_scalar(Scalar(value), DType::float64);
+  }
+  return std::fabs(value) > scalar::kMaxInt
+             ? R_NilValue
+             : plain_scalar(Scalar(scalar::convert<int>(value)), type);
+}
+
+// The members of R's Summary group but range(), and mean(). R warns of an extreme of no values,
+// and of any() or all() of numbers.
+SEXP quick_summary(SEXP name, SEXP list, SEXP skip_missing) {
+  const std::optional<bool> skips = flag_of(skip_missing);
+  if (XLENGTH(list) != 1 || !is_usual_real(VECTOR_ELT(list, 0)) || !skips) {
+    return R_NilValue;
+  }
+  const Reducer reducer = reducer_named(text_of(name));
+  SEXP x = VECTOR_ELT(list, 0);
+  const bool is_test = reducer == Reducer::Any || reducer == Reducer::All;
+  const bool is_extreme = reducer == Reducer::Minimum || reducer == Reducer::Maximum;
+  if (is_test && TYPEOF(x) != LGLSXP) {
+    return R_NilValue;
+  }
+  const double value = reduced(operand(x), reducer, *skips);
+  if (is_extreme && value == (reducer == Reducer::Minimum ? 1 : -1) * scalar::infinity()) {
+    return R_NilValue;
+  }
+  const bool counts = TYPEOF(x) != REALSXP && (is_extreme || reducer == Reducer::Sum);
+  return number_of(value, is_test ? DType::logical : counts ? DType::integer : DType::float64);
+}
+CUARRAY_EXPORT(quick_summary);
+
+// which.min() and which.max().
+SEXP quick_position(SEXP name, SEXP x) {
+  if (!is_usual_real(x) || names_of(x) != R_NilValue || XLENGTH(x) > scalar::kMaxInt) {
+    return R_NilValue;
+  }
+  const double position = reduced(operand(x), reducer_named(text_of(name)), false);
+  return position == 0 ? R_NilValue : number_of(position, DType::integer);
+}
+CUARRAY_EXPORT(quick_position);
+
+SEXP quick_which(SEXP x) {
+  if (TYPEOF(x) != LGLSXP || !is_usual(x) || names_of(x) != R_NilValue) {
+    return R_NilValue;
+  }
+  const NodePtr mask = operand(x);
+  const NodePtr present = operate(Op::invert, operate(Op::is_na, mask));
+  return new_array(nonzero_positions(operate(Op::both, mask, present)), R_NilValue);
+}
+CUARRAY_EXPORT(quick_which);
+
+// var() of a vector, or sd(). Values that are missing, or whose squares leave the range of doubles,
+// are left to R/stats-slices.R.
+SEXP quick_spread(SEXP name, SEXP x) {
+  if (!is_usual_real(x) || dim_of(x) != R_NilValue || XLENGTH(x) < 2) {
+    return R_NilValue;
+  }
+  const NodePtr values = convert(operand(x), DType::float64);
+  const NodePtr centre = reduce(values, {Reducer::Mean, false, 1, values->length, 1});
+  const NodePtr gaps = operate(Op::subtract, values, recycle(centre, values->length));
+  const double squares = reduced(operate(Op::multiply, gaps, gaps), Reducer::Sum, false);
+  if (!std::isfinite(squares)) {
+    return R_NilValue;
+  }
+  const double variance = squares / static_cast<double>(values->length - 1);
+  return number_of(text_of(name) == "sd" ? std::sqrt(variance) : variance, DType::float64);
+}
+CUARRAY_EXPORT(quick_spread);
+
+}  // namespace
+}  // namespace cuarray::r
