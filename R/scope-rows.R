@@ -89,11 +89,6 @@ scope_additions <- function() {
           stop_cuarray("argument", "the branches are not numbers")
         }
       }),
-      # Some versions of R end these limiting distributions below 1.
-      pbeta = list(size = function(q, shape1, shape2, ...) {
-        limiting <- function(shape) length(shape) < state$min_size && any(shape %in% c(0, Inf))
-        if (limiting(shape1) || limiting(shape2)) 0 else largest_operand(q, shape1, shape2)
-      }),
       is.vector = list(method = array_is_vector, size = function(x, ...) {
         if (is_array(x)) Inf else 0
       }),

@@ -52,10 +52,18 @@ map_distribution <- function(name, numbers, lower.tail = TRUE, log = FALSE, rare
   }
 }
 
-# kStrictCounts and kShortNormalTail of inst/kernels/distributions/basics.h, for the running R.
+# The flags of inst/kernels/distributions/basics.h that describe the running R.
 distribution_version_flags <- function() {
   state$version_flags %or% {
-    zeros <- suppressWarnings(c(stats::dpois(1 + 1e-8, 1), stats::pnorm(-38))) == 0
-    state$version_flags <- sum(c(4L, 8L)[zeros])
+    holds <- suppressWarnings(c(
+      kStrictCounts = stats::dpois(1 + 1e-8, 1) == 0,
+      kShortNormalTail = stats::pnorm(-38) == 0,
+      kRoughNormalQuantile = stats::qnorm(-1e6, log.p = TRUE) < -1414.21,
+      kFlatBetaBelow = stats::pbeta(0, 0, 1) == 1,
+      kFlatBetaAbove = stats::pbeta(1, 1, 0) == 0,
+      kUndefinedSuccesses = is.nan(stats::dbinom(1, Inf, 0.5)),
+      kUndefinedNoSuccess = is.nan(stats::dbinom(0, Inf, 0.05))
+    ))
+    state$version_flags <- sum(bitwShiftL(2L, which(holds)))
   }
 }

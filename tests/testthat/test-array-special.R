@@ -16,6 +16,24 @@ test_that("choose() and lchoose() are R's, and exact where a double can be", {
   expect_identical(as_host(choose(as_gpu(n), sequence(1:51) - 1L)), unlist(pascal))
 })
 
+test_that("choose() takes a number for a whole one where R does", {
+  near <- outer(c(-40, -3, -1, 0, 29, 60), c(1e-10, -1e-10, 1e-6, -1e-6), `+`)
+  data <- combinations(n = near[near < 0], k = c(2, 29, 30, 31, 500))
+  # Closer to zero, R's reflection of a small n costs digits.
+  data <- lapply(data, `[`, data$n < -0.5 | data$n > -1e-9)
+  data <- Map(c, data, list(n = c(29 + 1e-6, 60 + 1e-10, 60 - 1e-10), k = c(20, 58, 58)))
+  expect_distribution(quote(choose(n, k)), data)
+  expect_distribution(quote(lchoose(n, k)), data, floor = 1)
+  expect_distribution(alist(choose(n, k), lchoose(n, k)), list(n = c(-0.25, -1.25), k = 1e10))
+})
+
+test_that("besselJ() and besselK() end where R's do", {
+  data <- combinations(x = c(1e5, 1e5 + 1, 1e8, 1e8 + 1), nu = c(0, 1, -1, 0.5, -0.5, -2.3, 2e7))
+  expect_distribution(quote(besselJ(x, nu)), data, floor = 1e-3)
+  data <- combinations(x = c(705.342, 705.3421, 750), nu = c(150, 400, -400))
+  expect_distribution(alist(besselK(x, nu), besselK(x, nu, TRUE)), data, floor = 0)
+})
+
 test_that("besselJ() and besselK() are R's for every kind of order", {
   orders <- c(0, 1e-9, 0.3, 0.5, 1, 1.5, 2, 4.7, 12, 60.2, 199.5, 201, 450)
   x <- c(1e-4, 0.1, 1, 1.99, 2.01, 4.9, 5.1, 11, 40, 200.5, 600)
@@ -31,12 +49,8 @@ test_that("besselJ() and besselK() are R's for every kind of order", {
 })
 
 test_that("values that R gets wrong are those of mpmath at 60 digits", {
-  j <- besselJ(as_gpu(c(1e7, 1e6, 0.125, 6)), c(0, 0.5, -7 - 2^-40, -20 - 2^-40))
-  actual <- as_host(c(j, besselK(as_gpu(750), 400), lchoose(as_gpu(-0.25), 1e8)))
-  certified <- c(
-    -8.683734864191702e-5, -2.792544117637988e-4, -0.1758957356374909, 5.128724004652524e-5,
-    1.669169371588151e-282, -15.10353308359985
-  )
+  actual <- as_host(besselJ(as_gpu(c(0.125, 6)), c(-7 - 2^-40, -20 - 2^-40)))
+  certified <- c(-0.1758957356374909, 5.128724004652524e-5)
   expect_null(difference(actual, certified, tolerance = 1e-11))
   expect_identical(as_host(besselJ(as_gpu(c(1, 1e8)), 2e7)), c(NaN, NaN))
 })

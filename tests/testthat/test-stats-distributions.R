@@ -78,8 +78,8 @@ test_that("huge parameters and remote tails keep their digits", {
 test_that("R's distribution functions confirm quantiles that R cannot find", {
   depths <- -c(1e-30, 1e-13, 30, 800, 1e5, 1e12)
   cases <- list(
-    norm = list(a = 0, b = 1), gamma = list(a = c(1e-3, 4, 1e8, 1e40), b = rep(1, 4L)),
-    t = list(a = c(0.2, 3, 1e4, 1e13)), beta = list(a = c(0.5, 2e3, 1e7), b = c(3, 5e3, 1e8))
+    gamma = list(a = c(1e-3, 4, 1e8, 1e40), b = rep(1, 4L)),
+    t = list(a = c(0.2, 3, 1e4, 1e10)), beta = list(a = c(0.5, 2e3, 1e7), b = c(3, 5e3, 1e8))
   )
   for (distribution in names(cases)) {
     data <- crossed_with(depths, cases[[distribution]])
@@ -100,7 +100,6 @@ test_that("R's distribution functions confirm quantiles that R cannot find", {
 test_that("values that R gets wrong are those of mpmath at 60 digits", {
   one <- as_gpu(1)
   certified <- list(
-    list(qnorm(-1e5 * one, log.p = TRUE), -447.1978936785251),
     list(dpois(1e12 + 3e6, 1e12 * one), 4.431861707482874e-9),
     list(dgamma(30030000, (3e7 + 0.5) * one), 2.249338734255369e-11),
     list(dbeta(0.25 + 2^-20, 1e12 * one, 3e12, log = TRUE), 4.725444507764244),
@@ -143,32 +142,31 @@ test_that("missing, infinite, degenerate and invalid arguments give R's values",
   for (distribution in names(distribution_arguments)) {
     all <- combinations(x = c(edges, -1e-9, 3 - 1e-8), a = edges, b = edges)
     for (prefix in c("d", "p", "q")) {
-      # The manual lists the limits that R misses.
-      missed <- with(
-        all,
-        switch(
-          paste0(prefix, distribution),
-          dbinom = ,
-          pgamma = ,
-          pchisq = a == Inf,
-          pbeta = (x <= 0 | x >= 1) & (a %in% c(0, Inf) | b %in% c(0, Inf)),
-          qt = a < 1 & x == -1e-9,
-          FALSE
-        )
-      )
-      data <- lapply(all, `[`, !rep_len(missed, length(all$x)) %in% TRUE)
+      # R's bisection loses digits here.
+      inexact <- prefix == "q" & distribution == "t" & all$a < 1 & all$x == -1e-9
+      data <- lapply(all, `[`, !inexact %in% TRUE)
       expect_distribution(
         distribution_calls(prefix, distribution), data, floor = if (prefix == "d") 1 else 1e-290
       )
     }
   }
-  expect_identical(as_host(pgamma(as_gpu(c(0.5, 2, Inf)), Inf)), c(0, 0, 1))
-  expect_identical(as_host(dbinom(as_gpu(0:1), Inf, 0.5)), c(0, 0))
-  expect_identical(as_host(pbeta(as_gpu(c(-1, 0, 1, 2)), 0, 0)), c(0, 0, 1, 1))
+  data <- combinations(x = c(0, 1, 20), a = Inf, b = c(1e-300, 0.099, 0.1))
+  expect_distribution(distribution_calls("d", "binom"), data)
 })
 
 test_that("the normal tail ends where that of the running R does", {
   x <- c(-37.5, -37.52, -38, -39)
   expect_identical(as_host(pnorm(as_gpu(x)) == 0), pnorm(x) == 0)
   expect_identical(as_host(pnorm(as_gpu(-x), lower.tail = FALSE) == 0), pnorm(x) == 0)
+})
+
+test_that("remote normal quantiles are those of the running R", {
+  data <- list(x = -c(10^seq(2, 7, by = 0.25), 816^2 - 0:1, 1e12, 1e300))
+  expect_distribution(
+    alist(
+      qnorm(x, log.p = TRUE), qlnorm(x, 0, 1e-3, FALSE, TRUE), qt(x, Inf, log.p = TRUE),
+      qt(x, 1e21, log.p = TRUE)
+    ),
+    data, tolerance = 1e-12
+  )
 })

@@ -10,10 +10,19 @@ namespace cuarray::scalar::distributions {
 // The bits of `flags`.
 constexpr int kLogScale = 1;
 constexpr int kUpperTail = 2;
-// R's versions differ on how near to a whole number a count must be.
+// The rest say what the running R does where its versions differ.
+// A count must be nearer to a whole number.
 constexpr int kStrictCounts = 4;
-// And on whether the normal tail goes on into the subnormal numbers.
+// The normal tail does not go on into the subnormal numbers.
 constexpr int kShortNormalTail = 8;
+// Remote normal quantiles are not refined.
+constexpr int kRoughNormalQuantile = 16;
+// A degenerate beta distribution function keeps its inner value from 0 down, or from 1 up.
+constexpr int kFlatBetaBelow = 32;
+constexpr int kFlatBetaAbove = 64;
+// Infinitely many trials give NaN for some successes, or for none at a small probability.
+constexpr int kUndefinedSuccesses = 128;
+constexpr int kUndefinedNoSuccess = 256;
 
 constexpr double kEpsilon = 0x1p-52;
 constexpr double kMinNormal = 0x1p-1022;

@@ -96,7 +96,9 @@ CUARRAY_OUTLINED double bessel_k(double x, double order, bool rescaled) {
   if (x < 0 || isinf(nu)) {
     return not_a_number();
   }
-  if (x == 0 || isinf(x)) {
+  // R gives 0 at every order once the order 0 underflows.
+  constexpr double kLargestUnscaled = 705.342;
+  if (x == 0 || isinf(x) || (x > kLargestUnscaled && !rescaled)) {
     return x == 0 ? infinity() : 0;
   }
   if (nu > 200) {
@@ -173,16 +175,19 @@ CUARRAY_OUTLINED double bessel_j(double x, double order) {
   if (x < 0 || nu > kLargestOrder) {
     return not_a_number();
   }
-  if (isinf(x)) {
+  // Beyond these R takes J, and then Y, for 0.
+  constexpr double kLargestForJ = 1e5;
+  constexpr double kLargestForY = 1e8;
+  const bool reflected = order < 0 && nu != floor(nu);
+  if (x > (reflected ? kLargestForY : kLargestForJ)) {
     return 0;
   }
-  const bool reflected = order < 0 && nu != floor(nu);
   const double sign = order < 0 ? cos_pi(nu) : 1;
   if (x <= 5) {
     return reflected ? small_j(x, order) : sign * small_j(x, nu);
   }
   const Complex h = hankel(x, nu);
-  return sign * h.re - (reflected ? sin_pi(nu) * h.im : 0);
+  return (x > kLargestForJ ? 0 : sign * h.re) - (reflected ? sin_pi(nu) * h.im : 0);
 }
 
 }  // namespace cuarray::scalar::distributions

@@ -41,7 +41,8 @@ inline double gamma_density(double x, double shape, double scale, int flags) {
 
 inline double gamma_probability(double x, double shape, double scale, int flags) {
   const double z = x / scale;
-  if (shape < 0 || scale <= 0 || is_missing(z)) {
+  // R's series for a z under 1 has no value at an infinite shape.
+  if (shape < 0 || scale <= 0 || is_missing(z) || (isinf(shape) && z > 0 && z < 1)) {
     return not_a_number();
   }
   if (z <= 0 || isinf(z) || shape == 0 || isinf(shape)) {
@@ -95,11 +96,13 @@ inline double beta_probability(double x, double a, double b, int flags) {
   if (a < 0 || b < 0) {
     return not_a_number();
   }
-  if (x <= 0 || x >= 1) {
-    return degenerate_probability(x >= 1, flags);
+  const bool outside = x <= 0 || x >= 1;
+  const bool flat = (flags & (x <= 0 ? kFlatBetaBelow : kFlatBetaAbove)) != 0;
+  if (is_degenerate_beta(a, b) && (!outside || flat)) {
+    return a + b == 0 ? half(flags) : degenerate_probability(a == b ? x >= 0.5 : a < b, flags);
   }
-  if (is_degenerate_beta(a, b)) {
-    return a + b == 0 ? half(flags) : degenerate_probability(x >= beta_point(a, b), flags);
+  if (outside) {
+    return degenerate_probability(x >= 1, flags);
   }
   return probability(beta_tail(x, 1 - x, a, b), flags);
 }
@@ -195,10 +198,11 @@ inline double t_quantile(double p, double df, int flags) {
   const Tail tail = smaller_tail(p, flags);
   // Doubling p is exact, which keeps the digits of a quantile near 0.
   const double log_outside = wants_log(flags) ? tail.log_value + kLn2 : log(2 * fmin(p, 1 - p));
-  if (isinf(df) || df > 1e8 * (1 - log_outside)) {
-    // The first two terms of Fisher's expansion.
+  const bool normal = df > 1e20;
+  if (normal || df > 1e8 * (1 - log_outside)) {
+    // The first two terms of Fisher's expansion, or where R has only the first, that one.
     const double z = standard_normal_quantile(p, flags);
-    return z + z * (0.25 * z / df * z + 0.25 / df);
+    return normal ? z : z + z * (0.25 * z / df * z + 0.25 / df);
   }
   const double width = log_outside < 0 ? t_half_width(log_outside, df) : 0;
   return tail.upper ? width : -width;

@@ -143,10 +143,14 @@ inline double binomial_density(double x, double size, double p, int flags) {
   if (p == 0 || p == 1 || n == 0) {
     return k == (p == 0 ? 0 : n) ? one(flags) : zero(flags);
   }
+  if (isinf(n)) {
+    const int undefined = k > 0 ? kUndefinedSuccesses : (p < 0.1 ? kUndefinedNoSuccess : 0);
+    return (flags & undefined) != 0 ? not_a_number() : zero(flags);
+  }
   if (k == 0 || k == n) {
     return from_log(n * (k == 0 ? log_one_plus(-p) : log(p)), flags);
   }
-  return isinf(n) ? zero(flags) : from_log(log_interior_binomial(k, n, p), flags);
+  return from_log(log_interior_binomial(k, n, p), flags);
 }
 
 inline Tail binomial_tail(double count, double n, double p) {

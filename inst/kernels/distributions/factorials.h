@@ -114,11 +114,13 @@ inline double log_choose(double n, double k, int flags) {
   if (k < 2) {
     return k == 1 ? log(fabs(n)) : (k == 0 ? 0 : -infinity());
   }
-  if (n == -1 && isfinite(k)) {
-    return 0;
-  }
   if (n < 0) {
-    return isinf(n) || isinf(k) ? not_a_number() : -log(k) - log_beta(-n, k);
+    if (isinf(n) || isinf(k)) {
+      return not_a_number();
+    }
+    // R reflects n to k - 1 - n, and takes that for a whole number if it is near one.
+    n = is_fractional(k - 1 - n, flags) ? n : rint(n);
+    return n == -1 ? 0 : -log(k) - log_beta(-n, k);
   }
   if (!is_fractional(n, flags)) {
     n = rint(n);
@@ -132,10 +134,11 @@ inline double log_choose(double n, double k, int flags) {
 inline double choose(double n, double k, int flags) {
   constexpr int kMaxFactors = 30;
   k = rint(k);
-  const bool whole = !is_fractional(n, flags);
-  if (whole && n >= 0 && rint(n) - k < k) {
-    n = rint(n);
-    k = n - k;
+  const bool whole = !is_fractional(n < 0 && k >= kMaxFactors ? k - 1 - n : n, flags);
+  // With few factors R rounds only the product.
+  n = whole && k >= kMaxFactors ? rint(n) : n;
+  if (whole && n >= 0 && n - k < k) {
+    k = rint(n) - k;
   }
   if (k < 1) {
     return k == 0 ? 1 : 0;

@@ -40,8 +40,10 @@ inline double central_normal_quantile(double q) {
 }
 
 // The z whose upper tail is exp(-depth), for a depth over 25.
-CUARRAY_OUTLINED double far_normal_quantile(double depth) {
-  if (depth <= 700) {
+CUARRAY_OUTLINED double far_normal_quantile(double depth, int flags) {
+  // Older versions of R stretch AS 241 this far, and then keep only the leading term.
+  const bool rough = (flags & kRoughNormalQuantile) != 0;
+  if (rough ? sqrt(depth) < 816 : depth <= 700) {
     const double r = sqrt(depth) - 5;
     return horner(r, 2.01033439929228813265e-7, 2.71155556874348757815e-5, 1.2426609473880784386e-3,
                   0.026532189526576123093, 0.29656057182850489123, 1.7848265399172913358,
@@ -52,15 +54,15 @@ CUARRAY_OUTLINED double far_normal_quantile(double depth) {
   }
   // Past the range of AS 241, each round gains three digits.
   double z = 2 * sqrt(0.5 * depth);
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 5 && !rough; ++round) {
     z = 2 * sqrt(0.5 * (depth - far_normal_excess(z)));
   }
   return z;
 }
 
-inline double outer_normal_quantile(double depth) {
+inline double outer_normal_quantile(double depth, int flags) {
   if (depth > 25) {
-    return far_normal_quantile(depth);
+    return far_normal_quantile(depth, flags);
   }
   const double r = sqrt(depth) - 1.6;
   return horner(r, 7.7454501427834140764e-4, 0.0227238449892691845833, 0.24178072517745061177,
@@ -78,7 +80,7 @@ inline double standard_normal_quantile(double p, int flags) {
     return central_normal_quantile(wants_upper(flags) ? 0 - q : q);
   }
   const double smaller = q < 0 ? p : (wants_log(flags) ? -expm1(p) : 1 - p);
-  const double z = outer_normal_quantile(wants_log(flags) && q < 0 ? -p : -log(smaller));
+  const double z = outer_normal_quantile(wants_log(flags) && q < 0 ? -p : -log(smaller), flags);
   return (q < 0) == wants_upper(flags) ? z : -z;
 }
 
