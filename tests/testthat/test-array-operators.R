@@ -10,15 +10,8 @@ test_that("operators follow R on special values of every pair of real types", {
   for (first in c("logical", "integer", "double")) {
     for (second in c("logical", "integer", "double")) {
       data <- all_pairs(special_values[[first]], special_values[[second]])
-      # R gives up on a remainder once the quotient passes 2^52.
-      meaningful <- !is.finite(data$x / data$y) | abs(data$x / data$y) < 2^52
       for (name in exact_operators) {
-        kept <- if (name == "%%") {
-          meaningful & !(abs(data$x) == 1e300 & data$y %in% 1e-300)
-        } else {
-          TRUE
-        }
-        expect_like_base(call(name, quote(x), quote(y)), lapply(data, `[`, kept), nan_is_na = TRUE)
+        expect_like_base(call(name, quote(x), quote(y)), data, nan_is_na = TRUE)
       }
       expect_like_base(quote(x^y), data, tolerance = 1e-15, nan_is_na = TRUE)
     }
@@ -37,9 +30,21 @@ test_that("basic arithmetic matches R bit for bit", {
   set.seed(1)
   data <- list(x = rnorm(5000) * 10^sample(-5:5, 5000, TRUE), y = rnorm(5000), z = runif(5000))
   expect_like_base(expression(x * y + z, x / y - z * x, sqrt(z) * y, x^2 - y, x %/% y), data)
-  expect_like_base(
-    expression(x %% y, round(z * 100) %% 0.1), data, tolerance = 1e-13, absolute = TRUE
-  )
+  expect_like_base(expression(x %% y, round(z * 100) %% 0.1), data)
+})
+
+test_that("remainders and quotients round as R's long doubles do", {
+  skip_if_not(identical(.Machine$longdouble.digits, 64L))
+  set.seed(2)
+  spread <- function(digits) rnorm(2000) * 10^runif(2000, -digits, digits)
+  edges <- c(1.7e308, 1e308, 2^64, 2^63, 1e17, 3, 1, 0.1, 1e-17, 2^-64, 2^-65, 1e-300, 5e-324)
+  y <- spread(5)
+  for (data in list(
+    all_pairs(c(edges, -edges), c(edges, -edges)), list(x = spread(22), y = y),
+    list(x = spread(300), y = spread(300)), list(x = y * round(spread(8)), y = y)
+  )) {
+    expect_like_base(expression(x %% y, x %/% y), data)
+  }
 })
 
 test_that("complex operators follow R", {

@@ -2,6 +2,7 @@
 #ifndef CUARRAY_KERNELS_MATH_ARITHMETIC_H
 #define CUARRAY_KERNELS_MATH_ARITHMETIC_H
 
+#include "math/modulo.h"
 #include "math/values.h"
 
 namespace cuarray::scalar {
@@ -97,44 +98,6 @@ inline T angle(T y, T x) {
     return is_na(y) || is_na(x) ? na<T>() : T(not_a_number());
   }
   return atan2(y, x);
-}
-
-// a - whole * b. R forms the product in a long double, so it is rounded to 64 bits here too.
-inline double extended_remainder(double a, double whole, double b) {
-  const double product = whole * b;
-  if (product == 0 || !isfinite(product)) {
-    return a - product;
-  }
-  const double coarse = ldexp(1.5, ilogb(product) - 11);
-  const double error = (fma(whole, b, -product) + coarse) - coarse;
-  return (a - product) - error;
-}
-
-inline bool opposite_signs(double a, double b) { return (a < 0 && b > 0) || (a > 0 && b < 0); }
-
-inline double real_modulo(double a, double b) {
-  if (b == 0) {
-    return not_a_number();
-  }
-  if (is_missing(a) || is_missing(b)) {
-    return a + b;
-  }
-  if (fabs(b) > 0x1p52 && isfinite(a) && fabs(a) <= fabs(b)) {
-    return fabs(a) == fabs(b) ? 0 : (opposite_signs(a, b) ? a + b : a);
-  }
-  const double rest = extended_remainder(a, floor(a / b), b);
-  return extended_remainder(rest, floor(rest / b), b);
-}
-
-inline double real_quotient(double a, double b) {
-  const double ratio = a / b;
-  if (b == 0 || !(fabs(ratio) <= 0x1p52)) {
-    return ratio;
-  }
-  if (fabs(ratio) < 1) {
-    return ratio < 0 || opposite_signs(a, b) ? -1 : 0;
-  }
-  return floor(ratio) + floor(extended_remainder(a, floor(ratio), b) / b);
 }
 
 }  // namespace cuarray::scalar
