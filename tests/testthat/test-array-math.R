@@ -51,6 +51,22 @@ test_that("maths functions follow R on complex values, branch cuts included", {
   )
 })
 
+test_that("complex functions have R's parts at infinities", {
+  edges <- c(-Inf, -2, -1, 0, 0.5, 1, Inf, NaN)
+  z <- complex(real = edges, imaginary = rep(edges, each = length(edges)))
+  expect_parts <- function(code, data) {
+    parts <- list(call("Re", code), call("Im", code))
+    expect_like_base(parts, data, tolerance = 1e-13, absolute = TRUE, nan_is_na = TRUE)
+  }
+  for (name in c("exp", "log10", "cos", "tan", "acos", "asin", "atan", "cosh", "sinh", "tanh")) {
+    expect_parts(call(name, quote(z)), list(z = z))
+  }
+  for (code in expression(x / y, x^y, log(x, y))) {
+    expect_parts(code, combinations(x = z, y = z))
+  }
+  expect_parts(quote(atan2(x, y)), combinations(x = z, y = c(-1, 0.5i, 0.5 + 1i, Inf)))
+})
+
 test_that("round and signif pick R's digits", {
   set.seed(4)
   x <- c(

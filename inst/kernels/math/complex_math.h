@@ -45,13 +45,7 @@ inline Complex operator*(Complex a, Complex b) {
 }
 
 // Smith's division, which does not overflow on the way.
-inline Complex operator/(Complex a, Complex b) {
-  if (b.re == 0 && b.im == 0) {
-    return {a.re / b.re, a.im / b.re};
-  }
-  if (is_infinite(b) && is_finite(a)) {
-    return {0, 0};
-  }
+inline Complex plain_quotient(Complex a, Complex b) {
   if (fabs(b.re) <= fabs(b.im)) {
     const double ratio = b.re / b.im;
     const double scale = b.re * ratio + b.im;
@@ -60,6 +54,22 @@ inline Complex operator/(Complex a, Complex b) {
   const double ratio = b.im / b.re;
   const double scale = b.im * ratio + b.re;
   return {(a.im * ratio + a.re) / scale, (a.im - a.re * ratio) / scale};
+}
+
+// As in C99, an infinite number over a finite one is infinite.
+inline Complex operator/(Complex a, Complex b) {
+  if (b.re == 0 && b.im == 0) {
+    return {a.re / b.re, a.im / b.re};
+  }
+  if (is_infinite(b) && is_finite(a)) {
+    return {0, 0};
+  }
+  const Complex quotient = plain_quotient(a, b);
+  if (is_missing(quotient.re) && is_missing(quotient.im) && is_infinite(a) && is_finite(b)) {
+    const Complex towards = plain_product(direction(a), {b.re, -b.im});
+    return {infinity() * towards.re, infinity() * towards.im};
+  }
+  return quotient;
 }
 
 inline Complex complex_sqrt(Complex z) {
@@ -82,7 +92,13 @@ inline double product_keeping_zero(double a, double b) {
   return a == 0 || b == 0 ? copysign(0.0, a) * copysign(1.0, b) : a * b;
 }
 
+// C99's value for an infinite size at an angle that has no sine.
+inline Complex undirected_infinity() { return {infinity(), not_a_number()}; }
+
 inline Complex complex_exp(Complex z) {
+  if (z.re == infinity() && !isfinite(z.im)) {
+    return undirected_infinity();
+  }
   const double size = exp(z.re);
   return {product_keeping_zero(size, cos(z.im)), product_keeping_zero(size, sin(z.im))};
 }
@@ -123,10 +139,16 @@ inline Complex complex_power(Complex z, Complex y) {
 }
 
 inline Complex complex_sinh(Complex z) {
+  if (isinf(z.re) && !isfinite(z.im)) {
+    return undirected_infinity();
+  }
   return {product_keeping_zero(sinh(z.re), cos(z.im)), product_keeping_zero(cosh(z.re), sin(z.im))};
 }
 
 inline Complex complex_cosh(Complex z) {
+  if (isinf(z.re) && !isfinite(z.im)) {
+    return undirected_infinity();
+  }
   return {product_keeping_zero(cosh(z.re), cos(z.im)), product_keeping_zero(sinh(z.re), sin(z.im))};
 }
 
@@ -135,11 +157,12 @@ inline Complex complex_tanh(Complex z) {
     return {copysign(1.0, z.re), product_keeping_zero(2 * sin(2 * z.im), exp(-2 * fabs(z.re)))};
   }
   const double scale = sinh(z.re) * sinh(z.re) + cos(z.im) * cos(z.im);
-  return {sinh(z.re) * cosh(z.re) / scale, product_keeping_zero(sin(z.im) * cos(z.im), 1 / scale)};
+  return {z.re == 0 ? z.re : sinh(z.re) * cosh(z.re) / scale,
+          product_keeping_zero(sin(z.im) * cos(z.im), 1 / scale)};
 }
 
 // On the real axis beyond -1 and 1, R takes the value from below on the right and from above on
-// the left, whatever the sign of the zero.
+// the left, whatever the sign of the zero. At the axis's ends it finds no angle.
 inline Complex side_of_cut(Complex z) {
   return z.im == 0 && fabs(z.re) > 1 ? Complex{z.re, copysign(0.0, -z.re)} : z;
 }
@@ -148,7 +171,10 @@ inline Complex side_of_cut(Complex z) {
 inline Complex complex_asin(Complex z) {
   z = side_of_cut(z);
   if (is_infinite(z)) {
-    return {atan2(z.re, fabs(z.im)), copysign(infinity(), z.im)};
+    return {z.im == 0 ? not_a_number() : atan2(z.re, fabs(z.im)), copysign(infinity(), z.im)};
+  }
+  if (z.re == 0 && is_missing(z.im)) {
+    return z;
   }
   const Complex left = complex_sqrt({1 - z.re, -z.im});
   const Complex right = complex_sqrt({1 + z.re, z.im});
@@ -159,21 +185,29 @@ inline Complex complex_asin(Complex z) {
 inline Complex complex_acos(Complex z) {
   z = side_of_cut(z);
   if (is_infinite(z)) {
-    return {atan2(fabs(z.im), z.re), copysign(infinity(), -z.im)};
+    return {z.im == 0 ? not_a_number() : atan2(fabs(z.im), z.re), copysign(infinity(), -z.im)};
+  }
+  if (z.re == 0 && is_missing(z.im)) {
+    return {kPi / 2, z.im};
   }
   const Complex left = complex_sqrt({1 - z.re, -z.im});
   const Complex right = complex_sqrt({1 + z.re, z.im});
   return {2 * atan2(left.re, right.re), asinh(right.re * left.im - right.im * left.re)};
 }
 
-inline Complex complex_atanh(Complex z) {
-  z = side_of_cut(z);
-  if (is_infinite(z)) {
+// On a cut the sign of the zero chooses the side, as in C99.
+inline Complex signed_atanh(Complex z) {
+  if (is_infinite(z) || (z.re == 0 && is_missing(z.im))) {
     return {0, is_missing(z.im) ? z.im : copysign(kPi / 2, z.im)};
   }
   const double x = fabs(z.re);
   const double size = 0.25 * log1p(4 * (x / ((1 - x) * (1 - x) + z.im * z.im)));
   return {copysign(size, z.re), 0.5 * atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im)};
+}
+
+inline Complex complex_atanh(Complex z) {
+  const bool ends_axis = isinf(z.re) && z.im == 0;
+  return ends_axis ? Complex{not_a_number(), not_a_number()} : signed_atanh(side_of_cut(z));
 }
 
 inline Complex complex_atan2(Complex y, Complex x) {
@@ -183,7 +217,7 @@ inline Complex complex_atan2(Complex y, Complex x) {
     }
     return {is_missing(y.re) ? y.re : (y.re >= 0 ? kPi / 2 : -kPi / 2), 0};
   }
-  Complex result = over_i(complex_atanh(times_i(y / x)));
+  Complex result = over_i(signed_atanh(times_i(y / x)));
   result.re += x.re < 0 ? kPi : 0;
   result.re -= result.re > kPi ? 2 * kPi : 0;
   return result;
