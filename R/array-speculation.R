@@ -1,12 +1,19 @@
 # Evaluating code that R might never have evaluated, where that can be shown to have no effect.
 
 # The value of the argument `name` of a frame, in a list, without forcing it. That is NULL unless
-# its code calls only lazy functions of the table, on numbers, and raises no condition.
+# its code calls only lazy functions of the table, on numbers, and raises no condition. Interrupts
+# and time limits are not the code's doing, and pass through.
 speculate <- function(name, frame) {
-  tryCatch(list(effectless_value(name, frame)), condition = function(condition) NULL)
+  abandon <- function(condition) if (is_time_limit(condition)) stop(condition)
+  tryCatch(
+    list(effectless_value(name, frame)),
+    message = abandon,
+    warning = abandon,
+    error = abandon
+  )
 }
 
-stop_speculating <- function() signalCondition(simpleCondition("the code may have an effect"))
+stop_speculating <- function() signalCondition(simpleError("the code may have an effect"))
 
 effectless_value <- function(code, scope) {
   if (is.name(code)) {

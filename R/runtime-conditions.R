@@ -12,6 +12,12 @@ with_error_class <- function(kind, code) {
   })
 }
 
+# The error of setTimeLimit() has no class of its own.
+is_time_limit <- function(condition) {
+  limits <- gettext(c("reached elapsed time limit", "reached CPU time limit"), domain = "R")
+  conditionMessage(condition) %in% limits
+}
+
 describe_value <- function(x) {
   if (is.object(x) && !is_array(x)) {
     return(paste0("an object of class \"", class(x)[[1L]], "\""))

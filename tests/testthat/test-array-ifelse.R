@@ -58,6 +58,25 @@ test_that("ifelse evaluates a branch only if some element takes it", {
   expect_identical(as_host(ifelse(blocks > 0, blocks, own())), 1:20)
 })
 
+test_that("an interrupt or a time limit is not lost while a branch is looked at", {
+  skip_on_cran()
+  result <- in_new_process(quote({
+    x <- gpu_eval(as_gpu(1:20 + 0))
+    # No element takes this branch, and looking through it would take days.
+    endless <- Reduce(function(code, level) call("+", code, code), 1:40, 1)
+    code <- call("ifelse", quote(x > 0), quote(x), endless)
+    eval(call("ifelse", quote(x > 0), quote(x), 1))
+    limited <- function() {
+      setTimeLimit(elapsed = 0.5, transient = TRUE)
+      eval(code)
+    }
+    ending <- tryCatch(limited(), error = conditionMessage)
+    system(paste("(sleep 1; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+    c(ending, tryCatch(eval(code), interrupt = function(condition) "interrupted"))
+  }))
+  expect_identical(result, c("reached elapsed time limit", "interrupted"))
+})
+
 test_that("ifelse stays fused where its branches have no effect", {
   huber <- function(r, k = 1.5) ifelse(abs(r) < k, r^2 / 2, k * (abs(r) - k / 2))
   nested <- function(r, p) ifelse(r < 0, p$low, ifelse(r > 1, stats::dnorm(r), pmin(r, pi)))
