@@ -83,22 +83,29 @@ along_sides <- function(values, products) {
 
 # Covariances from sums of products, or correlations if given each side's sums of `squares`. Those
 # are for each column, or else laid out as the products are.
-finish_association <- function(products, counts, squares, moments) {
+finish_association <- function(products, counts, squares, moments, pairwise) {
   each_side <- function(field) lapply(moments, `[[`, field)
+  # Only a pairwise correlation stays in R's long doubles. Any other divides covariances that may
+  # have overflowed or vanished, and for a single side the variances are among those.
+  stays_scaled <- pairwise && !is.null(squares)
+  roots <- if (stays_scaled) list(1) else each_side("roots")
+  root <- if (stays_scaled) 1 else Reduce(`*`, along_sides(roots, products))
+  covariances <- products / (counts - 1) * root * root
   if (is.null(squares)) {
-    root <- Reduce(`*`, along_sides(each_side("roots"), products))
     undefined <- Reduce(`|`, along_sides(each_side("missing"), products))
-    return(where(undefined | counts < 2, NA, products / (counts - 1) * root * root))
+    return(where(undefined | counts < 2, NA, covariances))
   }
-  # A negative standard deviation marks a column that has no correlations.
-  sds <- lapply(squares, function(sums) {
-    where(sums == 0 & !is.na(sums), -1, sqrt(sums / (counts - 1)))
+  sds <- Map(squares, roots, f = function(sums, root) {
+    scaled <- sums / (counts - 1)
+    sds <- if (length(squares) == 1L) sqrt(scaled * root^2 * root^2) else sqrt(scaled) * root^2
+    # A negative standard deviation marks a column that has no correlations.
+    where(sds == 0 & !is.na(sds), -1, sds)
   })
   if (!is.matrix(sds[[1L]])) {
     sds <- along_sides(Map(where, each_side("missing"), -1, sds), products)
   }
   undefined <- pmin(sds[[1L]], sds[[2L]], 0, na.rm = TRUE) < 0 | counts < 2
-  where(undefined, NA, pmin(pmax(products / (sds[[1L]] * sds[[2L]] * (counts - 1)), -1), 1))
+  where(undefined, NA, pmin(pmax(covariances / (sds[[1L]] * sds[[2L]]), -1), 1))
 }
 
 # Pearson's statistic for the columns of x and y, whose products are formed in `type`.
@@ -115,7 +122,7 @@ pearson <- function(x, y, rule, correlation, type = "double") {
     sums <- fold_blocks("products_part", "+", x, y, rule, moments, correlation, type)
     counts <- if (rule == "matched") moments[[1L]]$counts else rows
     sums <- lapply(sums, as_double_precision)
-    finish_association(sums[[1L]], counts, if (correlation) sums[-1L], moments)
+    finish_association(sums[[1L]], counts, if (correlation) sums[-1L], moments, is_pairwise(rule))
   }
   if (correlation && is.null(y) && rows >= 2) with_unit_diagonal(result, rule) else result
 }

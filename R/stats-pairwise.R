@@ -40,7 +40,7 @@ pairwise_pearson <- function(x, y, moments, correlation) {
   right <- lapply(right, t)
   result <- finish_association(
     found[[2L]] - left$sums * right$sums / counts, counts,
-    if (correlation) list(left$squares, right$squares), moments
+    if (correlation) list(left$squares, right$squares), moments, pairwise = TRUE
   )
   doubtful <- which(reshaped(counts >= 2 & !(left$accurate & right$accurate)))
   if (length(doubtful) > 0L) {

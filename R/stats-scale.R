@@ -11,8 +11,8 @@ device_scale <- function(x, center = TRUE, scale = TRUE) {
     x <- sweep(x, 2L, center, check.margin = FALSE)
   }
   scale <- column_statistic(scale, "scale", x, {
-    norms <- reduce_slices(x, "norm", "columns", TRUE, counted = TRUE)
-    cast_like(norms$values / sqrt(pmax(norms$counts - 1, 1)), x, column_labels(x))
+    sums <- reduce_slices(map_blocks("double_squares", x), "sum", "columns", TRUE, counted = TRUE)
+    cast_like(sqrt(sums$values / pmax(sums$counts - 1, 1)), x, column_labels(x))
   })
   if (!is.null(scale)) {
     x <- sweep(x, 2L, scale, "/", check.margin = FALSE)
@@ -23,6 +23,9 @@ device_scale <- function(x, center = TRUE, scale = TRUE) {
   }
   x
 }
+
+# These overflow and vanish where R's do, which a norm would not.
+double_squares <- function(x) as_double_precision(x)^2
 
 # What a `center` or `scale` argument asks for: `computed` if it is TRUE, NULL if it is FALSE.
 column_statistic <- function(given, name, x, computed) {

@@ -59,3 +59,20 @@ test_that("diff follows R", {
   }
   expect_error(diff(as_gpu(1:3), 0), "'lag' and 'differences'", class = "cuarray_argument_error")
 })
+
+test_that("a product that leaves the range of R's long doubles does not come back", {
+  up <- rep(-1e300, 17)
+  down <- rep(1e-300, 17)
+  series <- list(
+    c(up, down), c(down, up), c(up, down, down, down), c(up, 0, 2), c(down, Inf), c(0, up),
+    c(up[-1L], down[-1L]), c(up, NA, down), c(a = 2, b = 0), c(1:2000, 0L)
+  )
+  for (x in series) {
+    expect_like_base(quote(cumprod(x)), list(x = x), tolerance = 1e-14)
+  }
+  x <- cbind(c(up, down), c(down, up), 2)
+  expect_like_base(quote(apply(x, 2, cumprod)), list(x = x), tolerance = 1e-14)
+  floats <- as_gpu(rep(c(2^100, 2^-100), each = 200), "float")
+  expect_identical(gpu_type(cumprod(floats)), "float")
+  expect_identical(cumprod(floats)[[400L]], cumprod(as_host(floats))[[400L]])
+})

@@ -101,3 +101,17 @@ test_that("floats give floats with every method and rule", {
     }
   }
 })
+
+test_that("correlations and scores overflow and vanish where R's do", {
+  x <- cbind(c(1, 2, 4, 3) * 1e200, c(1, 3, 4, 9) * 1e160, c(2, 1, 7, 3), c(5, 3, 4, 1) * 1e-200)
+  expect_like_base(
+    expression(
+      cor(x), cor(x, x), cor(x[, 1], x[, 3]), cor(x, use = "complete.obs"),
+      cor(x, use = "pairwise.complete.obs"), scale(x), scale(x, FALSE)
+    ),
+    list(x = x), tolerance = 1e-14
+  )
+  blocks <- gpu_blocks(x, 3)
+  expect_equal(as_host(cor(blocks)), suppressWarnings(cor(x)))
+  expect_equal(as_host(scale(blocks)), scale(x))
+})
