@@ -3,7 +3,12 @@
 # The values of the given ranks among the `present` ones that are not missing, in x's type.
 values_of_rank <- function(x, ranks, present) {
   distinct <- sort(unique(ranks))
-  as.vector(.Call(C_select_ranks, x, distinct, present)[match(ranks, distinct)], typeof(x))
+  values <- .Call(C_select_ranks, x, distinct, present)
+  # Selection gives 0 for a zero of either sign.
+  if (is.double(x) && any(values == 0) && !any(x == 0 & 1 / x > 0, na.rm = TRUE)) {
+    values[values == 0] <- -values[values == 0]
+  }
+  as.vector(values[match(ranks, distinct)], typeof(x))
 }
 
 # Sorting reads stored values, so a recorded array is computed only once.

@@ -111,7 +111,8 @@ array_sort <- function(x, decreasing = FALSE, na.last = NA, ..., partial = NULL,
     return(subset_at(x, order_on_device(list(x), na.last, decreasing, "auto")))
   }
   x <- reshaped(x)
-  values <- .Call(C_sort_values, x)
+  # 0 and -0 tie, and keep their order.
+  values <- .Call(C_sort_values, if (decreasing && is.double(x)) reverse(x) else x)
   if (decreasing) {
     values <- reverse(values)
   }

@@ -56,3 +56,12 @@ test_that("a median needs no room for a sorted copy", {
   x <- as_gpu(withr::with_seed(4, rnorm(1e6)))
   expect_lt(counted("bytes_allocated", median(x)), 8e6 * 0.6)
 })
+
+test_that("a quantile has the sign of the zeros, if they have one sign", {
+  for (sign in c(-1, 1)) {
+    expect_like_base(
+      expression(1 / median(x), 1 / median(x[-1]), 1 / quantile(x, c(0, 0.5, 0.6))),
+      list(x = c(3, 0, 0, -1, 0) * sign)
+    )
+  }
+})

@@ -73,3 +73,8 @@ test_that("R's own functions accept sorted, ranked and summed arrays", {
   )
   expect_like_base(code, data, on_device = FALSE, tolerance = 1e-12, absolute = TRUE)
 })
+
+test_that("zeros keep their signs and their order", {
+  data <- list(x = c(0, 2, -1, 0, 0, 0, NA) * c(-1, 1, 1, -1, 1, 1, 1))
+  expect_like_base(expression(1 / sort(x), 1 / sort(x, decreasing = TRUE)), data)
+})
