@@ -46,20 +46,17 @@ NULL
 #' @name cuarray-differences
 #' @section Distributions and special functions:
 #' Values agree with R's to a relative 1e-10, or an absolute 1e-10 where a function crosses zero.
-#' Results under 1e-300 may have fewer digits or be 0. In these cases R is less accurate than that,
-#' and cuarray gives the accurate value:
+#' Results under 1e-300 may have fewer digits or be 0. In these cases R's own method loses more
+#' digits than that, and cuarray gives the accurate value:
 #' * Densities with a shape, size or mean above about 1e5, and `pbinom` with a size above 1e9.
 #' * `pbeta` and `pbinom` in tails under about 1e-250, and `qbeta` in remote tails or with extreme
 #'   shapes.
 #' * `qgamma` and `qchisq` with an upper tail near 1e-13, and `qt` in remote tails or with `df`
 #'   under 1.
-#' * In R 4.2, `qnorm` and `qlnorm` with a `log.p` under -700, and `qbinom` with `prob` near 1.
-#' * `besselJ` for `x` above 1e5 and `besselK` for `x` above 705, where R gives 0, and `besselJ` of
-#'   an order close to a negative integer. As in R, an order above 1e7 gives NaN.
-#' * `choose` and `lchoose` where `n` is negative and `n - k` is an integer to a relative 1e-7.
+#' * In R 4.2, `qbinom` with `prob` near 1.
+#' * `besselJ` of an order close to a negative integer.
+#' * `choose` and `lchoose` of a fractional `n` that is close to an integer, or with a huge `k`.
 #'
 #' `qbinom` and `qpois` invert `pbinom` and `ppois`, and equal R's unless `p` is within about 1e-12
-#' of a jump in the distribution function. For `p` near 1 that can span several jumps. `pgamma`,
-#' `pchisq` and `dbinom` give the limit for an infinite shape or size, where R can give NaN. `pbeta`
-#' with a shape of 0 or `Inf` is 0 for `q <= 0` and 1 for `q >= 1`; R's versions differ there.
+#' of a jump in the distribution function. For `p` near 1 that can span several jumps.
 NULL

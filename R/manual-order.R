@@ -14,10 +14,9 @@ NULL
 
 #' @name cuarray-differences
 #' @section Sorting and grouping:
-#' * `cumsum()` and `cumprod()` agree with R to rounding. A running product that exceeds 1e4932 (the
-#'   limit of R's long doubles) and then shrinks becomes finite again, where R's stays infinite.
-#' * `rowsum()` compensates for rounding error, so it can be more accurate than R's.
-#' * `sort(x, partial = )` sorts all of `x`. `sort()`, `median()` and `quantile()` may give 0 for
-#'   -0, or the reverse.
+#' * `cumsum()`, `cumprod()` and `rowsum()` compensate for rounding error, so they can be more
+#'   accurate than R's.
+#' * `sort(x, partial = )` sorts all of `x`, where R leaves the other elements in no stated order.
+#' * If `x` has both 0 and -0, a median or quantile that is zero may have the other sign.
 #' * The median and quantiles of floats are doubles, like other whole-array summaries.
 NULL

@@ -15,7 +15,6 @@ NULL
 #' * `dist()` gives an ordinary `"dist"` object whose values stay on the device until code such as
 #'   `hclust()`, `as.matrix()` or arithmetic reads them. `as_gpu(unclass(d))` gives them as an
 #'   array, with no transfer.
-#' * `cor()` is right for values whose squares overflow or underflow, where R's can be NA or NaN.
 #' * In `kmeans()`, a point that is equally near to two centres, to rounding, may join the other
 #'   one.
 #' * `prcomp()` uses the smaller of `crossprod(x)` and `tcrossprod(x)` unless `x` is

@@ -125,16 +125,18 @@ NULL
 #'   from the call that needs it stored. For larger data and parallel code, see [cuarray-blocks].
 #'
 #' @section Arithmetic:
-#' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit. Sums, matrix products, maths
-#'   functions and complex arithmetic agree to rounding.
+#' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit, and so do `%%` and `%/%` on x86.
+#'   Sums, matrix products, maths functions and complex arithmetic agree to rounding.
 #' * For single-precision (`"float"`) data, sums and means are accumulated in double precision. A
 #'   GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
-#' * An operation on both NA and NaN may give either, as in R on different platforms. Complex
-#'   functions of infinite arguments can differ in which parts are NaN.
-#' * `%%` can differ where R warns of a complete loss of accuracy.
-#' * `scale()` gives NaN for every constant column, and correct scores for values near 1e200. In
-#'   both cases R's rounding or overflow can give arbitrary numbers.
-#' * Sums and means compensate for rounding error, and norms do not overflow on the way.
+#' * An operation on both NA and NaN may give either, as in R on different platforms.
+#' * Complex `asinh()`, `acosh()` and `atanh()` at an infinity or a pole give the limit, where R has
+#'   a NaN part. The infinite part of a complex NaN can have the other sign, and `atan2()` on its
+#'   branch cut can take the other side.
+#' * Sums and means compensate for rounding error. So `scale()` gives NaN for every constant column,
+#'   where R's rounding can give 1 or -1 in a column of thousands of rows.
+#' * `prod()` does not take its factors in order. It gives the true product where R's running one
+#'   passes 1e4932 or 1e-4950, the limits of long doubles, and stays infinite or zero.
 #'
 #' @name cuarray-differences
 #' @order 1

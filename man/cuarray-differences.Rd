@@ -89,16 +89,18 @@ from the call that needs it stored. For larger data and parallel code, see \link
 \section{Arithmetic}{
 
 \itemize{
-\item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit. Sums, matrix products, maths
-functions and complex arithmetic agree to rounding.
+\item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit, and so do \code{\%\%} and \code{\%/\%} on x86.
+Sums, matrix products, maths functions and complex arithmetic agree to rounding.
 \item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision. A
 GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
-\item An operation on both NA and NaN may give either, as in R on different platforms. Complex
-functions of infinite arguments can differ in which parts are NaN.
-\item \code{\%\%} can differ where R warns of a complete loss of accuracy.
-\item \code{scale()} gives NaN for every constant column, and correct scores for values near 1e200. In
-both cases R's rounding or overflow can give arbitrary numbers.
-\item Sums and means compensate for rounding error, and norms do not overflow on the way.
+\item An operation on both NA and NaN may give either, as in R on different platforms.
+\item Complex \code{asinh()}, \code{acosh()} and \code{atanh()} at an infinity or a pole give the limit, where R has
+a NaN part. The infinite part of a complex NaN can have the other sign, and \code{atan2()} on its
+branch cut can take the other side.
+\item Sums and means compensate for rounding error. So \code{scale()} gives NaN for every constant column,
+where R's rounding can give 1 or -1 in a column of thousands of rows.
+\item \code{prod()} does not take its factors in order. It gives the true product where R's running one
+passes 1e4932 or 1e-4950, the limits of long doubles, and stays infinite or zero.
 }
 }
 
@@ -125,24 +127,21 @@ works in double precision and rounds its result.
 \section{Distributions and special functions}{
 
 Values agree with R's to a relative 1e-10, or an absolute 1e-10 where a function crosses zero.
-Results under 1e-300 may have fewer digits or be 0. In these cases R is less accurate than that,
-and cuarray gives the accurate value:
+Results under 1e-300 may have fewer digits or be 0. In these cases R's own method loses more
+digits than that, and cuarray gives the accurate value:
 \itemize{
 \item Densities with a shape, size or mean above about 1e5, and \code{pbinom} with a size above 1e9.
 \item \code{pbeta} and \code{pbinom} in tails under about 1e-250, and \code{qbeta} in remote tails or with extreme
 shapes.
 \item \code{qgamma} and \code{qchisq} with an upper tail near 1e-13, and \code{qt} in remote tails or with \code{df}
 under 1.
-\item In R 4.2, \code{qnorm} and \code{qlnorm} with a \code{log.p} under -700, and \code{qbinom} with \code{prob} near 1.
-\item \code{besselJ} for \code{x} above 1e5 and \code{besselK} for \code{x} above 705, where R gives 0, and \code{besselJ} of
-an order close to a negative integer. As in R, an order above 1e7 gives NaN.
-\item \code{choose} and \code{lchoose} where \code{n} is negative and \code{n - k} is an integer to a relative 1e-7.
+\item In R 4.2, \code{qbinom} with \code{prob} near 1.
+\item \code{besselJ} of an order close to a negative integer.
+\item \code{choose} and \code{lchoose} of a fractional \code{n} that is close to an integer, or with a huge \code{k}.
 }
 
 \code{qbinom} and \code{qpois} invert \code{pbinom} and \code{ppois}, and equal R's unless \code{p} is within about 1e-12
-of a jump in the distribution function. For \code{p} near 1 that can span several jumps. \code{pgamma},
-\code{pchisq} and \code{dbinom} give the limit for an infinite shape or size, where R can give NaN. \code{pbeta}
-with a shape of 0 or \code{Inf} is 0 for \code{q <= 0} and 1 for \code{q >= 1}; R's versions differ there.
+of a jump in the distribution function. For \code{p} near 1 that can span several jumps.
 }
 
 \section{Kernels written in R}{
@@ -161,11 +160,10 @@ exists outside the function.
 \section{Sorting and grouping}{
 
 \itemize{
-\item \code{cumsum()} and \code{cumprod()} agree with R to rounding. A running product that exceeds 1e4932 (the
-limit of R's long doubles) and then shrinks becomes finite again, where R's stays infinite.
-\item \code{rowsum()} compensates for rounding error, so it can be more accurate than R's.
-\item \code{sort(x, partial = )} sorts all of \code{x}. \code{sort()}, \code{median()} and \code{quantile()} may give 0 for
--0, or the reverse.
+\item \code{cumsum()}, \code{cumprod()} and \code{rowsum()} compensate for rounding error, so they can be more
+accurate than R's.
+\item \code{sort(x, partial = )} sorts all of \code{x}, where R leaves the other elements in no stated order.
+\item If \code{x} has both 0 and -0, a median or quantile that is zero may have the other sign.
 \item The median and quantiles of floats are doubles, like other whole-array summaries.
 }
 }
@@ -195,7 +193,6 @@ is a vector.
 \item \code{dist()} gives an ordinary \code{"dist"} object whose values stay on the device until code such as
 \code{hclust()}, \code{as.matrix()} or arithmetic reads them. \code{as_gpu(unclass(d))} gives them as an
 array, with no transfer.
-\item \code{cor()} is right for values whose squares overflow or underflow, where R's can be NA or NaN.
 \item In \code{kmeans()}, a point that is equally near to two centres, to rounding, may join the other
 one.
 \item \code{prcomp()} uses the smaller of \code{crossprod(x)} and \code{tcrossprod(x)} unless \code{x} is
