@@ -78,13 +78,13 @@
   X(tan, "tan", 1, none, tan(a), unless_na(a, over_i(complex_tanh(times_i(a))))) \
   X(acos, "acos", 1, none, acos(a), unless_na(a, complex_acos(a))) \
   X(asin, "asin", 1, none, asin(a), unless_na(a, complex_asin(a))) \
-  X(atan, "atan", 1, none, atan(a), unless_na(a, over_i(complex_atanh(times_i(a))))) \
+  X(atan, "atan", 1, none, atan(a), unless_na(a, complex_atan(a))) \
   X(atan2, "atan2", 2, none, angle(a, b), keeping_na(a, b, complex_atan2(a, b))) \
   X(cosh, "cosh", 1, none, cosh(a), unless_na(a, complex_cosh(a))) \
   X(sinh, "sinh", 1, none, sinh(a), unless_na(a, complex_sinh(a))) \
   X(tanh, "tanh", 1, none, tanh(a), unless_na(a, complex_tanh(a))) \
-  X(acosh, "acosh", 1, none, acosh(a), unless_na(a, times_i(complex_acos(a)))) \
-  X(asinh, "asinh", 1, none, asinh(a), unless_na(a, over_i(complex_asin(times_i(a))))) \
+  X(acosh, "acosh", 1, none, acosh(a), unless_na(a, complex_acosh(a))) \
+  X(asinh, "asinh", 1, none, asinh(a), unless_na(a, complex_asinh(a))) \
   X(atanh, "atanh", 1, none, atanh(a), unless_na(a, complex_atanh(a))) \
   X(cospi, "cospi", 1, none, cos_pi(widen(a)), none) \
   X(sinpi, "sinpi", 1, none, sin_pi(widen(a)), none) \
