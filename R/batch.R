@@ -18,7 +18,7 @@
 #' runs on the host. `names()`, `anyNA()` and `all.equal()` work too. Arithmetic, `c()` and
 #' assignment to elements are errors, and `identical()` asks whether two batches share memory.
 #'
-#' The first use of each size of matrix can take a few seconds, to compile its kernels. Workspace is
+#' The first use of a size can take a few seconds for floats or complex numbers. Workspace is
 #' sized for the most rows and the most columns, so do not mix very tall and very wide slices.
 #'
 #' @param x A three-dimensional array or a list of matrices, on the host or the device. In a list a

@@ -38,6 +38,10 @@
 #' \item{`CUARRAY_MEMORY_LIMIT`}{The most bytes that arrays may hold, on either back end.}
 #' \item{`CUARRAY_CACHE_DIR`}{Where compiled kernels are kept, up to about 256 MiB. The default is
 #' `tools::R_user_dir("cuarray", "cache")`.}
+#' \item{`CUARRAY_COMPILE`}{When a GPU's kernels are compiled. With `auto`, the default, a slower
+#' general kernel runs at once, while one that is large or often used is compiled in the background.
+#' `always` waits for each compilation, which suits timing, and `never` keeps to the general kernels
+#' wherever there are any. The results are the same.}
 #' }
 #' Under `R CMD check` there are at most two threads, and the default cache is temporary.
 #'

@@ -3,7 +3,7 @@
 rows <- as.double(c(commandArgs(trailingOnly = TRUE), 1e6)[[1L]])
 columns <- 50
 limit <- rows * columns * 8 / 10
-Sys.setenv(CUARRAY_MEMORY_LIMIT = limit)
+Sys.setenv(CUARRAY_MEMORY_LIMIT = limit, CUARRAY_COMPILE = "always")
 library(cuarray)
 
 seconds <- function(code) system.time(code, gcFirst = FALSE)[["elapsed"]]

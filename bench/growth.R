@@ -1,6 +1,7 @@
 # Times one operation of each family on some rows and on ten times as many, and prints how its time
 # and the memory that it takes have grown. Each should be near 10.
 # Usage: Rscript bench/growth.R [ROWS]
+Sys.setenv(CUARRAY_COMPILE = "always")
 library(cuarray)
 rows <- as.double(c(commandArgs(trailingOnly = TRUE), 1e7)[[1L]])
 

@@ -41,6 +41,8 @@ least_ms <- c(
   density_1e8 = least(16 * 1e8),
   loglik_1e8 = least(16 * 1e8),
   small_step_1e3 = least(8 * 1e3),
+  loop_factorise = least(2 * 8 * 1000 * 200),
+  loop_descent = least(2 * 8 * 5000 * 50),
   sum_1e8 = least(8 * 1e8),
   margin0_sums_1e4 = least(8 * 1e8),
   margin1_sums_1e4 = least(8 * 1e8),

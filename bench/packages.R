@@ -2,15 +2,17 @@
 # A job whose package is not installed is left out.
 # Usage: Rscript bench/packages.R [--plain] [PREFIX...]
 #
-# --plain times base R alone, which is how to time it with NVBLAS preloaded.
+# --plain times base R alone, which is how to time it with NVBLAS preloaded. The script runs itself
+# with --cold FILE, for a job's first call in a new process with an empty cache.
 library(cuarray)
 
 arguments <- commandArgs(trailingOnly = TRUE)
 here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
+source(file.path(here, "timing.R"))
 source(file.path(here, "workloads-packages.R"))
 prefixes <- c(setdiff(arguments, "--plain"), if (all(arguments == "--plain")) "")
 
-timed <- function(code, data) {
+timed_job <- function(code, data) {
   gc()
   set.seed(2)
   start <- Sys.time()
@@ -18,27 +20,49 @@ timed <- function(code, data) {
   list(value = value, seconds = as.double(Sys.time() - start, units = "secs"))
 }
 
-measure <- function(job) {
+if (identical(arguments[1L], "--cold")) {
+  job <- readRDS(arguments[[2L]])
+  loadNamespace(job$package)
+  cat(timed_job(job$code, job$data)$seconds)
+  quit()
+}
+
+cold_seconds <- function(job) {
+  paths <- tempfile(c("job", "cache"))
+  on.exit(unlink(paths, recursive = TRUE))
+  file <- file(paths[[1L]], "wb")
+  serialize(job, file, xdr = FALSE)
+  close(file)
+  as.double(system2(
+    file.path(R.home("bin"), "Rscript"), shQuote(c(file.path(here, "packages.R"), "--cold", paths[[1L]])),
+    stdout = TRUE, env = paste0("CUARRAY_CACHE_DIR=", shQuote(paths[[2L]]))
+  ))
+}
+
+measure <- function(job, package) {
   set.seed(1)
   data <- eval(job[[1L]])
-  base <- timed(job[[2L]], data)
+  base <- timed_job(job[[2L]], data)
   if ("--plain" %in% arguments) {
     return(c(base = base$seconds))
   }
   code <- call("with_gpu", job[[2L]])
-  first <- timed(code, data)
+  cold <- cold_seconds(list(package = package, code = code, data = data))
+  first <- timed_job(code, data)
   stopifnot(identical(attributes(first$value), attributes(base$value)))
-  seconds <- median(replicate(3L, timed(code, data)$seconds))
+  warm_up(function() eval(code, data, globalenv()))
+  seconds <- median(replicate(3L, timed_job(code, data)$seconds))
   c(
-    base = base$seconds, with_gpu = seconds, ratio = base$seconds / seconds, first = first$seconds,
+    base = base$seconds, with_gpu = seconds, ratio = base$seconds / seconds, cold = cold,
     error = max(abs(first$value - base$value)) / max(abs(base$value))
   )
 }
 
 rows <- NULL
 for (name in names(package_jobs)) {
-  if (any(startsWith(name, prefixes)) && requireNamespace(sub("_.*", "", name), quietly = TRUE)) {
-    row <- measure(package_jobs[[name]])
+  package <- sub("_.*", "", name)
+  if (any(startsWith(name, prefixes)) && requireNamespace(package, quietly = TRUE)) {
+    row <- measure(package_jobs[[name]], package)
     writeLines(paste("|", name, "|", paste(signif(row, 3L), collapse = " | "), "|"))
     rows <- cbind(rows, row)
   }

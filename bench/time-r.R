@@ -4,32 +4,15 @@ library(cuarray)
 
 arguments <- commandArgs(trailingOnly = TRUE)
 here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
+source(file.path(here, "timing.R"))
 source(file.path(here, "workloads.R"))
+source(file.path(here, "workloads-loops.R"))
 source(file.path(here, "workloads-statistics.R"))
 source(file.path(here, "workloads-batches.R"))
 source(file.path(here, "workloads-buffers.R"))
 source(file.path(here, "workloads-kernels.R"))
 source(file.path(here, "workloads-blocks.R"))
 source(file.path(here, "workloads-sparse.R"))
-
-timed <- function(run) {
-  start <- Sys.time()
-  result <- gpu_eval(run())
-  list(result = result, ms = 1000 * as.double(Sys.time() - start, units = "secs"))
-}
-
-# Slow workloads are repeated less, by the same rule as the peers'.
-median_ms <- function(run) {
-  first <- timed(run)$ms
-  more <- if (first > 1500) {
-    0L
-  } else if (first > 100) {
-    2L
-  } else {
-    10L
-  }
-  median(c(first, vapply(seq_len(more), function(k) timed(run)$ms, 0)))
-}
 
 # A function of no arguments that calls f on the named values, with nothing else to time.
 call_on <- function(f, values) {
@@ -77,8 +60,8 @@ set.seed(1)
 print(gpu_info())
 rows <- list()
 groups <- c(
-  array_groups, statistics_groups, batch_groups, sparse_groups, buffer_groups, kernel_groups,
-  blocks_groups
+  array_groups, loop_groups, statistics_groups, batch_groups, sparse_groups, buffer_groups,
+  kernel_groups, blocks_groups
 )
 for (group in groups) {
   names <- Filter(wanted, names(group$workloads))

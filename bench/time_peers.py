@@ -16,6 +16,7 @@ import torch
 
 from peers_buffers import buffer_workloads
 from peers_kernels import mandelbrot
+from peers_loops import LOOP_STEPS, loop_workloads
 from peers_sparse import PRODUCTS, sparse_workloads
 
 # JAX would otherwise take most of the card from the other two at its first use.
@@ -263,6 +264,7 @@ def main(path: str, prefixes: Tuple[str, ...]) -> None:
         print("workload", *MODULES, sep="\t", file=table)
         for name, prepare in (
             *array_workloads(),
+            *loop_workloads(),
             *statistics_workloads(),
             *batch_workloads(),
             *buffer_workloads(),
@@ -270,7 +272,7 @@ def main(path: str, prefixes: Tuple[str, ...]) -> None:
         ):
             if prefixes and not name.startswith(prefixes):
                 continue
-            steps = SMALL_STEPS if name == "small_step_1e3" else 1
+            steps = SMALL_STEPS if name == "small_step_1e3" else LOOP_STEPS.get(name, 1)
             steps = PRODUCTS if name.startswith("spmv") else steps
             times = {peer: median_ms(peer, run) / steps for peer, run in prepare().items()}
             print(name, *(times.get(peer, "NA") for peer in MODULES), sep="\t", file=table)

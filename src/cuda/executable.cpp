@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "cuda/loaded_code.h"
 #include "cuda/source.h"
@@ -17,7 +18,8 @@ using grid::kBlockThreads;
 // Many outputs get enough lanes to fill the card this often, so that the last wave is short.
 constexpr Length kWavesOfOutputs = 32;
 // What the interpreter loses against compiled code, on a step for one element.
-constexpr double kSecondsLostInStep = 2e-12;
+constexpr double kSecondsLostInStep = 1e-12;
+constexpr std::size_t kLongKernel = 48;
 
 // The largest power of two, up to a block, that is at most `wanted`.
 int lanes_up_to(Length wanted) {
@@ -53,7 +55,9 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
   const Length blocks_on_each = only_reads(kernel) ? 4 : 24;
   const Length lanes_to_fill =
       std::max<Length>(kWavesOfOutputs * 6 * threads / outputs, grid::kWarpThreads);
-  const int lanes = shape.inner == 1 ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
+  // A transposed input lies the other way round.
+  const bool is_turned = outputs > 1 && kernel.rows == (shape.inner == 1 ? shape.length : shape.inner);
+  const int lanes = (shape.inner == 1) != is_turned ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
   const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
   const Length parts = std::max<Length>(
       std::min({blocks_on_each * threads / lanes / outputs, rounds / lanes / 4, room / outputs}),
@@ -148,8 +152,10 @@ class FusedKernel final : public Executable {
 
  private:
   LoadedCode* choose(const Kernel& kernel, const Device& device) {
+    // A long kernel may be a stretch of a loop that branches, and never come again.
+    const bool may_be_unique = !std::exchange(has_run_, true) && kernel.code.size() >= kLongKernel;
     const double steps =
-        static_cast<double>(kernel.count) * static_cast<double>(kernel.code.size());
+        may_be_unique ? 0 : static_cast<double>(kernel.count) * static_cast<double>(kernel.code.size());
     return code_.choose([&] { return source_of(kernel); }, tape_ ? &interpreter(device) : nullptr,
                         kSecondsLostInStep * steps, device);
   }
@@ -165,6 +171,7 @@ class FusedKernel final : public Executable {
   std::optional<TapeWriter> tape_;
   SpecialisedCode code_;
   Passes passes_;
+  bool has_run_ = false;
 };
 
 }  // namespace

@@ -51,8 +51,7 @@ class SpecialisedCode {
     if (!own_ && (waits || lost_ > kSecondsWorthSaving)) {
       own_.emplace(source(), device);
     }
-    // What runs only once, however large, would be compiled in vain.
-    if (std::exchange(has_run_, true) && own_ && !waits) {
+    if (own_ && !waits) {
       own_->start();
     }
     return own_ && (waits || own_->is_ready()) ? &*own_ : nullptr;
@@ -63,7 +62,6 @@ class SpecialisedCode {
  private:
   std::optional<LoadedCode> own_;
   double lost_ = 0;
-  bool has_run_ = false;
 };
 
 // How many of a kernel's blocks the card runs at once.

@@ -6,6 +6,7 @@
 #include "core/buffers/types.h"
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
+#include "core/graph/reduce.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
 
@@ -101,11 +102,18 @@ NodePtr row_weights(const Node& weighted, const NodePtr& x, Length rows) {
     return nullptr;
   }
   const Node& factor = *weighted.inputs[weighted.inputs[0] == x ? 1 : 0];
-  const bool recycled = factor.kind == Kind::view && factor.inputs[0]->length == rows &&
-                        factor.offset == 0 && factor.axes.size() == 2 &&
-                        factor.axes[0].extent == rows && factor.axes[0].stride == 1 &&
-                        factor.axes[1].stride == 0;
-  return recycled ? factor.inputs[0] : nullptr;
+  const bool recycled = factor.kind == Kind::view && factor.axes.size() == 2 &&
+                        factor.axes[0].extent == rows && factor.axes[1].stride == 0;
+  return recycled ? view(factor.inputs[0], factor.offset, {factor.axes[0]}) : nullptr;
+}
+
+// The squares of s, unless one of them might overflow or vanish where x * s does not.
+NodePtr safe_squares(const NodePtr& s) {
+  const NodePtr exponents = operate(Op::abs, operate(Op::log2, operate(Op::abs, s)));
+  const NodePtr counted = select(operate(Op::as_logical, s), exponents, s);
+  return reduce_all(counted, Reducer::Maximum, false).as<double>() < 100
+             ? operate(Op::multiply, s, s)
+             : nullptr;
 }
 
 // Turns t(x) %*% (x * w), the step of every reweighted fit, into the symmetric t(x) %*% x, and
@@ -125,7 +133,34 @@ NodePtr extract_row_weights(Layout& a, Layout& b, Length order, Length depth) {
       return weights;
     }
   }
+  // As in crossprod(x * sqrt(w)).
+  if (a.source == b.source && a.source->kind == Kind::apply &&
+      backend().supports_row_weights(depth, order)) {
+    for (const NodePtr& x : std::array(a.source->inputs)) {
+      const NodePtr roots = x && x->is_stored() ? row_weights(*a.source, x, depth) : nullptr;
+      if (NodePtr weights = roots ? safe_squares(roots) : nullptr) {
+        a.source = b.source = x;
+        return weights;
+      }
+    }
+  }
   return nullptr;
+}
+
+// Whether a %*% a is large enough to repay a look at a, and a is symmetric.
+bool is_symmetric_square(const NodePtr& a, Length order) {
+  constexpr Length kSmallestOrder = 2048;
+  if (order < kSmallestOrder || a->length != order * order || is_complex(a->type) ||
+      is_narrow(*a)) {
+    return false;
+  }
+  force(a);
+  const auto agrees = [&](Length columns) {
+    const NodePtr same = operate(Op::equal, view(a, 0, {{order, 1}, {columns, order}}),
+                                 view(a, 0, {{order, order}, {columns, 1}}));
+    return reduce_all(same, Reducer::All, false).as<double>() == 1;
+  };
+  return agrees(1) && agrees(order);
 }
 
 }  // namespace
@@ -141,6 +176,11 @@ NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
   }
   Layout a = layout_of(left);
   Layout b = layout_of(right);
+  if (left.values == right.values && !left.transposed && !right.transposed && rows == depth &&
+      is_symmetric_square(left.values, rows)) {
+    a = {left.values, 0, rows, true};
+    b = {left.values, 0, rows, false};
+  }
   const NodePtr weights = rows == columns ? extract_row_weights(a, b, rows, depth) : nullptr;
   const bool shared = a.source == b.source;
   const bool symmetric = shared && a.offset == b.offset && a.leading == b.leading &&

@@ -1,6 +1,7 @@
 #include "core/graph/graph.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -35,6 +36,38 @@ std::vector<Axis> simplified(const std::vector<Axis>& axes) {
     kept.push_back({1, 1});
   }
   return kept;
+}
+
+// Makes a view of `inner` one of that view's own input, unless an axis would run off the end of one
+// of inner's axes into the next.
+bool see_through(const Node& inner, Length& offset, std::vector<Axis>& axes) {
+  std::vector<Axis> mapped = axes;
+  Length start = inner.offset;
+  Length step = 1;
+  for (const Axis& own : inner.axes) {
+    const bool is_last = &own == &inner.axes.back();
+    const Length first = is_last ? offset / step : offset / step % own.extent;
+    Length lowest = first;
+    Length highest = first;
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      const Length size = std::llabs(axes[k].stride);
+      if (size >= step && (is_last || size < step * own.extent)) {
+        if (size % step != 0) {
+          return false;
+        }
+        (axes[k].stride < 0 ? lowest : highest) += (axes[k].extent - 1) * (axes[k].stride / step);
+        mapped[k].stride = axes[k].stride / step * own.stride;
+      }
+    }
+    if (lowest < 0 || highest >= own.extent) {
+      return false;
+    }
+    start += first * own.stride;
+    step *= own.extent;
+  }
+  offset = start;
+  axes = simplified(mapped);
+  return true;
 }
 
 }  // namespace
@@ -128,11 +161,18 @@ NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Len
     return constant(x->type, x->value, length);
   }
   std::vector<Axis> plain = simplified(axes);
-  if (offset == 0 && length == x->length && plain.size() == 1 && plain[0].stride == 1) {
+  const auto is_whole = [&](const NodePtr& source) {
+    return offset == 0 && length == source->length && plain.size() == 1 && plain[0].stride == 1;
+  };
+  if (is_whole(x)) {
     return x;
   }
   prepare_to_be_read(x, length);
-  NodePtr node = make_node(Kind::view, x->type, length, x);
+  const NodePtr source = x->kind == Kind::view && see_through(*x, offset, plain) ? x->inputs[0] : x;
+  if (is_whole(source)) {
+    return source;
+  }
+  NodePtr node = make_node(Kind::view, x->type, length, source);
   node->offset = offset;
   node->axes = std::move(plain);
   return within_fusion_limits(std::move(node));
