@@ -131,7 +131,7 @@ element_position <- function(x, subscripts, exact = TRUE) {
 
 # These choose by the shape, which base R may have changed behind the class.
 array_end <- function(x, ...) {
-  utils::getS3method(.Generic, if (is.array(x)) "matrix" else "default")(x, ...)
+  asNamespace("utils")[[paste0(.Generic, if (is.array(x)) ".matrix" else ".default")]](x, ...)
 }
 
 array_subset <- function(x, ...) {

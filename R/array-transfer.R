@@ -39,7 +39,7 @@ as_gpu <- function(x, type = NULL) {
 
 #' @rdname as_gpu
 #' @export
-as_host <- function(x) map_arrays(x, download)
+as_host <- function(x) if (is_bare_array(x)) .Call(C_to_host, x, FALSE) else map_arrays(x, download)
 
 #' @rdname as_gpu
 #' @export
@@ -132,6 +132,12 @@ conversion_advice <- function(x) {
     paste(if (length(dim(x)) == 2L) "as.matrix()" else "as.numeric()", "on it first")
   }
   if (!is.null(remedy)) paste(": call", remedy)
+}
+
+# Whether x is on the device, and has no attribute that could hold another array.
+is_bare_array <- function(x) {
+  is_operand(x) && is.object(x) && .Call(C_is_resident, x) &&
+    length(attributes(x)) == 1L + is.array(x)
 }
 
 # Applies `convert` to each array in x: x itself, the elements of lists, and attributes.

@@ -7,10 +7,9 @@ distribution_operands <- function(name) {
   setdiff(names(formals(home_function(name))), distribution_options)
 }
 
-# A method with the arguments of R's function.
-distribution_method <- function(name) {
-  arguments <- formals(home_function(name))
-  symbols <- sapply(names(arguments), as.name)
+# The call of the short path, in terms of the arguments of R's function.
+distribution_call <- function(name) {
+  symbols <- sapply(names(formals(home_function(name))), as.name)
   numbers <- symbols[distribution_operands(name)]
   # The gamma distribution's `scale` defaults to 1 / rate.
   has_rate_and_scale <- all(c("rate", "scale") %in% names(numbers))
@@ -18,27 +17,31 @@ distribution_method <- function(name) {
   if (name == "besselK") {
     operands[[3L]] <- quote(as.logical(expon.scaled))
   }
-  options <- symbols[names(symbols) %in% c("lower.tail", "log", "log.p")]
-  names(options) <- sub("log.p", "log", names(options), fixed = TRUE)
-  options$rare <- if (has_rate_and_scale) {
-    quote(!missing(rate) && !missing(scale))
+  usual <- if (has_rate_and_scale) {
+    quote(missing(rate) || missing(scale))
   } else if ("ncp" %in% names(symbols)) {
-    quote(!missing(ncp))
+    quote(missing(ncp))
   }
-  on_device <- as.call(c(quote(map_distribution), name, as.call(c(quote(list), operands)), options))
-  as.function(c(arguments, on_device), envir = topenv())
+  flags <- list(symbols[["lower.tail"]] %or% TRUE, symbols[["log"]] %or% symbols[["log.p"]] %or% FALSE)
+  code <- as.call(c(quote(distribution), name, as.call(c(quote(list), operands)), flags))
+  if (is.null(usual)) code else call("if", usual, code)
+}
+
+# A method with the arguments of R's function. It meets buffers, which by now it has read as arrays.
+distribution_method <- function(name) {
+  code <- distribution_call(name)
+  is_conditional <- identical(code[[1L]], quote(`if`))
+  numbers <- (if (is_conditional) code[[3L]] else code)[[3L]]
+  rare <- if (is_conditional) call("!", code[[2L]]) else FALSE
+  body <- call(
+    "{", quick_step(list(name = name, quick = code)),
+    call("unusual_distribution", name, numbers, rare)
+  )
+  as.function(c(formals(home_function(name)), body), envir = topenv())
 }
 
 # A `rare` call goes through the host.
-map_distribution <- function(name, numbers, lower.tail = TRUE, log = FALSE, rare = FALSE) {
-  if (!rare) {
-    result <- .Call(
-      C_map_distribution, name, numbers, lower.tail, log, distribution_version_flags()
-    )
-    if (!is.null(result)) {
-      return(result)
-    }
-  }
+unusual_distribution <- function(name, numbers, rare) {
   original <- home_function(name)
   given <- given_arguments(names(formals(original)), parent.frame())
   if (any_blocks(given)) {

@@ -24,6 +24,10 @@ wants_plain_subset <- function(frame) is_frame_of(frame, base::rank)
 # Some versions of R keep cbind()'s `deparse.level` in its frame, and do not pass it to the method.
 given_deparse_level <- function(passed) {
   generic <- sys.parent() - 1L
+  kept <- if (generic > 0L) .Call(C_peek_variable, quote(deparse.level), sys.frame(generic), FALSE)
+  if (length(kept) == 0L || identical(kept[[1L]], passed)) {
+    return(passed)
+  }
   called <- is_frame_of(generic, base::cbind) || is_frame_of(generic, base::rbind)
   if (called) sys.frame(generic)$deparse.level else passed
 }

@@ -25,7 +25,7 @@ is_bare_wrapper <- function(f) {
 internal_reference <- function(name) call(":::", quote(cuarray), as.name(name))
 
 # Code that ends a call by dispatching it, if one of its operands is on the device.
-guard_code <- function(row, f) {
+guard_code <- function(row, f, is_own = FALSE) {
   arguments <- names(formals(f))
   operands <- intersect(row$operands, arguments)
   operands <- if (length(operands) > 0L) operands else arguments[[1L]]
@@ -39,7 +39,9 @@ guard_code <- function(row, f) {
   if (!is.null(object_test(operands))) {
     test <- call("&&", object_test(operands, !is_bare_wrapper(f)), test)
   }
-  call("if", test, dispatch_code(row, quote(.kind)))
+  # The short path needs the arguments of R's own function.
+  quick <- if (is_own) quick_step(row, internal_reference)
+  call("if", test, as.call(c(as.name("{"), quick, dispatch_code(row, quote(.kind)))))
 }
 
 # Without return(), R CMD check would take which.max for a method of which.
@@ -55,6 +57,7 @@ with_required_dots <- function(f, row) {
 }
 
 with_guard <- function(f, row) {
+  is_own <- identical(f, home_function(row$name))
   f <- with_required_dots(f, row)
   if (is.primitive(f)) {
     operands <- lapply(row$operands, as.name)
@@ -63,7 +66,7 @@ with_guard <- function(f, row) {
   }
   if (is.null(row$after)) {
     register_methods(row, f)
-    body(f) <- call("{", guard_code(row, f), body(f))
+    body(f) <- call("{", guard_code(row, f, is_own), body(f))
   } else {
     body(f) <- bquote({
       .value <- .(body(f))
@@ -147,11 +150,11 @@ exported_generic <- function(row) {
     arguments <- c(arguments, formals(function(...) NULL))
   }
   values <- lapply(row$operands, given_value)
-  kind <- bquote(
-    .Call(C_leading_kind, list(..(values)), .(row$kinds)) %or% .Call(C_host_kind, list(..(values))),
-    splice = TRUE
-  )
-  body <- as.call(c(as.name("{"), shortcut, dispatch_code(row, kind)))
+  steps <- bquote(splice = TRUE, {
+    .kind <- .Call(C_leading_kind, list(..(values)), .(row$kinds))
+    if (is.null(.kind)) .kind <- .Call(C_host_kind, list(..(values))) else .(quick_step(row))
+  })
+  body <- as.call(c(as.name("{"), shortcut, as.list(steps)[-1L], dispatch_code(row, quote(.kind))))
   as.function(c(arguments, body), topenv())
 }
 

@@ -82,12 +82,7 @@ reading_methods <- function(methods, row) {
     }
   }
   if (!is.null(row$quick)) {
-    body(methods$array) <- bquote({
-      if (!is.null(.value <- .(quick_code(row$quick, row$name)))) {
-        return(.value)
-      }
-      .(body(methods$array))
-    })
+    body(methods$array) <- call("{", quick_step(row), body(methods$array))
   }
   if (is.null(methods$buffer)) {
     methods$buffer <- methods$array
@@ -95,13 +90,18 @@ reading_methods <- function(methods, row) {
   methods
 }
 
-quick_code <- function(code, name) {
-  if (identical(code[[1L]], quote(`if`))) {
-    return(call("if", code[[2L]], quick_code(code[[3L]], name)))
+# Code that ends a call if the row's short path takes it. `refer` gives code for a routine's name.
+quick_step <- function(row, refer = as.name) {
+  routine_call <- function(code) {
+    if (identical(code[[1L]], quote(`if`))) {
+      return(call("if", code[[2L]], routine_call(code[[3L]])))
+    }
+    as.call(c(quote(.Call), refer(paste0("C_quick_", code[[1L]])), as.list(code)[-1L]))
   }
-  routine <- as.name(paste0("C_quick_", as.character(code[[1L]])))
-  code <- do.call(substitute, list(code, list(.Generic = name)))
-  as.call(c(quote(.Call), routine, as.list(code)[-1L]))
+  if (!is.null(row$quick)) {
+    code <- do.call(substitute, list(routine_call(row$quick), list(.Generic = row$name)))
+    bquote(if (!is.null(.value <- .(code))) return(.value))
+  }
 }
 
 # A method that first reads those of its arguments that are buffers or 64-bit integers.

@@ -23,7 +23,7 @@ elementwise_rows <- function() {
     )
   }
   math <- function(names, ...) {
-    unary(names, array_math, quick = quote(math(.Generic, x, drops_zero_sign(.Generic))), ...)
+    unary(names, array_math, quick = quote(math(.Generic, x, state$unsigned_zeros[[.Generic]])), ...)
   }
   c(
     operator(c("+", "-"), "sign"),
@@ -42,7 +42,10 @@ elementwise_rows <- function() {
     unary("log", array_log, kernel = NULL),
     unary(c("Re", "Im", "Mod", "Arg", "Conj"), array_complex),
     unary(c("is.na", "is.nan", "is.finite", "is.infinite"), array_predicate, read = "unrounded"),
-    masks("atan2", c("y", "x"), lazy = TRUE, array = array_atan2, blocks = blocks_atan2),
+    masks(
+      "atan2", c("y", "x"), lazy = TRUE, quick = quote(pair(.Generic, y, x)), array = array_atan2,
+      blocks = blocks_atan2
+    ),
     masks(
       c("pmax", "pmin"), "...", lazy = TRUE, quick = quote(extremes(.Generic, list(...), na.rm)),
       array = array_pmin_pmax, blocks = array_pmin_pmax
@@ -79,7 +82,7 @@ distribution_rows <- function() {
     method <- distribution_method(name)
     masks(
       name, distribution_operands(name), lazy = TRUE, kernel = "distribution", array = method,
-      blocks = method
+      blocks = method, quick = distribution_call(name)
     )
   })
   unlist(each, recursive = FALSE)
@@ -130,7 +133,7 @@ shape_rows <- function() {
     rows("aperm", lazy = TRUE, array = array_aperm),
     rows(
       "rep", lazy = TRUE, array = array_rep, sparse = on_dense,
-      quick = quote(repeated(x, times, if (!missing(length.out)) length.out %or% NA, each))
+      quick = quote(repeated(x, times, length.out, each, !missing(length.out)))
     ),
     rows(c("rep.int", "rep_len"), lazy = TRUE, array = array_rep_values, sparse = on_dense),
     rows("c", quick = quote(concatenate(list(...))), array = array_c),
@@ -142,11 +145,11 @@ shape_rows <- function() {
     ),
     masks(
       "matrix", "data", lazy = TRUE, array = array_matrix,
-      quick = quote(matrix(
-        data, if (!missing(nrow)) nrow %or% NA, if (!missing(ncol)) ncol %or% NA, byrow, dimnames
-      ))
+      quick = quote(matrix(data, nrow, ncol, byrow, dimnames, missing(nrow), missing(ncol)))
     ),
-    masks("array", "data", lazy = TRUE, array = array_array),
+    masks(
+      "array", "data", lazy = TRUE, quick = quote(array(data, dim, dimnames)), array = array_array
+    ),
     masks(c("row", "col"), "x", lazy = TRUE, array = array_row_col),
     masks("lower.tri", "x", lazy = TRUE, array = array_lower_tri),
     masks("upper.tri", "x", lazy = TRUE, array = array_upper_tri),
@@ -167,7 +170,7 @@ summary_rows <- function() {
       c("sum", "prod", "min", "max", "any", "all"), slices = "na.rm",
       quick = quote(summary(.Generic, list(...), na.rm))
     ),
-    whole("range"),
+    whole("range", quick = quote(range(list(...), na.rm))),
     rows(
       "mean", read = "borrowed", slices = "na.rm", array = array_mean, sparse = sliced_mean,
       blocks = sliced_mean, quick = quote(if (missing(trim)) summary(.Generic, list(x), na.rm))

@@ -90,7 +90,7 @@ SEXP to_host(SEXP x, bool for_labels) {
   // The device computes while R finds the memory.
   const NodePtr values = ready_for_download(resident(x));
   const Rcpp::Shield<SEXP> out(new_plain_vector(values->type, values->length));
-  unshared_from_r([&] {
+  with_r([&] {
     SHALLOW_DUPLICATE_ATTRIB(out, x);
     return without_class(out);
   });

@@ -2,6 +2,7 @@
 
 #include <R_ext/Rdynload.h>
 
+#include <csetjmp>
 #include <csignal>
 #include <new>
 #include <vector>
@@ -29,6 +30,35 @@ SEXP evaluate_in_package(SEXP call) {
 }
 
 }  // namespace
+
+SEXP unwind_protect(SEXP (*work)(void* data), void* data) {
+  // One token serves until a jump takes it, or a nested call needs another.
+  static SEXP spare = nullptr;
+  SEXP token = std::exchange(spare, nullptr);
+  if (token == nullptr) {
+    R_PreserveObject(token = R_MakeUnwindCont());
+  }
+  std::jmp_buf landing;
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): an exception cannot cross R's frames.
+  if (setjmp(landing) != 0) {
+    throw Rcpp::LongjumpException(token);
+  }
+  const auto leave = [](void* to, Rboolean jumps) {
+    if (jumps != FALSE) {
+      std::longjmp(*static_cast<std::jmp_buf*>(to), 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
+    }
+  };
+  SEXP value = R_UnwindProtect(work, data, leave, &landing, token);
+  // The token would keep the value alive, and make it count as shared.
+  if (TYPEOF(token) == LISTSXP) {
+    SETCAR(token, R_NilValue);
+  }
+  if (spare != nullptr) {
+    R_ReleaseObject(spare);
+  }
+  spare = token;
+  return value;
+}
 
 SEXP call_package(const char* name, SEXP argument) {
   return with_r([&] {

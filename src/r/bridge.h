@@ -13,23 +13,13 @@
 
 namespace cuarray::r {
 
+// As Rcpp::unwindProtect(), but with no new R object for each call.
+SEXP unwind_protect(SEXP (*work)(void* data), void* data);
+
 // Runs code that may raise an R error. That code must not own objects with destructors.
 template <class Work>
 SEXP with_r(Work work) {
-  return Rcpp::unwindProtect([](void* data) -> SEXP { return (*static_cast<Work*>(data))(); },
-                             &work);
-}
-
-// The same for a vector that R code may go on to change. One that has been with_r()'s value counts
-// as shared, so its first change would copy it.
-template <class Work>
-SEXP unshared_from_r(Work work) {
-  SEXP value = nullptr;
-  with_r([&] {
-    value = work();
-    return R_NilValue;
-  });
-  return value;
+  return unwind_protect([](void* data) -> SEXP { return (*static_cast<Work*>(data))(); }, &work);
 }
 
 // Calls one of the package's R functions.

@@ -6,14 +6,16 @@
 #include "core/graph/formula.h"
 #include "core/graph/graph.h"
 #include "distributions/basics.h"
-#include "r/operands.h"
-#include "r/results.h"
+#include "r/quick.h"
 
 namespace cuarray::r {
 namespace {
 
 // R takes the first element of a flag as an integer, and NA as true.
 bool is_set(SEXP flag) {
+  if (const std::optional<bool> plain = flag_of(flag)) {
+    return *plain;
+  }
   bool set = false;
   with_r([&] {
     set = Rf_asInteger(flag) != 0;
@@ -26,8 +28,8 @@ bool is_real_operand(SEXP x) { return is_operand(x) && TYPEOF(x) != CPLXSXP && X
 
 // A row of the table of distributions, of the two or three operands in `list`. Gives NULL for what
 // is left to R code: other classes and types, and empty operands.
-SEXP map_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP log,
-                      int version_flags) {
+SEXP quick_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP log) {
+  static const int version_flags = Rf_asInteger(call_package("distribution_version_flags"));
   const std::vector<SEXP> values = elements_of(list);
   if (!std::all_of(values.begin(), values.end(), is_real_operand)) {
     return R_NilValue;
@@ -50,7 +52,7 @@ SEXP map_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP 
   return new_array_with(is_single(arrays) ? convert(result, arrays) : result,
                         [&](SEXP x) { SHALLOW_DUPLICATE_ATTRIB(x, longest); });
 }
-CUARRAY_EXPORT(map_distribution);
+CUARRAY_EXPORT(quick_distribution);
 
 }  // namespace
 }  // namespace cuarray::r

@@ -101,7 +101,7 @@ void register_plain_vectors(DllInfo* dll) {
 SEXP new_plain_vector(DType type, Length length) {
   const std::size_t bytes = length * element_bytes(type);
   if (bytes < kSmallestOwnBytes) {
-    return unshared_from_r([&] { return Rf_allocVector(vector_type(type), length); });
+    return with_r([&] { return Rf_allocVector(vector_type(type), length); });
   }
   const R_altrep_class_t altrep_class = class_for(type);
   const RequestScope scope(sizeof(Header) + bytes);
@@ -113,7 +113,7 @@ SEXP new_plain_vector(DType type, Length length) {
     throw_host_out_of_memory(bytes);
   }
   *static_cast<Header*>(request.block) = {request.bytes, length};
-  return unshared_from_r([&] {
+  return with_r([&] {
     // From here on a finalizer frees whatever it finds.
     const std::size_t taken = std::exchange(request.bytes, 0);
     SEXP pointer = PROTECT(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));

@@ -5,13 +5,13 @@
 namespace cuarray::r {
 namespace {
 
-// A function of doubles, or of floats.
-SEXP quick_math(SEXP name, SEXP x, bool drops_zero_sign) {
+// A function of doubles, or of floats. The last argument is NULL for "no".
+SEXP quick_math(SEXP name, SEXP x, SEXP drops_zero_sign) {
   if (TYPEOF(x) != REALSXP || !is_usual(x)) {
     return R_NilValue;
   }
   NodePtr values = operand(x);
-  if (drops_zero_sign) {
+  if (drops_zero_sign != R_NilValue) {
     values = operate(Op::add, values, constant(values->type, 0, values->length));
   }
   return new_array_with(operate(op_named(text_of(name)), values),

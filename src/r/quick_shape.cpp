@@ -36,10 +36,8 @@ SEXP quick_transpose(SEXP x) {
 }
 CUARRAY_EXPORT(quick_transpose);
 
-// `length` is NULL unless it was given.
-SEXP quick_repeated(SEXP x, SEXP times, SEXP length, SEXP each) {
+SEXP quick_repeated(SEXP x, SEXP times, SEXP length, SEXP each, bool is_cut) {
   const Length repeats = count_of(each);
-  const bool is_cut = length != R_NilValue;
   if (!is_usual(x) || names_of(x) != R_NilValue || repeats == 0 ||
       count_of(is_cut ? length : times) == 0) {
     return R_NilValue;
@@ -50,15 +48,15 @@ SEXP quick_repeated(SEXP x, SEXP times, SEXP length, SEXP each) {
 }
 CUARRAY_EXPORT(quick_repeated);
 
-// An extent is NULL unless it was given.
-SEXP quick_matrix(SEXP x, SEXP nrow, SEXP ncol, SEXP by_row, SEXP labels) {
+SEXP quick_matrix(SEXP x, SEXP nrow, SEXP ncol, SEXP by_row, SEXP labels, bool lacks_nrow,
+                  bool lacks_ncol) {
   Length rows = count_of(nrow);
-  Length columns = nrow == R_NilValue && ncol == R_NilValue ? 1 : count_of(ncol);
-  if (!is_usual(x) || labels != R_NilValue || !flag_of(by_row) || rows + columns == 0) {
+  Length columns = count_of(ncol);
+  if (!is_usual(x) || labels != R_NilValue || !flag_of(by_row) || rows * columns == 0) {
     return R_NilValue;
   }
-  rows = nrow == R_NilValue ? XLENGTH(x) / columns : rows;
-  columns = ncol == R_NilValue && rows > 0 ? XLENGTH(x) / rows : columns;
+  rows = lacks_nrow ? XLENGTH(x) / columns : rows;
+  columns = lacks_ncol && !lacks_nrow ? XLENGTH(x) / rows : columns;
   if (std::min(rows, columns) == 0 || std::max(rows, columns) > scalar::kMaxInt ||
       rows * columns % XLENGTH(x) != 0) {
     return R_NilValue;
@@ -69,6 +67,25 @@ SEXP quick_matrix(SEXP x, SEXP nrow, SEXP ncol, SEXP by_row, SEXP labels) {
       [&](SEXP result) { set_matrix_shape(result, rows, columns); });
 }
 CUARRAY_EXPORT(quick_matrix);
+
+SEXP quick_array(SEXP x, SEXP dim, SEXP labels) {
+  const bool is_numeric = TYPEOF(dim) == INTSXP || TYPEOF(dim) == REALSXP;
+  if (!is_usual(x) || labels != R_NilValue || !is_numeric || Rf_isObject(dim) != FALSE ||
+      XLENGTH(dim) == 0 || names_of(dim) != R_NilValue) {
+    return R_NilValue;
+  }
+  std::vector<Length> extents;
+  double length = 1;
+  for (R_xlen_t k = 0; k < XLENGTH(dim); ++k) {
+    const double extent = TYPEOF(dim) == INTSXP ? INTEGER_ELT(dim, k) : REAL_ELT(dim, k);
+    extents.push_back(extent >= 1 && extent <= scalar::kMaxInt ? static_cast<Length>(extent) : 0);
+    length *= static_cast<double>(extents.back());
+  }
+  return length != static_cast<double>(XLENGTH(x))
+             ? R_NilValue
+             : new_array_with(operand(x), [&](SEXP result) { set_dim(result, extents); });
+}
+CUARRAY_EXPORT(quick_array);
 
 // diag() of one argument.
 SEXP quick_diagonal(SEXP x) {

@@ -43,6 +43,22 @@ SEXP quick_summary(SEXP name, SEXP list, SEXP skip_missing) {
 }
 CUARRAY_EXPORT(quick_summary);
 
+SEXP quick_range(SEXP list, SEXP skip_missing) {
+  const std::optional<bool> skips = flag_of(skip_missing);
+  SEXP x = XLENGTH(list) == 1 ? VECTOR_ELT(list, 0) : R_NilValue;
+  if (TYPEOF(x) != REALSXP || !is_usual(x) || !skips) {
+    return R_NilValue;
+  }
+  const std::array ends{reduced(operand(x), Reducer::Minimum, *skips),
+                        reduced(operand(x), Reducer::Maximum, *skips)};
+  return ends[0] > ends[1] ? R_NilValue : with_r([&] {
+    SEXP range = Rf_allocVector(REALSXP, 2);
+    std::copy(ends.begin(), ends.end(), REAL(range));
+    return range;
+  });
+}
+CUARRAY_EXPORT(quick_range);
+
 // which.min() and which.max().
 SEXP quick_position(SEXP name, SEXP x) {
   if (!is_usual_real(x) || names_of(x) != R_NilValue || XLENGTH(x) > scalar::kMaxInt) {
@@ -63,8 +79,7 @@ SEXP quick_which(SEXP x) {
 }
 CUARRAY_EXPORT(quick_which);
 
-// var() of a vector, or sd(). Values that are missing, or whose squares leave the range of doubles,
-// are left to R/stats-slices.R.
+// var() of a vector, or sd(). Values whose squares overflow are left to R/stats-slices.R.
 SEXP quick_spread(SEXP name, SEXP x) {
   if (!is_usual_real(x) || dim_of(x) != R_NilValue || XLENGTH(x) < 2) {
     return R_NilValue;
@@ -74,7 +89,8 @@ SEXP quick_spread(SEXP name, SEXP x) {
   const NodePtr gaps = operate(Op::subtract, values, recycle(centre, values->length));
   const double squares = reduced(operate(Op::multiply, gaps, gaps), Reducer::Sum, false);
   if (!std::isfinite(squares)) {
-    return R_NilValue;
+    const bool is_missing = reduced(operate(Op::is_na, values), Reducer::Any, false) != 0;
+    return is_missing ? number_of(NA_REAL, DType::float64) : R_NilValue;
   }
   const double variance = squares / static_cast<double>(values->length - 1);
   return number_of(text_of(name) == "sd" ? std::sqrt(variance) : variance, DType::float64);

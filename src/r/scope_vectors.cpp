@@ -89,7 +89,7 @@ CUARRAY_EXPORT(scope_operand);
 // A method's result as a vector of the scope, with these classes.
 SEXP scope_result(SEXP x, SEXP classes) {
   const NodePtr node = resident(x);
-  return unshared_from_r([&] {
+  return with_r([&] {
     SEXP vector = PROTECT(new_vector(node));
     array_of(vector).join_scope();
     SHALLOW_DUPLICATE_ATTRIB(vector, x);

@@ -9,6 +9,7 @@
 
 #include "core/memory/transfer.h"
 #include "r/altrep.h"
+#include "r/bindings.h"
 #include "r/operands.h"
 
 namespace cuarray::r {
@@ -197,17 +198,19 @@ CUARRAY_EXPORT_PLAIN(subscripts_in);
 
 SEXP subscripts_in(SEXP frame, int count) {
   return with_r([&] {
-    static SEXP missing = Rf_install("missing");
+    static std::vector<SEXP> symbols;
     SEXP values = PROTECT(Rf_allocVector(VECSXP, count));
     for (int k = 0; k < count; ++k) {
-      std::array<char, 16> name{'.', '.'};
-      std::to_chars(&name[2], &name.back(), k + 1);
-      SEXP symbol = Rf_install(name.data());
-      SEXP test = PROTECT(Rf_lang2(missing, symbol));
-      SET_VECTOR_ELT(
-          values, k,
-          Rf_asLogical(Rf_eval(test, frame)) == TRUE ? R_MissingArg : Rf_eval(symbol, frame));
-      UNPROTECT(1);
+      if (static_cast<std::size_t>(k) == symbols.size()) {
+        std::array<char, 16> name{'.', '.'};
+        std::to_chars(&name[2], &name.back(), k + 1);
+        symbols.push_back(Rf_install(name.data()));
+      }
+      const Binding found = dot_binding(k, frame);
+      const bool is_empty =
+          found.kind == Binding::missing ||
+          (found.kind == Binding::delayed && is_missing(found.value, found.scope));
+      SET_VECTOR_ELT(values, k, is_empty ? R_MissingArg : Rf_eval(symbols[k], frame));
     }
     UNPROTECT(1);
     return values;

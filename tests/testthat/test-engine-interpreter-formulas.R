@@ -4,7 +4,7 @@ test_that("distributions and draws give the same bits either way", {
     expand.grid(c(awkward, runif(9), 30), c(0, 0.4, 3, 900, NA), c(0.2, 5, NaN)), as_gpu
   )
   for (name in intersect(cuarray:::rows_with("kernel"), cuarray:::rows_with("is_mask"))) {
-    formula <- function(flag) .Call(cuarray:::C_map_distribution, name, numbers, !flag, flag, 0L)
+    formula <- function(flag) .Call(cuarray:::C_quick_distribution, name, numbers, !flag, flag)
     expect_same_bits(list(formula(FALSE), formula(TRUE)), name)
   }
   expect_same_bits(list(gpu_runif(3001), gpu_rnorm(3001), gpu_rexp(3001), gpu_rlnorm(3001)))

@@ -58,7 +58,7 @@ test_that("every distribution and special function compiles for the GPU", {
         gpu_eval(Reduce(
           `+`,
           lapply(group, function(name) {
-            .Call(cuarray:::C_map_distribution, name, list(x, x, x), TRUE, FALSE, FALSE)
+            .Call(cuarray:::C_quick_distribution, name, list(x, x, x), TRUE, FALSE)
           })
         ))
       }
