@@ -110,13 +110,10 @@ shared_extent <- function(values, vectors, shared) {
   size
 }
 
-# Those of the first matrix that has any, or else the names of the first vector of full length.
+# Those of the first matrix, or vector of full length, that has any.
 shared_labels <- function(values, vectors, shared, size) {
-  candidates <- c(
-    lapply(values[!vectors], function(x) dimnames(x)[[shared]]),
-    lapply(values[vectors & lengths(values) == size], names)
-  )
-  Find(Negate(is.null), candidates)
+  labels_of <- function(x, is_vector) if (is_vector) names(x) else dimnames(x)[[shared]]
+  Find(function(labels) length(labels) == size, Map(labels_of, values, vectors))
 }
 
 joined_labels <- function(values, vectors, along, counts) {

@@ -45,7 +45,7 @@ newton <- function(probabilities, information, score) {
 
 descent <- function(gradient, shrunk) {
   bquote({
-    b <- gpu_zeros(ncol(x))
+    b <- gpu_array(0, ncol(x))
     for (step in 1:500) {
       z <- b - .(gradient)
       b <- .(shrunk)
@@ -198,7 +198,7 @@ programs <- list(
   least_squares = alist(
     tall(),
     lm.fit = lm.fit(x, y)$coefficients, qr.solve = qr.solve(x, y), qr.coef = qr.coef(qr(x), y),
-    lm.wfit = lm.wfit(x, y, gpu_ones(nrow(x)))$coefficients
+    lm.wfit = lm.wfit(x, y, gpu_array(1, nrow(x)))$coefficients
   ),
   logistic = list(
     quote(tall()),

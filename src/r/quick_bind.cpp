@@ -49,16 +49,15 @@ class Bound {
     return is_matrix(x) ? INTEGER_ELT(dim_of(x), 1 - shared_) : 1;
   }
 
-  // Those of the first matrix that has any, or else the names of the first vector of full length.
+  // Those of the first matrix, or vector of full length, that has any.
   [[nodiscard]] SEXP shared_labels(Length size) const {
-    SEXP of_vector = R_NilValue;
     for (SEXP x : values_) {
-      if (labels_along(x, shared_) != R_NilValue) {
-        return labels_along(x, shared_);
+      SEXP labels = is_matrix(x) ? labels_along(x, shared_) : names_of(x);
+      if (Rf_xlength(labels) == size) {
+        return labels;
       }
-      of_vector = of_vector == R_NilValue && XLENGTH(x) == size ? names_of(x) : of_vector;
     }
-    return of_vector;
+    return R_NilValue;
   }
 
   // This may raise an R error.

@@ -16,7 +16,7 @@ class BranchReader {
  public:
   explicit BranchReader(SEXP test) : length_(XLENGTH(test)), dim_(dim_of(test)) {}
 
-  [[nodiscard]] Outcome of_argument(SEXP symbol, SEXP frame) const {
+  [[nodiscard]] Outcome of_argument(SEXP symbol, SEXP frame) {
     const Binding found = binding_in(symbol, frame);
     return found.kind == Binding::delayed ? of_code(found.value, found.scope) : of_binding(found);
   }
@@ -35,7 +35,7 @@ class BranchReader {
     return found.has_value() ? of_value(found.value) : Outcome::unknown;
   }
 
-  [[nodiscard]] Outcome of_code(SEXP code, SEXP scope) const {
+  [[nodiscard]] Outcome of_code(SEXP code, SEXP scope) {
     if (TYPEOF(code) == LANGSXP) {
       return of_call(code, scope);
     }
@@ -46,8 +46,9 @@ class BranchReader {
     return owner == nullptr ? Outcome::unknown : of_binding(binding_in(code, owner));
   }
 
-  [[nodiscard]] Outcome of_call(SEXP call, SEXP scope) const {
-    SEXP owner = TYPEOF(CAR(call)) == SYMSXP ? owner_of(CAR(call), scope) : nullptr;
+  [[nodiscard]] Outcome of_call(SEXP call, SEXP scope) {
+    SEXP owner =
+        TYPEOF(CAR(call)) == SYMSXP && calls_left_-- > 0 ? owner_of(CAR(call), scope) : nullptr;
     if ((owner != R_BaseEnv && owner != R_BaseNamespace) ||
         Rf_isPrimitive(binding_in(CAR(call), owner).value) == FALSE) {
       return Outcome::unknown;
@@ -71,6 +72,7 @@ class BranchReader {
 
   Length length_;
   SEXP dim_;
+  int calls_left_ = 64;
 };
 
 SEXP quick_ifelse(SEXP test, SEXP frame) {
@@ -78,7 +80,7 @@ SEXP quick_ifelse(SEXP test, SEXP frame) {
   if (TYPEOF(test) != LGLSXP || !is_usual(test)) {
     return R_NilValue;
   }
-  const BranchReader reader(test);
+  BranchReader reader(test);
   if (reader.of_argument(names[0], frame) == Outcome::unknown ||
       reader.of_argument(names[1], frame) == Outcome::unknown) {
     return R_NilValue;
