@@ -192,7 +192,10 @@ summary_rows <- function() {
     ),
     rows("diff", adds = TRUE, array = array_diff, sparse = sparse_diff),
     rows("rowsum", adds = TRUE, array = array_rowsum),
-    masks("apply", "X", array = array_apply, blocks = blocks_apply)
+    masks(
+      "apply", "X", quick = quote(if (nargs() == 3L) apply(X, MARGIN, FUN)), array = array_apply,
+      blocks = blocks_apply
+    )
   )
 }
 

@@ -94,9 +94,8 @@ Sums, matrix products, maths functions and complex arithmetic agree to rounding.
 \item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision. A
 GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
 \item An operation on both NA and NaN may give either, as in R on different platforms.
-\item Complex \code{asinh()}, \code{acosh()} and \code{atanh()} at an infinity or a pole give the limit, where R has
-a NaN part. The infinite part of a complex NaN can have the other sign, and \code{atan2()} on its
-branch cut can take the other side.
+\item The infinite part of a complex NaN can have the other sign, and \code{atan2()} of complex numbers on
+its branch cut can take the other side.
 \item Sums and means compensate for rounding error. So \code{scale()} gives NaN for every constant column,
 where R's rounding can give 1 or -1 in a column of thousands of rows.
 \item \code{prod()} does not take its factors in order. It gives the true product where R's running one

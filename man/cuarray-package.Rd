@@ -52,6 +52,10 @@ These are read once, when the first array is made.
 \item{\code{CUARRAY_MEMORY_LIMIT}}{The most bytes that arrays may hold, on either back end.}
 \item{\code{CUARRAY_CACHE_DIR}}{Where compiled kernels are kept, up to about 256 MiB. The default is
 \code{tools::R_user_dir("cuarray", "cache")}.}
+\item{\code{CUARRAY_COMPILE}}{When a GPU's kernels are compiled. With \code{auto}, the default, a slower
+general kernel runs at once, while one that is large or often used is compiled in the background.
+\code{always} waits for each compilation, which suits timing, and \code{never} keeps to the general kernels
+wherever there are any. The results are the same.}
 }
 Under \verb{R CMD check} there are at most two threads, and the default cache is temporary.
 }

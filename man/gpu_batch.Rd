@@ -69,7 +69,7 @@ one as a \code{gpuArray}. \code{as_host()} and \code{as.list()} give a list of p
 runs on the host. \code{names()}, \code{anyNA()} and \code{all.equal()} work too. Arithmetic, \code{c()} and
 assignment to elements are errors, and \code{identical()} asks whether two batches share memory.
 
-The first use of each size of matrix can take a few seconds, to compile its kernels. Workspace is
+The first use of a size can take a few seconds for floats or complex numbers. Workspace is
 sized for the most rows and the most columns, so do not mix very tall and very wide slices.
 }
 \examples{

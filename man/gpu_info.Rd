@@ -29,7 +29,7 @@ use; see \code{\link[=gpu_set_device]{gpu_set_device()}}), \code{threads}, \code
 \item{\code{uploads}, \code{downloads}, \code{bytes_uploaded}, \code{bytes_downloaded}}{Transfers of array data,
 not counting single numbers, or indices downloaded only to select names.}
 \item{\code{launches}}{Kernels and matrix products.}
-\item{\code{compiles}}{Kernels compiled because they were not in the cache.}
+\item{\code{compiles}}{Kernels that were sent to a compiler.}
 \item{\code{collections}}{Times that cuarray ran R's garbage collector.}
 \item{\code{bytes_live}, \code{bytes_peak}, \code{bytes_allocated}}{Device memory held by arrays now
 (including garbage not yet collected), at the peak, and summed over all allocations.}

@@ -27,8 +27,8 @@ constexpr std::size_t kLibraryBytes = std::size_t{1} << 30;
 // The driver takes as long over a small block as over a launch, so those are kept for their next
 // use. All work is on one stream, which makes that safe at once.
 constexpr std::size_t kLargestSpareBytes = std::size_t{1} << 20;
-constexpr std::size_t kMaxSpareBytes = std::size_t{128} << 20;
-constexpr std::size_t kMaxSpares = 4096;
+constexpr std::size_t kMaxSpareBytes = std::size_t{256} << 20;
+constexpr std::size_t kMaxSpares = 65536;
 
 cudaDeviceProp properties_of(int ordinal) {
   cudaDeviceProp properties{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/libraries.h"
+#include "cuda/small_product.h"
 #include "cuda/tall_product.h"
 #include "cuda/transpose_triangle.h"
 
@@ -91,7 +92,7 @@ void solve_as(const Triangle& a, const MatrixRef& b, cublasHandle_t handle, T on
 }  // namespace
 
 void multiply(const MatrixProduct& product, const Device& device) {
-  if (multiply_if_tall(product, device)) {
+  if (multiply_if_tall(product, device) || multiply_if_small(product, device)) {
     return;
   }
   multiply_in_cublas(product, blas_handle(device));

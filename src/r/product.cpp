@@ -1,6 +1,7 @@
 // The routines for matrix products.
 #include "core/algebra/product.h"
 
+#include "r/product.h"
 #include "r/quick.h"
 
 namespace cuarray::r {
@@ -37,6 +38,10 @@ Side side_of(SEXP x, int kept, bool is_outer) {
 
 // A GPU's product of floats loses NA, so R code has to see those unless `takes_floats`.
 SEXP quick_product(SEXP name, SEXP x, SEXP y, bool takes_floats) {
+  if (TYPEOF(x) == S4SXP) {
+    return text_of(name) == "tcrossprod" ? R_NilValue
+                                         : quick_sparse_product(x, y, text_of(name) == "crossprod");
+  }
   y = y == R_NilValue && text_of(name) != "%*%" ? x : y;
   if (!is_usual(x) || !is_usual(y) || !has_usual_shape(x) || !has_usual_shape(y)) {
     return R_NilValue;

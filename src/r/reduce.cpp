@@ -59,6 +59,19 @@ SEXP quick_sums(SEXP name, SEXP x, SEXP skip_missing) {
 }
 CUARRAY_EXPORT(quick_sums);
 
+SEXP quick_apply(SEXP x, SEXP margin, SEXP function) {
+  const Length along = count_of(margin);
+  if (TYPEOF(x) == REALSXP && is_usual(x) && has_usual_shape(x) && (along == 1 || along == 2)) {
+    for (const char* name : {"sum", "mean", "min", "max", "prod"}) {
+      if (function == Rf_findFun(Rf_install(name), R_BaseEnv)) {
+        return reduce_margin(x, name, static_cast<int>(along), Rf_ScalarLogical(FALSE));
+      }
+    }
+  }
+  return R_NilValue;
+}
+CUARRAY_EXPORT(quick_apply);
+
 SEXP element(SEXP x, Length position) {
   const NodePtr values = operand(x);
   return plain_scalar(element_at(values, position - 1), values->type);

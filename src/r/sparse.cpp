@@ -11,6 +11,7 @@
 #include "cuda/backend.h"
 #include "r/cell.h"
 #include "r/operands.h"
+#include "r/product.h"
 #include "r/results.h"
 
 namespace cuarray::r {
@@ -39,38 +40,6 @@ SEXP layout_times_dense(SEXP layout, SEXP dense, Length vectors, SEXP attributes
 }
 CUARRAY_EXPORT(layout_times_dense);
 
-// A gpuSparse or its transpose, whose rows are at hand, times a vector or a bare column. For all
-// else it gives NULL.
-SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
-  if (!is_sparse(x) || !is_operand(y) || holds_exact_integers(y) ||
-      Rf_length(Rf_getAttrib(y, R_DimSymbol)) > 2 || Rf_ncols(y) != 1 ||
-      Rf_getAttrib(y, R_DimNamesSymbol) != R_NilValue) {
-    return R_NilValue;
-  }
-  static const std::array kNames{Rf_install("ptr"), Rf_install("by_column"), Rf_install("Dimnames"),
-                                 Rf_install("own"), Rf_install("crossed")};
-  SEXP cache = cell_cache(Rf_getAttrib(x, kNames[0]));
-  SEXP wanted =
-      (Rf_asLogical(Rf_getAttrib(x, kNames[1])) == TRUE) == transposed ? kNames[3] : kNames[4];
-  SEXP labels = Rf_getAttrib(x, kNames[2]);
-  if (R_existsVarInFrame(cache, wanted) == FALSE ||
-      Rf_getAttrib(labels, R_NamesSymbol) != R_NilValue) {
-    return R_NilValue;
-  }
-  const SparseMatrix a = matrix_of(Rf_eval(wanted, cache));
-  if (XLENGTH(y) != a.width) {
-    return R_NilValue;
-  }
-  return new_array_with(sparse_times_dense(a, operand(y), 1), [&](SEXP result) {
-    set_dim(result, {a.rows(), 1});
-    if (SEXP of_rows = VECTOR_ELT(labels, transposed ? 1 : 0); of_rows != R_NilValue) {
-      SEXP kept = PROTECT(Rf_allocVector(VECSXP, 2));
-      SET_VECTOR_ELT(kept, 0, of_rows);
-      Rf_setAttrib(result, R_DimNamesSymbol, kept);
-      UNPROTECT(1);
-    }
-  });
-}
 CUARRAY_EXPORT(quick_sparse_product);
 
 Rcpp::List layout_times_layout(SEXP a, SEXP b) {
@@ -190,4 +159,36 @@ void cross_compile_passes(const std::string& type, int capability) {
 CUARRAY_EXPORT(cross_compile_passes);
 
 }  // namespace
+
+SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
+  if (!is_sparse(x) || !is_operand(y) || holds_exact_integers(y) ||
+      Rf_length(Rf_getAttrib(y, R_DimSymbol)) > 2 || Rf_ncols(y) != 1 ||
+      Rf_getAttrib(y, R_DimNamesSymbol) != R_NilValue) {
+    return R_NilValue;
+  }
+  static const std::array kNames{Rf_install("ptr"), Rf_install("by_column"), Rf_install("Dimnames"),
+                                 Rf_install("own"), Rf_install("crossed")};
+  SEXP cache = cell_cache(Rf_getAttrib(x, kNames[0]));
+  SEXP wanted =
+      (Rf_asLogical(Rf_getAttrib(x, kNames[1])) == TRUE) == transposed ? kNames[3] : kNames[4];
+  SEXP labels = Rf_getAttrib(x, kNames[2]);
+  if (R_existsVarInFrame(cache, wanted) == FALSE ||
+      Rf_getAttrib(labels, R_NamesSymbol) != R_NilValue) {
+    return R_NilValue;
+  }
+  const SparseMatrix a = matrix_of(Rf_eval(wanted, cache));
+  if (XLENGTH(y) != a.width) {
+    return R_NilValue;
+  }
+  return new_array_with(sparse_times_dense(a, operand(y), 1), [&](SEXP result) {
+    set_dim(result, {a.rows(), 1});
+    if (SEXP of_rows = VECTOR_ELT(labels, transposed ? 1 : 0); of_rows != R_NilValue) {
+      SEXP kept = PROTECT(Rf_allocVector(VECSXP, 2));
+      SET_VECTOR_ELT(kept, 0, of_rows);
+      Rf_setAttrib(result, R_DimNamesSymbol, kept);
+      UNPROTECT(1);
+    }
+  });
+}
+
 }  // namespace cuarray::r

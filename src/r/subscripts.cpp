@@ -57,12 +57,12 @@ bool has_even_steps(const T* at, R_xlen_t count) {
   using Difference = std::conditional_t<std::is_same_v<T, int>, unsigned, double>;
   constexpr R_xlen_t kStretch = 1024;
   const Difference by = static_cast<Difference>(at[1]) - static_cast<Difference>(at[0]);
-  Difference uneven = 0;
+  std::conditional_t<std::is_same_v<T, int>, int, Length> uneven = 0;
   for (R_xlen_t first = 1; first < count && uneven == 0; first += kStretch) {
     const R_xlen_t end = std::min(first + kStretch, count);
-#pragma omp simd reduction(+ : uneven)
+#pragma omp simd reduction(| : uneven)
     for (R_xlen_t k = first; k < end; ++k) {
-      uneven += static_cast<Difference>(at[k]) - static_cast<Difference>(at[k - 1]) == by ? 0 : 1;
+      uneven |= static_cast<Difference>(at[k]) - static_cast<Difference>(at[k - 1]) == by ? 0 : -1;
     }
   }
   return uneven == 0;

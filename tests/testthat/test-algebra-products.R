@@ -182,3 +182,19 @@ test_that("bad operands are refused by name", {
   expect_error(x %*% x, "non-conformable arguments: 2 x 3 and 2 x 3", class = "cuarray_shape_error")
   expect_error(x %*% letters[1:3], "requires numeric", class = "cuarray_argument_error")
 })
+
+test_that("small products of every shape agree with R's, and cross-products are symmetric", {
+  set.seed(1)
+  for (rows in c(1, 5, 33, 300)) {
+    for (depth in c(1, 17, 129, 2049, 16385)) {
+      columns <- pick_one(c(1, 3, 12))
+      data <- list(x = random_array(c(rows, depth)), y = random_array(c(depth, columns)))
+      data$x[[1L]] <- if (rows > 1) NA else 0
+      data[c("tx", "ty")] <- lapply(data, t)
+      codes <- expression(x %*% y, crossprod(tx, y), tcrossprod(x, ty), t(tx) %*% t(ty))
+      expect_like_base(codes, data, tolerance = 1e-11, absolute = TRUE)
+      square <- as_host(crossprod(as_gpu(data$y)))
+      expect_identical(square, t(square))
+    }
+  }
+})
