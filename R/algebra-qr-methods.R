@@ -190,7 +190,21 @@ array_qr_fitted <- function(qr, y, k = qr$rank) {
 
 array_qr_resid <- function(qr, y) qr_project("qr.resid", require_qr(qr), y, qr$rank)
 
+# A tall system of doubles needs no reflectors. This is NULL for any other.
+tall_solution <- function(a, b, tol) {
+  is_double <- function(x) is_operand(x) && length(x) > 0L && type_of(x) == "double"
+  usable <- is_double(a) && is_double(b) && is.matrix(a) && length(dim(b)) %in% c(0L, 2L)
+  found <- if (usable && is_very_tall(a) && NROW(b) == nrow(a)) {
+    condensed_least_squares(bare_matrix(a), bare_matrix(b), tol)
+  }
+  if (!is.null(found)) reshaped(found$coefficients, labelled_solution(ncol(a), colnames(a), b))
+}
+
 array_qr_solve <- function(a, b, tol = 1e-07) {
+  solution <- if (!missing(b)) tall_solution(a, b, tol)
+  if (!is.null(solution)) {
+    return(solution)
+  }
   if (!inherits(a, "qr")) {
     a <- with_error_class("argument", qr(if (is_operand(a)) as_gpu(a) else a, tol = tol))
   }

@@ -100,7 +100,10 @@ class Queue {
   struct Closer {
     ~Closer() {
       if (getpid() == owner) {
-        advance(0);
+        // R may by now have removed a cache that was temporary.
+        if (access(settings().cache_directory.c_str(), W_OK) == 0) {
+          advance(0);
+        }
         for (Compilation* member : members()) {
           member->process_.reset();
         }

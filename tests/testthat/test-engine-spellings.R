@@ -66,3 +66,12 @@ test_that("filling a vector one element at a time takes work in proportion to it
   }
   expect_lt(fill(30000), 2 * fill(3000))
 })
+
+test_that("qr.solve() of a tall system has R's values and labels, and R's refusals", {
+  set.seed(1)
+  x <- random_array(c(2500, 3), named = TRUE)
+  for (y in list(rnorm(2500), random_array(c(2500, 2), named = TRUE), rnorm(7))) {
+    codes <- expression(qr.solve(x, y), qr.solve(x[, c(1, 2, 1)], y))
+    expect_like_base(codes, list(x = x, y = y), tolerance = 1e-11)
+  }
+})
