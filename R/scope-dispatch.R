@@ -2,10 +2,15 @@
 # gives list(name, method, where): a copy that is put `where` under that name is found first.
 # NULL leaves the method to R.
 
-first_s3_method <- function(generic, classes, caller, home, passed_over = NULL) {
+# `generics` are a function's name and perhaps that of its group.
+method_names <- function(generics, classes) {
+  paste(generics, rep(c(classes, "default"), each = length(generics)), sep = ".")
+}
+
+first_s3_method <- function(names, caller, home, passed_over = NULL) {
   top <- topenv(caller)
   table <- topenv(home)[[".__S3MethodsTable__."]] %or% emptyenv()
-  for (name in paste(generic, c(classes, "default"), sep = ".")) {
+  for (name in names) {
     scope <- caller
     repeat {
       method <- get0(name, scope, "function", inherits = FALSE)
@@ -36,21 +41,22 @@ s3_method <- function(name, generic, frame, caller, object) {
   }
   if (length(name) == 1L && !is.null(object)) {
     home <- environment(get0(name, environment(generic), "function") %or% generic) %or% baseenv()
-    first_s3_method(name, .class2(object[[1L]]), caller, home)
+    first_s3_method(method_names(name, .class2(object[[1L]])), caller, home)
   }
 }
 
 # The classes in a method's frame may still start with that of the `running` method.
 next_s3_method <- function(frame, running) {
   found <- mget(
-    c(".Generic", ".Class", ".GenericCallEnv", ".GenericDefEnv"), frame, ifnotfound = list(NULL)
+    c(".Generic", ".Class", ".GenericCallEnv", ".GenericDefEnv", ".Group"), frame,
+    ifnotfound = list(NULL)
   )
   if (is.character(found[[1L]]) && is.environment(found[[3L]]) && is.environment(found[[4L]])) {
-    first_s3_method(found[[1L]], found[[2L]], found[[3L]], found[[4L]], running)
+    generics <- setdiff(c(found[[1L]], found[[5L]]), "")
+    first_s3_method(method_names(generics, found[[2L]]), found[[3L]], found[[4L]], running)
   }
 }
 
-# A generic keeps its methods in a table, by the classes of its arguments.
 s4_method <- function(name, generic, frame, ...) {
   home <- environment(generic)
   arguments <- vapply(home$.SigArgs, as.character, "")
@@ -58,14 +64,66 @@ s4_method <- function(name, generic, frame, ...) {
     return(NULL)
   }
   classes <- lapply(arguments[seq_len(home$.SigLength)], function(argument) {
-    if (is_missing_in(argument, frame)) "missing" else first_class(get(argument, frame))
+    # These are the words of R's own dispatch.
+    explain <- function(error) {
+      text <- "error in evaluating the argument '%s' in selecting a method for function '%s': %s"
+      text <- gettextf(text, argument, name, conditionMessage(error), domain = "methods")
+      stop(simpleError(text, sys.call()))
+    }
+    if (is_missing_in(argument, frame)) {
+      "missing"
+    } else {
+      first_class(withCallingHandlers(get(argument, frame), error = explain))
+    }
   })
+  tabled_method(generic, classes)
+}
+
+# A generic keeps its methods in a table, by the classes of its arguments. A guess at those leaves
+# no trace there.
+tabled_method <- function(generic, classes, is_guess = FALSE) {
+  table <- environment(generic)$.AllMTable
   key <- paste(unlist(classes), collapse = "#")
-  if (is.null(home$.AllMTable[[key]])) {
-    selectMethod(generic, classes, optional = TRUE)
+  select <- function() selectMethod(generic, classes, optional = TRUE, doCache = !is_guess)
+  method <- table[[key]] %or% (if (is_guess) suppressMessages(select()) else select())
+  if (is.function(method)) list(as.name(key), method, table)
+}
+
+# For a primitive. `values` are those of its first arguments, and `rest` is the code of the others.
+primitive_method <- function(name, values, rest, caller) {
+  name <- as.character(name)
+  is_operator <- grepl("^[^[:alpha:][]", name)
+  objects <- Filter(is.object, utils::head(values, 1L + is_operator))
+  found <- if (any(vapply(objects, isS4, NA))) primitive_s4_method(name, values, rest, caller)
+  summaries <- c("all", "any", "sum", "prod", "min", "max", "range")
+  group <- if (name == "%*%") "matrixOps" else if (is_operator) "Ops" else "Math"
+  generics <- c(name, if (name %in% summaries) "Summary" else if (!startsWith(name, "[")) group)
+  for (x in objects) {
+    found <- found %or% first_s3_method(method_names(generics, .class2(x)), caller, baseenv())
   }
-  method <- home$.AllMTable[[key]]
-  if (is.function(method)) list(as.name(key), method, home$.AllMTable)
+  found
+}
+
+# Nothing is evaluated here, so a subscript that is yet to be computed is taken for integers.
+primitive_s4_method <- function(name, values, rest, caller) {
+  generic <- getGeneric(name)
+  if (is.null(generic) || !is.environment(environment(generic)$.AllMTable)) {
+    return(NULL)
+  }
+  class_of_code <- function(code) {
+    if (identical(code, quote(expr = ))) { # nolint: spaces_inside_linter.
+      return("missing")
+    }
+    value <- if (is.name(code)) .Call(C_peek_variable, code, caller, FALSE) else list(code)
+    if (length(value) == 1L && !is.call(value[[1L]])) first_class(value[[1L]]) else "integer"
+  }
+  count <- environment(generic)$.SigLength
+  classes <- c(lapply(values, first_class), lapply(rest, class_of_code), rep("missing", count))
+  found <- tabled_method(generic, unname(classes[seq_len(count)]), length(rest) > 0L)
+  method <- found[[2L]]
+  # callNextMethod() would take a followed method of a group for one of this primitive.
+  is_plain <- inherits(method, "MethodDefinition") && !inherits(method, "internalDispatchMethod")
+  if (is_plain && (method@generic == name || !"callNextMethod" %in% all.names(body(method)))) found
 }
 
 first_class <- function(x) if (length(class(x)) == 1L) class(x) else class(x)[[1L]]

@@ -1,6 +1,6 @@
 # Runs one call of followed code on the device. Each of the three entries gives list(result, size),
-# or NULL if the call is too small, or FALSE if the device fails. R then runs the call, and raises
-# any error or warning in its own words.
+# or NULL if the call is too small, or FALSE if the device fails, or its size if R's rounding is
+# wanted. R then runs the call, and raises any error or warning in its own words.
 
 primitive_on_device <- function(name, values) {
   operate_on_device(state$scope_rows[[as.character(name)]], as.list(values))
@@ -44,6 +44,9 @@ operate_on_device <- function(row, values, frame = NULL) {
   if (!isTRUE(size >= state$min_size) && !(row$is_fit && isTRUE(state$moves_all_fits))) {
     return(NULL)
   }
+  if (is_left_for_rounding(row, values, size)) {
+    return(declined_for_rounding(size))
+  }
   seed <- globalenv()$.Random.seed
   outer <- state$is_operating
   on.exit(state$is_operating <- outer)
@@ -57,16 +60,30 @@ operate_on_device <- function(row, values, frame = NULL) {
     tryInvokeRestart("muffleWarning")
   }
   outcome <- tryCatch(
-    withCallingHandlers(list(call_scope_method(row, values, frame), size), warning = keep_warning),
+    withCallingHandlers(attempt(row, values, frame, size), warning = keep_warning),
     error = identity
   )
   state$is_operating <- outer
   if (inherits(outcome, "error")) {
     return(decline(outcome, seed))
   }
+  if (is.null(outcome)) {
+    return(declined_for_rounding(size))
+  }
   state$used_device <- TRUE
+  note_rounding(outcome[[1L]])
   lapply(warnings, warning)
   outcome
+}
+
+attempt <- function(row, values, frame, size) {
+  result <- call_scope_method(row, values, frame)
+  if (!is.list(result) || !is_redone_for_rounding(row, values, size, result)) list(result, size)
+}
+
+declined_for_rounding <- function(size) {
+  state$declined <- "rounding would decide the result"
+  as.double(size)
 }
 
 decline <- function(error, seed) {
@@ -101,28 +118,11 @@ call_scope_method <- function(row, values, frame) {
   scope <- list2env(`names<-`(list(row$method), paste0(row$generic, ".gpuArray")))
   generic <- function(...) UseMethod(row$generic, structure(list(), class = "gpuArray"))
   result <- eval(as.call(c(generic, values, if (row$takes_frame) list(.frame = frame))), scope)
-  if (is_list_with_noisy_qr(result)) {
-    stop_cuarray("numerical", "rounding decides this decomposition")
-  }
   if (is_array(result) && length(attributes(result)) <= 2L && length(result) > 0L) {
     scope_result(result)
   } else {
     map_arrays(result, scope_result)
   }
-}
-
-# Where a column is aliased, or a reflector starts with a zero, rounding decides the reflectors, and
-# so a fit's effects. Either choice is valid. R's own is worth having if it takes this few products.
-most_products_redone <- 1e8
-
-is_list_with_noisy_qr <- function(result) {
-  qr <- if (is.list(result) && !inherits(result, "qr")) result[["qr"]] else result
-  if (!inherits(qr, "qr") || isTRUE(state$moves_all_fits) || has_lapack_layout(qr)) {
-    return(FALSE)
-  }
-  used <- seq_len(min(qr$rank, nrow(qr$qr) - 1L))
-  length(qr$qr) * as.double(ncol(qr$qr)) <= most_products_redone &&
-    (qr$rank < min(dim(qr$qr)) || any(abs(qr$qraux[used] - 1) < 1e-9))
 }
 
 # A class that has no method for a primitive travels as another attribute does.
@@ -132,7 +132,7 @@ scope_operand <- function(x, row, is_subscript) {
   if (is.language(x)) {
     return(call("quote", x))
   }
-  if (inherits(x, "qr") && is.list(x) && !isS4(x)) {
+  if (is_qr(x) && !isS4(x)) {
     x$qr <- .Call(C_scope_operand, x$qr)
   }
   is_numbers <- is.atomic(x) && !isS4(x) && typeof(x) %in% element_types

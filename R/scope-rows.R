@@ -190,7 +190,7 @@ register_interceptions <- function() {
       entries <- c(entries, if (!is.null(functions[[key]])) list(entry))
     }
   }
-  evaluators <- list(eval, evalq, eval.parent, local, do.call)
+  evaluators <- list(eval, evalq, eval.parent, local, do.call, callNextMethod)
   .Call(C_set_interceptions, entries, evaluators)
   state$interceptions <- list(entries, evaluators)
 }

@@ -26,9 +26,12 @@
 #' all.equal(components$sdev, princomp(x)$sdev)
 #' @export
 with_gpu <- function(expr) {
-  outer <- enter_scope(check_min_size())
-  on.exit(leave_scope(outer))
-  .Call(C_follow_promise, quote(expr), environment())
+  min_size <- check_min_size()
+  if (.Call(C_is_worth_a_scope, quote(expr), environment(), min_size)) {
+    outer <- enter_scope(min_size, first_frame = sys.nframe())
+    on.exit(leave_scope(outer))
+    .Call(C_follow_promise, quote(expr), environment())
+  }
   expr
 }
 
@@ -37,15 +40,21 @@ check_min_size <- function() {
 }
 
 # Gives what leave_scope() restores. With `all_fits`, model fits go to the device at any size.
-enter_scope <- function(min_size, all_fits = FALSE) {
+# With a `first_frame` of the code, R may be left the work that rounding decides.
+enter_scope <- function(min_size, all_fits = FALSE, first_frame = NULL) {
   if (is.null(state$interceptions)) {
     register_interceptions()
   }
   if (is.null(state$min_size)) {
-    state$used_device <- FALSE
+    state$used_device <- state$keeps_rounding <- FALSE
+    state$allowance <- host_allowance
+    state$looks_left <- most_looks
   }
-  outer <- list(min_size = state$min_size, moves_all_fits = state$moves_all_fits)
-  set_scope(list(min_size = min_size, moves_all_fits = all_fits))
+  outer <- list(
+    min_size = state$min_size, moves_all_fits = state$moves_all_fits,
+    first_frame = state$first_frame
+  )
+  set_scope(list(min_size = min_size, moves_all_fits = all_fits, first_frame = first_frame))
   outer
 }
 

@@ -1,9 +1,9 @@
 #include "r/scope.h"
 
-#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/runtime/counters.h"
 #include "r/bindings.h"
 #include "r/scope_code.h"
 #include "r/scope_sites.h"
@@ -36,6 +36,9 @@ CUARRAY_EXPORT_PLAIN(set_interceptions);
 void set_scope(double min_size, bool moves_all_fits) {
   Scope& now = scope();
   if (now.min_size == 0 || min_size == 0) {
+    if (min_size == 0) {
+      close_whole_scope();
+    }
     now = {};
     now.stack_start = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
     authors.clear();
@@ -44,10 +47,14 @@ void set_scope(double min_size, bool moves_all_fits) {
   }
   undo_injection();
   now.min_size = min_size;
-  now.seed_size = std::sqrt(min_size);
   now.moves_all_fits = moves_all_fits;
 }
 CUARRAY_EXPORT_PLAIN(set_scope);
+
+bool is_worth_a_scope(SEXP code, SEXP env, double min_size) {
+  return scope().min_size > 0 || profile().active || open_whole_scope(code, env, min_size);
+}
+CUARRAY_EXPORT_PLAIN(is_worth_a_scope);
 
 }  // namespace
 
@@ -58,6 +65,9 @@ Scope& scope() {
 
 Author author_of(SEXP env) {
   SEXP top = Rf_topenv(R_NilValue, env);
+  if (top == R_GlobalEnv) {
+    return Author::user;
+  }
   if (const auto found = authors.find(top); found != authors.end()) {
     return found->second;
   }

@@ -2,6 +2,7 @@
 // object with a destructor while it evaluates R code.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "r/bridge.h"
@@ -11,8 +12,6 @@ namespace cuarray::r {
 struct Scope {
   // The fewest elements worth moving. It is 0 outside with_gpu().
   double min_size = 0;
-  // Data or a count of this size can give rise to a large array.
-  double seed_size = 0;
   // Whether model fits go to the device at any size.
   bool moves_all_fits = false;
   std::uintptr_t stack_start = 0;
@@ -21,9 +20,16 @@ struct Scope {
   std::uint64_t steps = 0;
   std::uint64_t gains = 0;
   std::uint64_t declines = 0;
+  // Whether any call was large enough for the device.
+  bool has_met_arrays = false;
+  // How much further than usual it pays to read code, to save making an upload again.
+  int scan_credit = 0;
 };
 
 Scope& scope();
+
+// Data or a count of this size can give rise to a large array.
+inline double seed_size(double min_size) { return std::sqrt(min_size); }
 
 enum class Author : std::uint8_t { user, package, r, cuarray };
 
@@ -45,7 +51,7 @@ struct Interception {
 
 const Interception* interception_of(SEXP primitive_or_body);
 
-// Whether a closure only evaluates the code that it is given, as eval() and do.call() do.
+// Whether a closure only runs other code, as eval(), do.call() and callNextMethod() do.
 bool is_evaluator(SEXP closure);
 
 // Calls one of the package's R functions on a pairlist of values.
@@ -56,6 +62,11 @@ SEXP quoted(SEXP x);
 
 // Base R's own function.
 inline SEXP base_function(const char* name) { return Rf_findFun(Rf_install(name), R_BaseEnv); }
+
+inline std::uint64_t mixed(std::uint64_t digest, std::uint64_t part) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  return ((digest ^ digest >> 29) + part) * kOdd;
+}
 
 inline SEXP kept(SEXP x) {
   R_PreserveObject(x);

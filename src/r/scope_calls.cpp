@@ -11,15 +11,46 @@
 namespace cuarray::r {
 namespace {
 
-// The payload is the original closure.
+// R tells an S4 method what it is, and callNextMethod() would keep that in the generic's table.
+void show_original_method(SEXP method, SEXP frame) {
+  static SEXP running = Rf_install(".Method");
+  static SEXP generic = Rf_install(".Generic");
+  if (R_existsVarInFrame(frame, running) != FALSE ||
+      (R_existsVarInFrame(frame, generic) != FALSE && Rf_inherits(method, "MethodDefinition"))) {
+    Rf_defineVar(running, method, frame);
+  }
+}
+
+// The payload is a cell with the original closure, and then the formals of its copy.
 SEXP follow_body(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
   undo_injection();
-  SEXP closure = payload_of(arguments);
+  SEXP closure = CAR(payload_of(arguments));
+  // R has made the promises of the defaults, so formals() can have the code back.
+  SEXP original = closure_formals(closure);
+  for (SEXP cell = CDR(payload_of(arguments)); cell != original; cell = CDR(cell)) {
+    SETCAR(cell, CAR(original));
+    original = CDR(original);
+  }
+  if (Rf_isS4(closure) != FALSE) {
+    show_original_method(closure, frame);
+  }
   return scope().min_size > 0 ? follow(closure_body(closure), frame)
                               : Rf_eval(closure_code(closure), frame);
 }
 
-SEXP followed_copy(SEXP closure) { return with_stub_body(closure, follow_body, closure); }
+// A closure for one call.
+SEXP followed_copy(SEXP closure, bool follows_defaults) {
+  SEXP payload = PROTECT(Rf_cons(closure, closure_formals(closure)));
+  if (follows_defaults) {
+    SEXP formals = SETCDR(payload, Rf_shallow_duplicate(closure_formals(closure)));
+    for (SEXP cell = formals; cell != R_NilValue; cell = CDR(cell)) {
+      SETCAR(cell, followed(CAR(cell)));
+    }
+  }
+  SEXP copy = with_stub_body(closure, CDR(payload), follow_body, payload);
+  UNPROTECT(1);
+  return copy;
+}
 
 enum Callback : std::uint8_t { kClosure, kSite, kSymbol, kFrame, kCallbackFields };
 
@@ -46,17 +77,24 @@ bool is_debugged(SEXP closure) {
 // With nothing in sight, only the user's own code and the functions that it calls itself are worth
 // a look: they may read or simulate large data.
 bool is_worth_entering(SEXP closure, Sight sight, SEXP env) {
+  // Whatever a package makes as it loads stays in its namespace, which is no place for our vectors.
+  static SEXP loader = base_function("loadNamespace");
   const Author author = author_of(closure_scope(closure));
   const bool is_promising =
       sight != Sight::nothing || author == Author::user || author_of(env) == Author::user ||
       is_evaluator(closure) ||
       (scope().moves_all_fits && interception_of(closure_body(closure)) != nullptr);
-  return is_promising && author != Author::cuarray && !is_debugged(closure);
+  return is_promising && author != Author::cuarray && closure != loader && !is_debugged(closure);
 }
 
 SEXP running_function(SEXP frame) {
   static SEXP call = kept(Rf_lang1(base_function("sys.function")));
   return Rf_eval(call, frame);
+}
+
+bool can_enter(SEXP method) {
+  return TYPEOF(method) == CLOSXP && author_of(closure_scope(method)) != Author::cuarray &&
+         !is_debugged(method);
 }
 
 // `finder` gives list(name, method, where) for the method that dispatch is likely to choose. A
@@ -66,9 +104,24 @@ void inject_method(const char* finder, SEXP values) {
   SEXP method = found == R_NilValue ? R_NilValue : VECTOR_ELT(found, 1);
   if (TYPEOF(method) != CLOSXP) {
     forget_uploads();
-  } else if (author_of(closure_scope(method)) != Author::cuarray && !is_debugged(method)) {
-    inject(VECTOR_ELT(found, 0), PROTECT(followed_copy(method)), VECTOR_ELT(found, 2));
+  } else if (can_enter(method)) {
+    inject(VECTOR_ELT(found, 0), PROTECT(followed_copy(method, true)), VECTOR_ELT(found, 2));
     UNPROTECT(1);
+  }
+  UNPROTECT(1);
+}
+
+// An error in the object must name the generic's call, and so cannot wait for the method's finder.
+void force_object(SEXP generic, SEXP frame) {
+  static SEXP missing = base_function("missing");
+  static SEXP first_dot = Rf_install("..1");
+  SEXP formals = closure_formals(generic);
+  if (formals == R_NilValue || R_existsVarInFrame(frame, TAG(formals)) == FALSE) {
+    return;
+  }
+  SEXP symbol = TAG(formals) == R_DotsSymbol ? first_dot : TAG(formals);
+  if (Rf_asLogical(Rf_eval(PROTECT(Rf_lang2(missing, symbol)), frame)) == FALSE) {
+    Rf_eval(symbol, frame);
   }
   UNPROTECT(1);
 }
@@ -105,7 +158,7 @@ SEXP call_closure(SEXP call, SEXP closure, SEXP env, int forced) {
   if (closure == next_method) {
     inject_method("next_s3_method", Rf_list2(env, running_function(env)));
   }
-  SEXP code = PROTECT(call_code(call, enters ? followed_copy(closure) : closure, arguments));
+  SEXP code = PROTECT(call_code(call, enters ? followed_copy(closure, true) : closure, arguments));
   const bool is_ours = author_of(closure_scope(closure)) == Author::cuarray;
   SEXP value =
       enters || is_ours || closure == next_method
@@ -172,9 +225,37 @@ SEXP followed_callback(SEXP closure, SEXP symbol, SEXP frame) {
   SET_VECTOR_ELT(callback, kFrame, frame);
   const Sight sight = frame == R_NilValue ? Sight::large : sight_of(Rf_install("X"), frame);
   new (RAW(VECTOR_ELT(callback, kSite))) Site(symbol, closure, sight);
-  SEXP copy = with_stub_body(closure, follow_callback, callback);
+  SEXP copy = with_stub_body(closure, closure_formals(closure), follow_callback, callback);
   UNPROTECT(1);
   return copy;
+}
+
+bool inject_primitive_method(SEXP name, SEXP values, SEXP rest, SEXP env) {
+  // Finding a method takes as long as this many steps.
+  constexpr int kStepsPerSearch = 50;
+  scope().steps += kStepsPerSearch;
+  SEXP found = PROTECT(ask_r("primitive_method", Rf_list4(name, values, rest, env)));
+  SEXP method = found == R_NilValue ? R_NilValue : VECTOR_ELT(found, 1);
+  // R's own, as for dates and factors, make one light pass, which would not repay a transfer.
+  const bool enters = can_enter(method) && author_of(closure_scope(method)) != Author::r;
+  if (enters) {
+    // An operator compares the methods of its operands, formals included.
+    inject(VECTOR_ELT(found, 0), PROTECT(followed_copy(method, false)), VECTOR_ELT(found, 2));
+    UNPROTECT(1);
+  }
+  UNPROTECT(1);
+  return enters;
+}
+
+bool inject_next_s4_method(SEXP frame) {
+  static SEXP symbol = Rf_install(".nextMethod");
+  SEXP method = TYPEOF(frame) == ENVSXP ? binding_in(symbol, frame).value : R_NilValue;
+  const bool enters = can_enter(method);
+  if (enters) {
+    inject(symbol, PROTECT(followed_copy(method, true)), frame);
+    UNPROTECT(1);
+  }
+  return enters;
 }
 
 SEXP follow_closure(SEXP call, SEXP closure, SEXP env) {
@@ -207,6 +288,9 @@ SEXP follow_dispatch(SEXP call, SEXP primitive, SEXP env) {
   if (TYPEOF(CADR(call)) == STRSXP) {
     SEXP generic = PROTECT(running_function(env));
     SEXP from = PROTECT(Rf_eval(caller, env));
+    if (!is_s4 && !has_object && TYPEOF(generic) == CLOSXP) {
+      force_object(generic, env);
+    }
     inject_method(is_s4 ? "s4_method" : "s3_method",
                   Rf_list5(CADR(call), generic, env, from, object));
     UNPROTECT(2);

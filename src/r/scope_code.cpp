@@ -96,10 +96,10 @@ SEXP new_stub(SEXP shown, StubRoutine routine, SEXP payload) {
   return stub;
 }
 
-SEXP with_stub_body(SEXP closure, StubRoutine routine, SEXP payload) {
+SEXP with_stub_body(SEXP closure, SEXP formals, StubRoutine routine, SEXP payload) {
   static SEXP function = base_function("function");
   SEXP stub = PROTECT(new_stub(closure_body(closure), routine, payload));
-  SEXP definition = PROTECT(Rf_lang3(function, closure_formals(closure), stub));
+  SEXP definition = PROTECT(Rf_lang3(function, formals, stub));
   SEXP copy = PROTECT(Rf_eval(definition, closure_scope(closure)));
   SHALLOW_DUPLICATE_ATTRIB(copy, closure);
   UNPROTECT(3);
@@ -167,10 +167,10 @@ void inject(SEXP symbol, SEXP method, SEXP env) {
   }
 }
 
-void undo_injection() {
+bool undo_injection() {
   SEXP env = VECTOR_ELT(injection(), 0);
   if (env == R_NilValue) {
-    return;
+    return false;
   }
   if (SEXP before = VECTOR_ELT(injection(), 2); before == R_NilValue) {
     R_removeVarFromFrame(VECTOR_ELT(injection(), 1), env);
@@ -179,6 +179,7 @@ void undo_injection() {
   }
   SET_VECTOR_ELT(injection(), 0, R_NilValue);
   SET_VECTOR_ELT(injection(), 2, R_NilValue);
+  return true;
 }
 
 }  // namespace cuarray::r

@@ -17,8 +17,8 @@ inline SEXP payload_of(SEXP arguments) { return CADR(arguments); }
 // In a process that reads a saved stub, it evaluates `shown`.
 SEXP new_stub(SEXP shown, StubRoutine routine, SEXP payload);
 
-// A closure identical to this one, whose body is a stub.
-SEXP with_stub_body(SEXP closure, StubRoutine routine, SEXP payload);
+// A closure like this one, with these formals, whose body is a stub.
+SEXP with_stub_body(SEXP closure, SEXP formals, StubRoutine routine, SEXP payload);
 
 // Code that calls `closure` as `call`, with a promise for each cell of `arguments`.
 SEXP call_code(SEXP call, SEXP closure, SEXP arguments);
@@ -27,8 +27,9 @@ SEXP call_code(SEXP call, SEXP closure, SEXP arguments);
 // code back, so that errors and methods see the call as it was written.
 void give_value(SEXP cell, SEXP value);
 
-// Puts a method where R's dispatch will find it first, until the next undo_injection().
+// Puts a method where R's dispatch will find it first, until the next undo_injection(), which
+// says whether there was one.
 void inject(SEXP symbol, SEXP method, SEXP env);
-void undo_injection();
+bool undo_injection();
 
 }  // namespace cuarray::r

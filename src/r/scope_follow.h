@@ -32,6 +32,12 @@ SEXP follow_dispatch(SEXP call, SEXP primitive, SEXP env);
 SEXP follow_internal(SEXP call, SEXP primitive, SEXP env);
 SEXP follow_forced_call(SEXP call, SEXP primitive, SEXP env);
 
+// These put a followed copy in place of the method that R is about to call, if it is worth one.
+// `values` are a primitive's first arguments, and `rest` is the code of the others. `frame` is that
+// of a method which has called callNextMethod().
+bool inject_primitive_method(SEXP name, SEXP values, SEXP rest, SEXP env);
+bool inject_next_s4_method(SEXP frame);
+
 // At the start of one of R's closures that the device has a method for. It gives null if the
 // closure's own code is to run.
 SEXP intercept_closure(SEXP body, SEXP frame);

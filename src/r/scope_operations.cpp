@@ -10,6 +10,7 @@
 #include "r/scope_code.h"
 #include "r/scope_follow.h"
 #include "r/scope_sight.h"
+#include "r/scope_sites.h"
 #include "r/scope_vectors.h"
 
 namespace cuarray::r {
@@ -21,15 +22,20 @@ constexpr int kStepsPerSmallOperation = 100;
 constexpr double kFewestGainful = 1 << 14;
 
 // R gives list(result, size), or NULL if the call is too small, or FALSE if the device tried and
-// failed.
+// failed, or the size if R's rounding is wanted. That lasts only a while, so it counts as a gain.
 SEXP offer(const char* taker, SEXP values, bool is_small) {
   SEXP answer = ask_r(taker, values);
-  if (TYPEOF(answer) != VECSXP) {
-    scope().declines += static_cast<int>(answer != R_NilValue);
+  if (answer == R_NilValue) {
     return nullptr;
   }
-  scope().gains +=
-      static_cast<int>(!is_small && Rf_asReal(VECTOR_ELT(answer, 1)) >= kFewestGainful);
+  const bool is_done = TYPEOF(answer) == VECSXP;
+  const double size = Rf_asReal(is_done ? VECTOR_ELT(answer, 1) : answer);
+  scope().has_met_arrays = true;
+  scope().gains += static_cast<int>(!is_small && size >= kFewestGainful);
+  if (!is_done) {
+    ++scope().declines;
+    return nullptr;
+  }
   scope().steps += kStepsPerSmallOperation;
   SEXP result = VECTOR_ELT(answer, 0);
   SET_VECTOR_ELT(answer, 0, R_NilValue);
@@ -202,6 +208,59 @@ SEXP with_values(SEXP call, SEXP primitive, SEXP values, int count) {
   return copy;
 }
 
+// Has R finish a call that is to start a followed method, which minds the uploads itself.
+SEXP call_injected(SEXP call, SEXP primitive, SEXP values, int count, SEXP env) {
+  SEXP copy = PROTECT(with_values(call, primitive, values, count));
+  release(values);
+  SEXP rest = Rf_nthcdr(call, count + 1);
+  SEXP source = rest == R_NilValue ? rest : Rf_lcons(R_BraceSymbol, rest);
+  SEXP result = leave_to_r(copy, source, env, nullptr);
+  if (undo_injection()) {
+    forget_uploads();
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+// A primitive's call on an object that has something sizeable in it, or null if R is to do it all.
+SEXP follow_method(SEXP call, SEXP primitive, SEXP name, SEXP values, int count, SEXP env) {
+  bool has_object = false;
+  for (int k = 0; k < std::min(count, 2); ++k) {
+    SEXP x = VECTOR_ELT(values, k);
+    has_object = has_object || (Rf_isObject(x) != FALSE && !has_class_of_r(x));
+  }
+  const Sight sight = has_object ? sight_of(values, env) : Sight::nothing;
+  if (sight == Sight::nothing) {
+    return nullptr;
+  }
+  Site site(call, R_NilValue, sight);
+  if (!site.begin()) {
+    return nullptr;
+  }
+  SEXP known = PROTECT(Rf_xlengthgets(values, count));
+  const bool enters = inject_primitive_method(name, known, Rf_nthcdr(call, count + 1), env);
+  if (known != values) {
+    release(known);
+  }
+  UNPROTECT(1);
+  SEXP result = enters ? call_injected(call, primitive, values, count, env) : nullptr;
+  site.finish();
+  return result;
+}
+
+// callNextMethod() ends in a routine that calls the method.
+SEXP follow_next_method(SEXP call, SEXP primitive, SEXP values, SEXP env) {
+  static SEXP routine = Rf_install("C_R_nextMethodCall");
+  const bool enters =
+      CADR(call) == routine && XLENGTH(values) == 3 && inject_next_s4_method(VECTOR_ELT(values, 2));
+  return enters ? call_injected(call, primitive, values, 3, env) : nullptr;
+}
+
+SEXP follow_routine(SEXP call, SEXP primitive, SEXP values, SEXP all, SEXP env) {
+  return any_of_values(all, is_large) ? offer("routine_on_device", Rf_list1(all), false)
+                                      : follow_next_method(call, primitive, values, env);
+}
+
 }  // namespace
 
 SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
@@ -217,10 +276,12 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   SEXP all = PROTECT(is_complete ? spliced(call, values) : R_NilValue);
   const bool is_dispatched = !is_complete || has_method(name, all, env);
   SEXP result = nullptr;
-  if (is_foreign && is_complete && author_of(env) == Author::r && any_of_values(all, is_large)) {
-    result = offer("routine_on_device", Rf_list1(all), false);
+  if (is_foreign && is_complete && author_of(env) == Author::r) {
+    result = follow_routine(call, primitive, values, all, env);
   } else if (row != nullptr && !is_dispatched && all != R_NilValue) {
     result = offer_primitive(*row, all);
+  } else if (is_dispatched && (row != nullptr || TYPEOF(primitive) == SPECIALSXP)) {
+    result = follow_method(call, primitive, name, values, count, env);
   }
   if (result != nullptr) {
     release(all);

@@ -1,10 +1,14 @@
 #include "r/scope_sight.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <functional>
+#include <string_view>
 
 #include "r/bindings.h"
 #include "r/classes.h"
@@ -13,20 +17,49 @@
 namespace cuarray::r {
 namespace {
 
+// The parts of code and data that one look takes in.
+constexpr int kBudget = 400;
+
+// These call a function that the code does not name.
+bool picks_function(SEXP symbol) {
+  static const std::array kPickers{Rf_install("UseMethod"), Rf_install("standardGeneric"),
+                                   Rf_install("do.call"),   Rf_install("match.fun"),
+                                   Rf_install("get"),       Rf_install("getExportedValue")};
+  return std::count(kPickers.begin(), kPickers.end(), symbol) > 0;
+}
+
+bool is_package_of_r(SEXP symbol) {
+  static const std::array kPackages{R_BaseSymbol, Rf_install("stats"), Rf_install("utils")};
+  return std::count(kPackages.begin(), kPackages.end(), symbol) > 0;
+}
+
+// Only a search for compiled code goes into other packages' functions.
+enum class Search : std::uint8_t { data, digest, compiled_code };
+
 class Scan {
  public:
-  // Only a search for compiled code goes into other packages' functions.
-  explicit Scan(bool for_compiled_code) : for_compiled_code_(for_compiled_code) {}
+  Scan(Search search, int budget, double min_size = scope().min_size)
+      : for_compiled_code_(search == Search::compiled_code),
+        for_digest_(search == Search::digest),
+        budget_(budget),
+        min_size_(min_size) {}
 
   Sight sight = Sight::nothing;
   // It met compiled code, or code or data that it could not look into.
   bool opaque = false;
+  // It met code or data that it could not look into.
+  bool blind = false;
+  // Of the names, the sizes, and the short values that it met.
+  std::uint64_t digest = 0;
+
+  [[nodiscard]] int budget() const { return budget_; }
 
   void code(SEXP x, SEXP env) {
     if (is_spent()) {
       return;
     }
     if (TYPEOF(x) == SYMSXP) {
+      note(x);
       variable(x, env, false);
     } else if (TYPEOF(x) == LANGSXP) {
       call(x, env);
@@ -47,16 +80,27 @@ class Scan {
 
   void cannot_see() {
     see(Sight::seed);
-    opaque = true;
+    opaque = blind = true;
   }
+
+  void note(std::uint64_t part) { digest = mixed(digest, part); }
+  void note(SEXP symbol) { note(reinterpret_cast<std::uintptr_t>(symbol)); }
 
   void call(SEXP x, SEXP env) {
     static SEXP function = Rf_install("function");
     SEXP head = CAR(x);
     if (head == R_DoubleColonSymbol || head == R_TripleColonSymbol) {
-      opaque = opaque || CADR(x) != R_BaseSymbol;
+      note(CADR(x));
+      note(CADDR(x));
+      opaque = opaque || !is_package_of_r(CADR(x)) || picks_function(CADDR(x));
       return;
     }
+    if (for_compiled_code_ && head == R_DollarSymbol && plain_field(x, env)) {
+      return;
+    }
+    note(TYPEOF(head) == SYMSXP ? head : R_NilValue);
+    opaque = opaque || picks_function(head);
+    blind = blind || picks_function(head);
     if (head == function) {
       see(author_of(env) == Author::user ? Sight::seed : Sight::nothing);
       code(CADDR(x), env);
@@ -69,11 +113,35 @@ class Scan {
       variable(head, env, true);
     }
     for (SEXP cell = CDR(x); cell != R_NilValue && budget_ >= 0; cell = CDR(cell)) {
+      note(TAG(cell));
       code(CAR(cell), env);
       if (head == R_DollarSymbol) {
+        note(TYPEOF(CADDR(x)) == SYMSXP ? CADDR(x) : R_NilValue);
         break;
       }
     }
+  }
+
+  // A field of a list is all that `x$name` reaches, whatever the class, unless that has a method.
+  bool plain_field(SEXP x, SEXP env) {
+    static SEXP setter = Rf_install("$<-");
+    SEXP owner = TYPEOF(CADR(x)) == SYMSXP && CADR(x) != R_MissingArg && TYPEOF(CADDR(x)) == SYMSXP
+                     ? owner_of(CADR(x), env)
+                     : nullptr;
+    const Binding found = owner == nullptr ? Binding{} : binding_in(CADR(x), owner);
+    if (!found.has_value() || TYPEOF(found.value) != VECSXP ||
+        dispatches(R_DollarSymbol, found.value, env) || dispatches(setter, found.value, env)) {
+      return false;
+    }
+    SEXP names = Rf_getAttrib(found.value, R_NamesSymbol);
+    const char* start = CHAR(PRINTNAME(CADDR(x)));
+    for (R_xlen_t k = 0; k < Rf_xlength(names) && !is_spent(); ++k) {
+      // A name may be abbreviated.
+      if (std::strncmp(CHAR(STRING_ELT(names, k)), start, std::strlen(start)) == 0) {
+        value(VECTOR_ELT(found.value, k));
+      }
+    }
+    return true;
   }
 
   void variable(SEXP symbol, SEXP env, bool is_called) {
@@ -91,12 +159,26 @@ class Scan {
     const bool is_loaded_lazily =
         found.kind == Binding::delayed && R_BindingIsLocked(symbol, owner) != FALSE;
     if (is_loaded_lazily) {
-      // It has never run, but may now.
-      opaque = opaque || author_of(owner) != Author::r;
+      unloaded(symbol, owner, found.value);
     } else if (is_called && found.has_value() && Rf_isFunction(found.value) == FALSE) {
       variable(symbol, parent_of(owner), true);
     } else {
       bound(found);
+    }
+  }
+
+  // It has never run, but may now. What a package defines or imports is harmless to load.
+  void unloaded(SEXP symbol, SEXP owner, SEXP loader) {
+    static SEXP fetch = Rf_install("lazyLoadDBfetch");
+    const bool is_import = parent_of(owner) == R_BaseNamespace && R_IsNamespaceEnv(owner) == FALSE;
+    if (!for_compiled_code_ || (!is_import && author_of(owner) == Author::r)) {
+      return;
+    }
+    if ((is_import || R_IsNamespaceEnv(owner) != FALSE) && TYPEOF(loader) == LANGSXP &&
+        CAR(loader) == fetch) {
+      value(Rf_eval(symbol, owner));
+    } else {
+      opaque = true;
     }
   }
 
@@ -111,6 +193,8 @@ class Scan {
   void value(SEXP x) {
     if (is_numbers(x)) {
       numbers(x);
+    } else if (TYPEOF(x) == STRSXP) {
+      text(x);
     } else if (TYPEOF(x) == VECSXP) {
       list(x);
     } else if (TYPEOF(x) == CLOSXP) {
@@ -132,30 +216,39 @@ class Scan {
     }
   }
 
-  static bool has_class_of_r(SEXP x) {
-    const char* first = CHAR(STRING_ELT(Rf_getAttrib(x, R_ClassSymbol), 0));
-    const auto is_it = [first](const char* name) { return std::strcmp(name, first) == 0; };
-    constexpr std::array kPlain{"data.frame", "factor", "ordered", "qr", "dist", "eigen"};
-    return std::any_of(kPlain.begin(), kPlain.end(), is_it) || has_array_class(x);
-  }
-
   void numbers(SEXP x) {
-    constexpr R_xlen_t kMostExtents = 4;
-    if (is_large(x)) {
+    const R_xlen_t length = XLENGTH(x);
+    note(std::ilogb(static_cast<double>(length + 1)));
+    if (static_cast<double>(length) >= min_size_ || has_array_class(x)) {
       see(Sight::large);
-    } else if (static_cast<double>(XLENGTH(x)) >= scope().seed_size) {
+    } else if (static_cast<double>(length) >= seed_size(min_size_)) {
       see(Sight::seed);
     } else if (ALTREP(x) == 0 && TYPEOF(x) != CPLXSXP) {
-      for (R_xlen_t k = 0; k < std::min(XLENGTH(x), kMostExtents); ++k) {
+      for (R_xlen_t k = 0; k < std::min(length, kMostExtents); ++k) {
         const double count = TYPEOF(x) == REALSXP ? REAL(x)[k] : INTEGER(x)[k];
-        see(count >= scope().seed_size && std::isfinite(count) ? Sight::seed : Sight::nothing);
+        see(count >= seed_size(min_size_) && std::isfinite(count) ? Sight::seed : Sight::nothing);
+        if (length <= kMostExtents) {
+          note(std::hash<double>{}(count == std::floor(count) ? count : std::logb(count)));
+        }
       }
+    }
+  }
+
+  // A script or a data file may have grown since it was last named.
+  void text(SEXP x) {
+    constexpr int kLongestPath = 1000;
+    note(XLENGTH(x));
+    for (R_xlen_t k = 0; for_digest_ && k < std::min(XLENGTH(x), kMostExtents); ++k) {
+      SEXP string = STRING_ELT(x, k);
+      blind = blind || LENGTH(string) > kLongestPath ||
+              access(R_ExpandFileName(CHAR(string)), F_OK) == 0;
+      note(blind ? 0 : std::hash<std::string_view>{}(CHAR(string)));
     }
   }
 
   void list(SEXP x) {
     if (XLENGTH(x) > 0 && Rf_inherits(x, "data.frame") != FALSE &&
-        static_cast<double>(XLENGTH(x) * Rf_xlength(VECTOR_ELT(x, 0))) >= scope().min_size) {
+        static_cast<double>(XLENGTH(x) * Rf_xlength(VECTOR_ELT(x, 0))) >= min_size_) {
       see(Sight::large);
     }
     for (R_xlen_t k = 0; k < XLENGTH(x) && !is_spent(); ++k) {
@@ -167,15 +260,23 @@ class Scan {
     const Author author = author_of(closure_scope(x));
     const bool enters = author == Author::user || (for_compiled_code_ && author == Author::package);
     see(author == Author::user ? Sight::seed : Sight::nothing);
-    if (enters && x != last_closure_) {
-      last_closure_ = x;
+    if (enters && std::find(entered_.begin(), entered_.end(), x) == entered_.end()) {
+      entered_.at(entries_++ % entered_.size()) = x;
+      for (SEXP cell = closure_formals(x); cell != R_NilValue; cell = CDR(cell)) {
+        code(CAR(cell), closure_scope(x));
+      }
       code(closure_body(x), closure_scope(x));
     }
   }
 
+  static constexpr R_xlen_t kMostExtents = 4;
+
   bool for_compiled_code_;
-  int budget_ = 400;
-  SEXP last_closure_ = nullptr;
+  bool for_digest_;
+  int budget_;
+  double min_size_;
+  std::array<SEXP, 32> entered_{};
+  std::size_t entries_ = 0;
 };
 
 }  // namespace
@@ -185,20 +286,35 @@ bool is_numbers(SEXP x) {
   return type == LGLSXP || type == INTSXP || type == REALSXP || type == CPLXSXP;
 }
 
+bool has_class_of_r(SEXP x) {
+  const char* first = CHAR(STRING_ELT(Rf_getAttrib(x, R_ClassSymbol), 0));
+  const auto is_it = [first](const char* name) { return std::strcmp(name, first) == 0; };
+  constexpr std::array kPlain{"data.frame", "factor", "ordered", "qr", "dist", "eigen"};
+  return std::any_of(kPlain.begin(), kPlain.end(), is_it) || has_array_class(x);
+}
+
 bool is_large(SEXP x) {
   return is_numbers(x) &&
          (static_cast<double>(XLENGTH(x)) >= scope().min_size || has_array_class(x));
 }
 
 Sight sight_of(SEXP code, SEXP env) {
-  Scan scan(false);
+  Scan scan(Search::data, kBudget);
   scan.code(code, env);
   return scan.sight;
 }
 
-bool may_write_in_place(SEXP code, SEXP env) {
-  Scan scan(true);
+std::uint64_t small_problem_digest(SEXP code, SEXP env, double min_size) {
+  Scan scan(Search::digest, 5 * kBudget, min_size);
   scan.code(code, env);
+  return scan.blind || scan.sight == Sight::large ? 0 : scan.digest;
+}
+
+bool may_write_in_place(SEXP code, SEXP env) {
+  int& credit = scope().scan_credit;
+  Scan scan(Search::compiled_code, kBudget + credit);
+  scan.code(code, env);
+  credit = std::clamp(scan.budget(), 0, credit);
   return scan.opaque;
 }
 

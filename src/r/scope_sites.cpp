@@ -1,5 +1,6 @@
 #include "r/scope_sites.h"
 
+#include <functional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -25,13 +26,16 @@ struct Account {
 std::unordered_map<std::uint64_t, Account> accounts;
 std::unordered_set<std::uint64_t> seen_code;
 
+// How many times in a row each whole with_gpu() has met no large array, by its code's digest.
+std::unordered_map<std::uint64_t, std::uint64_t> idle_scopes;
+std::uint64_t running_scope = 0;
+
 // A digest of the first symbols of some code. Addresses of calls would not do: R reuses them, and
 // code that is built afresh in each round of a loop is still the same code.
 void digest(SEXP code, std::uint64_t& hash, int& budget) {
-  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
   const std::uint64_t part =
       TYPEOF(code) == SYMSXP ? reinterpret_cast<std::uintptr_t>(code) : TYPEOF(code);
-  hash = ((hash ^ hash >> 29) + part) * kOdd;
+  hash = mixed(hash, part);
   if (TYPEOF(code) == LANGSXP) {
     for (SEXP cell = code; cell != R_NilValue && --budget > 0; cell = CDR(cell)) {
       digest(CAR(cell), hash, budget);
@@ -83,6 +87,30 @@ void Site::finish() {
 }
 
 bool is_new_code(SEXP code) { return seen_code.insert(digest_of(code, 0)).second; }
+
+bool open_whole_scope(SEXP code, SEXP env, double min_size) {
+  constexpr std::uint64_t kFewestIdleScopes = 4;
+  constexpr std::uint64_t kLongestGap = 256;
+  constexpr std::size_t kMostScopes = 4096;
+  const std::uint64_t digest = small_problem_digest(code, env, min_size);
+  running_scope = 0;
+  if (digest == 0) {
+    return true;
+  }
+  if (idle_scopes.size() > kMostScopes) {
+    idle_scopes.clear();
+  }
+  running_scope = mixed(digest, std::hash<double>{}(min_size));
+  const std::uint64_t runs = idle_scopes[running_scope]++;
+  return runs < kFewestIdleScopes || (runs & (runs - 1)) == 0 || runs % kLongestGap == 0;
+}
+
+void close_whole_scope() {
+  if (scope().has_met_arrays) {
+    idle_scopes.erase(running_scope);
+  }
+  running_scope = 0;
+}
 
 void forget_sites() {
   accounts.clear();

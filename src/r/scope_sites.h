@@ -28,6 +28,11 @@ class Site {
 // Whether this with_gpu() has not been asked about such code before.
 bool is_new_code(SEXP code);
 
+// Whether to follow the code of an outermost with_gpu(). A small problem that comes again and
+// again, as in a loop around with_gpu(), has an account too.
+bool open_whole_scope(SEXP code, SEXP env, double min_size);
+void close_whole_scope();
+
 void forget_sites();
 
 }  // namespace cuarray::r

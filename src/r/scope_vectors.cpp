@@ -79,8 +79,14 @@ NodePtr upload_once(SEXP x) {
 // x as a gpuArray, for a method. Floats become doubles, as they would on the host.
 SEXP scope_operand(SEXP x) {
   const bool is_kept = find_own_vector(x) == nullptr && XLENGTH(x) > 0 &&
-                       static_cast<double>(XLENGTH(x)) >= scope().seed_size;
+                       static_cast<double>(XLENGTH(x)) >= seed_size(scope().min_size);
   const NodePtr node = is_kept ? upload_once(x) : resident(x);
+  if (is_kept) {
+    // Reading one more part of some code takes as long as uploading this much.
+    constexpr std::size_t kBytesPerPart = 1 << 10;
+    const auto parts = static_cast<int>(node->bytes() / kBytesPerPart);
+    scope().scan_credit = std::max(scope().scan_credit, parts);
+  }
   return new_array_with(convert(node, double_precision(node->type)),
                         [&](SEXP array) { SHALLOW_DUPLICATE_ATTRIB(array, x); });
 }
@@ -89,6 +95,7 @@ CUARRAY_EXPORT(scope_operand);
 // A method's result as a vector of the scope, with these classes.
 SEXP scope_result(SEXP x, SEXP classes) {
   const NodePtr node = resident(x);
+  scope().has_met_arrays = true;
   return unshared_from_r([&] {
     SEXP vector = PROTECT(new_vector(node));
     array_of(vector).join_scope();

@@ -60,6 +60,123 @@ test_that("it follows S3 methods, NextMethod() and S4 methods", {
   )
 })
 
+test_that("it follows a package that library() attaches inside it", {
+  skip_if_not_installed("MASS")
+  outcome <- in_new_process(quote({
+    options(cuarray.min_size = 50)
+    x <- matrix(sin(1:240), 60) + diag(1, 60, 4)
+    was_loaded <- isNamespaceLoaded("MASS")
+    inverse <- with_gpu({
+      library(MASS)
+      before <- gpu_stats()$launches
+      ginv(x)
+    })
+    c(!was_loaded, "package:MASS" %in% search(), gpu_stats()$launches > before,
+      all.equal(inverse, ginv(x)))
+  }))
+  expect_identical(outcome, rep(TRUE, 4))
+})
+
+test_that("it follows default arguments, which still show their own code", {
+  expect_same_in_scope(
+    expression(
+      (function(m, gram = crossprod(m)) gram)(x),
+      {
+        f <- function(m, s = sum(m * m), kind = c("one", "two"), unused = stop("not forced")) {
+          list(
+            missing(s), substitute(s), s, formals(), identical(sys.function(), f), match.arg(kind),
+            match.call(), missing(s)
+          )
+        }
+        f(x)
+      },
+      {
+        g <- function(m, ...) UseMethod("g")
+        g.default <- function(m, s = sum(m * m), ...) s # nolint: object_name_linter.
+        g(x)
+      }
+    ),
+    data
+  )
+})
+
+test_that("it follows S3 methods of primitives", {
+  home <- new.env(parent = globalenv())
+  evalq(envir = home, {
+    boxed <- function(m, class = "box") structure(list(m = m), class = class)
+    bare <- function(x) if (is.list(x)) x$m else x
+    Ops.box <- function(e1, e2) list(sys.call(), substitute(e1), get(.Generic)(bare(e1), bare(e2)))
+    Ops.twin <- Ops.box
+    Math.box <- function(x, ...) list(.Generic, get(.Generic)(x$m))
+    Summary.box <- function(x, ..., na.rm) sum(x$m * x$m)
+    `[.box` <- function(x, i, j) list(substitute(i), missing(j), nargs(), crossprod(x$m)[i, ])
+    `[[.box` <- function(x, i) colSums(x$m)[[i]]
+    Ops.crate <- function(e1, e2) list("crate", NextMethod())
+  })
+  expect_same_in_scope(
+    expression(
+      boxed(x) * 2, 2 / boxed(x), boxed(x) + boxed(x, "twin"), exp(boxed(x)), max(boxed(x)),
+      boxed(x)[1 + 1, ], boxed(x)[[2]], boxed(x, c("crate", "box")) - 1
+    ),
+    c(data, as.list(home))
+  )
+})
+
+test_that("it follows S4 methods of primitives and callNextMethod(), and leaves no copy behind", {
+  home <- new.env(parent = globalenv())
+  evalq(envir = home, {
+    here <- environment()
+    setClass("scopeTop", slots = c(m = "matrix"), where = here)
+    setClass("scopeMiddle", contains = "scopeTop", where = here)
+    setClass("scopeLeaf", contains = "scopeMiddle", where = here)
+    setMethod("%*%", c("scopeTop", "ANY"), function(x, y) x@m %*% y, where = here)
+    setMethod("%*%", c("scopeLeaf", "ANY"), function(x, y) callNextMethod()[1], where = here)
+    setMethod("Arith", c("scopeTop", "numeric"), where = here, function(e1, e2) {
+      get(.Generic)(e1@m, e2)
+    })
+    setMethod("[", "scopeTop", function(x, i, j, ...) crossprod(x@m)[i, ], where = here)
+    setGeneric("spread", function(x, ...) standardGeneric("spread"), where = here)
+    setMethod("spread", "scopeTop", function(x, k = 1, ...) sum(x@m * k), where = here)
+    setMethod("spread", "scopeMiddle", function(x, ...) callNextMethod(x, k = 2) + 1, where = here)
+    setMethod("spread", "scopeLeaf", function(x, ...) -callNextMethod(), where = here)
+  })
+  withr::defer({
+    for (class in c("scopeTop", "scopeLeaf")) removeMethod("%*%", c(class, "ANY"), home)
+    removeMethod("Arith", c("scopeTop", "numeric"), home)
+    removeMethod("[", "scopeTop", home)
+  })
+  code <- expression(
+    new("scopeMiddle", m = x) %*% 1:4, new("scopeLeaf", m = x) %*% 1:4, new("scopeLeaf", m = x) * 2,
+    new("scopeTop", m = x)[1:2, ], spread(new("scopeLeaf", m = x)), spread(new("scopeMiddle", m = x))
+  )
+  # R fills its tables at the first call, which must be a followed one here.
+  withr::local_options(cuarray.min_size = 50)
+  for (each in code) {
+    expect_gt(counted("launches", eval(call("with_gpu", each), data, home)), 0)
+  }
+  for (generic in list(home$spread, getGeneric("%*%"))) {
+    kept <- Filter(function(f) is(f, "MethodWithNext"), as.list(environment(generic)$.AllMTable))
+    expect_gt(length(kept), 0L)
+    bytes <- serialize(lapply(kept, function(f) `environment<-`(f@.Data, baseenv())), NULL)
+    expect_length(grepRaw("native symbol", bytes), 0L)
+  }
+  expect_same_in_scope(code, c(data, as.list(home)))
+})
+
+test_that("an error in the object of a generic is R's own", {
+  home <- new.env(parent = globalenv())
+  setGeneric("extent", function(x) standardGeneric("extent"), where = home)
+  setMethod("extent", "ANY", function(x) 1, where = home)
+  expect_same_in_scope(
+    expression(
+      predict(unknown), summary(stop("no object")), seq(unknown),
+      tryCatch(extent(x + unknown), error = conditionMessage)
+    ),
+    c(data, extent = home$extent),
+    on_device = FALSE
+  )
+})
+
 test_that("compiled code that changes a closure in place is given the closure itself", {
   home <- new.env(parent = globalenv())
   setClass("scopeKernel", contains = "function", slots = c(a = "list", b = "list"), where = home)

@@ -57,10 +57,6 @@ test_that("a branch of ifelse() runs only if it is taken", {
   )
 })
 
-test_that("a fit whose decomposition rounding decides is R's own", {
-  expect_same_in_scope(expression(lm(v ~ x + I(2 * x[, 1]))), data, tolerance = 0)
-})
-
 test_that("other packages' functions give their own values", {
   skip_if_not_installed("MASS")
   expect_same_in_scope(
@@ -101,6 +97,56 @@ test_that("an operand is uploaded once, and again after it has changed", {
     c(before, sum(table$a))
   })
   expect_identical(diff(sums), -17)
+})
+
+# Functions that count as a package's own.
+in_package <- function(code) {
+  home <- new.env(parent = asNamespace("testthat"))
+  eval(code, home)
+  home
+}
+
+test_that("an upload outlasts R code that cannot write to it, however long", {
+  withr::local_options(cuarray.min_size = 1e5)
+  m <- matrix(runif(1e6), 1000)
+  home <- in_package(bquote({
+    long <- function(k) .(as.call(c(as.name("{"), rep(list(quote(k <- stats::dnorm(k))), 120))))
+    fit <- function(m) {
+      state <- structure(list(sums = numeric(5)), class = "progress")
+      for (k in 1:5) {
+        state$sums[k] <- sum(m * k) + long(k)
+      }
+      state
+    }
+  }))
+  before <- gpu_stats()$bytes_uploaded
+  expect_equal(with_gpu(home$fit(m)), home$fit(m))
+  expect_identical((gpu_stats()$bytes_uploaded - before) %/% 8e6, 1)
+})
+
+test_that("but not a method, a default or a named function that does", {
+  skip_if_not_installed("data.table")
+  withr::local_options(cuarray.min_size = 1000)
+  home <- in_package(quote({
+    write <- function(...) data.table::set(table, 17L, "a", 0)
+    generic <- function(k) UseMethod("generic")
+    generic.default <- write # nolint: object_name_linter.
+    by_default <- function(k = write()) k
+    by_name <- function() do.call("write", list())
+    `$.writer` <- write
+    object <- structure(list(a = 1), class = "writer")
+    by_field <- function() object$a
+    difference <- function(change) {
+      before <- sum(table$a)
+      change()
+      sum(table$a) - before
+    }
+  }))
+  for (change in expression(generic(1), by_default(), by_name(), by_field())) {
+    home$table <- data.table::data.table(a = as.double(1:5000))
+    writer <- eval(call("function", NULL, change), home)
+    expect_identical(with_gpu(home$difference(writer)), -17, label = deparse(change))
+  }
 })
 
 test_that("real expression data give what limma and sva give", {

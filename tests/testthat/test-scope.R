@@ -192,6 +192,29 @@ test_that("small problems stay on the host, and start no back end", {
   expect_error(with_gpu(1), "cuarray.min_size", class = "cuarray_argument_error")
 })
 
+test_that("a small problem that repeats is left to R, but not one that has grown", {
+  withr::local_options(cuarray.min_size = 1000)
+  frame <- new.env(parent = globalenv())
+  frame$path <- withr::local_tempfile()
+  launches <- function(code) counted("launches", eval(call("with_gpu", code), frame))
+  set_size <- function(power) {
+    frame$power <- power
+    frame$values <- sqrt(1:10^power)
+    writeLines(sprintf("sum(sqrt(1:1e%d))", power), frame$path)
+  }
+  for (code in expression(sum(sqrt(1:10^power)), sum(values), source(path))) {
+    set_size(1)
+    expect_identical(sum(replicate(10, launches(code))), 0)
+    set_size(4)
+    expect_true(all(replicate(10, launches(code)) > 0), label = deparse(code))
+  }
+  # Only with_gpu()'s own frame tells whether it follows the code.
+  is_followed <- quote(!is.null(sys.frames()[[sys.nframe() - 1L]]$outer))
+  frame$probe <- eval(call("function", NULL, is_followed), asNamespace("testthat"))
+  followed <- replicate(64, eval(quote(with_gpu(probe())), frame))
+  expect_identical(which(followed), c(1:5, 9L, 17L, 33L))
+})
+
 test_that("what the device has no memory for runs on the host", {
   outcome <- in_new_process(
     quote({
