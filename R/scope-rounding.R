@@ -120,7 +120,8 @@ callees_take_differences <- function(named, home) {
 
 # For a function that a namespace has or imports, and for a generic its home's methods.
 takes_differences <- function(name, scope) {
-  f <- get0(name, scope, inherits = FALSE) %or% get0(name, parent.env(scope), inherits = FALSE)
+  owner <- Find(function(env) exists(name, env, inherits = FALSE), c(scope, parent.env(scope)))
+  f <- if (!is.null(owner) && !bindingIsActive(name, owner)) owner[[name]]
   named <- if (is.function(f)) all.names(body(f))
   if ("UseMethod" %in% named && isNamespace(environment(f))) {
     members <- names(environment(f))

@@ -29,9 +29,13 @@ filled_size <- function(data, count) {
 product_size <- function(x_kept, y_kept) {
   function(x, y = NULL, ...) {
     y <- y %or% x
-    # Two vectors give their inner product, except in tcrossprod().
-    extent <- function(v, k) if (is.matrix(v)) dim(v)[[k]] else if (y_kept == 1L) length(v) else 1
-    max(largest_operand(x, y), as.double(extent(x, x_kept)) * extent(y, y_kept))
+    # A vector gives an outer product in tcrossprod(), or where the other side sums over one term.
+    extent <- function(v, kept, other, summed) {
+      is_outer <- y_kept == 1L || (is.matrix(other) && dim(other)[[summed]] == 1L)
+      if (is.matrix(v)) dim(v)[[kept]] else if (is_outer) length(v) else 1
+    }
+    rows <- extent(x, x_kept, y, 3L - y_kept)
+    max(largest_operand(x, y), as.double(rows) * extent(y, y_kept, x, 3L - x_kept))
   }
 }
 

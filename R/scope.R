@@ -11,11 +11,16 @@
 #'
 #' @section What can differ:
 #' * Results may differ by rounding, and eigenvectors and singular vectors by their signs.
+#' * Some results magnify rounding: the effects of a fit with aliased or orthogonal columns, or a
+#'   Hessian from finite differences. Where `with_gpu()` sees this coming it leaves R up to about
+#'   0.1 s of work, so a modest problem gives R's own numbers. A larger one's are as valid.
 #' * Work on the GPU gives no warning that depends on single values, such as "NaNs produced".
 #'
 #' @section Small data:
 #' Only arrays with at least `getOption("cuarray.min_size")` elements are moved. The default is
 #' 100,000, which is about where the GPU starts to gain. Loops over single numbers stay in R.
+#' Looking for large arrays takes a few milliseconds. When the same code has found none four times
+#' on data of the same size, `with_gpu()` looks again only at growing intervals.
 #'
 #' @param expr Any R code.
 #' @return The value of `expr`, which is invisible if it would have been.

@@ -27,6 +27,9 @@ those were, and \code{vignette("with-gpu")} says what kind of code gains.
 
 \itemize{
 \item Results may differ by rounding, and eigenvectors and singular vectors by their signs.
+\item Some results magnify rounding: the effects of a fit with aliased or orthogonal columns, or a
+Hessian from finite differences. Where \code{with_gpu()} sees this coming it leaves R up to about
+0.1 s of work, so a modest problem gives R's own numbers. A larger one's are as valid.
 \item Work on the GPU gives no warning that depends on single values, such as "NaNs produced".
 }
 }
@@ -35,6 +38,8 @@ those were, and \code{vignette("with-gpu")} says what kind of code gains.
 
 Only arrays with at least \code{getOption("cuarray.min_size")} elements are moved. The default is
 100,000, which is about where the GPU starts to gain. Loops over single numbers stay in R.
+Looking for large arrays takes a few milliseconds. When the same code has found none four times
+on data of the same size, \code{with_gpu()} looks again only at growing intervals.
 }
 
 \examples{

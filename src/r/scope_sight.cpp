@@ -28,6 +28,15 @@ bool picks_function(SEXP symbol) {
   return std::count(kPickers.begin(), kPickers.end(), symbol) > 0;
 }
 
+// Whether a function's frame has the variable, or the frame of a function around it.
+bool is_local(SEXP symbol, SEXP env) {
+  SEXP top = Rf_topenv(R_NilValue, env);
+  while (env != top && env != R_EmptyEnv && R_existsVarInFrame(env, symbol) == FALSE) {
+    env = parent_of(env);
+  }
+  return env != top && env != R_EmptyEnv;
+}
+
 bool is_package_of_r(SEXP symbol) {
   static const std::array kPackages{R_BaseSymbol, Rf_install("stats"), Rf_install("utils")};
   return std::count(kPackages.begin(), kPackages.end(), symbol) > 0;
@@ -108,8 +117,7 @@ class Scan {
     }
     if (TYPEOF(head) != SYMSXP) {
       code(head, env);
-    } else if (for_compiled_code_ || author_of(env) == Author::user ||
-               R_existsVarInFrame(env, head) != FALSE) {
+    } else if (for_compiled_code_ || author_of(env) == Author::user || is_local(head, env)) {
       variable(head, env, true);
     }
     for (SEXP cell = CDR(x); cell != R_NilValue && budget_ >= 0; cell = CDR(cell)) {
@@ -258,7 +266,10 @@ class Scan {
 
   void closure(SEXP x) {
     const Author author = author_of(closure_scope(x));
-    const bool enters = author == Author::user || (for_compiled_code_ && author == Author::package);
+    // A package's function has data in sight only if another function made it.
+    const bool is_made = R_IsNamespaceEnv(closure_scope(x)) == FALSE;
+    const bool enters =
+        author == Author::user || (author == Author::package && (for_compiled_code_ || is_made));
     see(author == Author::user ? Sight::seed : Sight::nothing);
     if (enters && std::find(entered_.begin(), entered_.end(), x) == entered_.end()) {
       entered_.at(entries_++ % entered_.size()) = x;

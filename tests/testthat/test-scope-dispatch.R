@@ -147,7 +147,8 @@ test_that("it follows S4 methods of primitives and callNextMethod(), and leaves 
   })
   code <- expression(
     new("scopeMiddle", m = x) %*% 1:4, new("scopeLeaf", m = x) %*% 1:4, new("scopeLeaf", m = x) * 2,
-    new("scopeTop", m = x)[1:2, ], spread(new("scopeLeaf", m = x)), spread(new("scopeMiddle", m = x))
+    new("scopeTop", m = x)[1:2, ], spread(new("scopeLeaf", m = x)),
+    spread(new("scopeMiddle", m = x))
   )
   # R fills its tables at the first call, which must be a followed one here.
   withr::local_options(cuarray.min_size = 50)

@@ -38,6 +38,10 @@ test_that("R's statistics run there", {
   expect_same_in_scope(expression(cmdscale(dist(x))^2, as.matrix(dist(x))), data, stays = TRUE)
 })
 
+test_that("an outer product of small operands is made there", {
+  expect_same_in_scope(expression(v %*% t(w), matrix(v) %*% w), data, min_size = 1000)
+})
+
 test_that("numeric data frames go there too", {
   expect_same_in_scope(
     expression(
@@ -105,6 +109,15 @@ in_package <- function(code) {
   eval(code, home)
   home
 }
+
+test_that("a package's closure is followed to the data that it has captured", {
+  home <- in_package(quote({
+    wrapped <- function(f) function(...) tryCatch(f(...), error = identity)
+    each <- function(indices, f) lapply(indices, wrapped(f))
+    totals <- function(m) each(1:2, function(k) sum(m * k))
+  }))
+  expect_same_in_scope(expression(totals(x)), c(data, totals = home$totals))
+})
 
 test_that("an upload outlasts R code that cannot write to it, however long", {
   withr::local_options(cuarray.min_size = 1e5)
