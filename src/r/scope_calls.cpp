@@ -16,7 +16,8 @@ void show_original_method(SEXP method, SEXP frame) {
   static SEXP running = Rf_install(".Method");
   static SEXP generic = Rf_install(".Generic");
   if (R_existsVarInFrame(frame, running) != FALSE ||
-      (R_existsVarInFrame(frame, generic) != FALSE && Rf_inherits(method, "MethodDefinition"))) {
+      (R_existsVarInFrame(frame, generic) != FALSE &&
+       Rf_inherits(method, "MethodDefinition") != FALSE)) {
     Rf_defineVar(running, method, frame);
   }
 }
