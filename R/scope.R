@@ -11,11 +11,16 @@
 #'
 #' @section What can differ:
 #' * Results may differ by rounding, and eigenvectors and singular vectors by their signs.
+#' * Some results magnify rounding: the effects of a fit with aliased or orthogonal columns, or a
+#'   Hessian from finite differences. Where `with_gpu()` sees this coming it leaves R up to about
+#'   0.1 s of work, so a modest problem gives R's own numbers. A larger one's are as valid.
 #' * Work on the GPU gives no warning that depends on single values, such as "NaNs produced".
 #'
 #' @section Small data:
 #' Only arrays with at least `getOption("cuarray.min_size")` elements are moved. The default is
 #' 100,000, which is about where the GPU starts to gain. Loops over single numbers stay in R.
+#' Looking for large arrays takes a few milliseconds. When the same code has found none four times
+#' on data of the same size, `with_gpu()` looks again only at growing intervals.
 #'
 #' @param expr Any R code.
 #' @return The value of `expr`, which is invisible if it would have been.
@@ -26,9 +31,12 @@
 #' all.equal(components$sdev, princomp(x)$sdev)
 #' @export
 with_gpu <- function(expr) {
-  outer <- enter_scope(check_min_size())
-  on.exit(leave_scope(outer))
-  .Call(C_follow_promise, quote(expr), environment())
+  min_size <- check_min_size()
+  if (.Call(C_is_worth_a_scope, quote(expr), environment(), min_size)) {
+    outer <- enter_scope(min_size, first_frame = sys.nframe())
+    on.exit(leave_scope(outer))
+    .Call(C_follow_promise, quote(expr), environment())
+  }
   expr
 }
 
@@ -37,15 +45,21 @@ check_min_size <- function() {
 }
 
 # Gives what leave_scope() restores. With `all_fits`, model fits go to the device at any size.
-enter_scope <- function(min_size, all_fits = FALSE) {
+# With a `first_frame` of the code, R may be left the work that rounding decides.
+enter_scope <- function(min_size, all_fits = FALSE, first_frame = NULL) {
   if (is.null(state$interceptions)) {
     register_interceptions()
   }
   if (is.null(state$min_size)) {
-    state$used_device <- FALSE
+    state$used_device <- state$keeps_rounding <- FALSE
+    state$allowance <- host_allowance
+    state$looks_left <- most_looks
   }
-  outer <- list(min_size = state$min_size, moves_all_fits = state$moves_all_fits)
-  set_scope(list(min_size = min_size, moves_all_fits = all_fits))
+  outer <- list(
+    min_size = state$min_size, moves_all_fits = state$moves_all_fits,
+    first_frame = state$first_frame
+  )
+  set_scope(list(min_size = min_size, moves_all_fits = all_fits, first_frame = first_frame))
   outer
 }
 
