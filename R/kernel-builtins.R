@@ -136,7 +136,7 @@ drawn_count <- function(at, ...) {
 
 reciprocal_value <- function(at, x) operation_value(at, "/", list(1, x))
 
-# The call that the methods in R/stats-distributions.R make.
+# The call that distribution_code() in R/stats-distributions.R gives.
 distribution_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
   use_header(.at, "distributions/table.h")
   codes <- vapply(c(numbers$fields, 0)[1:3], function(x) real_value(.at, x)$code, "")

@@ -157,16 +157,12 @@ given_values <- function(at, formals, lazily = FALSE) {
   given
 }
 
-# The method's body shows which row of the table of distributions it uses, and on what.
 distribution_value <- function(at, name) {
-  method <- distribution_method(name)
+  code <- distribution_code(name)$call
+  method <- as.function(c(formals(home_function(name)), code), envir = topenv())
   given <- given_values(at, formals(method))
   if ("ncp" %in% names(given) || all(c("rate", "scale") %in% names(given))) {
     refuse_code(at, "kernels support neither 'ncp', nor both 'rate' and 'scale'")
   }
-  definition <- function_value(method)
-  on_device <- body(method)
-  on_device$rare <- NULL
-  definition$body <- list(on_device)
-  inlined_value(at, definition, given, at$frame$quoted %or% at$code)
+  inlined_value(at, function_value(method), given, at$frame$quoted %or% at$code)
 }

@@ -87,8 +87,7 @@ declined_for_rounding <- function(size) {
 }
 
 decline <- function(error, seed) {
-  limits <- gettext(c("reached elapsed time limit", "reached CPU time limit"), domain = "R")
-  if (conditionMessage(error) %in% limits) {
+  if (is_time_limit(error)) {
     stop(error)
   }
   if (!is.null(seed)) {

@@ -7,8 +7,8 @@ distribution_operands <- function(name) {
   setdiff(names(formals(home_function(name))), distribution_options)
 }
 
-# The call of the short path, in terms of the arguments of R's function.
-distribution_call <- function(name) {
+# The engine's call in terms of the arguments of R's function, and the test of whether it applies.
+distribution_code <- function(name) {
   symbols <- sapply(names(formals(home_function(name))), as.name)
   numbers <- symbols[distribution_operands(name)]
   # The gamma distribution's `scale` defaults to 1 / rate.
@@ -22,22 +22,29 @@ distribution_call <- function(name) {
   } else if ("ncp" %in% names(symbols)) {
     quote(missing(ncp))
   }
-  flags <- list(symbols[["lower.tail"]] %or% TRUE, symbols[["log"]] %or% symbols[["log.p"]] %or% FALSE)
-  code <- as.call(c(quote(distribution), name, as.call(c(quote(list), operands)), flags))
-  if (is.null(usual)) code else call("if", usual, code)
+  numbers <- as.call(c(quote(list), operands))
+  log <- symbols[["log"]] %or% symbols[["log.p"]] %or% FALSE
+  code <- call("map_distribution", name, numbers, symbols[["lower.tail"]] %or% TRUE, log)
+  list(call = code, numbers = numbers, usual = usual %or% TRUE)
 }
 
-# A method with the arguments of R's function. It meets buffers, which by now it has read as arrays.
+distribution_short_path <- function(name) {
+  code <- distribution_code(name)
+  call("if", code$usual, `[[<-`(code$call, 1L, quote(distribution)))
+}
+
+# A method with the arguments of R's function.
 distribution_method <- function(name) {
-  code <- distribution_call(name)
-  is_conditional <- identical(code[[1L]], quote(`if`))
-  numbers <- (if (is_conditional) code[[3L]] else code)[[3L]]
-  rare <- if (is_conditional) call("!", code[[2L]]) else FALSE
-  body <- call(
-    "{", quick_step(list(name = name, quick = code)),
-    call("unusual_distribution", name, numbers, rare)
+  code <- distribution_code(name)
+  body <- bquote(
+    (if (.(code$usual)) .(code$call)) %or%
+      unusual_distribution(.(name), .(code$numbers), !.(code$usual))
   )
   as.function(c(formals(home_function(name)), body), envir = topenv())
+}
+
+map_distribution <- function(name, numbers, lower.tail, log) {
+  .Call(C_quick_distribution, name, numbers, lower.tail, log)
 }
 
 # A `rare` call goes through the host.

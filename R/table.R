@@ -82,7 +82,7 @@ distribution_rows <- function() {
     method <- distribution_method(name)
     masks(
       name, distribution_operands(name), lazy = TRUE, kernel = "distribution", array = method,
-      blocks = method, quick = distribution_call(name)
+      blocks = method, quick = distribution_short_path(name)
     )
   })
   unlist(each, recursive = FALSE)
