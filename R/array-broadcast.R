@@ -1,6 +1,12 @@
-# Base R's pmin() and pmax() would take an array apart, so ours stand in for them.
-device_function <- function(f) {
-  if (identical(f, base::pmin)) {
+# The function that `caller` means by FUN. `matched` is match.fun()'s slower answer. Base R's pmin()
+# and pmax() would take an array apart, so ours stand in for them.
+device_function <- function(FUN, caller, matched) {
+  is_name <- is.character(FUN) && length(FUN) == 1L && nzchar(FUN)
+  f <- if (is_name) get0(FUN, caller, mode = "function") else if (is.function(FUN)) FUN
+  f <- f %or% with_error_class("argument", matched)
+  if (is.primitive(f)) {
+    f
+  } else if (identical(f, base::pmin)) {
     pmin
   } else if (identical(f, base::pmax)) {
     pmax
@@ -10,7 +16,7 @@ device_function <- function(f) {
 }
 
 array_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- device_function(with_error_class("argument", match.fun(FUN)))
+  FUN <- device_function(FUN, parent.frame(), match.fun(FUN))
   swept <- .Call(C_quick_swept, x, MARGIN, STATS)
   if (!is.null(swept)) {
     return(FUN(x, swept, ...))
@@ -31,7 +37,7 @@ array_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
 
 array_outer <- function(X, Y, FUN = "*", ...) {
   multiplies <- identical(FUN, "*")
-  f <- device_function(with_error_class("argument", match.fun(FUN)))
+  f <- device_function(FUN, parent.frame(), match.fun(FUN))
   sides <- if (!multiplies) .Call(C_quick_outer, X, Y, FALSE)
   if (!is.null(sides)) {
     result <- f(sides[[1L]], sides[[2L]], ...)

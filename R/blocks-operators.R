@@ -48,7 +48,7 @@ column_values <- structure(keeps_sparse = TRUE, function(x, values) {
 })
 
 blocks_sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- device_function(with_error_class("argument", match.fun(FUN)))
+  FUN <- device_function(FUN, parent.frame(), match.fun(FUN))
   if (!is_block_matrix(x) || !is_count(MARGIN) || MARGIN > 2) {
     stop_cuarray(
       "shape", "'MARGIN' ", describe_value(MARGIN), " does not match 'x' of ", describe_blocks(x)

@@ -190,7 +190,10 @@ summary_rows <- function() {
     rows(
       cumulative_functions, adds = TRUE, slices = TRUE, array = array_cumulative, sparse = on_dense
     ),
-    rows("diff", adds = TRUE, array = array_diff, sparse = sparse_diff),
+    rows(
+      "diff", adds = TRUE, quick = quote(if (nargs() == 1L) differences(x)), array = array_diff,
+      sparse = sparse_diff
+    ),
     rows("rowsum", adds = TRUE, array = array_rowsum),
     masks(
       "apply", "X", quick = quote(if (nargs() == 3L) apply(X, MARGIN, FUN)), array = array_apply,

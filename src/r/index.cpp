@@ -130,6 +130,22 @@ SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
 }
 CUARRAY_EXPORT(quick_extract);
 
+// x[mask], for a mask on the device.
+SEXP quick_masked(SEXP x, SEXP subscripts) {
+  SEXP mask = XLENGTH(subscripts) == 1 ? VECTOR_ELT(subscripts, 0) : R_NilValue;
+  if (TYPEOF(mask) != LGLSXP || !has_array_class(mask) || !is_usual(x) || !has_usual_shape(x) ||
+      XLENGTH(mask) != XLENGTH(x) || names_of(x) != R_NilValue) {
+    return R_NilValue;
+  }
+  const NodePtr test = operand(mask);
+  NodePtr positions = nonzero_positions(test);
+  if (reduce_all(operate(Op::is_na, test), Reducer::Any, false).as<double>() != 0) {
+    positions = select(gather(test, positions), positions, positions);
+  }
+  return new_array(gather(operand(x), positions), R_NilValue);
+}
+CUARRAY_EXPORT(quick_masked);
+
 // `[[`.
 SEXP quick_element(SEXP x, SEXP frame, int count) {
   const Rcpp::Shield<SEXP> subscripts(subscripts_in(frame, count));

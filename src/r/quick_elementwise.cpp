@@ -44,6 +44,18 @@ SEXP quick_pair(SEXP name, SEXP a, SEXP b) {
 }
 CUARRAY_EXPORT(quick_pair);
 
+// diff() of a vector.
+SEXP quick_differences(SEXP x) {
+  if (!is_usual(x) || XLENGTH(x) < 2 || dim_of(x) != R_NilValue || names_of(x) != R_NilValue) {
+    return R_NilValue;
+  }
+  const NodePtr values = operand(x);
+  const std::vector<Axis> all_but_one{{values->length - 1, 1}};
+  const NodePtr later = view(values, 1, all_but_one);
+  return new_array(operate(Op::subtract, later, view(values, 0, all_but_one)), R_NilValue);
+}
+CUARRAY_EXPORT(quick_differences);
+
 // pmin() and pmax().
 SEXP quick_extremes(SEXP name, SEXP list, SEXP skip_missing) {
   const std::vector<SEXP> values = elements_of(list);

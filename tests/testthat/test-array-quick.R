@@ -23,7 +23,8 @@ test_that("functions of one array give R's values and attributes", {
   real <- expression(
     max(x), min(x, na.rm = TRUE), any(x > 2), all(x > 0, na.rm = TRUE), which(x > 1), which.max(x),
     sd(x), pmax(0, x), pmin(x, 2L), `[<-`(x, x > 1, 0), `[<-`(x, c(3, 1, 3), c(7, 8, 9)),
-    range(x), apply(x, 1, max), apply(x, 2, mean), array(x, c(1, length(x), 1))
+    x[x > 1], diff(c(x, x)), sweep(cbind(x, x), 1, seq_len(NROW(x)), "/"), range(x),
+    apply(x, 1, max), apply(x, 2, mean), array(x, c(1, length(x), 1))
   )
   for (x in quick_shapes()) {
     expect_like_base(c(codes, if (!is.complex(x)) real), list(x = x), tolerance = 1e-14)
