@@ -13,7 +13,7 @@ Interpreter::Interpreter(const Kernel& kernel, const std::vector<Step>& steps)
     : kernel_(&kernel),
       steps_(&steps),
       capacity_(std::clamp<Length>(kernel.count, 1, kBlockLength)),
-      space_(kernel.code.size() * capacity_),
+      space_(new scalar::Complex[kernel.code.size() * capacity_]),
       contents_(kernel.code.size()) {
   for (std::size_t index = 0; index < kernel.code.size(); ++index) {
     contents_[index] = &space_[index * capacity_];
@@ -34,7 +34,7 @@ void Interpreter::execute(std::size_t index, Length count) {
 }
 
 void Interpreter::run(Length first, Length count) {
-  auto* positions = reinterpret_cast<Length*>(space_.data());
+  auto* positions = reinterpret_cast<Length*>(space_.get());
   std::iota(positions, positions + count, first);
   for (std::size_t index = 1; index < kernel_->code.size(); ++index) {
     const Instruction& step = kernel_->code[index];
@@ -49,6 +49,11 @@ void Interpreter::run(Length first, Length count) {
 
 void for_each_chunk(const Kernel& kernel, const std::vector<Step>& steps, Length chunks,
                     int threads, const std::function<void(Interpreter&, Length)>& work) {
+  if (chunks == 1) {
+    Interpreter only(kernel, steps);
+    work(only, 0);
+    return;
+  }
   // The registers are allocated here because nothing may throw inside a parallel region.
   const auto team = static_cast<int>(std::clamp<Length>(chunks, 1, threads));
   std::vector<Interpreter> interpreters;

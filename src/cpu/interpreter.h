@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "core/fusion/kernel.h"
@@ -36,7 +37,8 @@ class Interpreter {
   const Kernel* kernel_;
   const std::vector<Step>* steps_;
   Length capacity_;
-  std::vector<scalar::Complex> space_;
+  // Clearing it would take as long as a short kernel.
+  std::unique_ptr<scalar::Complex[]> space_;  // NOLINT(modernize-avoid-c-arrays)
   // Where each register's values are: in `space_`, or in an array that is read in order.
   std::vector<const void*> contents_;
 };

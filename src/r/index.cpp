@@ -37,8 +37,7 @@ bool has_usual_labels(SEXP x, int count) {
       return false;
     }
   }
-  return Rf_length(dim_of(x)) != 1 && names_of(dim_of(x)) == R_NilValue &&
-         names_of(Rf_getAttrib(x, R_DimNamesSymbol)) == R_NilValue;
+  return Rf_length(dim_of(x)) != 1 && has_usual_dimnames(x);
 }
 
 // This may raise an R error.

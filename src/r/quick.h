@@ -41,13 +41,21 @@ inline SEXP labels_along(SEXP x, int dimension) {
   return labels == R_NilValue ? labels : VECTOR_ELT(labels, dimension);
 }
 
-// Whether x is a vector or a matrix whose dimensions themselves have no names. R's rules for those
-// vary with the function and the version.
+// Whether x's dimensions have no names themselves, and any dimnames have some labels. R's rules for
+// the other cases vary with the function and the version.
+inline bool has_usual_dimnames(SEXP x) {
+  SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol);
+  bool has_labels = labels == R_NilValue;
+  for (R_xlen_t k = 0; k < Rf_xlength(labels); ++k) {
+    has_labels = has_labels || VECTOR_ELT(labels, k) != R_NilValue;
+  }
+  return has_labels && names_of(labels) == R_NilValue && names_of(dim_of(x)) == R_NilValue;
+}
+
+// Whether x is a vector, or such a matrix.
 inline bool has_usual_shape(SEXP x) {
-  SEXP dim = dim_of(x);
-  return dim == R_NilValue ||
-         (LENGTH(dim) == 2 && names_of(dim) == R_NilValue && names_of(x) == R_NilValue &&
-          names_of(Rf_getAttrib(x, R_DimNamesSymbol)) == R_NilValue);
+  return dim_of(x) == R_NilValue ||
+         (LENGTH(dim_of(x)) == 2 && names_of(x) == R_NilValue && has_usual_dimnames(x));
 }
 
 // This may raise an R error.

@@ -168,7 +168,7 @@ CUARRAY_EXPORT_PLAIN(follow_code);
 constexpr double kShortestHostSeconds = 1e-4;
 
 void log_host_work(SEXP call, const char* reason, double start, std::size_t earlier_events) {
-  double seconds = seconds_when_idle() - start;
+  double seconds = guarded(seconds_when_idle) - start;
   for (std::size_t k = earlier_events; k < profile().events.size(); ++k) {
     seconds -= profile().events[k].seconds;
   }
@@ -218,7 +218,7 @@ SEXP leave_to_r(SEXP work, SEXP source, SEXP env, const char* reason) {
   };
   guard_uploads();
   const bool is_timed = reason != nullptr && profile().active;
-  const double start = is_timed ? seconds_when_idle() : 0;
+  const double start = is_timed ? guarded(seconds_when_idle) : 0;
   const std::size_t earlier_events = profile().events.size();
   // What comes after may run R code, which would make the value visible.
   SEXP asking = PROTECT(Rf_lang2(internal, Rf_lang2(with_visible, work)));

@@ -112,8 +112,8 @@ CUARRAY_EXPORT_PLAIN(is_scoped);
 
 // What leave_device() would cost, in bytes of download. Some of it may be for garbage.
 double scope_bytes() {
-  // A lazy array may need a kernel that has yet to be compiled.
-  constexpr std::size_t kBytesPerKernel = std::size_t{1} << 27;
+  // A lazy array needs a kernel first.
+  constexpr std::size_t kBytesPerKernel = std::size_t{1} << 20;
   std::size_t bytes = 0;
   for (const Array* array : Array::scoped()) {
     if (array->host() == nullptr) {

@@ -9,6 +9,7 @@ quick_shapes <- function() {
     row = matrix(c(1, 2, 4), 1, dimnames = list("only", rows)), square = matrix(c(1:8, 0), 3),
     by_rows = matrix(1:6, 3, dimnames = list(rows, NULL)),
     labelled = matrix(c(9, 1:8), 3, dimnames = list(rows, c("u", "v", "w"))),
+    blank = matrix(c(1:8, 0), 3, dimnames = list(NULL, NULL)),
     titled = matrix(c(1:8, 0), 3, dimnames = list(down = rows, across = NULL))
   )
 }
@@ -54,7 +55,8 @@ test_that("plain subscripts pick R's elements and labels", {
     2, c(4, 1, 2), c(2L, 2L), -2, -c(1, 5), -c(5, 1, 2), -c(1, 1), c(1.9, 3.2), 5:1, c(-1.5, -5),
     c(TRUE, FALSE, TRUE, TRUE, FALSE), -(1:5), c(2, NA), c(0, 3)
   )
-  for (labels in list(NULL, list(letters[1:5], NULL), list(letters[1:5], LETTERS[1:5]))) {
+  rows <- letters[1:5]
+  for (labels in list(NULL, list(NULL, NULL), list(rows, NULL), list(rows, LETTERS[1:5]))) {
     x <- matrix(as.double(1:25), 5, dimnames = labels)
     for (i in subscripts) {
       codes <- expression(x[i, ], x[2, i], x[i, i, drop = FALSE], x[, 1][i], `[<-`(x, i, -2, 0))

@@ -16,6 +16,11 @@ inline Complex operator-(Complex a, Complex b) {
 inline Complex operator-(Complex a) { return {-a.re, -a.im}; }
 inline bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
 
+// A NaN's sign depends on the hardware and the compiler, so it counts as positive.
+inline double signed_as(double x, double other) {
+  return copysign(x, is_missing(other) ? 1 : other);
+}
+
 inline bool is_infinite(Complex z) { return isinf(z.re) || isinf(z.im); }
 inline bool is_finite(Complex z) { return isfinite(z.re) && isfinite(z.im); }
 inline bool is_na(Complex z) { return is_na(z.re) || is_na(z.im); }
@@ -38,7 +43,7 @@ inline Complex over_i(Complex z) { return {z.im, -z.re}; }
 // An infinite number as a finite one that points the same way. Any other has its NaNs zeroed.
 inline Complex direction(Complex z) {
   if (is_infinite(z)) {
-    return {copysign(isinf(z.re) ? 1.0 : 0.0, z.re), copysign(isinf(z.im) ? 1.0 : 0.0, z.im)};
+    return {signed_as(isinf(z.re) ? 1.0 : 0.0, z.re), signed_as(isinf(z.im) ? 1.0 : 0.0, z.im)};
   }
   return {is_missing(z.re) ? 0 : z.re, is_missing(z.im) ? 0 : z.im};
 }
@@ -95,14 +100,14 @@ inline Complex complex_sqrt(Complex z) {
   const double larger = sqrt(0.5 * fabs(z.re) + 0.5 * modulus(z));
   const double smaller = 0.5 * fabs(z.im) / larger;
   if (z.re >= 0) {
-    return {larger, copysign(smaller, z.im)};
+    return {larger, signed_as(smaller, z.im)};
   }
-  return {smaller, copysign(larger, z.im)};
+  return {smaller, signed_as(larger, z.im)};
 }
 
 // a * b, where an exact zero stays zero even if the other factor overflowed.
 inline double product_keeping_zero(double a, double b) {
-  return a == 0 || b == 0 ? copysign(0.0, a) * copysign(1.0, b) : a * b;
+  return a == 0 || b == 0 ? signed_as(0.0, a) * signed_as(1.0, b) : a * b;
 }
 
 // C99's value for an infinite size at an angle that has no sine.
@@ -167,7 +172,7 @@ inline Complex complex_cosh(Complex z) {
 
 inline Complex complex_tanh(Complex z) {
   if (fabs(z.re) > 25) {
-    return {copysign(1.0, z.re), product_keeping_zero(2 * sin(2 * z.im), exp(-2 * fabs(z.re)))};
+    return {signed_as(1.0, z.re), product_keeping_zero(2 * sin(2 * z.im), exp(-2 * fabs(z.re)))};
   }
   const double scale = sinh(z.re) * sinh(z.re) + cos(z.im) * cos(z.im);
   return {z.re == 0 ? z.re : sinh(z.re) * cosh(z.re) / scale,
@@ -177,14 +182,14 @@ inline Complex complex_tanh(Complex z) {
 // On the real axis beyond -1 and 1, R takes the value from below on the right and from above on
 // the left, whatever the sign of the zero. At the axis's ends it finds no angle.
 inline Complex side_of_cut(Complex z) {
-  return z.im == 0 && fabs(z.re) > 1 ? Complex{z.re, copysign(0.0, -z.re)} : z;
+  return z.im == 0 && fabs(z.re) > 1 ? Complex{z.re, signed_as(0.0, -z.re)} : z;
 }
 
 // The inverse sine and cosine use Kahan's formulas in the roots of 1 - z and 1 + z.
 inline Complex complex_asin(Complex z) {
   z = side_of_cut(z);
   if (is_infinite(z)) {
-    return {z.im == 0 ? not_a_number() : atan2(z.re, fabs(z.im)), copysign(infinity(), z.im)};
+    return {z.im == 0 ? not_a_number() : atan2(z.re, fabs(z.im)), signed_as(infinity(), z.im)};
   }
   if (z.re == 0 && is_missing(z.im)) {
     return z;
@@ -198,7 +203,7 @@ inline Complex complex_asin(Complex z) {
 inline Complex complex_acos(Complex z) {
   z = side_of_cut(z);
   if (is_infinite(z)) {
-    return {z.im == 0 ? not_a_number() : atan2(fabs(z.im), z.re), copysign(infinity(), -z.im)};
+    return {z.im == 0 ? not_a_number() : atan2(fabs(z.im), z.re), -signed_as(infinity(), z.im)};
   }
   if (z.re == 0 && is_missing(z.im)) {
     return {kPi / 2, z.im};
@@ -211,11 +216,11 @@ inline Complex complex_acos(Complex z) {
 // On a cut the sign of the zero chooses the side, as in C99.
 inline Complex signed_atanh(Complex z) {
   if (is_infinite(z) || (z.re == 0 && is_missing(z.im))) {
-    return {0, is_missing(z.im) ? z.im : copysign(kPi / 2, z.im)};
+    return {0, is_missing(z.im) ? z.im : signed_as(kPi / 2, z.im)};
   }
   const double x = fabs(z.re);
   const double size = 0.25 * log1p(4 * (x / ((1 - x) * (1 - x) + z.im * z.im)));
-  return {copysign(size, z.re), 0.5 * atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im)};
+  return {signed_as(size, z.re), 0.5 * atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im)};
 }
 
 inline Complex complex_atan(Complex z) {
@@ -227,7 +232,11 @@ inline Complex complex_atan(Complex z) {
 
 // R turns these by whole products with i, which make a NaN of an infinite part's neighbour.
 inline Complex complex_acosh(Complex z) { return complex_acos(z) * Complex{0, 1}; }
-inline Complex complex_asinh(Complex z) { return complex_asin(z * Complex{0, 1}) / Complex{0, 1}; }
+inline Complex complex_asinh(Complex z) {
+  const Complex result = complex_asin(z * Complex{0, 1}) / Complex{0, 1};
+  // That NaN is negative on x86, and gives the infinity its sign.
+  return isinf(z.im) && !isinf(z.re) ? Complex{-result.re, result.im} : result;
+}
 inline Complex complex_atanh(Complex z) {
   return Complex{-0.0, -1} * complex_atan(Complex{0, 1} * z);
 }

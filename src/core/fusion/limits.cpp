@@ -159,6 +159,7 @@ void prepare_to_be_read(const NodePtr& x, Length reads) {
 
 void prepare_to_be_fused(const NodePtr& root) {
   std::vector<const Node*> seen;
+  seen.reserve(root->steps);
   materialise_reused(root, seen);
 }
 

@@ -13,13 +13,16 @@ namespace {
 
 // Longer arrays get 64-bit offsets. The margin below 2^31 is for threads that run past the end.
 constexpr Length kLongestNarrow = Length{1} << 30;
+constexpr std::size_t kUsualSteps = 32;
 // Tiles pay once a matrix has at least this many rows and columns.
 constexpr Length kSmallestTiled = 16;
 
 class Planner {
  public:
   Planner() {
-    kernel_.code.reserve(32);
+    kernel_.code.reserve(kUsualSteps);
+    kernel_.arguments.reserve(kUsualSteps);
+    computed_.reserve(kUsualSteps);
     emit({Code::position, DType::index});
   }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
 
 namespace cuarray {
@@ -16,6 +17,8 @@ void watch_for_forks() {
   pthread_atfork(nullptr, nullptr, [] {
     forked = true;
     inherited_backend = has_backend();
+    // Its log would be lost, and its clock waits for a device that the child cannot reach.
+    profile().active = false;
   });
 }
 
