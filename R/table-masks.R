@@ -36,12 +36,18 @@ guard_code <- function(row, f, is_own = FALSE) {
     ),
     splice = TRUE
   )
-  if (!is.null(object_test(operands))) {
-    test <- call("&&", object_test(operands, !is_bare_wrapper(f)), test)
-  }
-  # The short path needs the arguments of R's own function.
+  # The short path needs the arguments of R's own function. It can come first where that function
+  # would evaluate them all in any case.
   quick <- if (is_own) quick_step(row, internal_reference)
-  call("if", test, as.call(c(as.name("{"), quick, dispatch_code(row, quote(.kind)))))
+  block <- function(...) as.call(c(as.name("{"), ...))
+  dispatch <- dispatch_code(row, quote(.kind))
+  code <- if (is_bare_wrapper(f)) {
+    block(quick, call("if", test, dispatch))
+  } else {
+    call("if", test, block(quick, dispatch))
+  }
+  is_object <- object_test(operands, !is_bare_wrapper(f))
+  if (is.null(is_object)) code else call("if", is_object, code)
 }
 
 # Without return(), R CMD check would take which.max for a method of which.

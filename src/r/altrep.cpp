@@ -137,6 +137,9 @@ SEXP find_own_vector(SEXP x) {
   if (ALTREP(x) == 0 || Rf_isVectorAtomic(x) == FALSE) {
     return nullptr;
   }
+  if (R_altrep_inherits(x, double_class) == TRUE) {
+    return array_of(x).node() ? x : nullptr;
+  }
   last_asked = nullptr;
   DATAPTR_OR_NULL(x);
   const bool whole = last_asked != nullptr && TYPEOF(last_asked) == TYPEOF(x) &&

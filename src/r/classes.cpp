@@ -127,13 +127,16 @@ CUARRAY_EXPORT_PLAIN(is_packed_operand);
 bool is_sparse(SEXP x) { return TYPEOF(x) == S4SXP && kind_bit(x) == 1 << kSparseRank; }
 
 bool is_array_class(SEXP classes) {
+  if (TYPEOF(classes) != STRSXP) {
+    return false;
+  }
   const std::vector<SEXP>& all = array_classes();
   if (std::find(all.begin(), all.end(), classes) != all.end()) {
     return true;
   }
   // Each has the name "gpuArray" first or second.
   static SEXP name = STRING_ELT(all.back(), 0);
-  const R_xlen_t count = TYPEOF(classes) == STRSXP ? XLENGTH(classes) : 0;
+  const R_xlen_t count = XLENGTH(classes);
   return count > 0 && STRING_ELT(classes, count > 1 ? 1 : 0) == name &&
          std::any_of(all.begin(), all.end(), [&](SEXP own) {
            return XLENGTH(own) == count &&

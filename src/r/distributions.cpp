@@ -29,11 +29,12 @@ bool is_real_operand(SEXP x) { return is_operand(x) && TYPEOF(x) != CPLXSXP && X
 // A row of the table of distributions, of the two or three operands in `list`. Gives NULL for what
 // is left to R code: other classes and types, and empty operands.
 SEXP quick_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP log) {
-  static const int version_flags = Rf_asInteger(call_package("distribution_version_flags"));
   const std::vector<SEXP> values = elements_of(list);
   if (!std::all_of(values.begin(), values.end(), is_real_operand)) {
     return R_NilValue;
   }
+  enter_engine();
+  static const int version_flags = Rf_asInteger(call_package("distribution_version_flags"));
   const int flags = (is_set(lower_tail) ? 0 : scalar::distributions::kUpperTail) |
                     (is_set(log) ? scalar::distributions::kLogScale : 0) | version_flags;
   SEXP longest = *std::max_element(values.begin(), values.end(),
@@ -52,7 +53,7 @@ SEXP quick_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEX
   return new_array_with(is_single(arrays) ? convert(result, arrays) : result,
                         [&](SEXP x) { SHALLOW_DUPLICATE_ATTRIB(x, longest); });
 }
-CUARRAY_EXPORT(quick_distribution);
+CUARRAY_EXPORT_PLAIN(quick_distribution);
 
 }  // namespace
 }  // namespace cuarray::r

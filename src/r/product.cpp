@@ -46,6 +46,7 @@ SEXP quick_product(SEXP name, SEXP x, SEXP y, bool takes_floats) {
   if (!is_usual(x) || !is_usual(y) || !has_usual_shape(x) || !has_usual_shape(y)) {
     return R_NilValue;
   }
+  enter_engine();
   const bool x_turns = text_of(name) == "crossprod";
   const bool y_turns = text_of(name) == "tcrossprod";
   const int vectors = (dim_of(x) == R_NilValue ? 1 : 0) + (dim_of(y) == R_NilValue ? 1 : 0);
@@ -69,7 +70,7 @@ SEXP quick_product(SEXP name, SEXP x, SEXP y, bool takes_floats) {
     set_matrix_shape(fresh, left.kept, right.kept, left.labels, right.labels);
   });
 }
-CUARRAY_EXPORT(quick_product);
+CUARRAY_EXPORT_PLAIN(quick_product);
 
 }  // namespace
 }  // namespace cuarray::r

@@ -1,5 +1,8 @@
 // Short paths. A routine named quick_ does the usual case of one of R's functions with no R code,
 // and gives NULL for any other: the method in R then has the rules, the warnings and the errors.
+//
+// The masks of R's bare wrappers, such as drop(), ask these about any object. So theirs enter the
+// engine only once they have found an array.
 #pragma once
 
 #include <algorithm>

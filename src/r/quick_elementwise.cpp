@@ -39,10 +39,11 @@ SEXP quick_pair(SEXP name, SEXP a, SEXP b) {
   if (TYPEOF(a) != REALSXP || !follow_first({a, b})) {
     return R_NilValue;
   }
+  enter_engine();
   return new_array_with(folded(op_named(text_of(name)), {a, b}, XLENGTH(a)),
                         [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, a); });
 }
-CUARRAY_EXPORT(quick_pair);
+CUARRAY_EXPORT_PLAIN(quick_pair);
 
 // diff() of a vector.
 SEXP quick_differences(SEXP x) {

@@ -10,6 +10,7 @@ SEXP quick_drop(SEXP x) {
       (XLENGTH(x) == 1 && Rf_getAttrib(x, R_DimNamesSymbol) != R_NilValue)) {
     return R_NilValue;
   }
+  enter_engine();
   const bool drops = dim_of(x) != R_NilValue && (Rf_nrows(x) == 1 || Rf_ncols(x) == 1);
   return new_array_with(operand(x), [&](SEXP result) {
     Rf_copyMostAttrib(x, result);
@@ -20,7 +21,7 @@ SEXP quick_drop(SEXP x) {
     }
   });
 }
-CUARRAY_EXPORT(quick_drop);
+CUARRAY_EXPORT_PLAIN(quick_drop);
 
 SEXP quick_transpose(SEXP x) {
   if (!is_usual(x) || !has_usual_shape(x) || XLENGTH(x) > scalar::kMaxInt) {

@@ -64,10 +64,11 @@ SEXP quick_position(SEXP name, SEXP x) {
   if (!is_usual_real(x) || names_of(x) != R_NilValue || XLENGTH(x) > scalar::kMaxInt) {
     return R_NilValue;
   }
+  enter_engine();
   const double position = reduced(operand(x), reducer_named(text_of(name)), false);
   return position == 0 ? R_NilValue : number_of(position, DType::integer);
 }
-CUARRAY_EXPORT(quick_position);
+CUARRAY_EXPORT_PLAIN(quick_position);
 
 SEXP quick_which(SEXP x) {
   if (TYPEOF(x) != LGLSXP || !is_usual(x) || names_of(x) != R_NilValue) {

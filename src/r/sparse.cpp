@@ -40,7 +40,7 @@ SEXP layout_times_dense(SEXP layout, SEXP dense, Length vectors, SEXP attributes
 }
 CUARRAY_EXPORT(layout_times_dense);
 
-CUARRAY_EXPORT(quick_sparse_product);
+CUARRAY_EXPORT_PLAIN(quick_sparse_product);
 
 Rcpp::List layout_times_layout(SEXP a, SEXP b) {
   const SparseMatrix left = matrix_of(a);
@@ -166,6 +166,7 @@ SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
       Rf_getAttrib(y, R_DimNamesSymbol) != R_NilValue) {
     return R_NilValue;
   }
+  enter_engine();
   static const std::array kNames{Rf_install("ptr"), Rf_install("by_column"), Rf_install("Dimnames"),
                                  Rf_install("own"), Rf_install("crossed")};
   SEXP cache = cell_cache(Rf_getAttrib(x, kNames[0]));

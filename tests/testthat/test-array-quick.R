@@ -65,6 +65,15 @@ test_that("plain subscripts pick R's elements and labels", {
   }
 })
 
+test_that("a mask that is given another class's object starts no back end", {
+  found <- in_new_process(quote({
+    counts <- table(c(1, 1, 2))
+    list(drop(counts), counts %*% counts, dnorm(counts), atan2(counts, 1), which.max(counts))
+    .Call(cuarray:::C_has_backend)
+  }))
+  expect_false(found)
+})
+
 test_that("ifelse() evaluates no branch early that could warn or run the user's code", {
   x <- as_gpu(c(1, 2, 3))
   minus <- -1
