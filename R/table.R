@@ -23,7 +23,8 @@ elementwise_rows <- function() {
     )
   }
   math <- function(names, ...) {
-    unary(names, array_math, quick = quote(math(.Generic, x, state$unsigned_zeros[[.Generic]])), ...)
+    quick <- quote(math(.Generic, x, state$unsigned_zeros[[.Generic]]))
+    unary(names, array_math, quick = quick, ...)
   }
   c(
     operator(c("+", "-"), "sign"),

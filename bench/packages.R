@@ -33,9 +33,10 @@ cold_seconds <- function(job) {
   file <- file(paths[[1L]], "wb")
   serialize(job, file, xdr = FALSE)
   close(file)
+  command <- shQuote(c(file.path(here, "packages.R"), "--cold", paths[[1L]]))
   as.double(system2(
-    file.path(R.home("bin"), "Rscript"), shQuote(c(file.path(here, "packages.R"), "--cold", paths[[1L]])),
-    stdout = TRUE, env = paste0("CUARRAY_CACHE_DIR=", shQuote(paths[[2L]]))
+    file.path(R.home("bin"), "Rscript"), command, stdout = TRUE,
+    env = paste0("CUARRAY_CACHE_DIR=", shQuote(paths[[2L]]))
   ))
 }
 

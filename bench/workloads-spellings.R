@@ -161,7 +161,8 @@ programs <- list(
         u[ends, ends] <- 0.6 * u[ends, ends] + 0.1 * around
       },
       "one line" = {
-        u[i, i] <- u[i, i] + (u[i + 1, i] + u[i - 1, i] + u[i, i + 1] + u[i, i - 1] - 4 * u[i, i]) / 10
+        u[i, i] <- u[i, i] +
+          (u[i + 1, i] + u[i - 1, i] + u[i, i + 1] + u[i, i - 1] - 4 * u[i, i]) / 10
       }
     ),
     function(code) if (identical(code[[1L]], quote(square))) code else heat(code)
@@ -183,7 +184,8 @@ programs <- list(
   ),
   fft = alist(
     list(z = gpu_rnorm(2^round(log2(2^24 * share))) + 0i),
-    fft = fft(z), subscript = fft(z[seq_along(z)]), mvfft = mvfft(matrix(z)), matrix = fft(matrix(z))
+    fft = fft(z), subscript = fft(z[seq_along(z)]), mvfft = mvfft(matrix(z)),
+    matrix = fft(matrix(z))
   ),
   chol = alist(
     definite(8192),

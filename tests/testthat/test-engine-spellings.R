@@ -15,7 +15,8 @@ test_that("a view of a view has R's elements", {
   steps <- expression(
     t(x), x[-1, , drop = FALSE], x[, rev(seq_len(ncol(x))), drop = FALSE], matrix(x, ncol(x)),
     x[seq(1, nrow(x), by = 2), , drop = FALSE], matrix(x[, 1], nrow(x), 3), matrix(rev(x), nrow(x)),
-    matrix(rep(x[1, ], each = 4), 2), matrix(x[seq(1, length(x), by = 3)]), matrix(diag(x), 8, 8 * min(dim(x)))
+    matrix(rep(x[1, ], each = 4), 2), matrix(x[seq(1, length(x), by = 3)]),
+    matrix(diag(x), 8, 8 * min(dim(x)))
   )
   for (round in 1:150) {
     chain <- lapply(sample(steps, 4L, replace = TRUE), function(step) {
