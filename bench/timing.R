@@ -6,16 +6,20 @@ timed <- function(run) {
   list(result = result, ms = 1000 * as.double(Sys.time() - start, units = "secs"))
 }
 
-# cuarray compiles the kernels that are used enough, beside R. A warm time is one after that.
+# cuarray compiles the kernels that are used enough, beside R, and a warm time is one after that.
+# The card slows down while it waits for them, so it is kept busy once more.
 warm_up <- function(run) {
-  started <- Sys.time()
-  for (call in 1:40) {
-    gpu_eval(run())
-    if (Sys.time() > started + 0.2) {
-      break
+  exercise <- function(seconds) {
+    started <- Sys.time()
+    for (call in 1:40) {
+      if (Sys.time() < started + seconds) {
+        gpu_eval(run())
+      }
     }
   }
+  exercise(0.2)
   .Call(cuarray:::C_finish_compiling)
+  exercise(0.02)
 }
 
 # Slow workloads are repeated less, by the same rule as the peers'.

@@ -4,19 +4,25 @@ dir.create(libraries, recursive = TRUE, showWarnings = FALSE)
 library_file <- paste0("cuarray", SHLIB_EXT)
 file.copy(Sys.glob(c(library_file, "symbols.rds")), libraries, overwrite = TRUE)
 
-if (any(startsWith(readLines("Makevars"), "COMPILER = cuarray"))) {
+# An earlier build's kernels are used again if they can be, and so get a new date.
+prebuild <- function() {
   message("compiling the GPU's general kernels, which takes a minute for each kind of card")
-  dir.create("prebuilt", showWarnings = FALSE)
   started <- Sys.time() - 1
   loadNamespace("Rcpp")
   code <- dyn.load(normalizePath(library_file))
+  on.exit(dyn.unload(code[["path"]]))
   problem <- .Call(code$prebuild, "../inst/kernels", "./cuarray-compiler", "prebuilt")
-  dyn.unload(code[["path"]])
   if (nzchar(problem)) {
     stop(problem, call. = FALSE)
   }
-  # An earlier build's kernels were used again if they could be, and so have a new date.
   kernels <- list.files("prebuilt", full.names = TRUE)
   unlink(kernels[file.mtime(kernels) < started])
+}
+
+if (any(startsWith(readLines("Makevars"), "COMPILER = cuarray"))) {
+  dir.create("prebuilt", showWarnings = FALSE)
+  if (Sys.getenv("CUARRAY_PREBUILD") != "false") {
+    prebuild()
+  }
   file.copy(c("prebuilt", "cuarray-compiler"), libraries, recursive = TRUE)
 }

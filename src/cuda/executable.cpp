@@ -56,8 +56,10 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
   const Length lanes_to_fill =
       std::max<Length>(kWavesOfOutputs * 6 * threads / outputs, grid::kWarpThreads);
   // A transposed input lies the other way round.
-  const bool is_turned = outputs > 1 && kernel.rows == (shape.inner == 1 ? shape.length : shape.inner);
-  const int lanes = (shape.inner == 1) != is_turned ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
+  const bool is_turned =
+      outputs > 1 && kernel.rows == (shape.inner == 1 ? shape.length : shape.inner);
+  const int lanes =
+      (shape.inner == 1) != is_turned ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
   const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
   const Length parts = std::max<Length>(
       std::min({blocks_on_each * threads / lanes / outputs, rounds / lanes / 4, room / outputs}),
@@ -155,7 +157,8 @@ class FusedKernel final : public Executable {
     // A long kernel may be a stretch of a loop that branches, and never come again.
     const bool may_be_unique = !std::exchange(has_run_, true) && kernel.code.size() >= kLongKernel;
     const double steps =
-        may_be_unique ? 0 : static_cast<double>(kernel.count) * static_cast<double>(kernel.code.size());
+        may_be_unique ? 0
+                      : static_cast<double>(kernel.count) * static_cast<double>(kernel.code.size());
     return code_.choose([&] { return source_of(kernel); }, tape_ ? &interpreter(device) : nullptr,
                         kSecondsLostInStep * steps, device);
   }

@@ -53,6 +53,10 @@ class SpecialisedCode {
     }
     if (own_ && !waits) {
       own_->start();
+      // R would otherwise queue a whole loop's launches before their code is ready.
+      if (seconds > kSecondsWorthSaving && !own_->is_ready()) {
+        check(cudaStreamSynchronize(device.stream), "computing");
+      }
     }
     return own_ && (waits || own_->is_ready()) ? &*own_ : nullptr;
   }

@@ -234,7 +234,8 @@ std::string generate_source(const Kernel& kernel) {
   const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
   std::ostringstream out;
   out.imbue(std::locale::classic());
-  out << "#include \"engine/indices.h\"\n#include \"engine/operations.h\"\n"
+  out << (kernel.program != nullptr ? "#define CUARRAY_PROGRAM\n" : "")
+      << "#include \"engine/indices.h\"\n#include \"engine/operations.h\"\n"
       << "#include \"engine/loops.cuh\"\n"
       << (kernel.program != nullptr ? "#include \"program/basics.h\"\n" : "")
       << (reduces ? "#include \"engine/reducers.h\"\n" : "")

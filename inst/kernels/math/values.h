@@ -99,12 +99,13 @@ inline bool is_na(float x) {
 }
 
 // Of two NaNs a GPU keeps the one that its compiler put in a certain place. Here it is the first,
-// as in R on x86, so that NA and NaN do not depend on how a kernel ran.
+// as in R on x86, so that NA and NaN do not depend on how a kernel ran. A user's program runs in
+// only one way, and is spared the work.
 template <class T>
 inline T led_by(T /*first*/, T result) {
   return result;
 }
-#ifdef __CUDACC_RTC__
+#if defined(__CUDACC_RTC__) && !defined(CUARRAY_PROGRAM)
 inline double led_by(double first, double result) {
   return __hiloint2double(__double2hiint(result),
                           __double2loint(is_missing(first) ? first : result));

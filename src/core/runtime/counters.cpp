@@ -1,5 +1,6 @@
 #include "core/runtime/counters.h"
 
+#include "core/runtime/fork.h"
 #include "core/runtime/runtime.h"
 
 namespace cuarray {
@@ -23,7 +24,8 @@ Profile& profile() {
 }
 
 double seconds_when_idle() {
-  if (has_backend()) {
+  // The call that forks is timed from the parent, and ends in the child too.
+  if (has_backend() && !in_forked_child()) {
     backend().wait();
   }
   return seconds_now() - profile().overhead;

@@ -17,7 +17,7 @@ void watch_for_forks() {
   pthread_atfork(nullptr, nullptr, [] {
     forked = true;
     inherited_backend = has_backend();
-    // Its log would be lost, and its clock waits for a device that the child cannot reach.
+    // Its log would be lost.
     profile().active = false;
   });
 }
