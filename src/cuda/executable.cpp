@@ -15,8 +15,8 @@ namespace {
 
 using grid::kBlockThreads;
 
-// Many outputs get enough lanes to fill the card this often, so that the last wave is short.
-constexpr Length kWavesOfOutputs = 32;
+// Many outputs get lanes for this many blocks on a multiprocessor, so that the last wave is short.
+constexpr Length kBlocksOfOutputs = 192;
 // What the interpreter loses against compiled code, on a step for one element.
 constexpr double kSecondsLostInStep = 1e-12;
 constexpr std::size_t kLongKernel = 48;
@@ -54,7 +54,7 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
   const Length threads = Length{device.multiprocessors} * kBlockThreads;
   const Length blocks_on_each = only_reads(kernel) ? 4 : 24;
   const Length lanes_to_fill =
-      std::max<Length>(kWavesOfOutputs * 6 * threads / outputs, grid::kWarpThreads);
+      std::max<Length>(kBlocksOfOutputs * threads / outputs, grid::kWarpThreads);
   // A transposed input lies the other way round.
   const bool is_turned =
       outputs > 1 && kernel.rows == (shape.inner == 1 ? shape.length : shape.inner);

@@ -145,7 +145,7 @@ test_that("the user's own arrays stay arrays", {
   expect_true(with_gpu(base::is.vector(as_gpu(1:3))))
 })
 
-test_that("an error or an interrupt leaves nothing behind", {
+test_that("an error leaves nothing behind", {
   withr::local_options(cuarray.min_size = 50)
   x <- data$x
   generic <- function(x, y) UseMethod("generic")
@@ -153,17 +153,27 @@ test_that("an error or an interrupt leaves nothing behind", {
   method <- generic.default
   expect_error(with_gpu(generic(y <- x * 2, 1)), "unused argument")
   expect_identical(generic.default, method, ignore_srcref = FALSE)
-  stopped <- tryCatch(
-    with_gpu({
-      z <- x * 3
-      tools::pskill(Sys.getpid(), tools::SIGINT)
-      for (i in 1:1e9) NULL
-    }),
-    interrupt = function(interrupt) TRUE
-  )
-  expect_true(stopped)
-  expect_identical(counted("downloads", expect_identical(list(y, z), list(x * 2, x * 3))), 0)
+  expect_identical(counted("downloads", expect_identical(y, x * 2)), 0)
   expect_identical(counted("launches", x %*% t(x)), 0)
+})
+
+test_that("an interrupt leaves nothing behind", {
+  found <- in_new_process(bquote({
+    options(cuarray.min_size = 50)
+    x <- .(data$x)
+    stopped <- tryCatch(
+      with_gpu({
+        z <- x * 3
+        tools::pskill(Sys.getpid(), tools::SIGINT)
+        for (i in 1:1e9) NULL
+      }),
+      interrupt = function(interrupt) TRUE
+    )
+    before <- gpu_stats()
+    agrees <- identical(z, x * 3) && is.matrix(x %*% t(x))
+    list(stopped, agrees, before$launches > 0, identical(gpu_stats()[1:3], before[1:3]))
+  }))
+  expect_identical(found, list(TRUE, TRUE, TRUE, TRUE))
 })
 
 test_that("it is a promise like any other, also through a wrapper or nested", {
