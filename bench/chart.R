@@ -2,7 +2,8 @@
 # Usage: Rscript bench/chart.R
 lines <- readLines("docs/benchmarks.md")
 cells <- strsplit(lines[startsWith(lines, "| ")], " *[|] *")
-tables <- split(cells, cumsum(vapply(cells, `[[`, "", 2L) %in% c("workload", "job", "Command", "Figures")))
+is_heading <- vapply(cells, `[[`, "", 2L) %in% c("workload", "job", "Command", "Figures")
+tables <- split(cells, cumsum(is_heading))
 tables <- Filter(function(rows) "ratio" %in% rows[[1L]], tables)
 ratios <- unlist(unname(lapply(tables, function(rows) {
   column <- match("ratio", rows[[1L]])

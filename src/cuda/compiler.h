@@ -19,7 +19,7 @@ struct Source {
   // The user wrote part of it, and needs the compiler's words and not our source.
   bool is_user_code = false;
   // C++ names of kernels, whose symbols are wanted.
-  std::vector<std::string> names = {};
+  std::vector<std::string> names = {};  // NOLINT(readability-redundant-member-init): g++ asks.
 };
 
 Source source_of(const Kernel& kernel);

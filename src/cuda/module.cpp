@@ -70,6 +70,7 @@ void check_sizes(cudaError_t status) {
 std::vector<std::string> kernel_types(const Module& module, int capability) {
   Compilation code(source_of(module), capability);
   std::vector<std::string> types;
+  types.reserve(module.kernels.size());
   for (std::size_t k = 0; k < module.kernels.size(); ++k) {
     types.push_back(witnessed_type(code.symbol(module.kernels.size() + k)));
   }

@@ -27,11 +27,11 @@ SEXP quick_transpose(SEXP x) {
   if (!is_usual(x) || !has_usual_shape(x) || XLENGTH(x) > scalar::kMaxInt) {
     return R_NilValue;
   }
-  const Length rows = Rf_nrows(x);
-  const Length columns = XLENGTH(x) / rows;
-  return new_array_with(view(operand(x), 0, {{columns, rows}, {rows, 1}}), [&](SEXP result) {
+  const Length down = Rf_nrows(x);
+  const Length across = XLENGTH(x) / down;
+  return new_array_with(view(operand(x), 0, {{across, down}, {down, 1}}), [&](SEXP result) {
     Rf_copyMostAttrib(x, result);
-    set_matrix_shape(result, columns, rows, labels_along(x, 1),
+    set_matrix_shape(result, across, down, labels_along(x, 1),
                      dim_of(x) == R_NilValue ? names_of(x) : labels_along(x, 0));
   });
 }

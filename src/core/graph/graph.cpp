@@ -168,7 +168,7 @@ NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Len
     return x;
   }
   prepare_to_be_read(x, length);
-  const NodePtr source = x->kind == Kind::view && see_through(*x, offset, plain) ? x->inputs[0] : x;
+  NodePtr source = x->kind == Kind::view && see_through(*x, offset, plain) ? x->inputs[0] : x;
   if (is_whole(source)) {
     return source;
   }
