@@ -6,6 +6,10 @@ array_t <- function(x) {
     stop_cuarray("shape", "argument is not a matrix: it is ", describe_shape(x))
   }
   extents <- if (is.matrix(x)) dim(x) else as_dim(c(length(x), 1L))
+  # R's versions differ on whether the extents keep their names.
+  if (!is.null(names(extents)) && is.null(names(dim(t(`dim<-`(0, c(a = 1L, b = 1L))))))) {
+    names(extents) <- NULL
+  }
   labels <- if (is.matrix(x)) {
     dimnames(x)
   } else if (!is.null(names(x))) {

@@ -50,3 +50,7 @@ test_that("rep follows R", {
   }
   expect_like_base(expression(rep_len(x, 5), rep.int(x, 2)), list(x = c(1, 2, 3)))
 })
+
+test_that("t() treats the names of extents as the running R does", {
+  expect_like_base(quote(t(x)), list(x = `dim<-`(as.double(1:6), c(a = 2L, b = 3L))))
+})
