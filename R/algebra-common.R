@@ -42,7 +42,7 @@ largest_inflation <- 1e4
 
 # The Cholesky factor `root` of a cross-product of doubles, and its `inverse`. It is NULL where the
 # matrix itself has to be factored. `squares` are the squared lengths of that one's columns.
-safe_cholesky <- function(products, squares = diag(products)) {
+safe_cholesky <- function(products, squares = diag(products), inflation = largest_inflation) {
   root <- if (all(is.finite(products) & squares > 1e-250)) {
     tryCatch(chol(products), cuarray_numerical_error = function(error) NULL)
   }
@@ -50,7 +50,7 @@ safe_cholesky <- function(products, squares = diag(products)) {
     return(NULL)
   }
   inverse <- solve_upper(root, identity_matrix(ncol(root), ncol(root), "double"))
-  if (isTRUE(max(rowSums(inverse^2) * squares) <= largest_inflation)) {
+  if (isTRUE(max(rowSums(inverse^2) * squares) <= inflation)) {
     list(root = root, inverse = inverse)
   }
 }

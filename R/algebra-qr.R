@@ -14,15 +14,18 @@ array_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   }
   # Single precision could not tell an aliased column at R's tolerance.
   values <- reshaped(as_double_precision(x), list(dim = dim(x)))
-  norms <- column_norms(values)
   tol <- with_error_class("argument", as.double(tol)[1L])
-  if (fully_pivoted && !all(is.finite(norms))) {
-    return(qr_on_device(checked_on_host("qr", x, LAPACK = TRUE), type))
+  found <- if (!fully_pivoted && is_very_tall(x) && is.finite(tol)) tall_qr(values, tol)
+  if (is.null(found)) {
+    norms <- column_norms(values)
+    if (fully_pivoted && !all(is.finite(norms))) {
+      return(qr_on_device(checked_on_host("qr", x, LAPACK = TRUE), type))
+    }
+    if (!fully_pivoted && !all(is.finite(c(norms, tol)))) {
+      stop_cuarray("numerical", "NA/NaN/Inf in 'x' or 'tol'")
+    }
+    found <- if (fully_pivoted) lapack_qr(values, norms) else linpack_qr(values, norms, tol)
   }
-  if (!fully_pivoted && !all(is.finite(c(norms, tol)))) {
-    stop_cuarray("numerical", "NA/NaN/Inf in 'x' or 'tol'")
-  }
-  found <- if (fully_pivoted) lapack_qr(values, norms) else linpack_qr(values, norms, tol)
   attributes <- plain_attributes(x)
   if (!is.null(colnames(x))) {
     attributes$dimnames[[2L]] <- colnames(x)[found$pivot]
@@ -57,6 +60,37 @@ householder <- function(x, norms) {
 
 triangular_factor <- function(factors) {
   triangular_part(factors[seq_len(min(dim(factors))), , drop = FALSE])
+}
+
+# Householder reflections see the rows below the top square only through their cross-product. So
+# those rows, which are B C for an orthonormal B, can be replaced by the Cholesky factor C: the
+# small matrix has the same R, and its reflectors give the real ones on multiplying by B. This is
+# the small one's decomposition, with the `recipe` that x is multiplied by for those. It is NULL
+# where more than `inflation` would be lost in accuracy, or x is not finite.
+condensed_qr <- function(x, tol, inflation) {
+  upper <- seq_len(ncol(x))
+  top <- x[upper, , drop = FALSE]
+  products <- crossprod(x)
+  below <- safe_cholesky(products - crossprod(top), diag(products), inflation)
+  small <- if (!is.null(below)) qr(rbind(top, below$root), tol)
+  if (!is.null(small) && small$rank == ncol(x)) {
+    c(small, list(recipe = below$inverse %*% small$qr[ncol(x) + upper, , drop = FALSE]))
+  }
+}
+
+expanded_factors <- function(x, condensed) {
+  upper <- seq_len(ncol(x))
+  factors <- x %*% condensed$recipe
+  factors[upper, ] <- condensed$qr[upper, , drop = FALSE]
+  factors
+}
+
+# A fit refines its solution, but nothing would mend Q's orthogonality, so the bound is tight.
+tall_qr <- function(x, tol) {
+  condensed <- condensed_qr(x, tol, 30)
+  if (!is.null(condensed)) {
+    c(list(qr = expanded_factors(x, condensed)), condensed[c("rank", "qraux", "pivot")])
+  }
 }
 
 # Columns keep their order, except that one whose remainder is negligible goes to the end.

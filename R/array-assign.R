@@ -76,7 +76,7 @@ assign_vector <- function(x, subscripts, value) {
     return(assign_by_name(x, as.vector(i), value))
   }
   if (is_operand(i) && is.logical(i) && length(i) == length(x) && length(value) == 1L) {
-    return(.Call(C_select_where, reshaped(i) & !is.na(reshaped(i)), value, x, plain_attributes(x)))
+    return(.Call(C_with_masked, x, i, value))
   }
   x <- pad_vector(x, assigned_length(i))
   assign_pick(

@@ -49,6 +49,7 @@ array_outer <- function(X, Y, FUN = "*", ...) {
   if (multiplies && ...length() > 0L) {
     stop_cuarray("argument", "using ... with FUN = \"*\" is an error")
   }
+  # Extents that no array can have are refused before f is called.
   as_dim(c(dim(X) %or% length(X), dim(Y) %or% length(Y)))
   sizes <- c(length(X), length(Y))
   rows <- broadcast(scalar_like(X, Y), sizes, 1L, NULL)

@@ -8,42 +8,30 @@ least_squares <- function(x, y, tol) {
   condensed %or% householder_least_squares(x, y, tol)
 }
 
-# Householder reflections see the rows below the top square only through their cross-product. So
-# those rows, which are B C for an orthonormal B, can be replaced by the Cholesky factor C: the
-# small matrix has the same R, and its reflectors give the real ones on multiplying by B.
-# It is NULL where that would lose accuracy, or the data are not finite.
+# It is NULL where condensed_qr() is, or y is not finite.
 condensed_least_squares <- function(x, y, tol) {
   upper <- seq_len(ncol(x))
-  lower <- ncol(x) + upper
-  top <- x[upper, , drop = FALSE]
-  products <- crossprod(x)
   moments <- crossprod(x, y)
-  below <- if (all(is.finite(moments))) safe_cholesky(products - crossprod(top), diag(products))
-  if (is.null(below)) {
-    return(NULL)
-  }
-  small <- qr(rbind(top, below$root), tol)
-  if (small$rank < ncol(x)) {
+  small <- if (all(is.finite(moments))) condensed_qr(x, tol, largest_inflation)
+  if (is.null(small)) {
     return(NULL)
   }
   coefficients <- solve_normal_equations(small, moments)
   coefficients <- coefficients + solve_normal_equations(small, crossprod(x, y - x %*% coefficients))
   details <- function() {
-    # The reflectors' lower rows are x times this.
-    recipe <- below$inverse %*% small$qr[lower, , drop = FALSE]
     square <- small$qr[upper, , drop = FALSE]
     # The effects are y less a combination of the reflectors, which their top rows determine.
     leading <- triangular_part(square) %*% coefficients
     diag(square) <- small$qraux
     shares <- forwardsolve(square, y[upper, , drop = FALSE] - leading)
-    factored <- x %*% recipe
-    factored[upper, ] <- small$qr[upper, , drop = FALSE]
-    both <- x %*% cbind(coefficients, recipe %*% shares)
+    both <- x %*% cbind(coefficients, small$recipe %*% shares)
     responses <- seq_len(ncol(y))
     effects <- y - both[, ncol(y) + responses, drop = FALSE]
     effects[upper, ] <- leading
     residuals <- y - both[, responses, drop = FALSE]
-    list(residuals = residuals, effects = effects, qr = factored, qraux = small$qraux)
+    list(
+      residuals = residuals, effects = effects, qr = expanded_factors(x, small), qraux = small$qraux
+    )
   }
   list(coefficients = coefficients, rank = ncol(x), pivot = upper, details = details)
 }

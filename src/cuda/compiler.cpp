@@ -186,14 +186,14 @@ bool Compilation::is_ready() {
 
 std::string_view Compilation::after_lines(std::size_t lines) {
   if (code_.empty()) {
-    record_event(Event::compile, 0, [this] {
+    const auto wait = [this] {
       if (!process_) {
         spawn();
       }
       collect();
-    });
+    };
     // One that was started has been counted.
-    event_counter(Event::compile).count -= started_ ? 1 : 0;
+    record_event(Event::compile, 0, wait, started_ ? 0 : 1);
     Queue::advance(most_at_once());
   }
   std::string_view rest = code_;

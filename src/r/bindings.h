@@ -34,6 +34,7 @@ bool is_missing(SEXP code, SEXP env);
 
 // The function that a call in `scope` reaches, or R_NilValue. Like the call, it forces promises.
 SEXP function_named(SEXP symbol, SEXP scope);
+inline SEXP base_function(const char* name) { return Rf_findFun(Rf_install(name), R_BaseEnv); }
 
 SEXP closure_formals(SEXP closure);
 SEXP closure_scope(SEXP closure);

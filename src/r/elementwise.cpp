@@ -24,14 +24,8 @@ SEXP map_one(SEXP name, SEXP x, bool keeps_all) {
 }
 CUARRAY_EXPORT(map_one);
 
-// Folds an operation of two operands over a list, each recycled to `length`.
 SEXP map_many(const std::string& name, SEXP list, Length length, SEXP attributes) {
-  const Op op = op_named(name);
-  NodePtr result;
-  for (const NodePtr& node : operands(elements_of(list))) {
-    result = result ? operate(op, result, recycle(node, length)) : recycle(node, length);
-  }
-  return new_array(result, attributes);
+  return new_array(fold(op_named(name), operands(elements_of(list)), length), attributes);
 }
 CUARRAY_EXPORT(map_many);
 

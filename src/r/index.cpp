@@ -54,13 +54,18 @@ SEXP picked_labels(SEXP x, const PlainSelection& selection, int k) {
   return picked;
 }
 
+SEXP element(SEXP x, Length position) {
+  const NodePtr values = operand(x);
+  return plain_scalar(element_at(values, position - 1), values->type);
+}
+CUARRAY_EXPORT(element);
+
 SEXP plain_element(SEXP x, const PlainSelection& selection) {
   Length offset = 0;
   for (std::size_t k = selection.picks().size(); k-- > 0;) {
     offset = offset * selection.picks()[k].extent + selection.offset(k, 0);
   }
-  const NodePtr values = operand(x);
-  return plain_scalar(element_at(values, offset), values->type);
+  return element(x, offset + 1);
 }
 
 // A single element keeps a name only if just one dimension offers one.
@@ -71,10 +76,10 @@ SEXP named_element(SEXP x, const PlainSelection& selection, int count) {
       offering.push_back(k);
     }
   }
-  const Rcpp::Shield<SEXP> element(plain_element(x, selection));
-  return offering.size() != 1 ? SEXP{element} : with_r([&] {
+  const Rcpp::Shield<SEXP> number(plain_element(x, selection));
+  return offering.size() != 1 ? SEXP{number} : with_r([&] {
     // R shares its logical scalars.
-    SEXP named = PROTECT(Rf_duplicate(element));
+    SEXP named = PROTECT(Rf_duplicate(number));
     Rf_setAttrib(named, R_NamesSymbol, PROTECT(picked_labels(x, selection, offering[0])));
     UNPROTECT(2);
     return named;
@@ -160,10 +165,10 @@ CUARRAY_EXPORT(quick_element);
 SEXP with_masked(SEXP x, SEXP mask, SEXP value) {
   const NodePtr test = operand(mask);
   const std::vector<NodePtr> nodes = operands({value, x});
-  const NodePtr chosen = operate(Op::both, test, operate(Op::invert, operate(Op::is_na, test)));
-  return new_array_with(select(chosen, recycle(nodes[0], test->length), nodes[1]),
+  return new_array_with(select(is_true(test), recycle(nodes[0], test->length), nodes[1]),
                         [&](SEXP fresh) { SHALLOW_DUPLICATE_ATTRIB(fresh, x); });
 }
+CUARRAY_EXPORT(with_masked);
 
 SEXP quick_replace(SEXP x, SEXP frame, int count, SEXP value) {
   const Rcpp::Shield<SEXP> subscripts(subscripts_in(frame, count));

@@ -6,21 +6,13 @@
 namespace cuarray::r {
 namespace {
 
-NodePtr stacked(const std::vector<NodePtr>& pieces, Length columns) {
-  DType type = DType::logical;
-  for (const NodePtr& piece : pieces) {
-    type = promote(type, piece->type);
-  }
-  return stack(pieces, type, columns);
-}
-
 SEXP quick_concatenate(SEXP list) {
   const std::vector<SEXP> values = elements_of(list);
   const auto is_unnamed = [](SEXP x) { return is_usual(x) && names_of(x) == R_NilValue; };
   if (names_of(list) != R_NilValue || !std::all_of(values.begin(), values.end(), is_unnamed)) {
     return R_NilValue;
   }
-  return new_array(stacked(operands(values), 1), R_NilValue);
+  return new_array(stack(operands(values), 1), R_NilValue);
 }
 CUARRAY_EXPORT(quick_concatenate);
 
@@ -114,7 +106,7 @@ SEXP quick_bind(SEXP name, SEXP list, SEXP call, SEXP level) {
   if (count > scalar::kMaxInt) {
     return R_NilValue;
   }
-  return new_array_with(stacked(pieces, by_column ? 1 : size), [&](SEXP result) {
+  return new_array_with(stack(pieces, by_column ? 1 : size), [&](SEXP result) {
     SEXP joined = PROTECT(bound.joined_labels(count));
     if (by_column) {
       set_matrix_shape(result, size, count, bound.shared_labels(size), joined);

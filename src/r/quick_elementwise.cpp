@@ -26,21 +26,13 @@ bool follow_first(const std::vector<SEXP>& values) {
   });
 }
 
-NodePtr folded(Op op, const std::vector<SEXP>& values, Length length) {
-  NodePtr result;
-  for (const NodePtr& node : operands(values)) {
-    result = result ? operate(op, result, recycle(node, length)) : recycle(node, length);
-  }
-  return result;
-}
-
 // atan2(), round() and their kin, of doubles or floats.
 SEXP quick_pair(SEXP name, SEXP a, SEXP b) {
   if (TYPEOF(a) != REALSXP || !follow_first({a, b})) {
     return R_NilValue;
   }
   enter_engine();
-  return new_array_with(folded(op_named(text_of(name)), {a, b}, XLENGTH(a)),
+  return new_array_with(fold(op_named(text_of(name)), operands({a, b}), XLENGTH(a)),
                         [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, a); });
 }
 CUARRAY_EXPORT_PLAIN(quick_pair);
@@ -68,7 +60,7 @@ SEXP quick_extremes(SEXP name, SEXP list, SEXP skip_missing) {
     return R_NilValue;
   }
   const Length length = XLENGTH(values[starts_with_number ? 1 : 0]);
-  return new_array_with(folded(op_named(text_of(name)), values, length), [&](SEXP result) {
+  return new_array_with(fold(op_named(text_of(name)), operands(values), length), [&](SEXP result) {
     Rf_copyMostAttrib(values[0], result);
     if (!starts_with_number) {
       SHALLOW_DUPLICATE_ATTRIB(result, values[0]);

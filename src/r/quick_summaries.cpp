@@ -74,9 +74,7 @@ SEXP quick_which(SEXP x) {
   if (TYPEOF(x) != LGLSXP || !is_usual(x) || names_of(x) != R_NilValue) {
     return R_NilValue;
   }
-  const NodePtr mask = operand(x);
-  const NodePtr present = operate(Op::invert, operate(Op::is_na, mask));
-  return new_array(nonzero_positions(operate(Op::both, mask, present)), R_NilValue);
+  return new_array(nonzero_positions(is_true(operand(x))), R_NilValue);
 }
 CUARRAY_EXPORT(quick_which);
 

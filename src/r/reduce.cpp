@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/graph/graph.h"
+#include "r/bindings.h"
 #include "r/quick.h"
 
 namespace cuarray::r {
@@ -63,7 +64,7 @@ SEXP quick_apply(SEXP x, SEXP margin, SEXP function) {
   const Length along = count_of(margin);
   if (TYPEOF(x) == REALSXP && is_usual(x) && has_usual_shape(x) && (along == 1 || along == 2)) {
     for (const char* name : {"sum", "mean", "min", "max", "prod"}) {
-      if (function == Rf_findFun(Rf_install(name), R_BaseEnv)) {
+      if (function == base_function(name)) {
         return reduce_margin(x, name, static_cast<int>(along), Rf_ScalarLogical(FALSE));
       }
     }
@@ -71,12 +72,6 @@ SEXP quick_apply(SEXP x, SEXP margin, SEXP function) {
   return R_NilValue;
 }
 CUARRAY_EXPORT(quick_apply);
-
-SEXP element(SEXP x, Length position) {
-  const NodePtr values = operand(x);
-  return plain_scalar(element_at(values, position - 1), values->type);
-}
-CUARRAY_EXPORT(element);
 
 SEXP which_nonzero(SEXP mask) { return new_array(nonzero_positions(operand(mask)), R_NilValue); }
 CUARRAY_EXPORT(which_nonzero);

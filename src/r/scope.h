@@ -60,9 +60,6 @@ SEXP ask_r(const char* name, SEXP values);
 // Code whose value is x.
 SEXP quoted(SEXP x);
 
-// Base R's own function.
-inline SEXP base_function(const char* name) { return Rf_findFun(Rf_install(name), R_BaseEnv); }
-
 inline std::uint64_t mixed(std::uint64_t digest, std::uint64_t part) {
   constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
   return ((digest ^ digest >> 29) + part) * kOdd;

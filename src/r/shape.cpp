@@ -32,12 +32,10 @@ CUARRAY_EXPORT(recycle_array);
 // Stacks the pieces, each first recycled to its length.
 SEXP bind_arrays(SEXP list, const std::vector<double>& lengths, Length columns, SEXP attributes) {
   std::vector<NodePtr> pieces = operands(elements_of(list));
-  DType type = DType::logical;
   for (std::size_t k = 0; k < pieces.size(); ++k) {
-    type = promote(type, pieces[k]->type);
     pieces[k] = recycle(pieces[k], checked_length(lengths.at(k)));
   }
-  return new_array(stack(pieces, type, columns), attributes);
+  return new_array(stack(pieces, columns), attributes);
 }
 CUARRAY_EXPORT(bind_arrays);
 

@@ -170,15 +170,13 @@ std::vector<int> listed_positions(SEXP subscript, Length extent) {
 // Where repeats are cheap to rule out, an assignment need not look for them on the device.
 bool may_repeat(const std::vector<int>& positions) {
   constexpr std::size_t kMostSorted = 1000;
-  const auto rises = [](const std::vector<int>& at) {
-    return std::adjacent_find(at.begin(), at.end(), std::greater_equal<>()) == at.end();
-  };
-  if (rises(positions) || positions.size() > kMostSorted) {
-    return !rises(positions);
+  std::vector<int> sorted;
+  if (positions.size() <= kMostSorted) {
+    sorted = positions;
+    std::sort(sorted.begin(), sorted.end());
   }
-  std::vector<int> sorted = positions;
-  std::sort(sorted.begin(), sorted.end());
-  return !rises(sorted);
+  const std::vector<int>& at = sorted.empty() ? positions : sorted;
+  return std::adjacent_find(at.begin(), at.end(), std::greater_equal<>()) != at.end();
 }
 
 // For each subscript c(count, from, by) if it is a run within its extent, and otherwise NULL.

@@ -117,3 +117,14 @@ test_that("NIST's regression designs have the rank that R finds", {
     expect_identical(qr(as_gpu(x))[c("rank", "pivot")], qr(x)[c("rank", "pivot")])
   }
 })
+
+test_that("a tall matrix has R's decomposition, and an orthogonal Q at any condition", {
+  set.seed(9)
+  plain <- random_matrix(2100, 6, named = TRUE)
+  code <- expression(qr(x), qr.coef(qr(x), y), qr.qty(qr(x), v), qr.resid(qr(x), y))
+  for (x in list(plain, plain + 1.5, plain + 40, cbind(plain, none = 0))) {
+    expect_algebra(code, sides_for(x))
+    expect_lt(max(abs(crossprod(as_host(qr.Q(qr(as_gpu(x))))) - diag(ncol(x)))), 5e-14)
+  }
+  expect_algebra(quote(qr(x)), list(x = replace(plain, 2000, NA)))
+})

@@ -84,6 +84,13 @@ class Planner {
   Register offset(Length value) { return argument(DType::index, Scalar(value)); }
 
   Register multiply_add(Register a, Length b, Register c) {
+    for (Register known = 0; known < static_cast<Register>(kernel_.code.size()); ++known) {
+      const Instruction& step = kernel_.code[known];
+      if (step.code == Code::multiply_add && step.a == a && step.c == c &&
+          kernel_.arguments[kernel_.code[step.b].b].as<Length>() == b) {
+        return known;
+      }
+    }
     return emit({Code::multiply_add, DType::index, a, offset(b), c});
   }
 
@@ -137,12 +144,22 @@ class Planner {
     if (at == kPosition) {
       consider_tiles(view);
     }
+    const Node& source = *view.inputs[0];
     const std::vector<Register> coordinates = split(at, view.axes);
-    Register source = offset(view.offset);
-    for (std::size_t k = 0; k < coordinates.size(); ++k) {
-      source = multiply_add(coordinates[k], view.axes[k].stride, source);
+    // The views of a stencil differ only in their first addresses, and share all else.
+    const bool is_stored = source.is_stored();
+    const bool needs_start = view.axes[0].stride != 1 || !is_stored;
+    Register from = needs_start ? offset(is_stored ? 0 : view.offset) : coordinates[0];
+    for (std::size_t k = needs_start ? 0 : 1; k < coordinates.size(); ++k) {
+      from = multiply_add(coordinates[k], view.axes[k].stride, from);
     }
-    return value_at(*view.inputs[0], source);
+    return is_stored ? load(source, from, view.offset) : value_at(source, from);
+  }
+
+  Register load(const Node& node, Register at, Length first) {
+    note_length(node.length);
+    char* address = static_cast<char*>(node.storage->data()) + first * element_bytes(node.type);
+    return emit({Code::load, node.type, at, slot(Scalar(static_cast<void*>(address)))});
   }
 
   Register gather_at(const Node& gather, Register at) {
@@ -182,7 +199,7 @@ class Planner {
     const auto input = [&](std::size_t k) { return value_at(*node.inputs[k], at); };
     switch (node.kind) {
       case Kind::stored:
-        return emit({Code::load, node.type, at, slot(Scalar(node.storage->data()))});
+        return load(node, at, 0);
       case Kind::constant:
         return argument(node.type, node.value);
       case Kind::sequence:

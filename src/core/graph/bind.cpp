@@ -7,9 +7,11 @@
 
 namespace cuarray {
 
-NodePtr stack(const std::vector<NodePtr>& pieces, DType type, Length columns) {
+NodePtr stack(const std::vector<NodePtr>& pieces, Length columns) {
+  DType type = DType::logical;
   double total = 0;
   for (const NodePtr& piece : pieces) {
+    type = promote(type, piece->type);
     total += static_cast<double>(piece->length);
   }
   const Length length = checked_length(total);

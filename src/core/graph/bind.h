@@ -9,6 +9,6 @@ namespace cuarray {
 
 // Treats each piece as a matrix of `columns` columns, and stacks them. With one column that puts
 // them end to end. Each piece is computed straight into its place.
-NodePtr stack(const std::vector<NodePtr>& pieces, DType type, Length columns);
+NodePtr stack(const std::vector<NodePtr>& pieces, Length columns);
 
 }  // namespace cuarray

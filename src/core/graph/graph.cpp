@@ -156,6 +156,18 @@ NodePtr select(const NodePtr& test, const NodePtr& yes, const NodePtr& no) {
                                         convert(no, type)));
 }
 
+NodePtr fold(Op op, const std::vector<NodePtr>& operands, Length length) {
+  NodePtr result;
+  for (const NodePtr& operand : operands) {
+    result = result ? operate(op, result, recycle(operand, length)) : recycle(operand, length);
+  }
+  return result;
+}
+
+NodePtr is_true(const NodePtr& mask) {
+  return operate(Op::both, mask, operate(Op::invert, operate(Op::is_na, mask)));
+}
+
 NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Length length) {
   if (x->kind == Kind::constant || length == 0) {
     return constant(x->type, x->value, length);

@@ -24,6 +24,10 @@ void set_integer_na_fills_complex(bool fills);
 NodePtr operate(Op op, const NodePtr& a, const NodePtr& b);
 inline NodePtr operate(Op op, const NodePtr& x) { return operate(op, x, x); }
 NodePtr select(const NodePtr& test, const NodePtr& yes, const NodePtr& no);
+// An operation of two operands, folded over several that are each recycled to `length`.
+NodePtr fold(Op op, const std::vector<NodePtr>& operands, Length length);
+// A mask with FALSE for NA.
+NodePtr is_true(const NodePtr& mask);
 
 // `length` elements of x: from `offset`, along the axes, the first of them fastest.
 NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Length length);

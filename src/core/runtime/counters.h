@@ -60,11 +60,11 @@ double seconds_when_idle();
 
 // Does `work` and counts it. A profile also waits for it, to learn its time.
 template <class Work>
-void record_event(Event event, std::size_t bytes, Work work) {
+void record_event(Event event, std::size_t bytes, Work work, int count = 1) {
   const bool timed = profile().active;
   const double start = timed ? seconds_when_idle() : 0;
   work();
-  event_counter(event).count += 1;
+  event_counter(event).count += count;
   event_counter(event).bytes += static_cast<double>(bytes);
   if (timed) {
     const double seconds = seconds_when_idle() - start;
