@@ -32,7 +32,7 @@ array_svd <- function(x, nu = min(dim(x)), nv = min(dim(x)), ...) {
 }
 
 tall_svd <- function(x, counts) {
-  if (nrow(x) >= 2 * ncol(x)) {
+  if (nrow(x) >= 2 * ncol(x) && !is_recorded(x)) {
     return(svd_through_cholesky(x, counts) %or% svd_through_qr(x, counts))
   }
   found <- .Call(C_singular_parts, x, any(counts > 0), counts[[1L]] > ncol(x))

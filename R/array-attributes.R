@@ -3,7 +3,7 @@
 plain_attributes <- function(x) {
   all <- attributes(x)
   all$class <- NULL
-  all
+  if (length(all) > 0L) all
 }
 
 array_is_vector <- function(x, mode = "any") {

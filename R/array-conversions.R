@@ -2,6 +2,10 @@
 
 convert <- function(x, ...) {
   name <- .Generic
+  kept <- if (is_recorded(x) && is_real_operand(x)) convert_recorded(x, name, ...)
+  if (!is.null(kept)) {
+    return(kept)
+  }
   if (!is_array(x)) {
     check_converting_caller(sys.parent(), x, name)
   }
@@ -9,6 +13,20 @@ convert <- function(x, ...) {
   explicit <- fallback_policy() == "allow" || is_explicit_download(sys.nframe())
   x <- convert_on_host(numbers_to_convert(x, name), name, explicit)
   if (is.null(label)) home_function(name)(x, ...) else named_frame(x, label, ...)
+}
+
+# What the tape records stays on the device. This is NULL for a result that cannot.
+convert_recorded <- function(x, name, mode = "any", ...) {
+  switch(
+    if (name == "as.vector") mode else name,
+    any = reshaped(x),
+    as.double = , numeric = , double = cast(x, if (is_single(type_of(x))) "float" else "double", NULL),
+    as.integer = , integer = cast(x, "integer", NULL),
+    as.logical = , logical = cast(x, "logical", NULL),
+    as.matrix = as_column_matrix(x),
+    as.array = if (is.array(x)) x else array(x, length(x), if (!is.null(names(x))) list(names(x))),
+    as.list = , list = `names<-`(lapply(seq_along(x), function(k) x[[k]]), names(x))
+  )
 }
 
 numbers_to_convert <- function(x, name) {

@@ -6,7 +6,7 @@ array_ifelse <- function(test, yes, no) {
     return(with_error_class("argument", base::ifelse(to_host(test, "ifelse"), yes, no)))
   }
   test <- cast(test, "logical")
-  unsure <- length(test) <= short_test || !.Call(C_starts_present, test)
+  unsure <- (length(test) <= short_test && !is_recorded(test)) || !.Call(C_takes_a_branch, test)
   branches <- ifelse_branches(test, environment(), unsure)
   if (!all_operands(branches)) {
     return(checked_on_host("ifelse", test, branches[[1L]], branches[[2L]]))

@@ -95,8 +95,15 @@ array_extract_one <- function(x, ..., exact = TRUE) {
   if (!is_operand(x)) {
     return(subscript_on_host("[[", x, subscripts, exact = exact))
   }
+  if (length(subscripts) == 1L && is_recorded_position(subscripts[[1L]], length(x))) {
+    return(gather(x, subscripts[[1L]])[[1L]])
+  }
   position <- element_position(x, subscripts, exact)
   if (is.na(position)) vector(typeof(x), 0L)[1L] else .Call(C_element, x, position)
+}
+
+is_recorded_position <- function(i, extent) {
+  !missing(i) && is_recorded(i) && length(i) == 1L && is.numeric(i) && isTRUE(i >= 1 & i <= extent)
 }
 
 # Base R applies the rules of `[[` to the positions along each dimension in turn.

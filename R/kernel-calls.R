@@ -158,11 +158,12 @@ given_values <- function(at, formals, lazily = FALSE) {
 }
 
 distribution_value <- function(at, name) {
-  code <- distribution_code(name)$call
-  method <- as.function(c(formals(home_function(name)), code), envir = topenv())
-  given <- given_values(at, formals(method))
-  if ("ncp" %in% names(given) || all(c("rate", "scale") %in% names(given))) {
-    refuse_code(at, "kernels support neither 'ncp', nor both 'rate' and 'scale'")
+  parameters <- formals(home_function(name))
+  given <- given_values(at, parameters)
+  has <- function(...) all(c(...) %in% names(given))
+  if (has("ncp") || has("rate", "scale") || has("prob", "mu")) {
+    refuse_code(at, "kernels support neither 'ncp', nor both 'rate' and 'scale' or 'prob' and 'mu'")
   }
+  method <- as.function(c(parameters, distribution_code(name, has("mu"))$call), envir = topenv())
   inlined_value(at, function_value(method), given, at$frame$quoted %or% at$code)
 }

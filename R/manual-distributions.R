@@ -1,14 +1,16 @@
 #' Distribution functions
 #'
-#' R's density, distribution and quantile functions for eleven distributions. They mask those of the
-#' stats package (see [cuarray-methods]), and run on the device, lazily, if any numeric argument is
-#' there. Results agree with R's to a relative 1e-10, in the far tails too, except as listed in
-#' [cuarray-differences]. Floats give floats, computed in double precision.
+#' R's density, distribution and quantile functions for twelve distributions, and `dnbinom`. They
+#' mask those of the stats package (see [cuarray-methods]), and run on the
+#' device, lazily, if any numeric argument is there. Results agree with R's to a relative 1e-10, in
+#' the far tails too, except as listed in [cuarray-differences]. Floats give floats, computed in
+#' double precision.
 #'
 #' @param x,q Quantiles.
 #' @param p Probabilities.
-#' @param mean,sd,meanlog,sdlog,location,scale,rate,min,max,shape,shape1,shape2,df,size,prob,lambda
-#'   The parameters, as in [stats::Distributions], on the host or the device. They are recycled.
+#' @param mean,sd,meanlog,sdlog,location,scale,rate,min,max,shape,shape1,shape2,df The parameters, as
+#'   in [stats::Distributions], on the host or the device. They are recycled.
+#' @param size,prob,mu,lambda The same, for counts.
 #' @param ncp The non-centrality parameter. A call that gives it runs on the host.
 #' @param log,log.p Whether densities and probabilities are logarithms.
 #' @param lower.tail Whether probabilities are of values up to the quantile, or above it.

@@ -2,6 +2,9 @@
 
 # The values of the given ranks among the `present` ones that are not missing, in x's type.
 values_of_rank <- function(x, ranks, present) {
+  if (is_recorded(x)) {
+    return(.Call(C_sort_values, x)[ranks])
+  }
   distinct <- sort(unique(ranks))
   values <- .Call(C_select_ranks, x, distinct, present)
   # Selection gives 0 for a zero of either sign.
@@ -12,7 +15,7 @@ values_of_rank <- function(x, ranks, present) {
 }
 
 # Sorting reads stored values, so a recorded array is computed only once.
-count_present <- function(x) length(x) - sum(is.na(gpu_eval(x)))
+count_present <- function(x) length(x) - as_host(sum(is.na(gpu_eval(x))))
 
 #' @importFrom stats median
 array_median <- function(x, na.rm = FALSE, ...) {
@@ -73,6 +76,10 @@ quantile_places <- function(probs, count, type) {
 }
 
 interpolate <- function(low, high, weight) {
+  if (is_recorded(low) && is.double(low)) {
+    is_end <- !(weight > 0 & weight < 1) | (low == high & !is.finite(low))
+    return(where(is_end, where(weight >= 1, high, low), (1 - weight) * low + weight * high))
+  }
   between <- which(weight > 0 & weight < 1 & low != high)
   values <- ifelse(weight >= 1, high, low)
   if (length(between) > 0L) {
@@ -107,6 +114,7 @@ array_quantile <- function(
   places <- quantile_places(base::pmin(base::pmax(probs[known], 0), 1), present, type)
   ranks <- c(places$below, places$below + (places$weight > 0))
   values <- matrix(values_of_rank(x, base::pmin(base::pmax(ranks, 1), present), present), ncol = 2L)
+  result <- if (is_array(values)) as_gpu(result) else result
   result[known] <- interpolate(values[, 1L], values[, 2L], places$weight)
   result
 }

@@ -29,7 +29,18 @@
 NULL
 
 # 16 bits at a time, which every kind of R's generators gives evenly.
-random_key <- function() floor(stats::runif(4L) * 65536)
+# The draws of a map share one key, which the tape varies.
+random_key <- function() {
+  if (.Call(C_draws_for_slices)) state$draw_key else floor(stats::runif(4L) * 65536)
+}
+
+random_state <- function() globalenv()$.Random.seed
+
+restore_random_state <- function(seed) {
+  if (!is.null(seed)) {
+    assign(".Random.seed", seed, envir = globalenv()) # nolint: object_name_linter.
+  }
+}
 
 # The key comes last, as the arguments may draw numbers of their own.
 random_draws <- function(name, count, a, b = 0, key = random_key()) {

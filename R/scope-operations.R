@@ -47,7 +47,7 @@ operate_on_device <- function(row, values, frame = NULL) {
   if (is_left_for_rounding(row, values, size)) {
     return(declined_for_rounding(size))
   }
-  seed <- globalenv()$.Random.seed
+  seed <- random_state()
   outer <- state$is_operating
   on.exit(state$is_operating <- outer)
   state$is_operating <- TRUE
@@ -65,7 +65,8 @@ operate_on_device <- function(row, values, frame = NULL) {
   )
   state$is_operating <- outer
   if (inherits(outcome, "error")) {
-    return(decline(outcome, seed))
+    declined <- decline(outcome, seed)
+    return(if (!isTRUE(row$is_map)) declined)
   }
   if (is.null(outcome)) {
     return(declined_for_rounding(size))
@@ -90,9 +91,7 @@ decline <- function(error, seed) {
   if (is_time_limit(error)) {
     stop(error)
   }
-  if (!is.null(seed)) {
-    assign(".Random.seed", seed, envir = globalenv()) # nolint: object_name_linter.
-  }
+  restore_random_state(seed)
   out_of_memory <- inherits(error, "cuarray_memory_error")
   if (out_of_memory) {
     leave_device()
@@ -148,7 +147,13 @@ scope_operand <- function(x, row, is_subscript) {
 # A small result comes to the host at once, where R's own code is fastest.
 scope_result <- function(x) {
   classes <- attr(x, hidden_class, exact = TRUE) %or% foreign_classes(x)
-  result <- if (length(x) >= state$min_size) .Call(C_scope_result, x, NULL) else download(x)
+  result <- if (is_recorded(x)) {
+    x
+  } else if (length(x) >= state$min_size) {
+    .Call(C_scope_result, x, NULL)
+  } else {
+    download(x)
+  }
   if (length(classes) > 0L) {
     attr(result, hidden_class) <- NULL
     oldClass(result) <- classes

@@ -5,6 +5,8 @@
 #   grows         Its result can be far larger than its arguments.
 #   method        Instead of the table's. With `takes_frame` it is also given R's own `.frame`.
 #   values        A function of that frame for the arguments, if they are not all to be forced.
+#   is_map        If it fails, R's own code is still followed.
+#   is_draw       It is offered only within gpu_replicate().
 #   takes_frames  R's function starts with as.matrix(), so a numeric data frame will do.
 
 # R's own code for these is followed. It calls the user's functions, or is made of other rows.
@@ -55,6 +57,10 @@ scope_additions <- function() {
       if (typeof(x) != type && .Call(C_is_scoped, x)) length(x) else 0
     })
   }
+  mapping <- grows(
+    operands = "X", arguments = "X", is_map = TRUE, values = mapped_values, method = scope_sapply,
+    size = function(...) Inf
+  )
   binding <- list(takes_frame = TRUE, operands = "...", method = scope_bind, size = function(...) {
     if (any(vapply(list(...), is.object, NA))) 0 else largest_operand(...)
   })
@@ -79,9 +85,12 @@ scope_additions <- function() {
       dist = grows(takes_frames = TRUE, takes_frame = TRUE, method = scope_dist, function(x, ...) {
         NROW(x)^2 / 2
       }),
-      apply = list(takes_frames = TRUE, size = function(X, MARGIN, FUN, ...) {
-        if (is.function(FUN) && !is.null(slice_function_name(FUN))) largest_operand(X) else 0
+      apply = list(takes_frames = TRUE, is_map = TRUE, size = function(X, MARGIN, FUN, ...) {
+        is_named <- is.function(FUN) && !is.null(slice_function_name(FUN))
+        is_worthwhile <- is_named || (is.function(FUN) && prod(dim(X)[MARGIN]) >= state$min_size / 20)
+        is_worthwhile * largest_operand(X)
       }),
+      sapply = mapping, vapply = mapping,
       sort = list(size = function(x, ..., partial = NULL) is.null(partial) * largest_operand(x)),
       kmeans = list(takes_frames = TRUE, size = function(x, ..., algorithm = "") {
         (algorithm[[1L]] %in% c("Lloyd", "Forgy")) * largest_operand(x)
@@ -97,6 +106,9 @@ scope_additions <- function() {
         if (is_array(x)) Inf else 0
       }),
       as.double = conversion("double"), as.integer = conversion("integer"),
+      unlist = list(method = scope_unlist, size = function(x, ...) {
+        if (is.list(x) && .Call(C_is_recording) && any(vapply(leaves_of(x), is_recorded, NA))) Inf else 0
+      }),
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
       dcauchy = list(method = function(x) 1 / (pi * (1 + x * x))),
       pcauchy = list(method = function(q) atan2(1, -q) / pi),
@@ -107,6 +119,9 @@ scope_additions <- function() {
       function(name) list(takes_frames = TRUE),
       simplify = FALSE
     ),
+    lapply(draw_methods()[!startsWith(names(draw_methods()), "gpu_")], function(method) {
+      list(method = method, size = function(...) Inf, is_draw = TRUE)
+    }),
     lapply(stats_routines(), function(method) list(method = method))
   )
 }
@@ -124,6 +139,37 @@ ifelse_values <- function(frame) {
   }
 }
 
+# The arguments of sapply() or vapply(), if recording its function is likely to pay. Further ones
+# may be code that is not to be evaluated.
+mapped_values <- function(frame) {
+  X <- frame$X
+  is_usual <- is_operand(X) && length(X) >= max(state$min_size / 100, 2) &&
+    length(eval(quote(substitute(list(...))), frame)) == 1L && isTRUE(frame$USE.NAMES) &&
+    isTRUE(get0("simplify", frame, inherits = FALSE, ifnotfound = TRUE)) && is.function(frame$FUN)
+  uses <- if (is_usual) dependencies_of(frame$FUN)
+  if (is_usual && is.null(uses$reason) && max(length(X), uses$longest) >= state$min_size) {
+    list(X, frame$FUN, frame$FUN.VALUE)
+  }
+}
+
+# `model` is vapply()'s FUN.VALUE.
+scope_sapply <- function(X, FUN, model) {
+  found <- mapped_elements(X, FUN, list())
+  types <- c("logical", "integer", "double")
+  fits <- is.null(model) || isTRUE(
+    is.null(dim(model)) && length(model) == found$size &&
+      match(typeof(found$values), types) <= match(typeof(model), types)
+  )
+  if (!is.null(found$reason) || !fits) {
+    stop_cuarray("argument", found$reason %or% "the results are not like 'FUN.VALUE'")
+  }
+  if (!is.null(model)) {
+    found$values <- cast(found$values, typeof(model))
+    found$form <- if (found$size > 1L) list(names = names(model) %or% found$form$names)
+  }
+  simplified(found, names(X), FALSE)
+}
+
 require_real <- function(x) if (is.complex(x)) stop_cuarray("argument", "'x' is complex") else x
 
 # `x` may have been left out.
@@ -131,6 +177,15 @@ scope_diag <- function(x = reshaped(1), ...) array_diag(x, ...)
 
 scope_bind <- function(..., deparse.level = 1, .frame) {
   bind(.Generic, list(...), as.list(substitute(list(...), .frame))[-1L], deparse.level)
+}
+
+scope_unlist <- function(x, recursive = TRUE, use.names = TRUE) {
+  leaves <- leaves_of(x)
+  if (!all_operands(Filter(Negate(is.null), leaves)) || (!recursive && any(vapply(x, is.list, NA)))) {
+    stop_cuarray("argument", "the list holds more than numbers")
+  }
+  values <- do.call(c, lapply(leaves[lengths(leaves) > 0L], reshaped))
+  `names<-`(values, if (use.names) flat_names(x))
 }
 
 scope_dist <- function(..., .frame) {
@@ -183,7 +238,7 @@ register_interceptions <- function() {
     for (key in names(functions)) {
       row <- state$scope_rows[[key]] <- scope_row(name, key, functions[[key]], additions[[name]])
       # Numbered as Interception::Trigger in src/r/scope.h.
-      trigger <- max(0L, which(c(isTRUE(row$grows), row$has_subscripts, row$is_fit)))
+      trigger <- max(0L, which(c(isTRUE(row$grows), row$has_subscripts, row$is_fit, row$is_draw)))
       symbols <- lapply(list(row$operands, setdiff(row$arguments, row$operands)), lapply, as.name)
       entry <- c(list(functions[[key]], as.name(key), trigger), symbols)
       entries <- c(entries, if (!is.null(functions[[key]])) list(entry))

@@ -49,9 +49,12 @@ times_dense <- function(x, y, turned, labels) {
   require_dense_room(if (turned) rev(extents) else extents, algebra_type(stored_values(x), y))
   # The engine reads and writes by rows, which is how R stores the transposes.
   by_rows <- if (turned || vectors == 1L) y else t(y)
-  product <- .Call(
-    C_layout_times_dense, layout_by(x, FALSE), by_rows, vectors, list(dim = rev(extents))
-  )
+  shape <- list(dim = rev(extents))
+  product <- if (is_recorded(y)) {
+    .Call(C_layout_times_recorded, layout_by(x, FALSE), layout_by(x, TRUE), by_rows, vectors, shape)
+  } else {
+    .Call(C_layout_times_dense, layout_by(x, FALSE), by_rows, vectors, shape)
+  }
   product <- if (turned) product else t(product)
   reshaped(product, list(dim = dim(product), dimnames = labels_or_null(labels)))
 }

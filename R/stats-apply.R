@@ -6,33 +6,45 @@ array_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
     FUN <- with_error_class("argument", get(as.character(FUN), parent.frame(), mode = "function"))
   }
   name <- slice_function_name(FUN)
-  plain <- !is.null(name) &&
-    isTRUE(simplify) &&
-    is_operand(X) &&
-    length(X) > 0L &&
+  kept <- if (isTRUE(simplify) && is_operand(X) && length(X) > 0L) kept_margins(X, as_host(MARGIN))
+  plain <- !is.null(name) && !is.null(kept) &&
     (...length() == 0L ||
       (identical(...names(), function_table[[name]]$slices) && is_plain_flag(..1)))
   if (plain && name %in% c("sum", "prod", "cumsum", "cumprod")) {
     require_exact_totals("apply", list(X = X, MARGIN = MARGIN, FUN = FUN, ...))
   }
-  result <- if (plain) apply_on_device(X, as_host(MARGIN), name, ...length() > 0L && ..1)
-  result %or% base::apply(to_host(X, "apply"), MARGIN, FUN, ..., simplify = simplify)
+  found <- list(result = if (plain) apply_on_device(X, kept, name, ...length() > 0L && ..1))
+  if (is.null(found$result) && !is.null(kept)) {
+    found <- mapped_apply(X, kept, FUN, list(...))
+  }
+  found$result %or% with_host_cause(
+    found$reason, base::apply(to_host(X, "apply"), MARGIN, FUN, ..., simplify = simplify)
+  )
 }
 
-# NULL for a case that is left to the host.
-apply_on_device <- function(x, MARGIN, name, na.rm) {
-  # Base R checks the margins on a small array like x, and shows the result's type and labels.
-  small <- base::pmin(dim(x), 2L)
-  labels <- if (!is.null(dimnames(x))) Map(utils::head, dimnames(x), small)
-  like <- if (is.array(x)) array(scalar_prototype(x), small, labels) else scalar_prototype(x)
-  model <- with_error_class("argument", base::apply(like, MARGIN, get(name, asNamespace("stats"))))
-  kept <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else seq_along(small)[MARGIN]
-  across <- seq_along(small)[-kept]
-  irregular <- length(kept) == 0L || length(kept) != length(MARGIN) || anyDuplicated(kept) > 0L
+# An array like x, but with at most two elements along each dimension.
+small_array_like <- function(x, extents = base::pmin(dim(x), 2L)) {
+  labels <- if (!is.null(dimnames(x))) Map(utils::head, dimnames(x), extents)
+  if (is.array(x)) array(scalar_prototype(x), extents, labels) else scalar_prototype(x)
+}
+
+# The numbers of the margins, which base R checks. They are NULL if irregular.
+kept_margins <- function(x, MARGIN) {
+  with_error_class("argument", base::apply(small_array_like(x), MARGIN, length))
+  kept <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else seq_along(dim(x))[MARGIN]
+  if (length(kept) > 0L && length(kept) == length(MARGIN) && anyDuplicated(kept) == 0L) kept
+}
+
+# NULL for a case that has no kernel of its own.
+apply_on_device <- function(x, kept, name, na.rm) {
+  # Base R shows the result's type and labels.
+  f <- get(name, asNamespace("stats"))
+  model <- with_error_class("argument", base::apply(small_array_like(x), kept, f))
+  across <- seq_along(dim(x))[-kept]
   covariances <- name == "var" && length(across) == 2L
   unordered <- is.complex(x) && !name %in% c("sum", "mean", "prod", "cumsum", "cumprod")
   too_long <- name == "median" && !is_sortable(x)
-  if (irregular || covariances || unordered || too_long) {
+  if (covariances || unordered || too_long) {
     return(NULL)
   }
   size <- prod(dim(x)[across])
@@ -42,19 +54,20 @@ apply_on_device <- function(x, MARGIN, name, na.rm) {
     summarise_margins(x, kept, name, na.rm)
   }
   if (!is.null(values)) {
-    reshaped(values, applied_shape(x, kept, length(values) / prod(dim(x)[kept]), model))
+    size <- length(values) / prod(dim(x)[kept])
+    reshaped(values, applied_shape(x, kept, size, model, dimnames(x)[across][1L][[1L]]))
   }
 }
 
-# `model` is base R's result for a small array like x. Each slice gives `size` values.
-applied_shape <- function(x, kept, size, model) {
+# `model` is base R's result for a small array like x. Each slice gives `size` values, which have
+# the labels `own` if the model's have any.
+applied_shape <- function(x, kept, size, model, own) {
   labels <- dimnames(x)[kept]
   if (size == 1 && length(kept) == 1L) {
     return(list(names = labels[[1L]]))
   }
   if (size > 1 && !is.null(dimnames(model))) {
-    own <- if (!is.null(dimnames(model)[[1L]])) dimnames(x)[-kept][[1L]]
-    labels <- c(list(own), labels)
+    labels <- c(list(if (!is.null(dimnames(model)[[1L]])) own), labels %or% vector("list", length(kept)))
   }
   list(
     dim = as_dim(c(if (size > 1) size, dim(x)[kept])),

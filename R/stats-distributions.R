@@ -8,7 +8,8 @@ distribution_operands <- function(name) {
 }
 
 # The engine's call in terms of the arguments of R's function, and the test of whether it applies.
-distribution_code <- function(name) {
+# `by_mean` is code for whether the negative binomial has been given its mean.
+distribution_code <- function(name, by_mean = quote(!missing(mu))) {
   symbols <- sapply(names(formals(home_function(name))), as.name)
   numbers <- symbols[distribution_operands(name)]
   # The gamma distribution's `scale` defaults to 1 / rate.
@@ -17,14 +18,22 @@ distribution_code <- function(name) {
   if (name == "besselK") {
     operands[[3L]] <- quote(as.logical(expon.scaled))
   }
-  usual <- if (has_rate_and_scale) {
+  row <- name
+  if (name == "dnbinom") {
+    either <- function(yes, no) if (is.call(by_mean)) call("if", by_mean, yes, no) else if (by_mean) yes else no
+    operands <- list(quote(x), quote(size), either(quote(mu), quote(prob)))
+    row <- either("dnbinom_mu", name)
+  }
+  usual <- if (name == "dnbinom") {
+    quote(missing(prob) || missing(mu))
+  } else if (has_rate_and_scale) {
     quote(missing(rate) || missing(scale))
   } else if ("ncp" %in% names(symbols)) {
     quote(missing(ncp))
   }
   numbers <- as.call(c(quote(list), operands))
   log <- symbols[["log"]] %or% symbols[["log.p"]] %or% FALSE
-  code <- call("map_distribution", name, numbers, symbols[["lower.tail"]] %or% TRUE, log)
+  code <- call("map_distribution", row, numbers, symbols[["lower.tail"]] %or% TRUE, log)
   list(call = code, numbers = numbers, usual = usual %or% TRUE)
 }
 

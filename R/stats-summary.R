@@ -11,6 +11,9 @@ summarise_all <- function(name, values, na.rm) {
   if (!all_operands(values)) {
     values <- read_together(values, name, function(x) read_operand(x, borrow_buffer))
   }
+  if (any(vapply(values, is_recorded, NA)) && all_operands(values) && is.null(values$finite)) {
+    return(recorded_summary(name, do.call(c, lapply(unname(values), reshaped)), na.rm))
+  }
   alone <- length(values) == 1L && is_operand(values[[1L]])
   if (name %in% c("sum", "prod")) {
     require_exact_totals(name, c(values, na.rm = na.rm))
@@ -37,6 +40,14 @@ summarise_all <- function(name, values, na.rm) {
     na.rm <- FALSE
   }
   with_error_class("argument", call_with(get(name, baseenv()), c(reduced, na.rm = na.rm)))
+}
+
+# On the tape a summary stays an array, which the short path sees to.
+recorded_summary <- function(name, x, na.rm) {
+  if (name == "range") {
+    return(c(reshaped(recorded_summary("min", x, na.rm)), recorded_summary("max", x, na.rm)))
+  }
+  .Call(C_quick_summary, name, list(x), na.rm) %or% checked_on_host(name, x, na.rm = na.rm)
 }
 
 # The blocks' own results are joined at the end, in base R's extended precision.

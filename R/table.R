@@ -76,9 +76,10 @@ elementwise_rows <- function() {
 
 distribution_rows <- function() {
   stems <- c(
-    "norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois"
+    "norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois",
+    "weibull"
   )
-  special <- c("beta", "lbeta", "choose", "lchoose", "besselJ", "besselK")
+  special <- c("dnbinom", "beta", "lbeta", "choose", "lchoose", "besselJ", "besselK")
   each <- lapply(c(paste0(c("d", "p", "q"), rep(stems, each = 3L)), special), function(name) {
     method <- distribution_method(name)
     masks(

@@ -35,6 +35,10 @@
 \alias{dpois}
 \alias{ppois}
 \alias{qpois}
+\alias{dweibull}
+\alias{pweibull}
+\alias{qweibull}
+\alias{dnbinom}
 \title{Distribution functions}
 \usage{
 dnorm(x, mean = 0, sd = 1, log = FALSE)
@@ -70,13 +74,20 @@ qbinom(p, size, prob, lower.tail = TRUE, log.p = FALSE)
 dpois(x, lambda, log = FALSE)
 ppois(q, lambda, lower.tail = TRUE, log.p = FALSE)
 qpois(p, lambda, lower.tail = TRUE, log.p = FALSE)
+dweibull(x, shape, scale = 1, log = FALSE)
+pweibull(q, shape, scale = 1, lower.tail = TRUE, log.p = FALSE)
+qweibull(p, shape, scale = 1, lower.tail = TRUE, log.p = FALSE)
+dnbinom(x, size, prob, mu, log = FALSE)
 }
 \arguments{
 \item{x, q}{Quantiles.}
 
 \item{p}{Probabilities.}
 
-\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df, size, prob, lambda}{The parameters, as in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
+\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df}{The parameters, as
+in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
+
+\item{size, prob, mu, lambda}{The same, for counts.}
 
 \item{ncp}{The non-centrality parameter. A call that gives it runs on the host.}
 
@@ -88,10 +99,11 @@ qpois(p, lambda, lower.tail = TRUE, log.p = FALSE)
 What the stats function gives, on the device if any argument is.
 }
 \description{
-R's density, distribution and quantile functions for eleven distributions. They mask those of the
-stats package (see \link{cuarray-methods}), and run on the device, lazily, if any numeric argument is
-there. Results agree with R's to a relative 1e-10, in the far tails too, except as listed in
-\link{cuarray-differences}. Floats give floats, computed in double precision.
+R's density, distribution and quantile functions for twelve distributions, and \code{dnbinom}. They
+mask those of the stats package (see \link{cuarray-methods}), and run on the
+device, lazily, if any numeric argument is there. Results agree with R's to a relative 1e-10, in
+the far tails too, except as listed in \link{cuarray-differences}. Floats give floats, computed in
+double precision.
 }
 \examples{
 x <- as_gpu(faithful$waiting)

@@ -32,11 +32,12 @@ data and runs on the host. A dagger marks a function that cuarray masks.
 \section{From package stats}{
 
 \code{convolve}†, \code{cor}†, \code{cov}†, \code{cov2cor}†, \code{dbeta}†, \code{dbinom}†, \code{dchisq}†, \code{dexp}†, \code{dgamma}†,
-\code{dist}†, \code{dlnorm}†, \code{dlogis}†, \code{dnorm}†, \code{dpois}†, \code{dt}†, \code{dunif}†, \code{fft}†, \code{glm.fit}†, \code{kmeans}†,
-\code{lm.fit}†, \code{lm.wfit}†, \code{mahalanobis}†, \code{median}, \code{mvfft}†, \code{na.exclude}, \code{na.omit}, \code{pbeta}†,
-\code{pbinom}†, \code{pchisq}†, \code{pexp}†, \code{pgamma}†, \code{plnorm}†, \code{plogis}†, \code{pnorm}†, \code{ppois}†, \code{prcomp},
-\code{pt}†, \code{punif}†, \code{qbeta}†, \code{qbinom}†, \code{qchisq}†, \code{qexp}†, \code{qgamma}†, \code{qlnorm}†, \code{qlogis}†,
-\code{qnorm}†, \code{qpois}†, \code{qt}†, \code{quantile}, \code{qunif}†, \code{sd}†, \code{var}†.
+\code{dist}†, \code{dlnorm}†, \code{dlogis}†, \code{dnbinom}†, \code{dnorm}†, \code{dpois}†, \code{dt}†, \code{dunif}†, \code{dweibull}†,
+\code{fft}†, \code{glm.fit}†, \code{kmeans}†, \code{lm.fit}†, \code{lm.wfit}†, \code{mahalanobis}†, \code{median}, \code{mvfft}†,
+\code{na.exclude}, \code{na.omit}, \code{pbeta}†, \code{pbinom}†, \code{pchisq}†, \code{pexp}†, \code{pgamma}†, \code{plnorm}†, \code{plogis}†,
+\code{pnorm}†, \code{ppois}†, \code{prcomp}, \code{pt}†, \code{punif}†, \code{pweibull}†, \code{qbeta}†, \code{qbinom}†, \code{qchisq}†,
+\code{qexp}†, \code{qgamma}†, \code{qlnorm}†, \code{qlogis}†, \code{qnorm}†, \code{qpois}†, \code{qt}†, \code{quantile}, \code{qunif}†,
+\code{qweibull}†, \code{sd}†, \code{var}†.
 }
 
 \section{From package utils}{

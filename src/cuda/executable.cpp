@@ -4,10 +4,10 @@
 #include <array>
 #include <utility>
 
+#include "cuda/bytecode.h"
 #include "cuda/loaded_code.h"
 #include "cuda/source.h"
 #include "cuda/status.h"
-#include "cuda/tape.h"
 #include "engine/grids.h"
 
 namespace cuarray::cuda {
@@ -120,7 +120,7 @@ LoadedCode& interpreter(const Device& device) {
 class FusedKernel final : public Executable {
  public:
   FusedKernel(const Kernel& kernel, const Device& device)
-      : unroll_(unroll_for(kernel)), tape_(TapeWriter::of(kernel)) {
+      : unroll_(unroll_for(kernel)), writer_(BytecodeWriter::of(kernel)) {
     // Errors in a user's code show even if it has nothing to do.
     if (kernel.program != nullptr) {
       choose(kernel, device)->code();
@@ -139,13 +139,14 @@ class FusedKernel final : public Executable {
                           {arguments.data(), reduces ? static_cast<void*>(&fold) : &elements}, 0,
                           device);
       passes_.merge_parts(*own, fold, device);
-    } else if (tape_) {
+    } else if (writer_) {
       static Passes passes;
-      tape::Tape tape = tape_->write(kernel, device);
+      bytecode::Bytecode steps = writer_->write(kernel, device);
       passes.start_first(interpreter(device),
-                         reduces ? blocks_for(fold)
-                                 : ceil_div(kernel.count, Length{kBlockThreads} * tape::kElements),
-                         {&tape, &elements, &fold}, tape_->shared_bytes(), device);
+                         reduces
+                             ? blocks_for(fold)
+                             : ceil_div(kernel.count, Length{kBlockThreads} * bytecode::kElements),
+                         {&steps, &elements, &fold}, writer_->shared_bytes(), device);
       passes.merge_parts(interpreter(device), fold, device);
     }
   }
@@ -159,7 +160,7 @@ class FusedKernel final : public Executable {
     const double steps =
         may_be_unique ? 0
                       : static_cast<double>(kernel.count) * static_cast<double>(kernel.code.size());
-    return code_.choose([&] { return source_of(kernel); }, tape_ ? &interpreter(device) : nullptr,
+    return code_.choose([&] { return source_of(kernel); }, writer_ ? &interpreter(device) : nullptr,
                         kSecondsLostInStep * steps, device);
   }
 
@@ -171,7 +172,7 @@ class FusedKernel final : public Executable {
   }
 
   int unroll_;
-  std::optional<TapeWriter> tape_;
+  std::optional<BytecodeWriter> writer_;
   SpecialisedCode code_;
   Passes passes_;
   bool has_run_ = false;

@@ -4,9 +4,9 @@
 
 #include "cuda/backend.h"
 #include "cuda/batch_kernels.h"
+#include "cuda/bytecode.h"
 #include "cuda/compiler.h"
 #include "cuda/sparse_kernels.h"
-#include "cuda/tape.h"
 
 namespace cuarray::cuda {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/algebra/solve.h"
 #include "core/graph/graph.h"
 #include "core/memory/transfer.h"
+#include "core/tape/rules.h"
 #include "r/operands.h"
 #include "r/results.h"
 
@@ -80,7 +81,12 @@ SEXP solve_dense_triangular(SEXP a, SEXP b, Length order, bool upper, bool trans
 CUARRAY_EXPORT(solve_dense_triangular);
 
 SEXP determinant_parts(SEXP x, bool logarithm) {
-  const Determinant found = determinant(dense(x), logarithm);
+  const Dense a = dense(x);
+  const Determinant found = tape::unrecorded([&] { return determinant(a, logarithm); });
+  if (tape::is_recorded(a.values) && !std::isnan(found.modulus)) {
+    return list_of({{"modulus", tape::record_determinant(a, logarithm, found)},
+                    {"sign", static_cast<double>(found.sign)}});
+  }
   return list_of({{"modulus", found.modulus}, {"sign", static_cast<double>(found.sign)}});
 }
 CUARRAY_EXPORT(determinant_parts);

@@ -8,6 +8,7 @@
 #include "core/graph/graph.h"
 #include "core/memory/transfer.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/tape.h"
 #include "r/host_access.h"
 #include "r/operands.h"
 #include "r/plain_vector.h"
@@ -103,6 +104,7 @@ CUARRAY_EXPORT(to_host);
 void evaluate(SEXP x) {
   if (is_resident(x)) {
     enter_engine();
+    const tape::Pause pause;
     force(resident(x));
     backend().wait();
   }
@@ -110,7 +112,10 @@ void evaluate(SEXP x) {
 CUARRAY_EXPORT_PLAIN(evaluate);
 
 // The same with no waiting.
-void start_computing(SEXP x) { force(resident(x)); }
+void start_computing(SEXP x) {
+  const tape::Pause pause;
+  force(resident(x));
+}
 CUARRAY_EXPORT(start_computing);
 
 }  // namespace

@@ -44,24 +44,6 @@ SEXP current_mask(SEXP known) {
 }
 CUARRAY_EXPORT_PLAIN(current_mask);
 
-// The variable that code in `scope` would find, as list(value) or, for a promise that nothing has
-// forced, as list(code, scope). It is NULL for a missing argument or an active binding. A function
-// is looked for as a call does. A package's variables, which it loads by promises, are fetched.
-SEXP peek_variable(SEXP symbol, SEXP scope, bool is_function) {
-  for (; (scope = owner_of(symbol, scope)) != nullptr; scope = parent_of(scope)) {
-    const bool is_packaged =
-        R_BindingIsLocked(symbol, scope) != FALSE || R_IsNamespaceEnv(scope) != FALSE;
-    const Binding found =
-        is_packaged ? Binding{Binding::plain, Rf_eval(symbol, scope)} : binding_in(symbol, scope);
-    if (!found.has_value()) {
-      return found.kind == Binding::delayed ? Rf_list2(found.value, found.scope) : R_NilValue;
-    }
-    if (!is_function || Rf_isFunction(found.value) != FALSE) {
-      return Rf_list1(found.value);
-    }
-  }
-  return R_NilValue;
-}
 CUARRAY_EXPORT_PLAIN(peek_variable);
 
 }  // namespace
@@ -127,6 +109,22 @@ Binding dot_binding(int k, SEXP owner) {
   return describe(CAR(Rf_nthcdr(dots, k)));
 }
 #endif
+
+SEXP peek_variable(SEXP symbol, SEXP scope, bool is_function) {
+  for (; (scope = owner_of(symbol, scope)) != nullptr; scope = parent_of(scope)) {
+    const bool is_packaged =
+        R_BindingIsLocked(symbol, scope) != FALSE || R_IsNamespaceEnv(scope) != FALSE;
+    const Binding found =
+        is_packaged ? Binding{Binding::plain, Rf_eval(symbol, scope)} : binding_in(symbol, scope);
+    if (!found.has_value()) {
+      return found.kind == Binding::delayed ? Rf_list2(found.value, found.scope) : R_NilValue;
+    }
+    if (!is_function || Rf_isFunction(found.value) != FALSE) {
+      return Rf_list1(found.value);
+    }
+  }
+  return R_NilValue;
+}
 
 SEXP owner_of(SEXP symbol, SEXP scope) {
   while (scope != R_EmptyEnv && R_existsVarInFrame(scope, symbol) == FALSE) {

@@ -29,6 +29,11 @@ Binding binding_in(SEXP symbol, SEXP owner);
 // Element k of the `...` that `owner` has. It is absent past the end.
 Binding dot_binding(int k, SEXP owner);
 
+// The variable that code in `scope` would find, as list(value) or, for a promise that nothing has
+// forced, as list(code, scope). It is NULL for a missing argument or an active binding. A function
+// is looked for as a call does. A package's variables, which it loads by promises, are fetched.
+SEXP peek_variable(SEXP symbol, SEXP scope, bool is_function);
+
 // Whether code is an empty argument, or a variable that only passes one on.
 bool is_missing(SEXP code, SEXP env);
 

@@ -2,7 +2,6 @@
 #include <string>
 
 #include "core/graph/graph.h"
-#include "cpu/first_value.h"
 #include "r/operands.h"
 #include "r/results.h"
 
@@ -36,13 +35,6 @@ SEXP select_where(SEXP test, SEXP yes, SEXP no, SEXP attributes) {
                    attributes);
 }
 CUARRAY_EXPORT(select_where);
-
-// Whether a mask is sure to start with TRUE or FALSE, found without a kernel.
-bool starts_present(SEXP test) {
-  const std::optional<Scalar> first = cpu::first_value(*operand(test));
-  return first && first->as<int>() != NA_LOGICAL;
-}
-CUARRAY_EXPORT(starts_present);
 
 // The number of operands of each operation in the table, by name.
 Rcpp::IntegerVector operations() {

@@ -54,10 +54,7 @@ SEXP picked_labels(SEXP x, const PlainSelection& selection, int k) {
   return picked;
 }
 
-SEXP element(SEXP x, Length position) {
-  const NodePtr values = operand(x);
-  return plain_scalar(element_at(values, position - 1), values->type);
-}
+SEXP element(SEXP x, Length position) { return single_number(operand(x), position - 1); }
 CUARRAY_EXPORT(element);
 
 SEXP plain_element(SEXP x, const PlainSelection& selection) {
@@ -65,7 +62,7 @@ SEXP plain_element(SEXP x, const PlainSelection& selection) {
   for (std::size_t k = selection.picks().size(); k-- > 0;) {
     offset = offset * selection.picks()[k].extent + selection.offset(k, 0);
   }
-  return element(x, offset + 1);
+  return single_number(operand(x), offset);
 }
 
 // A single element keeps a name only if just one dimension offers one.

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/graph/graph.h"
 #include "core/memory/transfer.h"
+#include "core/tape/tape.h"
 #include "r/altrep.h"
 #include "r/classes.h"
 #include "r/host_access.h"
@@ -95,6 +96,11 @@ std::vector<NodePtr> operands(const std::vector<SEXP>& values) {
     }
   }
   return nodes;
+}
+
+bool is_recorded(SEXP x) {
+  SEXP own = tape::live_recording != 0 ? find_own_vector(x) : nullptr;
+  return own != nullptr && tape::is_recorded(array_of(own).node());
 }
 
 bool holds_exact_integers(SEXP x) {

@@ -24,6 +24,9 @@ NodePtr resident(SEXP x);
 // Several operands of one operation. A plain R scalar takes the precision of float arrays.
 std::vector<NodePtr> operands(const std::vector<SEXP>& values);
 
+// Whether x is an array whose uses the tape records.
+bool is_recorded(SEXP x);
+
 // Whether x holds 64-bit integers as doubles, or sums and products of those, which must not round.
 bool holds_exact_integers(SEXP x);
 

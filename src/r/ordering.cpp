@@ -49,7 +49,7 @@ CUARRAY_EXPORT(count_bins);
 
 SEXP sum_groups(SEXP x, SEXP listed, SEXP opens, bool skip_missing) {
   const std::vector<NodePtr> nodes{operand(x), operand(listed), operand(opens)};
-  return new_array(group_sums(nodes[0], nodes[1], nodes[2], skip_missing), R_NilValue);
+  return new_array(group_sums(nodes[0], groups_of(nodes[1], nodes[2]), skip_missing), R_NilValue);
 }
 CUARRAY_EXPORT(sum_groups);
 

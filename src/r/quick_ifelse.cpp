@@ -2,6 +2,7 @@
 // neither fail, warn nor run the user's code. R/array-speculation.R judges all others.
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
+#include "core/tape/tape.h"
 #include "cpu/first_value.h"
 #include "r/bindings.h"
 #include "r/quick.h"
@@ -75,6 +76,19 @@ class BranchReader {
   int calls_left_ = 64;
 };
 
+// Whether some element of a mask is sure to be TRUE or FALSE. On the tape that is a guard, and
+// otherwise it is found without a kernel.
+bool is_surely_taken(const NodePtr& mask) {
+  if (tape::is_recorded(mask)) {
+    return reduce_all(operate(Op::is_na, mask), Reducer::All, false).as<double>() == 0;
+  }
+  const std::optional<Scalar> first = cpu::first_value(*mask);
+  return first && first->as<int>() != NA_LOGICAL;
+}
+
+bool takes_a_branch(SEXP test) { return is_surely_taken(operand(test)); }
+CUARRAY_EXPORT(takes_a_branch);
+
 SEXP quick_ifelse(SEXP test, SEXP frame) {
   static const std::array names{Rf_install("yes"), Rf_install("no")};
   if (TYPEOF(test) != LGLSXP || !is_usual(test)) {
@@ -89,10 +103,8 @@ SEXP quick_ifelse(SEXP test, SEXP frame) {
   std::vector<SEXP> branches{with_r([&] { return Rf_eval(names[0], frame); }),
                              with_r([&] { return Rf_eval(names[1], frame); })};
   const NodePtr mask = operand(test);
-  const std::optional<Scalar> first =
-      TYPEOF(branches[0]) == TYPEOF(branches[1]) ? cpu::first_value(*mask) : std::nullopt;
   // A branch that no element takes has no say in the type.
-  if (!first || first->as<int>() == NA_LOGICAL) {
+  if (TYPEOF(branches[0]) != TYPEOF(branches[1]) || !is_surely_taken(mask)) {
     if (reduce_all(mask, Reducer::Any, true).as<double>() == 0) {
       branches[0] = Rf_ScalarLogical(NA_LOGICAL);
     }

@@ -34,11 +34,15 @@ SEXP quick_summary(SEXP name, SEXP list, SEXP skip_missing) {
   if (is_test && TYPEOF(x) != LGLSXP) {
     return R_NilValue;
   }
+  const bool counts = TYPEOF(x) != REALSXP && (is_extreme || reducer == Reducer::Sum);
+  if (is_recorded(x) && !is_test && !(counts && is_extreme && *skips)) {
+    const NodePtr found = reduce(operand(x), {reducer, *skips, 1, XLENGTH(x), 1});
+    return single_number(counts ? convert(found, DType::integer) : found);
+  }
   const double value = reduced(operand(x), reducer, *skips);
   if (is_extreme && value == (reducer == Reducer::Minimum ? 1 : -1) * scalar::infinity()) {
     return R_NilValue;
   }
-  const bool counts = TYPEOF(x) != REALSXP && (is_extreme || reducer == Reducer::Sum);
   return number_of(value, is_test ? DType::logical : counts ? DType::integer : DType::float64);
 }
 CUARRAY_EXPORT(quick_summary);
@@ -46,7 +50,7 @@ CUARRAY_EXPORT(quick_summary);
 SEXP quick_range(SEXP list, SEXP skip_missing) {
   const std::optional<bool> skips = flag_of(skip_missing);
   SEXP x = XLENGTH(list) == 1 ? VECTOR_ELT(list, 0) : R_NilValue;
-  if (TYPEOF(x) != REALSXP || !is_usual(x) || !skips) {
+  if (TYPEOF(x) != REALSXP || !is_usual(x) || !skips || is_recorded(x)) {
     return R_NilValue;
   }
   const std::array ends{reduced(operand(x), Reducer::Minimum, *skips),
@@ -65,6 +69,10 @@ SEXP quick_position(SEXP name, SEXP x) {
     return R_NilValue;
   }
   enter_engine();
+  if (is_recorded(x) && reduced(operate(Op::is_na, operand(x)), Reducer::All, false) == 0) {
+    const Reduction whole{reducer_named(text_of(name)), false, 1, XLENGTH(x), 1};
+    return single_number(convert(reduce(operand(x), whole), DType::integer));
+  }
   const double position = reduced(operand(x), reducer_named(text_of(name)), false);
   return position == 0 ? R_NilValue : number_of(position, DType::integer);
 }
@@ -80,7 +88,7 @@ CUARRAY_EXPORT(quick_which);
 
 // var() of a vector, or sd(). Values whose squares overflow are left to R/stats-slices.R.
 SEXP quick_spread(SEXP name, SEXP x) {
-  if (!is_usual_real(x) || dim_of(x) != R_NilValue || XLENGTH(x) < 2) {
+  if (!is_usual_real(x) || dim_of(x) != R_NilValue || XLENGTH(x) < 2 || is_recorded(x)) {
     return R_NilValue;
   }
   const NodePtr values = convert(operand(x), DType::float64);

@@ -13,6 +13,9 @@ namespace {
 SEXP reduce_to_number(SEXP x, const std::string& name, bool skip_missing) {
   const NodePtr values = operand(x);
   const Reducer reducer = reducer_named(name);
+  if (is_recorded(x) && reducer != Reducer::Any && reducer != Reducer::All) {
+    return single_number(reduce(values, {reducer, skip_missing, 1, values->length, 1}));
+  }
   return plain_scalar(reduce_all(values, reducer, skip_missing),
                       reduction_type(reducer, values->type));
 }

@@ -3,6 +3,9 @@
 #include <string>
 
 #include "core/base/error.h"
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
+#include "core/tape/tape.h"
 
 namespace cuarray::r {
 namespace {
@@ -56,6 +59,14 @@ SEXP plain_scalar(const Scalar& value, DType type) {
       break;
   }
   unexpected_type(type, "an R scalar");
+}
+
+SEXP single_number(const NodePtr& values, Length offset) {
+  if (tape::is_recorded(values) && values->type != DType::logical) {
+    return new_array(convert(view(values, offset, {{1, 1}}), double_precision(values->type)),
+                     R_NilValue);
+  }
+  return plain_scalar(element_at(values, offset), values->type);
 }
 
 }  // namespace cuarray::r

@@ -46,4 +46,7 @@ SEXP new_array(const NodePtr& node, SEXP attributes);
 
 SEXP plain_scalar(const Scalar& value, DType type);
 
+// R's number for one element. On the tape it stays an array, unless it is a truth value.
+SEXP single_number(const NodePtr& values, Length offset = 0);
+
 }  // namespace cuarray::r

@@ -135,6 +135,22 @@ void set_cause(const std::vector<std::string>& cause) {
 }
 CUARRAY_EXPORT_PLAIN(set_cause);
 
+bool is_profiling() { return profile().active; }
+CUARRAY_EXPORT_PLAIN(is_profiling);
+
+std::vector<double> start_host_work() {
+  const HostWork work = HostWork::start();
+  return {work.started, static_cast<double>(work.earlier_events)};
+}
+CUARRAY_EXPORT(start_host_work);
+
+void log_host_work(const std::vector<double>& start, const std::vector<std::string>& cause) {
+  const HostWork work{start.at(0), static_cast<std::size_t>(start.at(1))};
+  set_cause(cause);
+  work.log(work.seconds());
+}
+CUARRAY_EXPORT_PLAIN(log_host_work);
+
 // The log's rows. It is emptied unless a profile is still running.
 Rcpp::List logged_events() {
   const std::vector<LoggedEvent> log =

@@ -22,6 +22,8 @@ struct Scope {
   std::uint64_t declines = 0;
   // Whether any call was large enough for the device.
   bool has_met_arrays = false;
+  // The call that is about to be followed, if nothing will use its value.
+  SEXP statement = nullptr;
   // How much further than usual it pays to read code, to save making an upload again.
   int scan_credit = 0;
 };
@@ -39,7 +41,7 @@ Author author_of(SEXP env);
 // What the table of functions says of a primitive, or of the body of one of R's closures.
 struct Interception {
   // What makes the call worth offering to the device.
-  enum Trigger : std::uint8_t { large_operand, seed, subscripts, fit };
+  enum Trigger : std::uint8_t { large_operand, seed, subscripts, fit, draw };
 
   SEXP name;
   Trigger trigger;

@@ -1,7 +1,9 @@
 // Following assignments. R does them, unless they change a large array on the device.
 #include <string>
 
+#include "core/tape/tape.h"
 #include "r/bindings.h"
+#include "r/operands.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
 #include "r/scope_follow.h"
@@ -31,15 +33,20 @@ SEXP value_at(SEXP path, SEXP env) {
 // Whether `target <- value` has work for the device. R then need not change the target in place.
 bool replaces_on_device(SEXP target, SEXP value, SEXP env) {
   SEXP head = CAR(target);
-  if (TYPEOF(head) != SYMSXP || head == R_DollarSymbol || head == R_Bracket2Symbol) {
+  if (TYPEOF(head) != SYMSXP || head == R_DollarSymbol ||
+      (head == R_Bracket2Symbol && !is_recorded(value))) {
     return false;
   }
   SEXP x = value_at(CADR(target), env);
   const bool is_nested = x == nullptr && TYPEOF(CADR(target)) == LANGSXP &&
                          TYPEOF(CAR(CADR(target))) == SYMSXP && head == R_BracketSymbol;
   x = is_nested ? value_at(CADR(CADR(target)), env) : x;
-  if (x == nullptr || !is_large(x) || dispatches(R_BracketSymbol, x, env) ||
-      dispatches(Rf_install("[<-"), x, env)) {
+  if (x != nullptr && is_numbers(x) && tape::is_open() &&
+      (is_recorded(value) || sight_of(target, env) == Sight::large)) {
+    return true;
+  }
+  if (x == nullptr || head == R_Bracket2Symbol || !is_large(x) ||
+      dispatches(R_BracketSymbol, x, env) || dispatches(Rf_install("[<-"), x, env)) {
     return false;
   }
   if (is_only_on_device(x) || is_nested || head != R_BracketSymbol) {
@@ -72,6 +79,10 @@ void assign_by_parts(SEXP call, SEXP target, SEXP value, SEXP env) {
            const std::string name = std::string(CHAR(PRINTNAME(CAR(target)))) + "<-";
            return with_r([&] { return Rf_install(name.c_str()); });
          }));
+  // The table has no `[[<-` for plain data.
+  if (CAR(target) == R_Bracket2Symbol) {
+    SETCADR(setter, ask_r("as_gpu", Rf_list1(follow(CADR(target), env))));
+  }
   SEXP last = SETCDR(Rf_nthcdr(setter, Rf_length(setter) - 1), Rf_cons(quoted(value), R_NilValue));
   SET_TAG(last, Rf_install("value"));
   SEXP changed = PROTECT(follow(setter, env));

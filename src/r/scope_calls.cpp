@@ -1,6 +1,7 @@
 // Following calls of closures: plain ones, methods, and those that R's own routines call.
 #include <new>
 
+#include "core/tape/tape.h"
 #include "r/bindings.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
@@ -83,7 +84,7 @@ bool is_worth_entering(SEXP closure, Sight sight, SEXP env) {
   const Author author = author_of(closure_scope(closure));
   const bool is_promising =
       sight != Sight::nothing || author == Author::user || author_of(env) == Author::user ||
-      is_evaluator(closure) ||
+      is_evaluator(closure) || tape::draws_for_slices() ||
       (scope().moves_all_fits && interception_of(closure_body(closure)) != nullptr);
   return is_promising && author != Author::cuarray && closure != loader && !is_debugged(closure);
 }

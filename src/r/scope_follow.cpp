@@ -3,10 +3,14 @@
 
 #include <cstdint>
 #include <unordered_map>
+#include <utility>
 
 #include "core/runtime/counters.h"
 #include "core/runtime/fork.h"
+#include "core/tape/tape.h"
 #include "r/bindings.h"
+#include "r/classes.h"
+#include "r/operands.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
 #include "r/scope_sight.h"
@@ -29,9 +33,10 @@ SEXP follow_payload(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
 }
 
 SEXP follow_brace(SEXP call, SEXP /*primitive*/, SEXP env) {
+  const bool is_statement = std::exchange(scope().statement, nullptr) == call;
   SEXP value = R_NilValue;
   for (SEXP cell = CDR(call); cell != R_NilValue; cell = CDR(cell)) {
-    value = follow(CAR(cell), env);
+    value = (is_statement || CDR(cell) != R_NilValue ? follow_statement : follow)(CAR(cell), env);
   }
   return value;
 }
@@ -51,7 +56,18 @@ SEXP finish_in_r(SEXP call, SEXP primitive, SEXP env, SEXP first, bool follows_r
 }
 
 SEXP follow_if(SEXP call, SEXP primitive, SEXP env) {
+  const bool is_statement = std::exchange(scope().statement, nullptr) == call;
   SEXP condition = follow(CADR(call), env);
+  if (is_recorded(condition)) {
+    PROTECT(condition);
+    SEXP chosen =
+        ask_r("both_branches",
+              Rf_list4(call, condition, env, Rf_ScalarLogical(static_cast<int>(is_statement))));
+    UNPROTECT(1);
+    if (chosen != R_NilValue) {
+      return VECTOR_ELT(chosen, 0);
+    }
+  }
   const int truth = truth_of(condition);
   if (truth < 0) {
     return finish_in_r(call, primitive, env, condition, false);
@@ -60,7 +76,7 @@ SEXP follow_if(SEXP call, SEXP primitive, SEXP env) {
     set_visible(false);
     return R_NilValue;
   }
-  return follow(truth == 1 ? CADDR(call) : CADDDR(call), env);
+  return (is_statement ? follow_statement : follow)(truth == 1 ? CADDR(call) : CADDDR(call), env);
 }
 
 template <int Decisive>
@@ -167,24 +183,27 @@ CUARRAY_EXPORT_PLAIN(follow_code);
 // A profile shows only what takes this long.
 constexpr double kShortestHostSeconds = 1e-4;
 
-void log_host_work(SEXP call, const char* reason, double start, std::size_t earlier_events) {
-  double seconds = guarded(seconds_when_idle) - start;
-  for (std::size_t k = earlier_events; k < profile().events.size(); ++k) {
-    seconds -= profile().events[k].seconds;
-  }
+void log_host_work(SEXP call, const char* reason, const HostWork& work) {
+  const double seconds = guarded([&] { return work.seconds(); });
   if (seconds >= kShortestHostSeconds) {
     SEXP values = PROTECT(Rf_list2(call, Rf_mkString(reason)));
     const double asked = seconds_now();
     ask_r("note_host_cause", values);
     profile().overhead += seconds_now() - asked;
     UNPROTECT(1);
-    profile().events.push_back({Event::host, 0, start, seconds, profile().cause});
+    work.log(seconds);
   }
 }
 
 }  // namespace
 
 int truth_of(SEXP value) {
+  if (tape::is_open() && has_array_class(value) && TYPEOF(value) == LGLSXP && XLENGTH(value) == 1) {
+    PROTECT(value);
+    const int truth = LOGICAL_ELT(value, 0);
+    UNPROTECT(1);
+    return truth == NA_LOGICAL ? -1 : static_cast<int>(truth != 0);
+  }
   if (!is_numbers(value) || TYPEOF(value) == CPLXSXP || XLENGTH(value) != 1 ||
       Rf_isObject(value) != FALSE) {
     return -1;
@@ -217,16 +236,14 @@ SEXP leave_to_r(SEXP work, SEXP source, SEXP env, const char* reason) {
     }
   };
   guard_uploads();
-  const bool is_timed = reason != nullptr && profile().active;
-  const double start = is_timed ? guarded(seconds_when_idle) : 0;
-  const std::size_t earlier_events = profile().events.size();
+  const bool is_timed = reason != nullptr && profile().active && !tape::is_open();
+  const HostWork timed = is_timed ? guarded(HostWork::start) : HostWork{};
   // What comes after may run R code, which would make the value visible.
   SEXP asking = PROTECT(Rf_lang2(internal, Rf_lang2(with_visible, work)));
   SEXP outcome = PROTECT(Rf_eval(asking, env));
   guard_uploads();
   if (is_timed) {
-    log_host_work(TYPEOF(work) == LANGSXP ? work : R_BytecodeExpr(work), reason, start,
-                  earlier_events);
+    log_host_work(TYPEOF(work) == LANGSXP ? work : R_BytecodeExpr(work), reason, timed);
   }
   SEXP value = PROTECT(VECTOR_ELT(outcome, 0));
   SET_VECTOR_ELT(outcome, 0, R_NilValue);
@@ -238,6 +255,13 @@ SEXP leave_to_r(SEXP work, SEXP source, SEXP env, const char* reason) {
 void set_visible(bool is_visible) {
   static SEXP invisible = kept(Rf_lang1(base_function("invisible")));
   Rf_eval(is_visible ? R_NilValue : invisible, R_BaseEnv);
+}
+
+SEXP follow_statement(SEXP code, SEXP env) {
+  scope().statement = code;
+  SEXP value = follow(code, env);
+  scope().statement = nullptr;
+  return value;
 }
 
 SEXP follow(SEXP code, SEXP env) {
@@ -256,7 +280,12 @@ SEXP follow(SEXP code, SEXP env) {
   const Form form = Rf_isPrimitive(function) != FALSE ? form_of(function) : nullptr;
   SEXP value = nullptr;
   if (TYPEOF(function) == CLOSXP) {
-    value = follow_closure(code, function, env);
+    const bool is_ours = tape::is_open() && TYPEOF(head) == SYMSXP &&
+                         author_of(closure_scope(function)) == Author::cuarray;
+    value = follow_closure(
+        code, PROTECT(is_ours ? ask_r("followable_mask", Rf_list2(function, head)) : function),
+        env);
+    UNPROTECT(1);
   } else if (form != nullptr && (CDR(code) != R_NilValue || form == follow_primitive)) {
     value = form(code, function, env);
   } else {

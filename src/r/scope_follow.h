@@ -7,6 +7,8 @@
 namespace cuarray::r {
 
 SEXP follow(SEXP code, SEXP env);
+// The same for code whose value is not used.
+SEXP follow_statement(SEXP code, SEXP env);
 
 // Code that R can evaluate in place of `code`, and that is then followed.
 SEXP followed(SEXP code);

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "r/bindings.h"
+#include "r/operands.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
 #include "r/scope_follow.h"
@@ -42,7 +43,7 @@ SEXP follow_round(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
   }
   const bool goes_on = truth_of(condition) == 1;
   UNPROTECT(1);
-  return goes_on ? follow(VECTOR_ELT(loop, kBody), env) : Rf_eval(stop, env);
+  return goes_on ? follow_statement(VECTOR_ELT(loop, kBody), env) : Rf_eval(stop, env);
 }
 
 // Byte code is fastest on ordinary vectors.
@@ -81,6 +82,11 @@ SEXP follow_loop(SEXP call, SEXP primitive, SEXP env) {
     return Rf_eval(call, env);
   }
   SEXP sequence = PROTECT(is_for ? follow(CADDR(call), env) : R_NilValue);
+  if (is_recorded(sequence)) {
+    follow(PROTECT(ask_r("loop_over_positions", Rf_list2(call, sequence))), env);
+    UNPROTECT(2);
+    return R_NilValue;
+  }
   if (is_for && (Rf_isVector(sequence) == FALSE || Rf_isFactor(sequence) != FALSE)) {
     SEXP copy = PROTECT(Rf_shallow_duplicate(call));
     give_value(CDDR(copy), sequence);

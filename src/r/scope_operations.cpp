@@ -4,8 +4,10 @@
 
 #include <Rversion.h>
 
+#include "core/tape/tape.h"
 #include "r/altrep.h"
 #include "r/bindings.h"
+#include "r/operands.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
 #include "r/scope_follow.h"
@@ -86,6 +88,7 @@ SEXP offer_primitive(const Interception& row, SEXP values) {
     is_wanted = row.name == R_BracketSymbol
                     ? count >= scope().min_size || (is_only_on_device(x) && takes_small_read(x))
                     : is_large(x);
+    is_wanted = is_wanted || any_of_values(values, is_recorded);
     is_small = count < kFewestGainful;
   }
   return is_wanted ? offer("primitive_on_device", Rf_list2(row.name, values), is_small) : nullptr;
@@ -273,6 +276,11 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   const int count = evaluate_arguments(call, primitive, name, env, values);
   const bool is_foreign = is_foreign_interface(primitive);
   const bool is_complete = count == XLENGTH(values) && count > 0;
+  // R's own `[[` would take a recorded subscript off the tape.
+  if (name == R_Bracket2Symbol && is_complete && is_recorded(VECTOR_ELT(values, count - 1)) &&
+      is_operand(VECTOR_ELT(values, 0))) {
+    SET_VECTOR_ELT(values, 0, ask_r("as_gpu", Rf_list1(VECTOR_ELT(values, 0))));
+  }
   SEXP all = PROTECT(is_complete ? spliced(call, values) : R_NilValue);
   const bool is_dispatched = !is_complete || has_method(name, all, env);
   SEXP result = nullptr;
@@ -348,7 +356,9 @@ SEXP intercept_closure(SEXP body, SEXP frame) {
     sight = std::max(sight, look_at(VECTOR_ELT(row->operands, k)));
   }
   const bool is_wanted =
-      sight == Sight::large || (row->trigger == Interception::fit && scope().moves_all_fits);
+      row->trigger == Interception::draw
+          ? tape::draws_for_slices()
+          : sight == Sight::large || (row->trigger == Interception::fit && scope().moves_all_fits);
   if (!is_wanted && row->trigger != Interception::seed) {
     return nullptr;
   }

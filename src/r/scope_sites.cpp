@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/tape/tape.h"
 #include "r/bindings.h"
 #include "r/scope.h"
 
@@ -52,6 +53,9 @@ std::uint64_t digest_of(SEXP code, std::uint64_t hash) {
   return hash;
 }
 
+// Each step on the tape counts as one.
+std::uint64_t gains_so_far() { return scope().gains + tape::step_count(); }
+
 }  // namespace
 
 Site::Site(SEXP code, SEXP callee, Sight sight)
@@ -68,7 +72,7 @@ bool Site::begin() {
     account.next_retry *= 4;
   }
   steps_ = scope().steps;
-  gains_ = scope().gains;
+  gains_ = gains_so_far();
   return is_running_ = true;
 }
 
@@ -78,7 +82,7 @@ void Site::finish() {
   }
   is_running_ = false;
   Account& account = accounts[key_];
-  if (scope().gains != gains_) {
+  if (gains_so_far() != gains_) {
     account = {};
   } else {
     account.idle_steps += scope().steps - steps_ + 1;

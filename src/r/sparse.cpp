@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/sparse/krylov.h"
+#include "core/tape/rules.h"
 #include "cuda/backend.h"
 #include "r/cell.h"
 #include "r/operands.h"
@@ -39,6 +40,15 @@ SEXP layout_times_dense(SEXP layout, SEXP dense, Length vectors, SEXP attributes
   return new_array(sparse_times_dense(matrix_of(layout), values, vectors), attributes);
 }
 CUARRAY_EXPORT(layout_times_dense);
+
+SEXP layout_times_recorded(SEXP layout, SEXP transposed, SEXP dense, Length vectors,
+                           SEXP attributes) {
+  const NodePtr values = operand(dense);
+  return new_array(
+      tape::record_sparse_product(matrix_of(layout), matrix_of(transposed), values, vectors),
+      attributes);
+}
+CUARRAY_EXPORT(layout_times_recorded);
 
 CUARRAY_EXPORT_PLAIN(quick_sparse_product);
 
@@ -161,7 +171,7 @@ CUARRAY_EXPORT(cross_compile_passes);
 }  // namespace
 
 SEXP quick_sparse_product(SEXP x, SEXP y, bool transposed) {
-  if (!is_sparse(x) || !is_operand(y) || holds_exact_integers(y) ||
+  if (!is_sparse(x) || !is_operand(y) || holds_exact_integers(y) || is_recorded(y) ||
       Rf_length(Rf_getAttrib(y, R_DimSymbol)) > 2 || Rf_ncols(y) != 1 ||
       Rf_getAttrib(y, R_DimNamesSymbol) != R_NilValue) {
     return R_NilValue;

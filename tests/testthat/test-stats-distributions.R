@@ -10,7 +10,8 @@ distribution_parameters <- local({
     beta = combinations(a = shapes[-10L], b = shapes[-10L]),
     t = list(a = c(1, 1.5, 2, 5, 30, 400, 1e5, 1e9, 1e25, Inf)),
     binom = combinations(a = c(1, 7, 31, 120, 1000), b = c(1e-6, 0.03, 0.5, 0.81)),
-    pois = list(a = c(1e-8, 0.2, 3, 16.5, 60, 1000, 3e4))
+    pois = list(a = c(1e-8, 0.2, 3, 16.5, 60, 1000, 3e4)),
+    weibull = combinations(a = c(0.3, 1, 2.5, 40), b = c(1, 0.02, 300))
   )
 })
 
@@ -39,6 +40,24 @@ test_that("densities and distribution functions are R's, from one tail to the ot
     )
     expect_distribution(distribution_calls("d", distribution, log = TRUE), data, floor = 1)
   }
+})
+
+test_that("the negative binomial density is R's, by its probability or its mean", {
+  counts <- c(0:3, 15, 16, 40, 700, 3e4)
+  sizes <- c(1e-200, 1e-3, 0.4, 1, 7.5, 300, 2e4)
+  edges <- c(NA, NaN, -Inf, -1, 0, 0.4, 1, 3)
+  by_chance <- calls_with_flags("dnbinom", alist(x, a, b))
+  by_mean <- calls_with_flags("dnbinom", alist(x, a, mu = b))
+  chances <- c(1e-9, 0.03, 0.5, 0.999)
+  expect_distribution(by_chance, combinations(x = counts, a = sizes, b = chances), floor = 1e-3)
+  expect_distribution(by_chance[[1L]], combinations(x = counts, a = sizes, b = chances))
+  means <- combinations(x = counts, a = c(sizes, Inf), b = c(1e-9, 0.3, 16, 900, 1e7))
+  expect_distribution(by_mean, means, floor = 1e-3)
+  expect_distribution(by_mean[[1L]], means)
+  expect_distribution(c(by_chance, by_mean), combinations(x = c(edges, Inf), a = edges, b = edges), floor = 1)
+  expect_error(dnbinom(as_gpu(1), 1, 0.5, 2), "both", class = "cuarray_error")
+  both <- gpu_kernel(function(k) dnbinom(k, 2, 0.3) + dnbinom(k, 2, mu = 3, log = TRUE))
+  expect_equal(as_host(both(0:20)), dnbinom(0:20, 2, 0.3) + dnbinom(0:20, 2, mu = 3, log = TRUE))
 })
 
 test_that("quantiles are R's, and discrete ones are equal to R's", {

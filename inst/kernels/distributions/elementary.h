@@ -1,4 +1,4 @@
-// The distributions that have closed forms: logistic, exponential and uniform.
+// The distributions that have closed forms: logistic, exponential, Weibull and uniform.
 #ifndef CUARRAY_KERNELS_DISTRIBUTIONS_ELEMENTARY_H
 #define CUARRAY_KERNELS_DISTRIBUTIONS_ELEMENTARY_H
 
@@ -71,6 +71,39 @@ inline double exponential_quantile(double p, double rate, int flags) {
     return -scale * (wants_log(flags) ? p : log(p));
   }
   return -scale * (wants_log(flags) ? log_complement(p) : log_one_plus(-p));
+}
+
+inline double weibull_density(double x, double shape, double scale, int flags) {
+  if (shape <= 0 || scale <= 0) {
+    return not_a_number();
+  }
+  if (x < 0 || isinf(x)) {
+    return zero(flags);
+  }
+  if (x == 0 && shape < 1) {
+    return infinity();
+  }
+  const double z = x / scale;
+  const double lower_power = pow(z, shape - 1);
+  const double hazard = lower_power * z;
+  return wants_log(flags) ? log(shape * lower_power / scale) - hazard
+                          : shape * lower_power * exponential(-hazard) / scale;
+}
+
+inline double weibull_probability(double x, double shape, double scale, int flags) {
+  if (shape <= 0 || scale <= 0) {
+    return not_a_number();
+  }
+  return x <= 0 ? degenerate_probability(false, flags)
+                : probability({-pow(x / scale, shape), true}, flags);
+}
+
+inline double weibull_quantile(double p, double shape, double scale, int flags) {
+  if (shape <= 0 || scale <= 0) {
+    return not_a_number();
+  }
+  return is_interior(p, flags) ? scale * pow(exponential_quantile(p, 1, flags), 1 / shape)
+                               : end_of_range(p, 0, infinity(), flags);
 }
 
 inline double uniform_density(double x, double lowest, double highest, int flags) {

@@ -47,6 +47,11 @@
   X(dpois, poisson_density(x, a, flags)) \
   X(ppois, poisson_probability(x, a, flags)) \
   X(qpois, poisson_quantile(x, a, flags)) \
+  X(dnbinom, negative_binomial_density(x, a, b, flags)) \
+  X(dnbinom_mu, negative_binomial_density_by_mean(x, a, b, flags)) \
+  X(dweibull, weibull_density(x, a, b, flags)) \
+  X(pweibull, weibull_probability(x, a, b, flags)) \
+  X(qweibull, weibull_quantile(x, a, b, flags)) \
   X(beta, beta_function(x, a)) \
   X(lbeta, log_beta(x, a)) \
   X(choose, choose(x, a, flags)) \

@@ -33,20 +33,20 @@ enum class Task : unsigned char {
   reduce,
 };
 
-namespace tape {
+namespace bytecode {
 
-// A tape is its steps and then its arguments. Those and a thread's registers are made of words, of
-// which a complex number or a divisor takes two.
+// Bytecode is its steps and then its arguments. Those and a thread's registers are made of words,
+// of which a complex number or a divisor takes two.
 using Word = unsigned long long;
 
 // A thread has this many elements, and does each step for as many of them as there is room for.
 constexpr int kElements = 4;
 // Registers are in shared memory if they fit there, and otherwise on the stack, up to this many.
 constexpr int kWordsOnStack = 96;
-// A tape of up to this many words travels with the launch.
+// Bytecode of up to this many words travels with the launch.
 constexpr int kWordsInLaunch = 192;
 
-// A register's first word, or if negative the complement of an argument's place on the tape.
+// A register's first word, or if negative the complement of an argument's place in the bytecode.
 using Operand = short;
 
 struct alignas(Word) Step {
@@ -61,7 +61,7 @@ struct alignas(Word) Step {
 };
 constexpr int kWordsInStep = sizeof(Step) / sizeof(Word);
 
-struct Tape {
+struct Bytecode {
   Word words[kWordsInLaunch];  // NOLINT(modernize-avoid-c-arrays): NVRTC has no std::array.
   // All the words, if there are more.
   const Word* in_memory;
@@ -75,7 +75,7 @@ struct Tape {
   Operand target;
 };
 
-}  // namespace tape
+}  // namespace bytecode
 }  // namespace cuarray
 
 #endif

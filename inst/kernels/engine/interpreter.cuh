@@ -1,5 +1,5 @@
-// One kernel that runs any fused kernel from its tape, so that no launch waits for the compiler.
-// It has the generated kernels' operations and loops, and so gives their bits.
+// One kernel that runs any fused kernel from its bytecode, so that no launch waits for the
+// compiler. It has the generated kernels' operations and loops, and so gives their bits.
 #ifndef CUARRAY_KERNELS_ENGINE_INTERPRETER_CUH
 #define CUARRAY_KERNELS_ENGINE_INTERPRETER_CUH
 
@@ -7,18 +7,18 @@
 #include "engine/reducers.h"
 #include "engine/steps.cuh"
 
-namespace cuarray::tape {
+namespace cuarray::bytecode {
 
 using namespace grid;
 
-// The tape, and after it any registers.
+// The bytecode, and after it any registers.
 extern __shared__ Word shared_words[];
 
 // Each step's kind is replaced by its function.
-__forceinline__ void load_tape(const Tape& tape) {
-  const Word* words = tape.in_memory != nullptr ? tape.in_memory : tape.words;
-  for (int k = threadIdx.x; k < tape.size; k += kBlockThreads) {
-    const bool is_kind = k < tape.steps * kWordsInStep && k % kWordsInStep == 0;
+__forceinline__ void load_bytecode(const Bytecode& bytecode) {
+  const Word* words = bytecode.in_memory != nullptr ? bytecode.in_memory : bytecode.words;
+  for (int k = threadIdx.x; k < bytecode.size; k += kBlockThreads) {
+    const bool is_kind = k < bytecode.steps * kWordsInStep && k % kWordsInStep == 0;
     shared_words[k] =
         is_kind ? same_bits<Word>(function_for(same_bits<Step::Kind>(words[k]))) : words[k];
   }
@@ -34,7 +34,7 @@ __forceinline__ void run_steps(int count, const Frame& frame) {
 }
 
 struct Machine {
-  const Tape& tape;
+  const Bytecode& bytecode;
   Frame frame;
 };
 
@@ -57,12 +57,12 @@ struct Body {
           frame.set(0, u - first, positions[u]);
         }
       }
-      run_steps(machine.tape.steps, frame);
+      run_steps(machine.bytecode.steps, frame);
 #pragma unroll
       for (int u = 0; u < kElements; ++u) {
         if (u >= first && u < first + frame.width) {
-          values[u] = frame.get<T>(machine.tape.value, u - first);
-          targets[u] = frame.get<Index>(machine.tape.target, u - first);
+          values[u] = frame.get<T>(machine.bytecode.value, u - first);
+          targets[u] = frame.get<Index>(machine.bytecode.target, u - first);
         }
       }
     }
@@ -72,7 +72,7 @@ struct Body {
 // Writing moves bits, so one type serves all those of its size.
 template <Write How>
 __forceinline__ void write(const Machine& machine, const Elements& work) {
-  switch (machine.tape.type) {
+  switch (machine.bytecode.type) {
     case DType::logical:
     case DType::integer:
     case DType::float32:
@@ -103,15 +103,17 @@ __forceinline__ void with_state(int reducer, Visit visit) {
 }
 
 extern "C" __global__ void __launch_bounds__(kBlockThreads, 3)
-    first_pass(const __grid_constant__ Tape tape, const Elements elements, const Fold fold) {
-  load_tape(tape);
+    first_pass(const __grid_constant__ Bytecode bytecode, const Elements elements,
+               const Fold fold) {
+  load_bytecode(bytecode);
   Word on_stack[kWordsOnStack];
-  Machine machine{tape, {}};
-  machine.frame.registers = tape.width > 0 ? shared_words + tape.size + threadIdx.x : on_stack;
-  machine.frame.tape = shared_words;
-  machine.frame.width = max(tape.width, 1);
-  machine.frame.spacing = tape.width > 0 ? kBlockThreads : 1;
-  switch (tape.task) {
+  Machine machine{bytecode, {}};
+  machine.frame.registers =
+      bytecode.width > 0 ? shared_words + bytecode.size + threadIdx.x : on_stack;
+  machine.frame.bytecode = shared_words;
+  machine.frame.width = max(bytecode.width, 1);
+  machine.frame.spacing = bytecode.width > 0 ? kBlockThreads : 1;
+  switch (bytecode.task) {
     case Task::store:
     case Task::store_tiles:
       return write<Write::in_order>(machine, elements);
@@ -131,6 +133,6 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads) second_pass(const Fo
   with_state(work.reducer, [&](auto state) { fold_states<decltype(state)>(work); });
 }
 
-}  // namespace cuarray::tape
+}  // namespace cuarray::bytecode
 
 #endif

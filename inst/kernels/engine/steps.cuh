@@ -8,7 +8,7 @@
 #include "engine/operations.h"
 #include "random/table.h"
 
-namespace cuarray::tape {
+namespace cuarray::bytecode {
 
 using namespace scalar;
 using Offset = long long;
@@ -16,12 +16,12 @@ using Offset = long long;
 // The registers of the `width` elements that a thread works on, which are `spacing` words apart.
 struct Frame {
   Word* registers;
-  Word* tape;
+  Word* bytecode;
   int width;
   int spacing;
 
   Word* place(Operand at, int element) const {
-    return at < 0 ? tape + ~at : registers + (at * width + element) * spacing;
+    return at < 0 ? bytecode + ~at : registers + (at * width + element) * spacing;
   }
   template <class T>
   T get(Operand at, int element) const {
@@ -190,6 +190,6 @@ inline Function function_for(Step::Kind kind) {
   return nullptr;
 }
 
-}  // namespace cuarray::tape
+}  // namespace cuarray::bytecode
 
 #endif

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -66,6 +67,9 @@ bool is_well_conditioned(const NodePtr& descending) {
 }  // namespace
 
 Cholesky cholesky(const Dense& a) {
+  if (tape::is_recorded(a.values)) {
+    return tape::record_cholesky(a);
+  }
   const WorkMatrix factor(a.values->type, a.rows, a.rows);
   const bool readable = a.values->is_stored() && a.values->type == factor.block().type;
   if (!readable) {
@@ -90,6 +94,9 @@ Householder householder_qr(const Dense& a) {
 }
 
 Eigensystem hermitian_eigen(const Dense& a, bool with_vectors) {
+  if (tape::is_recorded(a.values)) {
+    return tape::record_eigen(a, with_vectors);
+  }
   const WorkMatrix vectors(a);
   const WorkMatrix values(real_type(a.values->type), 1, a.rows);
   run_algebra(vectors, [&](AlgebraBackend& algebra) {
@@ -122,6 +129,9 @@ Eigensystem general_eigen(const Dense& a, bool with_vectors) {
 }
 
 SvdResult singular_value_decomposition(const Dense& a, bool with_vectors, bool complete) {
+  if (tape::is_recorded(a.values) && !complete) {
+    return tape::record_svd(a, with_vectors);
+  }
   const DType type = a.values->type;
   const WorkMatrix copy(a);
   const WorkMatrix values(real_type(type), a.columns, 1);

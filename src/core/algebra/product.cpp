@@ -9,6 +9,7 @@
 #include "core/graph/reduce.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -166,6 +167,9 @@ bool is_symmetric_square(const NodePtr& a, Length order) {
 }  // namespace
 
 NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
+  if (tape::is_recorded(left.values, right.values)) {
+    return tape::record_multiply(left, right);
+  }
   const DType type = floating_type(promote(left.values->type, right.values->type));
   const Length rows = left.transposed ? left.columns : left.rows;
   const Length depth = left.transposed ? left.rows : left.columns;

@@ -10,6 +10,7 @@
 #include "core/graph/graph.h"
 #include "core/graph/indexing.h"
 #include "core/graph/reduce.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -104,6 +105,9 @@ NodePtr top_left(const Dense& a, Length rows, Length columns) {
 }  // namespace
 
 Solution solve(const Dense& a, const Dense& b, double tolerance) {
+  if (tape::is_recorded(a.values, b.values)) {
+    return tape::record_solve(a, b, tolerance);
+  }
   const DType type = promote(a.values->type, b.values->type);
   const LuFactors lu(a, type, false);
   Solution solution{{}, lu.is_finite(), lu.zero_pivot()};
@@ -128,6 +132,11 @@ Solution solve(const Dense& a, const Dense& b, double tolerance) {
 }
 
 Dense solve_triangular(const Dense& a, const Dense& b, Length order, bool upper, bool transposed) {
+  if (tape::is_recorded(a.values, b.values)) {
+    return tape::record_solve_triangular({top_left(a, order, order), order, order},
+                                         {top_left(b, order, b.columns), order, b.columns}, upper,
+                                         transposed);
+  }
   const WorkMatrix x(promote(a.values->type, b.values->type), order, b.columns);
   if (b.columns > 0) {
     x.fill(top_left(b, order, b.columns));

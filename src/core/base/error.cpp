@@ -6,8 +6,8 @@
 namespace cuarray {
 
 const char* fault_name(Fault fault) {
-  constexpr std::array kNames{"argument", "shape",  "memory",  "numerical",
-                              "compile",  "device", "internal"};
+  constexpr std::array kNames{"argument", "shape",  "memory",   "numerical",
+                              "compile",  "device", "gradient", "internal"};
   return kNames.at(static_cast<std::size_t>(fault));
 }
 

@@ -9,7 +9,16 @@
 namespace cuarray {
 
 // `internal` is a bug in cuarray, which no input should reach.
-enum class Fault : std::uint8_t { argument, shape, memory, numerical, compile, device, internal };
+enum class Fault : std::uint8_t {
+  argument,
+  shape,
+  memory,
+  numerical,
+  compile,
+  device,
+  gradient,
+  internal
+};
 
 class Error : public std::runtime_error {
  public:

@@ -7,6 +7,7 @@
 #include "core/fusion/limits.h"
 #include "core/fusion/planner.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/tape.h"
 
 namespace cuarray {
 namespace {
@@ -28,7 +29,9 @@ void restore(const NodePtr& patch, void* out) {
 }  // namespace
 
 void* force(const NodePtr& node) {
+  tape::leave(node);
   if (!node->is_stored()) {
+    const tape::Pause pause;
     StoragePtr contents = allocate(node->type, node->length);
     node->times_fused = 0;
     if (node->kind == Kind::patch) {

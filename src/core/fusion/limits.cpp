@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/fusion/evaluate.h"
+#include "core/tape/tape.h"
 
 namespace cuarray {
 namespace {
@@ -158,6 +159,8 @@ void prepare_to_be_read(const NodePtr& x, Length reads) {
 }
 
 void prepare_to_be_fused(const NodePtr& root) {
+  tape::leave(root);
+  const tape::Pause pause;
   std::vector<const Node*> seen;
   seen.reserve(root->steps);
   materialise_reused(root, seen);

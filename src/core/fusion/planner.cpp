@@ -195,6 +195,15 @@ class Planner {
     return emit({Code::select, overlay.type, inside, laid, value_at(*overlay.inputs[0], at)});
   }
 
+  Register stream_offset(const Node& draw, Register at) {
+    if (!draw.inputs[2]) {
+      return at;
+    }
+    note_length(kLongestArray);
+    return emit(
+        {Code::to_offset, DType::index, value_at(*draw.inputs[2], at), offset(kLongestArray)});
+  }
+
   Register compute(const Node& node, Register at) {
     const auto input = [&](std::size_t k) { return value_at(*node.inputs[k], at); };
     switch (node.kind) {
@@ -213,8 +222,8 @@ class Planner {
         return emit({Code::distribution, node.type, input(0), input(1), input(2), Op::add,
                      node.formula, argument(DType::integer, node.value)});
       case Kind::draw:
-        return emit({Code::draw, node.type, at, input(0), input(1), Op::add, node.formula,
-                     argument(DType::float64, node.value)});
+        return emit({Code::draw, node.type, stream_offset(node, at), input(0), input(1), Op::add,
+                     node.formula, argument(DType::float64, node.value)});
       case Kind::convert:
         return emit({Code::convert, node.type, input(0)});
       case Kind::select:

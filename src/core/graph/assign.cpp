@@ -5,6 +5,7 @@
 
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -88,6 +89,11 @@ NodePtr distinct_positions(Selection selection) {
 NodePtr assign(const NodePtr& x, Selection selection, const NodePtr& values) {
   if (values->length == 0 || x->length == 0) {
     return x;
+  }
+  const auto is_recorded = [](const Subscript& pick) { return tape::is_recorded(pick.positions); };
+  if (tape::is_recorded(x, values) ||
+      std::any_of(selection.begin(), selection.end(), is_recorded)) {
+    return tape::record_assign(x, selection, values);
   }
   std::vector<Span> block = as_block(selection);
   if (!block.empty() && values->length == x->length) {

@@ -1,9 +1,11 @@
 #include "core/graph/bind.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 
@@ -20,6 +22,9 @@ NodePtr stack(const std::vector<NodePtr>& pieces, Length columns) {
   }
   if (pieces.size() == 1) {
     return convert(pieces[0], type);
+  }
+  if (std::any_of(pieces.begin(), pieces.end(), [](auto& x) { return tape::is_recorded(x); })) {
+    return tape::record_stack(pieces, columns);
   }
   StoragePtr out = allocate(type, length);
   Length top = 0;

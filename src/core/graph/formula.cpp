@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/fusion/limits.h"
 #include "core/graph/graph.h"
+#include "core/tape/rules.h"
 #include "distributions/table.h"
 #include "random/table.h"
 
@@ -52,11 +53,19 @@ bool draw_loops(Formula formula) {
 
 NodePtr distribution(std::string_view name, const NodePtr& x, const NodePtr& a, const NodePtr& b,
                      int flags) {
+  if (tape::is_recorded(x, a, b)) {
+    return tape::record_distribution(name, {x, a, b}, flags);
+  }
   return formula(Kind::distribution, distribution_names(), name, {x, a, b}, Scalar(flags));
 }
 
-NodePtr draw(std::string_view name, const NodePtr& a, const NodePtr& b, std::uint64_t key) {
-  return formula(Kind::draw, draw_names(), name, {a, b}, Scalar(key));
+NodePtr draw(std::string_view name, const NodePtr& a, const NodePtr& b, std::uint64_t key,
+             const NodePtr& positions) {
+  if (tape::is_recorded(a, b, positions) || (!positions && tape::draws_for_slices())) {
+    return tape::record_draw(name, a, b, key, positions);
+  }
+  return formula(Kind::draw, draw_names(), name, positions ? Nodes{a, b, positions} : Nodes{a, b},
+                 Scalar(key));
 }
 
 }  // namespace cuarray

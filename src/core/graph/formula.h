@@ -19,6 +19,8 @@ bool draw_loops(Formula formula);
 // The operands have one length. They are made doubles, and so is the result.
 NodePtr distribution(std::string_view name, const NodePtr& x, const NodePtr& a, const NodePtr& b,
                      int flags);
-NodePtr draw(std::string_view name, const NodePtr& a, const NodePtr& b, std::uint64_t key);
+// The draws are the first in the key's stream, or those at some 1-based `positions` in it.
+NodePtr draw(std::string_view name, const NodePtr& a, const NodePtr& b, std::uint64_t key,
+             const NodePtr& positions = nullptr);
 
 }  // namespace cuarray

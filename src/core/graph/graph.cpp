@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/fusion/limits.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -110,6 +111,9 @@ NodePtr convert(const NodePtr& x, DType type) {
   if (x->type == type) {
     return x;
   }
+  if (tape::is_recorded(x)) {
+    return tape::record_convert(x, type);
+  }
   if (type == DType::logical) {
     return operate(Op::as_logical, x);
   }
@@ -132,6 +136,9 @@ NodePtr convert(const NodePtr& x, DType type) {
 }
 
 NodePtr operate(Op op, const NodePtr& a, const NodePtr& b) {
+  if (tape::is_recorded(a, b)) {
+    return tape::record_operate(op, a, b);
+  }
   require_same_length(a, b);
   const OpInfo& about = info(op);
   const DType operands = operand_type(op, a->type, b->type);
@@ -148,6 +155,9 @@ NodePtr operate(Op op, const NodePtr& a, const NodePtr& b) {
 }
 
 NodePtr select(const NodePtr& test, const NodePtr& yes, const NodePtr& no) {
+  if (tape::is_recorded(test, yes, no)) {
+    return tape::record_select(test, yes, no);
+  }
   require_same_length(test, yes);
   require_same_length(test, no);
   const DType type = promote(yes->type, no->type);
@@ -169,6 +179,9 @@ NodePtr is_true(const NodePtr& mask) {
 }
 
 NodePtr view(const NodePtr& x, Length offset, const std::vector<Axis>& axes, Length length) {
+  if (tape::is_recorded(x)) {
+    return tape::record_view(x, offset, axes, length);
+  }
   if (x->kind == Kind::constant || length == 0) {
     return constant(x->type, x->value, length);
   }
@@ -209,6 +222,9 @@ NodePtr recycle(const NodePtr& x, Length length) {
 }
 
 NodePtr gather(const NodePtr& x, const NodePtr& positions) {
+  if (tape::is_recorded(x, positions)) {
+    return tape::record_gather(x, positions);
+  }
   if (x->length == 0 || positions->length == 0) {
     return constant(x->type, scalar::na<double>(), positions->length);
   }
@@ -219,6 +235,9 @@ NodePtr gather(const NodePtr& x, const NodePtr& positions) {
 }
 
 NodePtr overlay(const NodePtr& x, const NodePtr& block, std::vector<Span> spans) {
+  if (tape::is_recorded(x, block)) {
+    return tape::record_overlay(x, block, spans);
+  }
   NodePtr node = make_node(Kind::overlay, x->type, x->length, x, block);
   node->spans = std::move(spans);
   return within_fusion_limits(std::move(node));

@@ -16,6 +16,7 @@ namespace cuarray {
 
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
+using Nodes = std::vector<NodePtr>;
 
 enum class Kind : std::uint8_t {
   stored,        // `storage`
@@ -23,13 +24,13 @@ enum class Kind : std::uint8_t {
   sequence,      // 1, 2, 3, ...
   apply,         // `op` on inputs 0 and 1
   distribution,  // `formula` of inputs 0 to 2, with the flags in `value`
-  draw,          // `formula` of inputs 0 and 1, with the key in `value`
-  convert,       // input 0 as this type
-  select,        // input 0 ? input 1 : input 2
-  view,          // input 0 at `offset` plus the strides of `axes`
-  gather,        // input 0 at the positions in input 1; NA where those are NA or out of range
-  overlay,       // input 0, with input 1 laid over the block `spans`
-  patch,         // input 0, with input 2 put back at the positions in input 1
+  draw,     // `formula` of inputs 0 and 1, with the key in `value`, at any positions in input 2
+  convert,  // input 0 as this type
+  select,   // input 0 ? input 1 : input 2
+  view,     // input 0 at `offset` plus the strides of `axes`
+  gather,   // input 0 at the positions in input 1; NA where those are NA or out of range
+  overlay,  // input 0, with input 1 laid over the block `spans`
+  patch,    // input 0, with input 2 put back at the positions in input 1
 };
 
 // One dimension of a view. The last may be cut short by the node's length.
@@ -74,6 +75,9 @@ struct Node {
   int times_fused = 0;
   // What the in-place writes that led to this stored node have cost, in elements.
   Length patched = 0;
+  // Where it stands on the tape, if that is the running recording.
+  std::uint32_t recording = 0;
+  int step = -1;
 
   [[nodiscard]] std::size_t bytes() const { return length * element_bytes(type); }
   [[nodiscard]] bool is_stored() const { return kind == Kind::stored; }

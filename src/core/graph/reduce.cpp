@@ -7,6 +7,7 @@
 #include "core/graph/graph.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -34,6 +35,9 @@ DType reduction_type(Reducer reducer, DType input) {
 }
 
 NodePtr reduce(const NodePtr& x, Reduction reduction) {
+  if (tape::is_recorded(x)) {
+    return tape::record_reduce(x, reduction);
+  }
   const DType type = reduction_type(reduction.reducer, x->type);
   StoragePtr out = allocate(type, reduction.outputs());
   if (reduction.outputs() > 0) {
@@ -43,11 +47,18 @@ NodePtr reduce(const NodePtr& x, Reduction reduction) {
 }
 
 Scalar reduce_all(const NodePtr& x, Reducer reducer, bool skip_missing) {
+  // The tape's guard is then on the one number.
+  if (tape::is_recorded(x)) {
+    return element_at(reduce(x, {reducer, skip_missing, 1, x->length, 1}), 0);
+  }
   reduce_into(x, {reducer, skip_missing, 1, x->length, 1}, backend().mailbox());
   return read_mailbox();
 }
 
 Scalar element_at(const NodePtr& x, Length offset) {
+  if (tape::is_recorded(x) && x->length > 1) {
+    return element_at(view(x, offset, {{1, 1}}), 0);
+  }
   const NodePtr values = convert(x, double_precision(x->type));
   Kernel kernel = kernel_for(values);
   kernel.task = Task::store;
@@ -59,6 +70,9 @@ Scalar element_at(const NodePtr& x, Length offset) {
 }
 
 NodePtr nonzero_positions(const NodePtr& mask) {
+  if (tape::is_recorded(mask)) {
+    return tape::record_nonzero(mask);
+  }
   const auto* flags = static_cast<const int*>(force(mask));
   const NodePtr nonzero = operate(Op::either, operate(Op::is_na, mask), mask);
   const auto count = static_cast<Length>(reduce_all(nonzero, Reducer::Sum, false).as<double>());

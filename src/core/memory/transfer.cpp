@@ -7,6 +7,7 @@
 #include "core/graph/graph.h"
 #include "core/memory/host_memory.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/tape.h"
 
 namespace cuarray {
 namespace {
@@ -50,6 +51,7 @@ NodePtr ready_for_download(const NodePtr& node) {
 }
 
 void download(const NodePtr& node, Length first, Length count, void* out, Event event) {
+  tape::leave(node);
   const auto size = static_cast<Length>(element_bytes(node->type));
   prefer_huge_pages(out, count * size);
   record_event(event, count * size, [&] {

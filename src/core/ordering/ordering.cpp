@@ -9,6 +9,7 @@
 #include "core/graph/reduce.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -57,6 +58,9 @@ Values sortable_values(const NodePtr& x) {
 }
 
 NodePtr prefix_scan(const NodePtr& x, Scan kind, Length period) {
+  if (tape::is_recorded(x)) {
+    return tape::record_scan(x, kind, period);
+  }
   DType type = x->type;
   if (is_integral(type)) {
     type = kind == Scan::product ? DType::float64 : DType::integer;
@@ -73,6 +77,9 @@ NodePtr prefix_scan(const NodePtr& x, Scan kind, Length period) {
 }
 
 NodePtr sorted(const NodePtr& x) {
+  if (tape::is_recorded(x)) {
+    return tape::record_sorted(x);
+  }
   const Values values = sortable_values(x);
   NodePtr all = filled(x->type, x->length,
                        [&](OrderingBackend& device, void* out) { device.sort(values, out); });
@@ -86,6 +93,9 @@ NodePtr sorted(const NodePtr& x) {
 }
 
 NodePtr sort_order(const NodePtr& x, SortRule rule, const NodePtr& ties) {
+  if (tape::is_recorded(x, ties)) {
+    return tape::record_order(x, rule, ties);
+  }
   const Values values = sortable_values(x);
   const int* earlier = positions_in(ties);
   return filled(DType::integer, x->length, [&](OrderingBackend& device, void* out) {
@@ -94,6 +104,9 @@ NodePtr sort_order(const NodePtr& x, SortRule rule, const NodePtr& ties) {
 }
 
 NodePtr search_sorted(const NodePtr& x, const NodePtr& table, bool count_equal) {
+  if (tape::is_recorded(x, table)) {
+    return tape::record_search(x, table, count_equal);
+  }
   if (table->length == 0) {
     return constant(DType::integer, 0, x->length);
   }
@@ -120,19 +133,28 @@ NodePtr bin_counts(const NodePtr& x, Length bins) {
   });
 }
 
-NodePtr group_sums(const NodePtr& x, const NodePtr& listed, const NodePtr& opens,
-                   bool skip_missing) {
+Groups groups_of(const NodePtr& listed, const NodePtr& opens) {
+  tape::leave(listed);
+  tape::leave(opens);
   const Length rows = listed->length;
   if (rows <= kLongestSegment) {
-    return segment_sums(x, rows, listed, nonzero_positions(opens), skip_missing);
+    return {listed, opens, nonzero_positions(opens), nullptr};
   }
   const NodePtr remainders =
       operate(Op::modulo, sequence(rows), constant(DType::integer, kLongestSegment, rows));
   const NodePtr starts =
       nonzero_positions(operate(Op::either, opens, operate(Op::invert, remainders)));
-  const NodePtr pieces = segment_sums(x, rows, listed, starts, skip_missing);
-  return segment_sums(pieces, starts->length, nullptr, nonzero_positions(gather(opens, starts)),
-                      false);
+  return {listed, opens, starts, nonzero_positions(gather(opens, starts))};
+}
+
+NodePtr group_sums(const NodePtr& x, const Groups& groups, bool skip_missing) {
+  if (tape::is_recorded(x)) {
+    return tape::record_group_sums(x, groups, skip_missing);
+  }
+  const NodePtr pieces =
+      segment_sums(x, groups.listed->length, groups.listed, groups.starts, skip_missing);
+  return groups.joins ? segment_sums(pieces, groups.starts->length, nullptr, groups.joins, false)
+                      : pieces;
 }
 
 }  // namespace cuarray

@@ -26,9 +26,18 @@ NodePtr search_sorted(const NodePtr& x, const NodePtr& table, bool count_equal);
 // How often each of 1, ..., bins occurs.
 NodePtr bin_counts(const NodePtr& x, Length bins);
 
-// Sums a matrix's rows by group, as doubles. `listed` has all the rows, group after group, and the
-// mask `opens` marks the first of each group in that list.
-NodePtr group_sums(const NodePtr& x, const NodePtr& listed, const NodePtr& opens,
-                   bool skip_missing);
+// `listed` has all the rows of a matrix, group after group, and the mask `opens` marks the first of
+// each group in that list. A long group is summed in pieces, which are then joined.
+struct Groups {
+  NodePtr listed;
+  NodePtr opens;
+  NodePtr starts;
+  NodePtr joins;
+};
+
+Groups groups_of(const NodePtr& listed, const NodePtr& opens);
+
+// Sums a matrix's rows by group, as doubles.
+NodePtr group_sums(const NodePtr& x, const Groups& groups, bool skip_missing);
 
 }  // namespace cuarray

@@ -58,6 +58,27 @@ inline double seconds_now() {
 // The profile's time, once all work that was asked for is done.
 double seconds_when_idle();
 
+// A stretch of R's own work, as a profile shows it.
+struct HostWork {
+  static HostWork start() { return {seconds_when_idle(), profile().events.size()}; }
+
+  // The time so far, less that of the events within it.
+  [[nodiscard]] double seconds() const {
+    double own = seconds_when_idle() - started;
+    for (std::size_t k = earlier_events; k < profile().events.size(); ++k) {
+      own -= profile().events[k].seconds;
+    }
+    return own;
+  }
+
+  void log(double own) const {
+    profile().events.push_back({Event::host, 0, started, own, profile().cause});
+  }
+
+  double started;
+  std::size_t earlier_events;
+};
+
 // Does `work` and counts it. A profile also waits for it, to learn its time.
 template <class Work>
 void record_event(Event event, std::size_t bytes, Work work, int count = 1) {

@@ -22,7 +22,7 @@ NodePtr transformed(const NodePtr& x, const std::vector<Length>& extents, bool i
   StoragePtr out = allocate(x->type, x->length);
   const void* in = out->data();
   if (x->is_stored()) {
-    in = x->storage->data();
+    in = force(x);
   } else {
     store(x, out->data());
   }

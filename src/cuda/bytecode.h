@@ -1,4 +1,4 @@
-// Writes a kernel as a tape for the interpreter of inst/kernels/engine/interpreter.cuh.
+// Writes a kernel as bytecode for the interpreter of inst/kernels/engine/interpreter.cuh.
 #pragma once
 
 #include <optional>
@@ -13,22 +13,22 @@ namespace cuarray::cuda {
 Source interpreter_source();
 
 // It serves all the kernels that have one structure.
-class TapeWriter {
+class BytecodeWriter {
  public:
   // There is none for a user's program, or for more live values than the interpreter has room for.
-  static std::optional<TapeWriter> of(const Kernel& kernel);
+  static std::optional<BytecodeWriter> of(const Kernel& kernel);
 
-  // The tape with this kernel's arguments, for the next launch on the device's stream.
-  tape::Tape write(const Kernel& kernel, const Device& device);
+  // The bytecode with this kernel's arguments, for the next launch on the device's stream.
+  bytecode::Bytecode write(const Kernel& kernel, const Device& device);
   [[nodiscard]] std::size_t shared_bytes() const;
 
  private:
-  std::vector<tape::Word> words_;
+  std::vector<bytecode::Word> words_;
   int steps_ = 0;
   int registers_ = 0;
   int width_ = 0;
-  tape::Operand value_ = 0;
-  tape::Operand target_ = 0;
+  bytecode::Operand value_ = 0;
+  bytecode::Operand target_ = 0;
 };
 
 }  // namespace cuarray::cuda

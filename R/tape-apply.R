@@ -1,0 +1,144 @@
+#' Run a function on many slices, elements or replicates at once
+#'
+#' These are [sapply()] and [replicate()] on the GPU, and [apply()] on an array works in the same
+#' way. The function is ordinary R code for one slice, with its own `if`, `for` and `while`. It is
+#' run on one slice and recorded, and the record is replayed for all of them together, in pieces
+#' that fit in memory.
+#'
+#' The function must be pure, as [gpu_jit()] explains, and give numbers of the same length each
+#' time. Any other runs in R, once for each slice and in order, and [gpu_profile()] says why. So
+#' does one whose slices nearly all take different branches. An `if` whose branches only do
+#' arithmetic and assign variables does not count as one. An error names the first slice that fails.
+#'
+#' In `gpu_replicate()`, [sample()], `sample.int()`, [runif()], [rnorm()], `rlnorm()`, `rexp()`,
+#' `rgamma()`, `rchisq()`, `rt()`, `rbeta()`, `rpois()` and `rbinom()` draw on the GPU.
+#' [set.seed()] makes them repeatable, but they are not the numbers that base R gives.
+#'
+#' @param X A vector of numbers, on the host or the device. Anything else is left to `sapply()`.
+#' @param FUN A function of one element.
+#' @param ... Further arguments of `FUN`.
+#' @param n The number of replicates.
+#' @param expr The code for one replicate.
+#' @return What the base function gives. It is on the device only if `X` is.
+#' @seealso `vignette("resampling")`
+#' @examples
+#' x <- as_gpu(matrix(rnorm(6000), 200))
+#' head(apply(x, 1, function(r) max(abs(r - median(r))) / mad(r)))
+#'
+#' gpu_sapply(1:3, function(df) sum(dt(faithful$eruptions - 3.5, df, log = TRUE)))
+#'
+#' set.seed(1)
+#' sd(gpu_replicate(1000, median(sample(faithful$waiting, replace = TRUE))))
+#' @export
+gpu_sapply <- function(X, FUN, ...) {
+  FUN <- with_error_class("argument", match.fun(FUN))
+  found <- mapped_elements(X, FUN, list(...))
+  if (is.null(found$reason)) {
+    result <- simplified(found, names(X), FALSE)
+    if (is_array(X) || is_recorded(result)) result else as_host(result)
+  } else {
+    with_host_cause(found$reason, sapply(to_host(X, "gpu_sapply"), FUN, ...))
+  }
+}
+
+#' @rdname gpu_sapply
+#' @export
+gpu_replicate <- function(n, expr) {
+  count <- check_sizes(n, "n", 1L)
+  one <- eval.parent(substitute(function(...) expr))
+  seed <- random_state()
+  found <- list(reason = dependencies_of(one, also = names(draw_methods()))$reason)
+  if (is.null(found$reason) && count > 0) {
+    found <- mapped_replicates(one, count)
+  }
+  if (!is.null(found$values)) {
+    return(as_host(simplified(found, NULL, TRUE)))
+  }
+  restore_random_state(seed)
+  with_host_cause(found$reason, sapply(integer(count), one, simplify = "array"))
+}
+
+mapped_replicates <- function(one, count) {
+  outer <- state$draw_key
+  on.exit(state$draw_key <- outer)
+  state$draw_key <- random_key()
+  map_slices(count, function(ids) iota(count)[ids, drop = FALSE], function(number) {
+    .Call(C_draw_for_slice, number)
+    call_followed(one, list())
+  })
+}
+
+# R's functions that draw for each slice, with the methods that stand in for them.
+draw_methods <- function() {
+  chi_squared <- function(n, df) gpu_rgamma(n, df / 2, scale = 2)
+  own <- list(
+    runif = gpu_runif, rnorm = gpu_rnorm, rlnorm = gpu_rlnorm, rexp = gpu_rexp, rgamma = gpu_rgamma,
+    rbeta = gpu_rbeta, rpois = gpu_rpois, rbinom = gpu_rbinom, sample = gpu_sample
+  )
+  c(own, `names<-`(own, paste0("gpu_", names(own))), list(
+    rchisq = chi_squared,
+    rt = function(n, df) {
+      df <- recycle(df, check_draw_count(n))
+      gpu_rnorm(n) / sqrt(where(is.infinite(df), 1, chi_squared(n, df) / df))
+    },
+    sample.int = function(n, size = n, ...) gpu_sample(n, size, ...)
+  ))
+}
+
+mapped_elements <- function(X, FUN, arguments) {
+  if (!is_operand(X) || length(X) == 0L) {
+    return(list(reason = "its elements are not numbers"))
+  }
+  elements <- reshaped(X)
+  map_function(FUN, arguments, length(X), function(ids) elements[ids, drop = FALSE], NULL)
+}
+
+# map_slices() for a function of a slice and some other `arguments`.
+map_function <- function(FUN, arguments, count, slices, form) {
+  uses <- dependencies_of(list(FUN, arguments))
+  if (!is.null(uses$reason)) {
+    return(uses["reason"])
+  }
+  needs_labels <- any(c("names", "dimnames", "rownames", "colnames", "paste", "paste0", "sprintf", "as.list") %in% uses$called) ||
+    any(unlist(uses$strings) %in% unlist(form[c("names", "dimnames")]))
+  found <- map_slices(count, slices, function(x) call_followed(FUN, c(list(x), arguments)), form, needs_labels)
+  raise_slice_error(found$failed, function(id) {
+    call_with(FUN, c(list(as_host(reshaped(slices(id), form))), arguments))
+  })
+  found
+}
+
+# A map's values as sapply() shapes them, which R shows on a few.
+simplified <- function(found, labels, higher) {
+  count <- nrow(found$values)
+  one <- `attributes<-`(logical(found$size), found$form)
+  if (found$size == 1L) {
+    named <- !is.null(labels) || !is.null(names(one))
+    return(reshaped(found$values, list(names = if (named) names(unlist(`names<-`(rep(list(one), count), labels))))))
+  }
+  model <- simplify2array(`names<-`(list(one), labels[1L]), higher)
+  last <- length(dim(model))
+  reshaped(t(found$values), list(
+    dim = as_dim(c(dim(model)[-last], count)),
+    dimnames = if (!is.null(dimnames(model))) c(dimnames(model)[-last], list(labels))
+  ))
+}
+
+# apply() of any function over the dimensions `kept`: the `result`, or the `reason` why not.
+mapped_apply <- function(x, kept, FUN, arguments) {
+  # Base R shows a slice's attributes, and the result's, on an array with few slices.
+  like <- small_array_like(x, replace(dim(x), kept, base::pmin(dim(x)[kept], 2L)))
+  form <- NULL
+  base::apply(like, kept, function(slice) form <<- attributes(slice))
+  along <- c(kept, seq_along(dim(x))[-kept])
+  count <- prod(dim(x)[kept])
+  shape <- list(dim = as_dim(c(count, length(x) / count)))
+  all <- .Call(C_strided_view, x, 0, dim(x)[along], strides_of(dim(x))[along], shape)
+  found <- map_function(FUN, arguments, count, function(ids) all[ids, , drop = FALSE], form)
+  if (!is.null(found$reason)) {
+    return(found)
+  }
+  one <- `attributes<-`(logical(found$size), found$form)
+  model <- base::apply(like, kept, function(slice) one)
+  list(result = reshaped(t(found$values), applied_shape(x, kept, found$size, model, names(one))))
+}

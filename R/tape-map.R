@@ -1,0 +1,130 @@
+# Runs a pure function on many slices at once. It is recorded on one slice, and the record is
+# replayed with one more axis. The slices that took another branch are then done in the same way.
+
+# The most memory that the slices in one piece may keep alive.
+piece_bytes <- 2^31
+
+# Recording takes about as long as R does for this many slices.
+slices_per_path <- 20
+
+# `slices(ids)` gives the inputs of some slices, a row for each, and `run(x)` calls the function on
+# one, which it is given with the attributes `form`. The result has the `values`, a row for each
+# slice, and the attributes of one, `form`. Or else it has the `reason` why R must do the work, and
+# perhaps the first slice that `failed`.
+map_slices <- function(count, slices, run, form = NULL, needs_labels = TRUE) {
+  left <- seq_len(count)
+  all <- NULL
+  paths <- 0
+  while (length(left) > 0L) {
+    done <- count - length(left)
+    is_hopeless <- (paths == 2 && done == 2 && count > 100) || (paths >= most_paths && done < slices_per_path * paths)
+    paths <- paths + 1
+    if (is_hopeless) {
+      return(list(reason = "its slices take too many different branches"))
+    }
+    path <- slice_path(slices(left[[1L]]), run, form, needs_labels)
+    if (is.null(path$replay)) {
+      return(list(reason = path$reason %or% "it failed", failed = if (!is.null(path$error)) left[[1L]]))
+    }
+    if (!is.null(all) && !identical(path[c("form", "size")], all[c("form", "size")])) {
+      return(list(reason = "its results differ in length or in names"))
+    }
+    found <- mapped_path(path, left, slices)
+    if (is.null(found)) {
+      return(list(reason = "one of its steps cannot be done for all slices at once"))
+    }
+    all <- c(path[c("form", "size")], list(values = with_rows(all$values, left, found)))
+    left <- found$left
+  }
+  all
+}
+
+with_rows <- function(values, ids, found) {
+  if (is.null(values)) {
+    return(found$values)
+  }
+  # Rows that are not yet right are replaced by a later path's.
+  values[ids, ] <- found$values
+  gpu_eval(values)
+}
+
+# Labels are on the host, so a record holds only for the same ones. They are left out where neither
+# the code nor its result has any use for them.
+slice_path <- function(input, run, form, needs_labels) {
+  path <- recorded_slice(reshaped(input, form), run)
+  labels <- c("names", "dimnames")
+  if (!needs_labels && any(labels %in% names(form)) && all(lengths(path$form[labels]) == 0L)) {
+    path <- recorded_slice(reshaped(input, form[!names(form) %in% labels]), run)
+  }
+  path
+}
+
+recorded_slice <- function(input, run) {
+  with_section(FALSE, {
+    state$is_map <- TRUE
+    outcome <- pure_outcome(run(.Call(C_tape_input, input)))
+    value <- outcome$value
+    if (!"value" %in% names(outcome)) {
+      outcome
+    } else if (!is_operand(value) || length(value) == 0L || !has_bare_parts(value)) {
+      list(reason = "its result is not a vector of numbers")
+    } else {
+      list(
+        replay = .Call(C_new_replay, list(value)), value = reshaped(value), size = length(value),
+        form = shape_attributes(value), width = length(input)
+      )
+    }
+  })
+}
+
+# The `values` of a path for these slices, and the slices `left` that it does not hold for. It holds
+# for the first, whatever rounding does to its guards in a replay.
+mapped_path <- function(path, ids, slices) {
+  room <- min(piece_bytes, memory_limit() / 8) / 8
+  size <- max(floor(room / max(.Call(C_peak_elements, path$replay), path$width, 1)), 1)
+  pieces <- left <- list()
+  for (first in seq(1, length(ids), size)) {
+    own <- part_of_run(ids, first, min(first + size - 1, length(ids)))
+    shape <- list(dim = as_dim(c(length(own), path$size)))
+    found <- .Call(C_run_replay, path$replay, list(slices(own)), length(own), list(shape))
+    if (is.null(found)) {
+      return(NULL)
+    }
+    if (!all(found[[2L]])) {
+      left <- c(left, list(own[positions_on_host(which(!found[[2L]]))]))
+    }
+    pieces <- c(pieces, list(eval_async(found[[1L]])))
+  }
+  values <- do.call(rbind, pieces)
+  left <- unlist(left)
+  if (isTRUE(left[1L] == ids[[1L]])) {
+    values[1L, ] <- path$value
+  }
+  list(values = values, left = left[left != ids[[1L]]])
+}
+
+# A run stays compact.
+part_of_run <- function(ids, first, last) {
+  if (ids[[last]] - ids[[first]] == last - first) ids[[first]]:ids[[last]] else ids[first:last]
+}
+
+# Runs R's own loop, which a profile then shows with the reason.
+with_host_cause <- function(reason, code) {
+  if (is.null(reason) || !.Call(C_is_profiling)) {
+    return(code)
+  }
+  start <- .Call(C_start_host_work)
+  on.exit(.Call(C_log_host_work, start, c(running_call(), running_function(), reason)))
+  code
+}
+
+# Raises the error of the slice that failed in a map, if `call` shows that it fails in R too.
+raise_slice_error <- function(slice, call) {
+  if (!is.null(slice)) {
+    withCallingHandlers(suppressWarnings(call(slice)), error = function(error) {
+      error$message <- paste0("in slice ", describe_count(slice), ": ", conditionMessage(error))
+      class(error) <- union(setdiff(class(error), c("error", "condition")), c("cuarray_error", class(error)))
+      stop(error)
+    })
+  }
+}

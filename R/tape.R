@@ -1,0 +1,141 @@
+# Recording a function's run on the engine's tape (src/core/tape/), and replaying it.
+
+is_recorded <- function(x) .Call(C_is_recorded, x)
+
+# Evaluates `code` with a section of the tape open.
+with_section <- function(differentiates, code) {
+  outer <- mget(c("escape", "is_operating", "is_map", "home", "run_frame"), state, ifnotfound = list(NULL))
+  .Call(C_open_section, differentiates)
+  on.exit({
+    .Call(C_close_section)
+    # What spoilt this section may have spoilt the one around it.
+    outer["escape"] <- list(if (.Call(C_is_recording)) outer$escape %or% state$escape)
+    list2env(outer, state)
+  })
+  state$escape <- state$is_operating <- state$is_map <- NULL
+  code
+}
+
+# The engine calls this when a recorded number goes where the tape cannot follow.
+note_escape <- function() state$escape <- state$escape %or% escaping_call()
+
+# The innermost call out of the recorded function's own code. A primitive's leaves no trace.
+escaping_call <- function() {
+  parents <- sys.parents()
+  is_own <- c(FALSE, vapply(sys.frames(), function(frame) identical(topenv(frame), state$home), NA))
+  leaving <- which(is_own[parents + 1L] & !is_own[-1L] & seq_along(parents) > state$run_frame)
+  if (length(leaving) > 0L) {
+    paste0("`", abbreviate_call(sys.call(max(leaving))), "`")
+  } else {
+    "the function itself"
+  }
+}
+
+# f's value, in the scope of with_gpu(), which sees such code as c(1, theta).
+call_followed <- function(f, arguments) {
+  given <- names(arguments) %or% character(length(arguments))
+  variables <- make.unique(c("f", ifelse(nzchar(given), given, "x")))
+  scope <- list2env(`names<-`(c(f, arguments), variables), parent = globalenv())
+  call <- `names<-`(lapply(variables, as.name), c("", given))
+  state$home <- topenv(environment(f) %or% baseenv())
+  state$run_frame <- sys.nframe()
+  outer <- enter_scope(check_min_size())
+  on.exit(leave_scope(outer))
+  .Call(C_follow_code, as.call(call), scope)
+}
+
+# R's own loop would read the sequence on the host.
+loop_over_positions <- function(loop, sequence) {
+  variable <- loop[[2L]]
+  element <- call("<-", variable, call("[[", sequence, variable))
+  call("for", variable, seq_along(sequence), call("{", element, loop[[4L]]))
+}
+
+# The parts of nested lists that are not lists, in order.
+leaves_of <- function(x) {
+  if (typeof(x) != "list") {
+    return(list(x))
+  }
+  do.call(c, c(list(list()), lapply(unname(unclass(x)), leaves_of)))
+}
+
+with_leaves <- function(x, leaves) {
+  used <- 0L
+  fill <- function(x) {
+    if (typeof(x) != "list") {
+      return(leaves[[used <<- used + 1L]])
+    }
+    `attributes<-`(lapply(unclass(x), fill), attributes(x))
+  }
+  fill(x)
+}
+
+# The names that unlist() would give, which base R shows on blanks.
+flat_names <- function(x) {
+  blank <- function(leaf) `names<-`(logical(length(leaf)), names(leaf))
+  names(unlist(with_leaves(x, lapply(leaves_of(x), blank))))
+}
+
+# A function with f's arguments, which hands those that it is given to `run`.
+with_arguments_of <- function(f, run) {
+  parameters <- formals(args(f))
+  named <- setdiff(names(parameters), "...")
+  .run <- function(frame = parent.frame()) run(arguments_given(frame, named))
+  as.function(c(parameters, quote(.run())), list2env(list(.run = .run, .wrapped = f), parent = topenv()))
+}
+
+wrapped_function <- function(f) {
+  if (identical(topenv(environment(f) %or% baseenv()), topenv())) environment(f)$.wrapped
+}
+
+check_function <- function(f, name) {
+  if (!is.function(f) || is.null(args(f))) {
+    stop_cuarray("argument", "'", name, "' must be a function, not ", describe_value(f))
+  }
+  f
+}
+
+# The records of one function: one for each shape of its inputs, and each way through its branches.
+new_records <- function() list2env(list(paths = list(), watched = list()), parent = emptyenv())
+
+most_paths <- 8L
+
+# A digest of the `values` that are no inputs, and of the variables that the function reads.
+context_key <- function(records, values) .Call(C_replay_key, list(), values, records$watched)
+
+shape_key <- function(inputs) .Call(C_replay_key, inputs, NULL, list())
+
+# Starts afresh if anything but the inputs has changed. `fixed` values are known not to.
+refresh_records <- function(records, f, values, fixed = NULL) {
+  if (!identical(context_key(records, values), records$key)) {
+    found <- dependencies_of(list(f, values, fixed))
+    list2env(found[c("watched", "kept", "reason")], records)
+    records$paths <- list()
+    records$key <- context_key(records, values)
+  }
+}
+
+# The path that holds for these inputs, with its `outputs`; or NULL.
+replayed_path <- function(records, inputs) {
+  shape <- shape_key(inputs)
+  for (k in seq_along(records$paths)) {
+    path <- records$paths[[k]]
+    path$outputs <- if (path$shape == shape) {
+      .Call(C_run_replay, path$replay, inputs, 0, path$attributes)
+    }
+    if (!is.null(path$outputs)) {
+      records$paths <- c(records$paths[k], records$paths[-k])
+      return(path)
+    }
+  }
+}
+
+# Keeps the open section as the way from `inputs` to `outputs`.
+add_path <- function(records, inputs, outputs, ...) {
+  path <- list(
+    shape = shape_key(inputs), replay = .Call(C_new_replay, outputs),
+    attributes = lapply(outputs, plain_attributes), ...
+  )
+  records$paths <- c(list(path), utils::head(records$paths, most_paths - 1L))
+}
+

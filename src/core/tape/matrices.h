@@ -1,0 +1,52 @@
+// What the rules for products, systems and spectra share.
+#pragma once
+
+#include <array>
+
+#include "core/algebra/dense.h"
+#include "core/algebra/product.h"
+#include "core/batch/backend.h"
+#include "core/tape/step.h"
+#include "core/tape/value.h"
+
+namespace cuarray::tape {
+
+inline Dense transposed(const Dense& a) {
+  return {view(a.values, 0, {{a.columns, a.rows}, {a.rows, 1}}), a.columns, a.rows};
+}
+
+inline ProductOperand plain(const Dense& a) { return {a.values, a.rows, a.columns, false}; }
+inline ProductOperand turned(const Dense& a) { return {a.values, a.rows, a.columns, true}; }
+
+// Each element's column number less its row number, in a square matrix.
+inline Value diagonal_offsets(Length order) {
+  return Value(view(sequence(order), 0, {{order, 0}, {order, 1}})) -
+         view(sequence(order), 0, {{order, 1}, {order, 0}});
+}
+
+inline Value triangle_of(const Value& x, Length order, bool upper) {
+  return zero_where(upper ? diagonal_offsets(order) < 0 : diagonal_offsets(order) > 0, x);
+}
+
+inline Value with_half_diagonal(const Value& x, Length order) {
+  return choose(diagonal_offsets(order) == 0, x / 2, x);
+}
+
+// The adjoint of a symmetric matrix, as that of the one triangle which a routine reads.
+inline NodePtr folded_into_triangle(const Dense& bar, bool upper) {
+  const Value both = Value(bar.values) + transposed(bar).values;
+  return triangle_of(with_half_diagonal(both, bar.rows), bar.rows, upper).node;
+}
+
+struct Extents {
+  Length rows;
+  Length columns;
+};
+
+// A batch operation on each slice's one or two matrices, with one or two results. A slice that
+// fails has NA in those. They are null for matrices that are too large.
+std::array<NodePtr, 2> run_on_slices(const Mapped& step, BatchOp op, batch::Job job,
+                                     const std::vector<Extents>& operands,
+                                     const std::vector<Extents>& results);
+
+}  // namespace cuarray::tape

@@ -1,0 +1,127 @@
+#include "core/tape/replay.h"
+
+#include <algorithm>
+
+#include "core/graph/reduce.h"
+#include "core/tape/value.h"
+
+namespace cuarray::tape {
+
+NodePtr Mapped::spread(std::size_t k) const {
+  return varies[k] ? in[k] : view(in[k], 0, {{slices, 0}, {in[k]->length, 1}});
+}
+
+void Mapped::require(const NodePtr& mask) const {
+  const Length width = mask->length / slices;
+  const NodePtr all =
+      width == 1 ? mask : reduce(is_true(mask), {Reducer::All, false, slices, width, 1});
+  valid = operate(Op::both, valid, is_true(convert(all, DType::logical)));
+}
+
+NodePtr Mapped::by_slice(const NodePtr& x) const {
+  return view(x, 0, {{x->length / slices, slices}, {slices, 1}});
+}
+
+NodePtr Mapped::by_element(const NodePtr& x) const {
+  const Length width = x->length / slices;
+  return view(x, 0, {{slices, width}, {width, 1}});
+}
+
+NodePtr Mapped::in_whole(const NodePtr& positions) const {
+  const Value rows = view(sequence(slices), 0, {{slices, 1}, {positions->length / slices, 0}});
+  const Value columns = is_integral(positions->type) ? positions : operate(Op::trunc, positions);
+  return ((columns - 1) * static_cast<double>(slices) + rows).node;
+}
+
+Replay::Replay(const Nodes& outputs, void (*poll)())
+    : slots_(step_count() - first_step_of_section()), poll_(poll) {
+  const int first = first_step_of_section();
+  std::vector<bool> is_needed(slots_);
+  std::vector<bool> is_input(slots_);
+  Length alive = 0;
+  // The steps are met from the last, so a slot's first mention is its last use.
+  const auto operand = [&](const NodePtr& x, int source) -> Operand {
+    if (source < first) {
+      return {x, -1, false};
+    }
+    const bool is_last = !is_needed[source - first];
+    is_needed[source - first] = true;
+    alive += is_last ? step_at(source).length : 0;
+    return {nullptr, source - first, is_last};
+  };
+  for (const int step : input_steps_of_section()) {
+    input_slots_.push_back(step - first);
+    is_input[step - first] = true;
+  }
+  for (const NodePtr& x : outputs) {
+    outputs_.push_back(operand(x, is_recorded(x) ? x->step : -1));
+  }
+  peak_ = alive;
+  for (int slot = slots_ - 1; slot >= 0; --slot) {
+    const Step& step = step_at(first + slot);
+    if (is_input[slot] || !(is_needed[slot] || step.rule.checks)) {
+      continue;
+    }
+    Line line{step.rule, {}, slot, step.length, is_needed[slot]};
+    for (std::size_t k = 0; k < step.sources.size(); ++k) {
+      line.operands.push_back(operand(step.in[k], step.sources[k]));
+    }
+    peak_ = std::max(peak_, alive);
+    alive -= line.is_used ? step.length : 0;
+    lines_.push_back(std::move(line));
+  }
+  std::reverse(lines_.begin(), lines_.end());
+}
+
+std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices) const {
+  Nodes slots(slots_);
+  std::vector<bool> slot_varies(slots_);
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    slots.at(input_slots_.at(k)) = inputs[k];
+    slot_varies[input_slots_[k]] = slices > 0;
+  }
+  NodePtr valid = constant(DType::logical, 1, slices);
+  Nodes in;
+  Mapped step{slices, in, {}, valid};
+  const auto fetch = [&](const std::vector<Operand>& operands) {
+    in.clear();
+    step.varies.clear();
+    for (const Operand& operand : operands) {
+      in.push_back(operand.slot < 0 ? operand.constant : slots[operand.slot]);
+      step.varies.push_back(operand.slot >= 0 && slot_varies[operand.slot]);
+    }
+    for (const Operand& operand : operands) {
+      if (operand.is_last_use) {
+        slots[operand.slot].reset();
+      }
+    }
+  };
+  for (const Line& line : lines_) {
+    constexpr int kLinesPerPoll = 256;
+    if ((&line - lines_.data() + 1) % kLinesPerPoll == 0) {
+      poll_();
+    }
+    fetch(line.operands);
+    const bool varies = std::count(step.varies.begin(), step.varies.end(), true) > 0;
+    if (varies && !line.rule.mapped) {
+      return std::nullopt;
+    }
+    NodePtr out = varies ? line.rule.mapped(step) : line.rule.forward(in);
+    if (!out || out->length != line.length * (varies ? slices : 1)) {
+      return std::nullopt;
+    }
+    slots[line.slot] = line.is_used ? std::move(out) : nullptr;
+    slot_varies[line.slot] = varies;
+  }
+  fetch(outputs_);
+  Nodes results;
+  for (std::size_t k = 0; k < in.size(); ++k) {
+    results.push_back(slices > 0 ? step.spread(k) : in[k]);
+  }
+  if (slices > 0) {
+    results.push_back(valid);
+  }
+  return results;
+}
+
+}  // namespace cuarray::tape

@@ -1,0 +1,49 @@
+// A section of the tape, made ready to run again on other inputs.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/tape/step.h"
+
+namespace cuarray::tape {
+
+class Replay {
+ public:
+  // Takes the steps of the innermost section that the outputs and the guards need. A long replay
+  // calls `poll` now and then, which may throw.
+  Replay(const Nodes& outputs, void (*poll)());
+
+  // The outputs, or nothing if the record does not hold for these inputs or a step cannot be
+  // mapped. With some `slices`, values are laid out as in Mapped, and after the outputs comes a
+  // mask of the slices that the record holds for.
+  [[nodiscard]] std::optional<Nodes> run(const Nodes& inputs, Length slices) const;
+
+  // The most elements that one slice has alive at a time.
+  [[nodiscard]] Length peak_elements() const { return peak_; }
+
+ private:
+  // A value is a constant, or is in a slot.
+  struct Operand {
+    NodePtr constant;
+    int slot;
+    bool is_last_use;
+  };
+
+  struct Line {
+    Rule rule;
+    std::vector<Operand> operands;
+    int slot;
+    Length length;
+    bool is_used;
+  };
+
+  std::vector<Line> lines_;
+  std::vector<int> input_slots_;
+  std::vector<Operand> outputs_;
+  int slots_;
+  void (*poll_)();
+  Length peak_ = 0;
+};
+
+}  // namespace cuarray::tape

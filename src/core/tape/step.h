@@ -1,0 +1,86 @@
+// One step of the tape, and what its rule is given in a backward sweep and in a map.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/tape/tape.h"
+
+namespace cuarray::tape {
+
+struct Backward {
+  const Nodes& in;
+  const NodePtr& out;
+  // The derivative of the final number by `out`.
+  const NodePtr& bar;
+  std::vector<bool> wants;
+  bool careful;
+  // The rule puts the derivative by each wanted input here, unless that is zero.
+  Nodes bars;
+};
+
+// Each value of n elements has become a matrix with a row for each slice and n columns.
+struct Mapped {
+  Length slices;
+  const Nodes& in;
+  // An input that does not vary is as it was in the record.
+  std::vector<bool> varies;
+  // Whether each slice has kept to the record so far.
+  NodePtr& valid;
+
+  [[nodiscard]] NodePtr spread(std::size_t k) const;
+  [[nodiscard]] Length length(std::size_t k) const {
+    return in[k]->length / (varies[k] ? slices : 1);
+  }
+  // Keeps the slices whose row of `mask` is all TRUE.
+  void require(const NodePtr& mask) const;
+  // To and from an order in which each slice's values lie together.
+  [[nodiscard]] NodePtr by_slice(const NodePtr& x) const;
+  [[nodiscard]] NodePtr by_element(const NodePtr& x) const;
+  // Each slice's 1-based positions, as positions in the whole matrix.
+  [[nodiscard]] NodePtr in_whole(const NodePtr& positions) const;
+};
+
+struct Rule {
+  // It gives null where the record does not hold for these inputs.
+  std::function<NodePtr(const Nodes& in)> forward;
+  // There is none for a result that is piecewise constant.
+  std::function<void(Backward& step)> adjoint;
+  std::function<NodePtr(const Mapped& step)> mapped;
+  // Whether it can fail, and so must run even if nothing uses its result.
+  bool checks = false;
+};
+
+struct Step {
+  Rule rule;
+  // The step that gave each input, or -1 for a constant.
+  std::vector<int> sources;
+  // Values from within the section are kept only for a backward sweep.
+  Nodes in;
+  NodePtr out;
+  Length length;
+  // A bit for each section with an input that the result varies smoothly with.
+  unsigned smooth_in;
+};
+
+// Runs the rule, unless its `result` is known, and adds a step.
+NodePtr record(Rule rule, const Nodes& in);
+NodePtr record(Rule rule, const Nodes& in, NodePtr result);
+
+// The same for a rule whose inputs and result correspond element by element.
+NodePtr record_elementwise(std::function<NodePtr(const Nodes&)> forward,
+                           std::function<void(Backward&)> adjoint, const Nodes& in);
+
+[[noreturn]] void throw_no_derivative(const std::string& what);
+
+// A reference to a step lasts while more are added.
+const Step& step_at(int index);
+int first_step_of_section();
+const std::vector<int>& input_steps_of_section();
+unsigned bit_of_section();
+
+// A key for the section's next draw, and the number of its slice.
+std::pair<std::uint64_t, NodePtr> next_draw(std::uint64_t key, Length length);
+
+}  // namespace cuarray::tape

@@ -1,0 +1,67 @@
+// The tape: a record of what a function's run did to its inputs, behind gradients, replay and maps.
+//
+// The engine's constructors ask is_recorded() of their operands, and then call their namesakes in
+// core/tape/rules.h. Whatever else reads a node calls leave() first.
+#pragma once
+
+#include <cstdint>
+
+#include "core/graph/node.h"
+
+namespace cuarray::tape {
+
+// The number of the running recording, or 0 while there is none or it is paused.
+inline std::uint32_t live_recording = 0;
+
+inline bool is_recorded(const Node& x) {
+  return live_recording != 0 && x.recording == live_recording;
+}
+inline bool is_recorded(const NodePtr& x) { return x && is_recorded(*x); }
+template <class... More>
+bool is_recorded(const NodePtr& x, const More&... more) {
+  return is_recorded(x) || is_recorded(more...);
+}
+
+// The engine's own work within one step is no part of the record.
+class Pause {
+ public:
+  Pause() : resumed_(live_recording) { live_recording = 0; }
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause() { live_recording = resumed_; }
+
+ private:
+  std::uint32_t resumed_;
+};
+
+template <class Work>
+auto unrecorded(Work work) {
+  const Pause pause;
+  return work();
+}
+
+// x is about to be read by something with no rule. The record then holds only for x's present
+// values, which a guard checks. If those vary smoothly with an input, its section is spoilt.
+void leave(const NodePtr& x);
+// It is told each time that a section is spoilt.
+void set_escape_observer(void (*observer)());
+
+// Sections nest, as when a gradient is taken inside a map. All else is about the innermost.
+void open_section(bool differentiates);
+void close_section();
+bool is_open();
+bool is_spoilt();
+int step_count();
+
+// A new node with x's values, whose uses are recorded.
+NodePtr input(const NodePtr& x);
+
+// Makes random draws a function of this input, which is the number of a slice.
+void draw_for_slice(const NodePtr& number);
+bool draws_for_slices();
+
+// The derivatives of a single number by some inputs, which the tape `records` too. A `careful`
+// sweep is slower, and keeps what the number does not depend on from adding NaN.
+Nodes gradients(const NodePtr& value, const Nodes& inputs, bool careful, bool records);
+
+}  // namespace cuarray::tape

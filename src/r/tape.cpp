@@ -1,0 +1,117 @@
+// Routines that record, differentiate, replay and map.
+#include "core/tape/tape.h"
+
+#include <R_ext/Utils.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/graph/graph.h"
+#include "core/graph/reduce.h"
+#include "core/tape/replay.h"
+#include "r/host_access.h"
+#include "r/operands.h"
+#include "r/results.h"
+
+namespace cuarray::r {
+namespace {
+
+CUARRAY_EXPORT_PLAIN(is_recorded);
+
+bool is_recording() { return tape::is_open(); }
+CUARRAY_EXPORT_PLAIN(is_recording);
+
+void open_section(bool differentiates) {
+  tape::set_escape_observer([] {
+    if (is_r_thread()) {
+      call_package("note_escape");
+    }
+  });
+  tape::open_section(differentiates);
+}
+CUARRAY_EXPORT(open_section);
+
+void close_section() { tape::close_section(); }
+CUARRAY_EXPORT_PLAIN(close_section);
+
+bool is_spoilt() { return tape::is_spoilt(); }
+CUARRAY_EXPORT_PLAIN(is_spoilt);
+
+SEXP with_attributes_of(SEXP x, const NodePtr& values) {
+  return new_array_with(values, [&](SEXP result) { SHALLOW_DUPLICATE_ATTRIB(result, x); });
+}
+
+Nodes nodes_of(SEXP list) {
+  Nodes nodes;
+  for (SEXP x : elements_of(list)) {
+    nodes.push_back(operand(x));
+  }
+  return nodes;
+}
+
+SEXP tape_input(SEXP x) { return with_attributes_of(x, tape::input(operand(x))); }
+CUARRAY_EXPORT(tape_input);
+
+void draw_for_slice(SEXP number) { tape::draw_for_slice(operand(number)); }
+CUARRAY_EXPORT(draw_for_slice);
+
+bool draws_for_slices() { return tape::draws_for_slices(); }
+CUARRAY_EXPORT_PLAIN(draws_for_slices);
+
+Rcpp::List tape_gradients(SEXP value, SEXP inputs, bool careful, bool is_recorded) {
+  const Nodes found = tape::gradients(operand(value), nodes_of(inputs), careful, is_recorded);
+  Rcpp::List arrays(found.size());
+  for (R_xlen_t k = 0; k < arrays.size(); ++k) {
+    arrays[k] = with_attributes_of(VECTOR_ELT(inputs, k), found[k]);
+  }
+  return arrays;
+}
+CUARRAY_EXPORT(tape_gradients);
+
+// Whether any value is NA or NaN, which the tape does not hear of.
+bool has_nan_unrecorded(SEXP list) {
+  const tape::Pause pause;
+  const Nodes nodes = nodes_of(list);
+  return std::any_of(nodes.begin(), nodes.end(), [](const NodePtr& x) {
+    return reduce_all(operate(Op::is_na, x), Reducer::Any, false).as<double>() != 0;
+  });
+}
+CUARRAY_EXPORT(has_nan_unrecorded);
+
+void check_for_interrupt() {
+  with_r([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
+
+SEXP new_replay(SEXP outputs) {
+  return Rcpp::XPtr<tape::Replay>(new tape::Replay(nodes_of(outputs), check_for_interrupt));
+}
+CUARRAY_EXPORT(new_replay);
+
+double peak_elements(SEXP replay) {
+  return static_cast<double>(Rcpp::XPtr<tape::Replay>(replay)->peak_elements());
+}
+CUARRAY_EXPORT_PLAIN(peak_elements);
+
+// The outputs with these `attributes`, or NULL if the record does not hold or has been saved and
+// read back. With no `slices`, the inputs are those of one run.
+SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes) {
+  const auto* replay = static_cast<const tape::Replay*>(R_ExternalPtrAddr(pointer));
+  const std::optional<Nodes> found =
+      replay != nullptr ? replay->run(nodes_of(inputs), slices) : std::nullopt;
+  if (!found) {
+    return R_NilValue;
+  }
+  Rcpp::List arrays(found->size());
+  for (R_xlen_t k = 0; k < arrays.size(); ++k) {
+    arrays[k] =
+        new_array((*found)[k], k < Rf_xlength(attributes) ? VECTOR_ELT(attributes, k) : R_NilValue);
+  }
+  return arrays;
+}
+CUARRAY_EXPORT(run_replay);
+
+}  // namespace
+}  // namespace cuarray::r
