@@ -15,14 +15,7 @@ order_by <- function(keys, decreasing = FALSE, missing = "last") {
 }
 
 # The order within each stretch of `period` elements, as positions in the whole, with NA last.
-order_within <- function(x, period) {
-  positions <- order_by(list(x))
-  if (length(x) <= period) {
-    return(positions)
-  }
-  stretch <- (iota(length(x)) - 1L) %/% as.integer(period)
-  .Call(C_order_values, stretch, positions, FALSE, "last", ceiling(log2(length(x) / period)))
-}
+order_within <- function(x, period) .Call(C_order_stretches, x, period)
 
 # Equality as match() sees it: NA equals NA, and NaN equals NaN.
 same_values <- function(a, b) {

@@ -109,7 +109,7 @@ call_scope_method <- function(row, values, frame) {
   }
   # Whatever makes a large array of small ones starts from the first.
   is_data <- !isTRUE(names(values)[1L] %in% c("nrow", "ncol", "dim")) && is_operand(values[[1L]])
-  if (is_data && !any(vapply(values, is_array, NA))) {
+  if (is_data && !isTRUE(row$is_draw) && !any(vapply(values, is_array, NA))) {
     values[[1L]] <- .Call(C_scope_operand, values[[1L]])
   }
   # Dispatch tells the method its `.Generic`.

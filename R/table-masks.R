@@ -73,6 +73,7 @@ with_guard <- function(f, row) {
   if (is.null(row$after)) {
     register_methods(row, f)
     body(f) <- call("{", guard_code(row, f, is_own), body(f))
+    .Call(C_note_guard, body(f)[[2L]])
   } else {
     body(f) <- bquote({
       .value <- .(body(f))

@@ -93,7 +93,7 @@ differentiated <- function(f, wrt, twice) {
   }
   records <- new_records()
   with_arguments_of(f, function(arguments) {
-    if (!name %in% names(arguments)) {
+    if (is.null(arguments[[name]])) {
       stop_cuarray("argument", "argument \"", name, "\" is missing, and is the one to differentiate by")
     }
     derivatives(f, arguments, name, twice, records)
@@ -108,10 +108,10 @@ derivatives <- function(f, arguments, wrt, twice, records, fixed = NULL) {
   is_nested <- .Call(C_is_recording)
   replays <- !twice && !is_nested
   if (replays) {
-    arguments[[wrt]] <- with_leaves(parameter, as.list(seq_along(leaves)))
+    arguments[[wrt]] <- with_leaves(parameter, seq_along(leaves))
     refresh_records(records, f, arguments, fixed)
   }
-  is_plain <- !is_nested & !vapply(leaves, is_array, NA)
+  is_plain <- !is_nested & !unlist(lapply(leaves, is.object))
   found <- if (replays) replayed_derivatives(records, leaves, is_plain)
   if (is.null(found)) {
     found <- recorded_derivatives(leaves, twice, if (replays) records, function(inputs) {
@@ -119,11 +119,9 @@ derivatives <- function(f, arguments, wrt, twice, records, fixed = NULL) {
       call_followed(f, c(arguments, fixed))
     })
     found$gradients[is_plain] <- as_host(found$gradients[is_plain])
+    found$value <- if (is_nested) found$value else as_host(found$value)
   }
-  result <- list(
-    value = if (is_nested) found$value else as_host(found$value),
-    gradient = with_leaves(parameter, found$gradients)
-  )
+  result <- list(value = found$value, gradient = with_leaves(parameter, found$gradients))
   if (twice) {
     labels <- flat_names(parameter)
     dimnames(found$hessian) <- if (!is.null(labels)) list(labels, labels)
@@ -141,15 +139,13 @@ check_parameter <- function(x) {
 
 # A quick record's NaN may come from an element that counts for nothing, so f is recorded again.
 replayed_derivatives <- function(records, leaves, is_plain) {
-  path <- replayed_path(records, leaves)
+  path <- replayed_path(records, leaves, c(TRUE, is_plain))
   if (is.null(path)) {
     return(NULL)
   }
-  value <- as_host(path$outputs[[1L]])
-  gradients <- path$outputs[-1L]
-  gradients[is_plain] <- lapply(gradients[is_plain], as_host)
-  if (path$is_careful || !is.finite(value) || !any(vapply(gradients, anyNA, NA))) {
-    return(list(value = value, gradients = gradients))
+  found <- list(value = path$outputs[[1L]], gradients = path$outputs[-1L])
+  if (path$is_careful || !is.finite(found$value) || !.Call(C_has_nan_unrecorded, found$gradients)) {
+    return(found)
   }
   records$paths <- records$paths[-1L]
   NULL

@@ -86,7 +86,7 @@ mapped_path <- function(path, ids, slices) {
   for (first in seq(1, length(ids), size)) {
     own <- part_of_run(ids, first, min(first + size - 1, length(ids)))
     shape <- list(dim = as_dim(c(length(own), path$size)))
-    found <- .Call(C_run_replay, path$replay, list(slices(own)), length(own), list(shape))
+    found <- .Call(C_run_replay, path$replay, list(slices(own)), length(own), list(shape), logical())
     if (is.null(found)) {
       return(NULL)
     }

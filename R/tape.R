@@ -53,16 +53,19 @@ loop_over_positions <- function(loop, sequence) {
 
 # The parts of nested lists that are not lists, in order.
 leaves_of <- function(x) {
-  if (typeof(x) != "list") {
+  if (!is.list(x)) {
     return(list(x))
   }
   do.call(c, c(list(list()), lapply(unname(unclass(x)), leaves_of)))
 }
 
 with_leaves <- function(x, leaves) {
+  if (!is.list(x)) {
+    return(leaves[[1L]])
+  }
   used <- 0L
   fill <- function(x) {
-    if (typeof(x) != "list") {
+    if (!is.list(x)) {
       return(leaves[[used <<- used + 1L]])
     }
     `attributes<-`(lapply(unclass(x), fill), attributes(x))
@@ -80,8 +83,14 @@ flat_names <- function(x) {
 with_arguments_of <- function(f, run) {
   parameters <- formals(args(f))
   named <- setdiff(names(parameters), "...")
-  .run <- function(frame = parent.frame()) run(arguments_given(frame, named))
-  as.function(c(parameters, quote(.run())), list2env(list(.run = .run, .wrapped = f), parent = topenv()))
+  home <- list2env(parent = topenv(), list(
+    .run = run, .wrapped = f, .given = function() arguments_given(parent.frame(), named)
+  ))
+  # Most calls give every argument, and those are quicker to list than to look for.
+  symbols <- sapply(named, as.name, simplify = FALSE)
+  lacks_any <- Reduce(function(a, b) call("||", a, b), lapply(symbols, function(x) call("missing", x)), FALSE)
+  all <- as.call(c(quote(list), symbols, if ("..." %in% names(parameters)) quote(...)))
+  as.function(c(parameters, bquote(.run(if (.(lacks_any)) .given() else .(all)))), home)
 }
 
 wrapped_function <- function(f) {
@@ -115,16 +124,18 @@ refresh_records <- function(records, f, values, fixed = NULL) {
   }
 }
 
-# The path that holds for these inputs, with its `outputs`; or NULL.
-replayed_path <- function(records, inputs) {
+# The path that holds for these inputs, with its `outputs`, of which some may go `to_host`; or NULL.
+replayed_path <- function(records, inputs, to_host = logical()) {
   shape <- shape_key(inputs)
   for (k in seq_along(records$paths)) {
     path <- records$paths[[k]]
     path$outputs <- if (path$shape == shape) {
-      .Call(C_run_replay, path$replay, inputs, 0, path$attributes)
+      .Call(C_run_replay, path$replay, inputs, 0, path$attributes, to_host)
     }
     if (!is.null(path$outputs)) {
-      records$paths <- c(records$paths[k], records$paths[-k])
+      if (k > 1L) {
+        records$paths <- c(records$paths[k], records$paths[-k])
+      }
       return(path)
     }
   }

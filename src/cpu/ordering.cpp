@@ -49,6 +49,24 @@ void radix_sort(Length length, Make entry_at, Take take) {
   }
 }
 
+template <class Make>
+void sort_stretches(Length length, Length period, Make entry_at, int* out) {
+  using Key = decltype(entry_at(0).first);
+  const Storage room(length * sizeof(std::pair<Key, int>));
+  auto* entries = static_cast<std::pair<Key, int>*>(room.data());
+#pragma omp parallel for num_threads(thread_count()) if (length > kParallelWork)
+  for (Length start = 0; start < length; start += period) {
+    // An entry's place breaks ties.
+    for (Length k = start; k < start + period; ++k) {
+      entries[k] = {entry_at(k).first, static_cast<int>(k)};
+    }
+    std::sort(entries + start, entries + start + period);
+    for (Length k = start; k < start + period; ++k) {
+      out[k] = entry_at(entries[k].second).second;
+    }
+  }
+}
+
 template <class State, class T>
 void scan_periods(const T* x, Length length, Length period, T* out) {
 #pragma omp parallel for num_threads(thread_count()) if (length > kParallelWork)
@@ -114,7 +132,11 @@ class CpuOrdering final : public OrderingBackend {
         const int position = ties == nullptr ? static_cast<int>(k + 1) : ties[k];
         return std::pair(portable::sort_key(elements[position - 1], rule), position);
       };
-      radix_sort(x.length, entry_at, [&](Length k, int position) { out[k] = position; });
+      if (rule.period > 0) {
+        sort_stretches(x.length, rule.period, entry_at, out);
+      } else {
+        radix_sort(x.length, entry_at, [&](Length k, int position) { out[k] = position; });
+      }
     });
   }
 

@@ -1,5 +1,6 @@
-// Sorts, by CUB's radix sort.
+// Sorts, by CUB.
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 
 #include "core/memory/pool.h"
 #include "core/ordering/sort_keys.h"
@@ -36,6 +37,27 @@ __global__ void make_pairs(const T* __restrict__ x, unsigned length, SortRule ru
   }
 }
 
+__global__ void mark_stretches(int count, int period, int* starts) {
+  if (const int k = blockIdx.x * blockDim.x + threadIdx.x; k <= count) {
+    starts[k] = k * period;
+  }
+}
+
+template <class Key>
+void sort_stretches(cub::DoubleBuffer<Key>& keys, cub::DoubleBuffer<int>& positions, int length,
+                    int period, cudaStream_t stream) {
+  const int count = length / period;
+  const Storage room((count + std::size_t{1}) * sizeof(int));
+  auto* starts = static_cast<int*>(room.data());
+  const auto blocks = static_cast<unsigned>(count / CudaOrdering::kThreads + 1);
+  mark_stretches<<<blocks, CudaOrdering::kThreads, 0, stream>>>(count, period, starts);
+  check(cudaGetLastError(), "sorting");
+  with_workspace([&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceSegmentedSort::StableSortPairs(workspace, bytes, keys, positions, length,
+                                                     count, starts, starts + 1, stream);
+  });
+}
+
 template <class T>
 void sort_pairs(const T* x, unsigned length, SortRule rule, const int* ties, int* out,
                 cudaStream_t stream) {
@@ -51,10 +73,15 @@ void sort_pairs(const T* x, unsigned length, SortRule rule, const int* ties, int
                                                             out);
   check(cudaGetLastError(), "sorting");
   const int bits = rule.bits == 0 ? static_cast<int>(8 * sizeof(Key)) : rule.bits;
-  with_workspace([&](void* workspace, std::size_t& bytes) {
-    return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, positions, length, 0, bits,
-                                           stream);
-  });
+  if (rule.period > 0) {
+    sort_stretches(keys, positions, static_cast<int>(length), static_cast<int>(rule.period),
+                   stream);
+  } else {
+    with_workspace([&](void* workspace, std::size_t& bytes) {
+      return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, positions, length, 0, bits,
+                                             stream);
+    });
+  }
   if (positions.Current() != out) {
     check(cudaMemcpyAsync(out, spare.data(), spare.bytes(), cudaMemcpyDeviceToDevice, stream),
           "sorting");

@@ -32,6 +32,11 @@ SEXP order_values(SEXP x, SEXP ties, bool decreasing, const std::string& missing
 }
 CUARRAY_EXPORT(order_values);
 
+SEXP order_stretches(SEXP x, Length period) {
+  return new_array(sort_order(operand(x), {false, Missing::last, 0, period}, nullptr), R_NilValue);
+}
+CUARRAY_EXPORT(order_stretches);
+
 SEXP select_ranks(SEXP x, const std::vector<double>& ranks, Length present) {
   const std::vector<double> values = order_statistics(operand(x), ranks, present);
   return with_r([&] { return Rcpp::wrap(values); });

@@ -32,15 +32,18 @@ void copy_shape(SEXP from, SEXP to) {
   }
 }
 
-SEXP new_array(const NodePtr& node, SEXP attributes) {
-  return new_array_with(node, [&](SEXP x) {
-    SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
-    for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
-      if (VECTOR_ELT(attributes, k) != R_NilValue) {
-        Rf_setAttrib(x, Rf_installTrChar(STRING_ELT(names, k)), VECTOR_ELT(attributes, k));
-      }
+SEXP set_attributes(SEXP x, SEXP attributes) {
+  SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
+  for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
+    if (VECTOR_ELT(attributes, k) != R_NilValue) {
+      Rf_setAttrib(x, Rf_installTrChar(STRING_ELT(names, k)), VECTOR_ELT(attributes, k));
     }
-  });
+  }
+  return x;
+}
+
+SEXP new_array(const NodePtr& node, SEXP attributes) {
+  return new_array_with(node, [&](SEXP x) { set_attributes(x, attributes); });
 }
 
 SEXP plain_scalar(const Scalar& value, DType type) {

@@ -15,6 +15,7 @@ void require_size_limit(const Node& node);
 
 // These may raise an R error.
 void copy_shape(SEXP from, SEXP to);
+SEXP set_attributes(SEXP x, SEXP named_list);
 template <class Extents = std::initializer_list<Length>>
 SEXP new_dim(const Extents& extents) {
   SEXP dim = Rf_allocVector(INTSXP, static_cast<R_xlen_t>(extents.size()));
@@ -28,13 +29,13 @@ void set_dim(SEXP x, const Extents& extents) {
   UNPROTECT(1);
 }
 
-// A gpuArray, whose other attributes `set_attributes` sets. It may raise an R error.
+// A gpuArray, whose other attributes `dress` sets. It may raise an R error.
 template <class SetAttributes>
-SEXP new_array_with(const NodePtr& node, SetAttributes set_attributes) {
+SEXP new_array_with(const NodePtr& node, SetAttributes dress) {
   require_size_limit(*node);
   return with_r([&] {
     SEXP x = PROTECT(new_vector(node));
-    set_attributes(x);
+    dress(x);
     x = with_array_class(x);
     UNPROTECT(1);
     return x;

@@ -14,6 +14,7 @@ namespace {
 
 std::unordered_map<SEXP, Interception> interceptions;
 std::unordered_set<SEXP> evaluator_bodies;
+std::unordered_set<SEXP> guards;
 // By top-level environment.
 std::unordered_map<SEXP, Author> authors;
 
@@ -32,6 +33,9 @@ void set_interceptions(SEXP rows, SEXP evaluators) {
   }
 }
 CUARRAY_EXPORT_PLAIN(set_interceptions);
+
+void note_guard(SEXP code) { guards.insert(kept(code)); }
+CUARRAY_EXPORT_PLAIN(note_guard);
 
 void set_scope(double min_size, bool moves_all_fits) {
   Scope& now = scope();
@@ -79,6 +83,8 @@ const Interception* interception_of(SEXP primitive_or_body) {
   const auto found = interceptions.find(primitive_or_body);
   return found == interceptions.end() ? nullptr : &found->second;
 }
+
+bool is_guard(SEXP code) { return guards.count(code) > 0; }
 
 bool is_evaluator(SEXP closure) { return evaluator_bodies.count(closure_body(closure)) > 0; }
 

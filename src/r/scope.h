@@ -53,6 +53,9 @@ struct Interception {
 
 const Interception* interception_of(SEXP primitive_or_body);
 
+// Whether code is a mask's own first step, in which there is nothing to follow.
+bool is_guard(SEXP code);
+
 // Whether a closure only runs other code, as eval(), do.call() and callNextMethod() do.
 bool is_evaluator(SEXP closure);
 

@@ -271,6 +271,9 @@ SEXP follow(SEXP code, SEXP env) {
   if (!can_follow()) {
     return leave_to_r(code, code, env, nullptr);
   }
+  if (tape::is_open() && is_guard(code)) {
+    return Rf_eval(code, env);
+  }
   ++scope().steps;
   if (SEXP result = intercept_closure(code, env)) {
     return result;

@@ -4,13 +4,17 @@
 #include <R_ext/Utils.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
+#include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
+#include "core/memory/transfer.h"
 #include "core/tape/replay.h"
 #include "r/host_access.h"
 #include "r/operands.h"
+#include "r/plain_vector.h"
 #include "r/results.h"
 
 namespace cuarray::r {
@@ -68,12 +72,16 @@ Rcpp::List tape_gradients(SEXP value, SEXP inputs, bool careful, bool is_recorde
 }
 CUARRAY_EXPORT(tape_gradients);
 
-// Whether any value is NA or NaN, which the tape does not hear of.
+// Whether any of some doubles is NA or NaN, which the tape does not hear of.
 bool has_nan_unrecorded(SEXP list) {
   const tape::Pause pause;
-  const Nodes nodes = nodes_of(list);
-  return std::any_of(nodes.begin(), nodes.end(), [](const NodePtr& x) {
-    return reduce_all(operate(Op::is_na, x), Reducer::Any, false).as<double>() != 0;
+  const std::vector<SEXP> values = elements_of(list);
+  return std::any_of(values.begin(), values.end(), [](SEXP x) {
+    if (find_own_vector(x) != nullptr) {
+      return reduce_all(operate(Op::is_na, operand(x)), Reducer::Any, false).as<double>() != 0;
+    }
+    const auto* first = static_cast<const double*>(host_data(x));
+    return std::any_of(first, first + XLENGTH(x), [](double value) { return std::isnan(value); });
   });
 }
 CUARRAY_EXPORT(has_nan_unrecorded);
@@ -95,19 +103,33 @@ double peak_elements(SEXP replay) {
 }
 CUARRAY_EXPORT_PLAIN(peak_elements);
 
+SEXP downloaded(const NodePtr& node, SEXP attributes) {
+  const NodePtr values = ready_for_download(node);
+  const Rcpp::Shield<SEXP> out(new_plain_vector(values->type, values->length));
+  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)));
+  return with_r([&] { return set_attributes(out, attributes); });
+}
+
 // The outputs with these `attributes`, or NULL if the record does not hold or has been saved and
 // read back. With no `slices`, the inputs are those of one run.
-SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes) {
+SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
+                const std::vector<bool>& to_host) {
   const auto* replay = static_cast<const tape::Replay*>(R_ExternalPtrAddr(pointer));
   const std::optional<Nodes> found =
       replay != nullptr ? replay->run(nodes_of(inputs), slices) : std::nullopt;
   if (!found) {
     return R_NilValue;
   }
+  // All the work is started before the first wait.
+  for (std::size_t k = 0; k < to_host.size(); ++k) {
+    force(found->at(k));
+  }
   Rcpp::List arrays(found->size());
-  for (R_xlen_t k = 0; k < arrays.size(); ++k) {
-    arrays[k] =
-        new_array((*found)[k], k < Rf_xlength(attributes) ? VECTOR_ELT(attributes, k) : R_NilValue);
+  for (std::size_t k = 0; k < found->size(); ++k) {
+    const auto place = static_cast<R_xlen_t>(k);
+    SEXP own = place < XLENGTH(attributes) ? VECTOR_ELT(attributes, place) : R_NilValue;
+    const bool is_plain = k < to_host.size() && to_host[k];
+    arrays[place] = is_plain ? downloaded((*found)[k], own) : new_array((*found)[k], own);
   }
   return arrays;
 }

@@ -20,6 +20,10 @@ test_that("apply() maps closures of vectors", {
   }
   expect_mapped(function(r, k) sum(r^k), x, 2L, k = 2)
   expect_mapped(function(r) c(median(r), order(r)[1:2]), x, 2L)
+  tied <- matrix(sample(c(1:9, NA), 3 * 2100, TRUE), 3)
+  for (part in list(tied, tied[, 1:300], t(tied))) {
+    expect_mapped(function(r) c(order(r, rev(r), decreasing = TRUE), order(r, na.last = FALSE)), part)
+  }
   expect_mapped(function(r) sum(r) %% 3L, matrix(1:600, 100))
   x[sample(1200, 100)] <- NA
   expect_mapped(function(r) c(median(r, na.rm = TRUE), median(r), sd(r, na.rm = TRUE), order(r)), x)

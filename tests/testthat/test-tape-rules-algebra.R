@@ -32,3 +32,13 @@ test_that("products with constant sparse matrices have their derivatives", {
   f <- function(x, s) sum(sin(crossprod(s, s %*% x)))
   expect_equal(gpu_gradient(f)(x, as_gpu(s)), gpu_gradient(f)(x, as.matrix(s)))
 })
+
+test_that("a large Cholesky factor has its derivative", {
+  set.seed(4)
+  squares <- as.matrix(dist(runif(600)))^2
+  y <- rnorm(600)
+  expect_gradient(second = FALSE, at = c(0, -3, -2), function(theta) {
+    root <- chol(exp(theta[1] - squares / exp(theta[2])) + diag(exp(theta[3]), 600))
+    sum(log(diag(root))) + sum(backsolve(root, y, transpose = TRUE)^2) / 2
+  })
+})

@@ -24,6 +24,8 @@ struct SortRule {
   Missing missing = Missing::last;
   // If not zero, the values are ascending integers from 0 to 2^bits - 1, which need fewer passes.
   int bits = 0;
+  // If not zero, each stretch of this many positions is sorted by itself.
+  Length period = 0;
 };
 
 // Ascending bounds, taken in pairs, that are expected to enclose the values sought by a selection.

@@ -1,5 +1,6 @@
 #include "core/ordering/ordering.h"
 
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -16,6 +17,7 @@ namespace {
 
 // A longer group is summed in pieces, so that many threads share it.
 constexpr Length kLongestSegment = 1024;
+constexpr Length kLongestSortedApart = 2048;
 
 // A new array that one call to the back end fills.
 template <class Fill>
@@ -95,6 +97,16 @@ NodePtr sorted(const NodePtr& x) {
 NodePtr sort_order(const NodePtr& x, SortRule rule, const NodePtr& ties) {
   if (tape::is_recorded(x, ties)) {
     return tape::record_order(x, rule, ties);
+  }
+  rule.period = rule.period < x->length ? rule.period : 0;
+  // A long stretch would be left to one block of threads. So all are sorted, and then parted.
+  if (rule.period > kLongestSortedApart) {
+    const Length stretches = x->length / rule.period;
+    const NodePtr owners = view(sequence(stretches), 0, {{rule.period, 0}, {stretches, 1}});
+    rule.period = 0;
+    return sort_order(owners,
+                      {false, Missing::last, std::ilogb(static_cast<double>(stretches)) + 1},
+                      sort_order(x, rule, ties));
   }
   const Values values = sortable_values(x);
   const int* earlier = positions_in(ties);

@@ -18,24 +18,22 @@ inline Dense transposed(const Dense& a) {
 inline ProductOperand plain(const Dense& a) { return {a.values, a.rows, a.columns, false}; }
 inline ProductOperand turned(const Dense& a) { return {a.values, a.rows, a.columns, true}; }
 
-// Each element's column number less its row number, in a square matrix.
-inline Value diagonal_offsets(Length order) {
-  return Value(view(sequence(order), 0, {{order, 0}, {order, 1}})) -
-         view(sequence(order), 0, {{order, 1}, {order, 0}});
+// Each element's column number less its row number.
+inline Value diagonal_offsets(Length rows, Length columns) {
+  return Value(view(sequence(columns), 0, {{rows, 0}, {columns, 1}})) -
+         view(sequence(rows), 0, {{rows, 1}, {columns, 0}});
 }
+inline Value diagonal_offsets(Length order) { return diagonal_offsets(order, order); }
 
 inline Value triangle_of(const Value& x, Length order, bool upper) {
   return zero_where(upper ? diagonal_offsets(order) < 0 : diagonal_offsets(order) > 0, x);
 }
 
-inline Value with_half_diagonal(const Value& x, Length order) {
-  return choose(diagonal_offsets(order) == 0, x / 2, x);
-}
-
 // The adjoint of a symmetric matrix, as that of the one triangle which a routine reads.
 inline NodePtr folded_into_triangle(const Dense& bar, bool upper) {
   const Value both = Value(bar.values) + transposed(bar).values;
-  return triangle_of(with_half_diagonal(both, bar.rows), bar.rows, upper).node;
+  return triangle_of(choose(diagonal_offsets(bar.rows) == 0, bar.values, both), bar.rows, upper)
+      .node;
 }
 
 struct Extents {

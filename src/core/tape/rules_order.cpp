@@ -1,4 +1,6 @@
 // Rules for what finds positions. None has a derivative, and a sort is a gather at such positions.
+#include <algorithm>
+
 #include "core/graph/assign.h"
 #include "core/graph/reduce.h"
 #include "core/tape/rules.h"
@@ -7,9 +9,6 @@
 
 namespace cuarray::tape {
 namespace {
-
-// Up to this length, comparing all pairs of a slice is quicker than sorting all slices together.
-constexpr Length kLongestCompared = 128;
 
 // Each element's number within its slice.
 NodePtr columns_of(const Mapped& step, Length length) {
@@ -24,35 +23,16 @@ NodePtr placed_numbers(const Mapped& step, const NodePtr& places, Length count) 
                 columns_of(step, places->length / step.slices));
 }
 
-// An element's place is one more than the count of those that come before it.
-NodePtr order_by_comparing(const Mapped& step, const NodePtr& x, bool decreasing) {
-  const Length slices = step.slices;
-  const Length length = x->length / slices;
-  const auto both = [&](const NodePtr& values, Length across, Length stride) {
-    return std::pair<Value, Value>{
-        view(values, 0, {{slices, across}, {length, stride}, {length, 0}}),
-        view(values, 0, {{slices, across}, {length, 0}, {length, stride}})};
-  };
-  const auto [own, other] = both(x, 1, slices);
-  const auto [own_number, other_number] = both(sequence(length), 0, 1);
-  const Value before =
-      choose(other == own, other_number < own_number, decreasing ? other > own : other < own);
-  const Value places = reduce(before.node, {Reducer::Sum, false, slices * length, length, 1});
-  return placed_numbers(step, (places + 1).node, length);
-}
-
-NodePtr order_by_sorting(const Mapped& step, SortRule rule) {
+NodePtr mapped_order(const Mapped& step, SortRule rule) {
   const Length length = step.length(0);
-  const Length all = length * step.slices;
-  const NodePtr owners = view(sequence(step.slices), 0, {{length, 0}, {step.slices, 1}});
-  const Value before = (Value(owners) - 1) * static_cast<double>(length);
-  const NodePtr ties = step.in.size() == 1
-                           ? nullptr
-                           : convert((before + step.by_slice(step.spread(1))).node, DType::integer);
-  const NodePtr overall = sort_order(step.by_slice(step.spread(0)), rule, ties);
-  const int bits = std::ilogb(static_cast<double>(step.slices)) + 1;
-  const NodePtr within = sort_order(owners, {false, Missing::last, bits}, overall);
-  return step.by_element(view(convert((within - before).node, DType::integer), 0, {{all, 1}}));
+  rule.period = rule.period > 0 ? std::min(rule.period, length) : length;
+  const Value firsts =
+      view(sequence(step.slices * length), 0, {{step.slices, length}, {length, 0}});
+  const Value before = firsts - constant(DType::integer, 1, firsts.node->length);
+  const NodePtr ties =
+      step.in.size() == 1 ? nullptr : step.by_slice((before + step.spread(1)).node);
+  const NodePtr all = sort_order(step.by_slice(step.spread(0)), rule, ties);
+  return (Value(step.by_element(all)) - before).node;
 }
 
 }  // namespace
@@ -83,11 +63,7 @@ NodePtr record_order(const NodePtr& x, SortRule order, const NodePtr& ties) {
     return sort_order(in[0], order, in.size() > 1 ? in[1] : nullptr);
   };
   rule.mapped = [order](const Mapped& step) {
-    const bool compares = step.in.size() == 1 && step.length(0) <= kLongestCompared &&
-                          reduce_all(is_na(step.in[0]).node, Reducer::Any, false).as<double>() == 0;
-    return step.length(0) == 0 ? constant(DType::integer, 0, 0)
-           : compares          ? order_by_comparing(step, step.in[0], order.decreasing)
-                               : order_by_sorting(step, order);
+    return step.length(0) == 0 ? constant(DType::integer, 0, 0) : mapped_order(step, order);
   };
   return record(std::move(rule), ties ? Nodes{x, ties} : Nodes{x});
 }

@@ -55,9 +55,13 @@ Value reduction_adjoint(const Reduction& reduction, const Backward& step) {
     default:
       break;
   }
-  // Ties for an extreme share it.
-  const Value is_extreme = holds(x == slices.spread(step.out));
-  return zero_where(~is_extreme, slices.spread(bar / slices.reduced(Reducer::Sum, is_extreme)));
+  // Ties for an extreme share it. Each use has its own comparison, which is not worth storing.
+  const auto is_extreme = [&] {
+    const Value equal = x == slices.spread(step.out);
+    return step.careful ? holds(equal) : equal;
+  };
+  const Value share = slices.spread(bar / slices.reduced(Reducer::Sum, is_extreme()));
+  return choose(is_extreme(), share, share.like(0));
 }
 
 NodePtr sums_from_the_end(const NodePtr& x, Length period) {

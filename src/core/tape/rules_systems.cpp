@@ -1,7 +1,9 @@
 // Rules for linear systems, Cholesky factors and determinants.
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "core/graph/bind.h"
 #include "core/tape/matrices.h"
 #include "core/tape/rules.h"
 
@@ -38,13 +40,32 @@ NodePtr solved_together(const Mapped& step, Length order, Solve solve_all) {
   return x ? step.by_element(x) : nullptr;
 }
 
+Dense block_of(const Dense& a, Length top, Length left, Length rows, Length columns) {
+  return {view(a.values, top + left * a.rows, {{rows, 1}, {columns, a.rows}}), rows, columns};
+}
+
+// Murray's (2016) formula. Its first half is all triangular, so a large matrix goes by panels of
+// columns, which skip most of the zeros.
 void cholesky_adjoint(Length order, Backward& step) {
+  constexpr Length kNarrowestPanel = 256;
+  const Length width = std::max(ceil_div(order, 4), kNarrowestPanel);
   const Dense root{step.out, order, order};
   const Dense bar{triangle_of(step.bar, order, true).node, order, order};
-  const Value inner = with_half_diagonal(multiply(plain(bar), turned(root)), order);
-  const Dense half =
-      substituted(root, {triangle_of(inner, order, true).node, order, order}, true, false);
-  step.bars[0] = folded_into_triangle(substituted(root, transposed(half), true, false), true);
+  Nodes panels;
+  for (Length first = 0; first < order; first += width) {
+    const Length end = std::min(first + width, order);
+    const Length columns = end - first;
+    const Value product = multiply(plain(block_of(bar, 0, first, end, order - first)),
+                                   turned(block_of(root, first, first, columns, order - first)));
+    const Value offsets = diagonal_offsets(end, columns) + static_cast<double>(first);
+    const Value inner = zero_where(offsets < 0, choose(offsets == 0, product / 2, product));
+    const Dense half = solve_triangular(root, {inner.node, end, columns}, end, true, false);
+    panels.push_back(end == order ? half.values
+                                  : overlay(constant(half.values->type, 0, order * columns),
+                                            half.values, {{order, 0, end}, {columns, 0, columns}}));
+  }
+  const Dense turned_half = transposed({stack(panels, 1), order, order});
+  step.bars[0] = folded_into_triangle(substituted(root, turned_half, true, false), true);
 }
 
 }  // namespace
