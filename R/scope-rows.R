@@ -7,6 +7,7 @@
 #   values        A function of that frame for the arguments, if they are not all to be forced.
 #   is_map        If it fails, R's own code is still followed.
 #   is_draw       It is offered only within gpu_replicate().
+#   on_tape       It is offered only while a function is being recorded.
 #   takes_frames  R's function starts with as.matrix(), so a numeric data frame will do.
 
 # R's own code for these is followed. It calls the user's functions, or is made of other rows.
@@ -55,6 +56,12 @@ scope_additions <- function() {
   conversion <- function(type) {
     list(method = function(x) cast(require_real(x), type, NULL), size = function(x) {
       if (typeof(x) != type && .Call(C_is_scoped, x)) length(x) else 0
+    })
+  }
+  # On the tape these must not tell an array from plain data.
+  observer <- function(method, operands) {
+    list(method = method, operands = operands, on_tape = TRUE, size = function(...) {
+      if (holds_arrays(list(...))) Inf else 0
     })
   }
   mapping <- grows(
@@ -106,9 +113,11 @@ scope_additions <- function() {
         if (is_array(x)) Inf else 0
       }),
       as.double = conversion("double"), as.integer = conversion("integer"),
-      unlist = list(method = scope_unlist, size = function(x, ...) {
-        if (is.list(x) && .Call(C_is_recording) && any(vapply(leaves_of(x), is_recorded, NA))) Inf else 0
+      unlist = list(method = scope_unlist, on_tape = TRUE, size = function(x, ...) {
+        if (is.list(x) && any(vapply(leaves_of(x), is_recorded, NA))) Inf else 0
       }),
+      identical = observer(function(x, y, ...) identical(as_host(x), as_host(y), ...), c("x", "y")),
+      inherits = observer(function(x, ...) inherits(if (is_operand(x)) unclass(x) else x, ...), "x"),
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
       dcauchy = list(method = function(x) 1 / (pi * (1 + x * x))),
       pcauchy = list(method = function(q) atan2(1, -q) / pi),
@@ -139,37 +148,6 @@ ifelse_values <- function(frame) {
   }
 }
 
-# The arguments of sapply() or vapply(), if recording its function is likely to pay. Further ones
-# may be code that is not to be evaluated.
-mapped_values <- function(frame) {
-  X <- frame$X
-  is_usual <- is_operand(X) && length(X) >= max(state$min_size / 100, 2) &&
-    length(eval(quote(substitute(list(...))), frame)) == 1L && isTRUE(frame$USE.NAMES) &&
-    isTRUE(get0("simplify", frame, inherits = FALSE, ifnotfound = TRUE)) && is.function(frame$FUN)
-  uses <- if (is_usual) dependencies_of(frame$FUN)
-  if (is_usual && is.null(uses$reason) && max(length(X), uses$longest) >= state$min_size) {
-    list(X, frame$FUN, frame$FUN.VALUE)
-  }
-}
-
-# `model` is vapply()'s FUN.VALUE.
-scope_sapply <- function(X, FUN, model) {
-  found <- mapped_elements(X, FUN, list())
-  types <- c("logical", "integer", "double")
-  fits <- is.null(model) || isTRUE(
-    is.null(dim(model)) && length(model) == found$size &&
-      match(typeof(found$values), types) <= match(typeof(model), types)
-  )
-  if (!is.null(found$reason) || !fits) {
-    stop_cuarray("argument", found$reason %or% "the results are not like 'FUN.VALUE'")
-  }
-  if (!is.null(model)) {
-    found$values <- cast(found$values, typeof(model))
-    found$form <- if (found$size > 1L) list(names = names(model) %or% found$form$names)
-  }
-  simplified(found, names(X), FALSE)
-}
-
 require_real <- function(x) if (is.complex(x)) stop_cuarray("argument", "'x' is complex") else x
 
 # `x` may have been left out.
@@ -177,15 +155,6 @@ scope_diag <- function(x = reshaped(1), ...) array_diag(x, ...)
 
 scope_bind <- function(..., deparse.level = 1, .frame) {
   bind(.Generic, list(...), as.list(substitute(list(...), .frame))[-1L], deparse.level)
-}
-
-scope_unlist <- function(x, recursive = TRUE, use.names = TRUE) {
-  leaves <- leaves_of(x)
-  if (!all_operands(Filter(Negate(is.null), leaves)) || (!recursive && any(vapply(x, is.list, NA)))) {
-    stop_cuarray("argument", "the list holds more than numbers")
-  }
-  values <- do.call(c, lapply(leaves[lengths(leaves) > 0L], reshaped))
-  `names<-`(values, if (use.names) flat_names(x))
 }
 
 scope_dist <- function(..., .frame) {
@@ -238,7 +207,8 @@ register_interceptions <- function() {
     for (key in names(functions)) {
       row <- state$scope_rows[[key]] <- scope_row(name, key, functions[[key]], additions[[name]])
       # Numbered as Interception::Trigger in src/r/scope.h.
-      trigger <- max(0L, which(c(isTRUE(row$grows), row$has_subscripts, row$is_fit, row$is_draw)))
+      flags <- row[c("grows", "has_subscripts", "is_fit", "is_draw", "on_tape")]
+      trigger <- max(0L, which(vapply(flags, isTRUE, NA)))
       symbols <- lapply(list(row$operands, setdiff(row$arguments, row$operands)), lapply, as.name)
       entry <- c(list(functions[[key]], as.name(key), trigger), symbols)
       entries <- c(entries, if (!is.null(functions[[key]])) list(entry))

@@ -165,16 +165,6 @@ exported_generic <- function(row) {
   as.function(c(arguments, body), topenv())
 }
 
-# The scope does not enter cuarray's own functions, so on the tape a mask stands in for such a one.
-followable_mask <- function(f, name) {
-  name <- as.character(name)
-  if (isTRUE(function_table[[name]]$is_mask) && identical(f, topenv()[[name]])) {
-    state$masks[[name]] %or% (state$masks[[name]] <- with_guard(home_function(name), function_table[[name]]))
-  } else {
-    f
-  }
-}
-
 # Whether a function cannot tell that its arguments were passed on, which is quicker than dispatch.
 takes_values_only <- function(f) {
   observers <- c(

@@ -131,12 +131,13 @@ overriding_signatures <- function(known, places) {
   key <- function(signature) paste(unlist(signature), collapse = "#")
   known <- lapply(known, as_list)
   wanted <- c(list(as_list(NULL)), known)
-  basic <- c("ANY", "missing", "character", "vector", "gpuObject", "gpuArray", array_forms)
+  extended <- c("vector", "structure", array_forms)
+  basic <- c("ANY", "missing", "character", "gpuObject", "gpuArray", extended)
   for (place in places) {
     rivals <- lapply(wanted, function(signature) {
       if (signature[[place]] == "ANY") {
         replace(signature, place, "gpuObject")
-      } else if (signature[[place]] %in% c("vector", array_forms) && all(signature %in% basic)) {
+      } else if (signature[[place]] %in% extended && all(signature %in% basic)) {
         replace(signature, place, "gpuArray")
       }
     })

@@ -24,8 +24,8 @@
 #'   of counts.
 #'
 #' Anything else is an error of class `cuarray_gradient_error` that names the call, and never a
-#' wrong gradient. That includes printing the argument, or passing it to compiled code or to
-#' `vapply()`. Comparing it, as in `if (theta[1] > 0)`, is fine.
+#' wrong gradient. That includes printing the argument, passing it to compiled code, or
+#' combining it with a classed object such as a time series. Comparing it, as in `if (theta[1] > 0)`, is fine.
 #'
 #' @param f A function that returns one number.
 #' @param wrt The position or name of the argument to differentiate by. That may be a number, an

@@ -44,13 +44,6 @@ call_followed <- function(f, arguments) {
   .Call(C_follow_code, as.call(call), scope)
 }
 
-# R's own loop would read the sequence on the host.
-loop_over_positions <- function(loop, sequence) {
-  variable <- loop[[2L]]
-  element <- call("<-", variable, call("[[", sequence, variable))
-  call("for", variable, seq_along(sequence), call("{", element, loop[[4L]]))
-}
-
 # The parts of nested lists that are not lists, in order.
 leaves_of <- function(x) {
   if (!is.list(x)) {

@@ -55,8 +55,8 @@ of counts.
 }
 
 Anything else is an error of class \code{cuarray_gradient_error} that names the call, and never a
-wrong gradient. That includes printing the argument, or passing it to compiled code or to
-\code{vapply()}. Comparing it, as in \verb{if (theta[1] > 0)}, is fine.
+wrong gradient. That includes printing the argument, passing it to compiled code, or
+combining it with a classed object such as a time series. Comparing it, as in \verb{if (theta[1] > 0)}, is fine.
 }
 
 \examples{

@@ -41,7 +41,7 @@ Author author_of(SEXP env);
 // What the table of functions says of a primitive, or of the body of one of R's closures.
 struct Interception {
   // What makes the call worth offering to the device.
-  enum Trigger : std::uint8_t { large_operand, seed, subscripts, fit, draw };
+  enum Trigger : std::uint8_t { large_operand, seed, subscripts, fit, draw, on_tape };
 
   SEXP name;
   Trigger trigger;

@@ -22,8 +22,12 @@ SEXP value_at(SEXP path, SEXP env) {
                ? Rf_eval(path, owner)
                : nullptr;
   }
-  SEXP list =
-      TYPEOF(path) == LANGSXP && CAR(path) == R_DollarSymbol ? value_at(CADR(path), env) : nullptr;
+  // On the tape a list's element counts too, if its position takes no code to find.
+  const bool is_field =
+      TYPEOF(path) == LANGSXP &&
+      (CAR(path) == R_DollarSymbol || (tape::is_open() && CAR(path) == R_Bracket2Symbol &&
+                                       Rf_length(path) == 3 && TYPEOF(CADDR(path)) != LANGSXP));
+  SEXP list = is_field ? value_at(CADR(path), env) : nullptr;
   return list != nullptr && TYPEOF(list) == VECSXP && !dispatches(R_DollarSymbol, list, env) &&
                  !dispatches(Rf_install("$<-"), list, env)
              ? Rf_eval(path, env)
@@ -41,7 +45,9 @@ bool replaces_on_device(SEXP target, SEXP value, SEXP env) {
   const bool is_nested = x == nullptr && TYPEOF(CADR(target)) == LANGSXP &&
                          TYPEOF(CAR(CADR(target))) == SYMSXP && head == R_BracketSymbol;
   x = is_nested ? value_at(CADR(CADR(target)), env) : x;
-  if (x != nullptr && is_numbers(x) && tape::is_open() &&
+  const bool takes_numbers =
+      x != nullptr && (is_numbers(x) || (x == R_NilValue && head == R_BracketSymbol));
+  if (takes_numbers && tape::is_open() &&
       (is_recorded(value) || sight_of(target, env) == Sight::large)) {
     return true;
   }
@@ -79,9 +85,8 @@ void assign_by_parts(SEXP call, SEXP target, SEXP value, SEXP env) {
            const std::string name = std::string(CHAR(PRINTNAME(CAR(target)))) + "<-";
            return with_r([&] { return Rf_install(name.c_str()); });
          }));
-  // The table has no `[[<-` for plain data.
-  if (CAR(target) == R_Bracket2Symbol) {
-    SETCADR(setter, ask_r("as_gpu", Rf_list1(follow(CADR(target), env))));
+  if (tape::is_open() && (CAR(target) == R_Bracket2Symbol || CAR(target) == R_BracketSymbol)) {
+    SETCADR(setter, quoted(ask_r("assignable", Rf_list2(follow(CADR(target), env), CAR(target)))));
   }
   SEXP last = SETCDR(Rf_nthcdr(setter, Rf_length(setter) - 1), Rf_cons(quoted(value), R_NilValue));
   SET_TAG(last, Rf_install("value"));

@@ -283,10 +283,12 @@ SEXP follow(SEXP code, SEXP env) {
   const Form form = Rf_isPrimitive(function) != FALSE ? form_of(function) : nullptr;
   SEXP value = nullptr;
   if (TYPEOF(function) == CLOSXP) {
-    const bool is_ours = tape::is_open() && TYPEOF(head) == SYMSXP &&
-                         author_of(closure_scope(function)) == Author::cuarray;
+    static SEXP vapply = base_function("vapply");
+    const bool has_stand_in = tape::is_open() && TYPEOF(head) == SYMSXP &&
+                              ((function == vapply && head == Rf_install("vapply")) ||
+                               author_of(closure_scope(function)) == Author::cuarray);
     value = follow_closure(
-        code, PROTECT(is_ours ? ask_r("followable_mask", Rf_list2(function, head)) : function),
+        code, PROTECT(has_stand_in ? ask_r("stand_in_for", Rf_list2(function, head)) : function),
         env);
     UNPROTECT(1);
   } else if (form != nullptr && (CDR(code) != R_NilValue || form == follow_primitive)) {

@@ -1,5 +1,6 @@
 // Where followed code meets the device: primitives, and R's own closures.
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include <Rversion.h>
@@ -7,6 +8,7 @@
 #include "core/tape/tape.h"
 #include "r/altrep.h"
 #include "r/bindings.h"
+#include "r/classes.h"
 #include "r/operands.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
@@ -264,6 +266,27 @@ SEXP follow_routine(SEXP call, SEXP primitive, SEXP values, SEXP all, SEXP env) 
                                       : follow_next_method(call, primitive, values, env);
 }
 
+// On the tape, arrays stand for plain numbers, and code must not tell them apart. This changes the
+// first of a primitive's values to that end, and gives the result if that is the value itself.
+SEXP prepare_for_tape(SEXP name, SEXP values) {
+  static const std::array kObservers{
+      R_ClassSymbol,           Rf_install("oldClass"),   Rf_install(".class2"),
+      Rf_install("is.object"), Rf_install("attributes"), Rf_install("attr")};
+  static SEXP unclass = Rf_install("unclass");
+  SEXP x = VECTOR_ELT(values, 0);
+  if (!is_operand(x)) {
+    return nullptr;
+  }
+  // R's own `[[` would take a recorded subscript off the tape.
+  if (name == R_Bracket2Symbol && is_recorded(VECTOR_ELT(values, XLENGTH(values) - 1))) {
+    SET_VECTOR_ELT(values, 0, ask_r("as_gpu", Rf_list1(x)));
+  } else if (has_array_class(x) && std::count(kObservers.begin(), kObservers.end(), name) > 0) {
+    SET_VECTOR_ELT(values, 0, Rf_eval(PROTECT(Rf_lang2(unclass, x)), R_BaseEnv));
+    UNPROTECT(1);
+  }
+  return name == unclass && has_array_class(x) ? x : nullptr;
+}
+
 }  // namespace
 
 SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
@@ -276,10 +299,11 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   const int count = evaluate_arguments(call, primitive, name, env, values);
   const bool is_foreign = is_foreign_interface(primitive);
   const bool is_complete = count == XLENGTH(values) && count > 0;
-  // R's own `[[` would take a recorded subscript off the tape.
-  if (name == R_Bracket2Symbol && is_complete && is_recorded(VECTOR_ELT(values, count - 1)) &&
-      is_operand(VECTOR_ELT(values, 0))) {
-    SET_VECTOR_ELT(values, 0, ask_r("as_gpu", Rf_list1(VECTOR_ELT(values, 0))));
+  if (tape::is_open() && is_complete) {
+    if (SEXP same = prepare_for_tape(name, values)) {
+      UNPROTECT(1);
+      return same;
+    }
   }
   SEXP all = PROTECT(is_complete ? spliced(call, values) : R_NilValue);
   const bool is_dispatched = !is_complete || has_method(name, all, env);
@@ -321,7 +345,8 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
 
 SEXP intercept_closure(SEXP body, SEXP frame) {
   const Interception* row = interception_of(body);
-  if (row == nullptr) {
+  if (row == nullptr || (row->trigger == Interception::draw && !tape::draws_for_slices()) ||
+      (row->trigger == Interception::on_tape && !tape::is_open())) {
     return nullptr;
   }
   static SEXP all_dots = kept(Rf_lang2(base_function("list"), R_DotsSymbol));
@@ -355,10 +380,8 @@ SEXP intercept_closure(SEXP body, SEXP frame) {
   for (R_xlen_t k = 0; k < XLENGTH(row->operands); ++k) {
     sight = std::max(sight, look_at(VECTOR_ELT(row->operands, k)));
   }
-  const bool is_wanted =
-      row->trigger == Interception::draw
-          ? tape::draws_for_slices()
-          : sight == Sight::large || (row->trigger == Interception::fit && scope().moves_all_fits);
+  const bool is_wanted = sight == Sight::large || row->trigger == Interception::draw ||
+ (row->trigger == Interception::fit && scope().moves_all_fits);
   if (!is_wanted && row->trigger != Interception::seed) {
     return nullptr;
   }

@@ -35,7 +35,7 @@ test_that("a value that leaves the tape, or has no rule, is an error that names 
     besselI = function(x) sum(besselI(x, 1)), as_host = function(x) sum(as_host(x)),
     fft = function(x) sum(Mod(fft(x))), trigamma = function(x) sum(trigamma(x)),
     pgamma = function(x) sum(pgamma(1, x)), dpois = function(x) sum(dpois(x, 1)),
-    vapply = function(x) sum(vapply(1:2, function(k) x[k], 0)), qr = function(x) sum(qr(x)$qr),
+    qr = function(x) sum(qr(x)$qr),
     besselI = function(x) tryCatch(besselI(x[1], 1), error = function(error) 0),
     complex = function(x) sum(Re(x * 1i)), gpu_rnorm = function(x) sum(gpu_rnorm(2, x)),
     dist = function(x) sum(dist(x)), approx = function(x) approx(1:2, x, 1.5)$y
@@ -88,6 +88,25 @@ test_that("a gradient follows its data, captured variables and functions, and ke
   expect_warning(loud(1:2), "multiple")
   expect_warning(loud(1:2), "multiple")
   expect_identical(unserialize(serialize(f, NULL))(1, 2:3)$gradient, 10)
+})
+
+test_that("the function cannot tell its argument from plain numbers", {
+  looks <- function(x) {
+    list(
+      class(x), oldClass(x), is.object(x), attributes(x), attr(x, "class"), is.vector(x),
+      is(x, "matrix"), inherits(x, "numeric"), identical(x > 0, x > -1), identical(x[[1]] > 0, TRUE)
+    )
+  }
+  seen <- NULL
+  for (x in list(c(a = 1, b = 2), diag(2) + 1)) {
+    found <- gpu_gradient(function(x) {
+      seen <<- looks(x)
+      sum(unclass(x)^2)
+    })(x)
+    expect_identical(found$gradient, 2 * x)
+    expect_identical(seen, looks(x))
+  }
+  expect_error(gpu_gradient(function(x) x * identical(x, 1))(1), class = "cuarray_gradient_error")
 })
 
 test_that("a gradient can be differentiated", {

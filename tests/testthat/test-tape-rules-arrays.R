@@ -9,6 +9,7 @@ test_that("indexing, reshaping and joining have their derivatives", {
     rbind(x, 0), outer(x[1, ], x[, 1]), outer(x[1, ], 1:2, "-"), sweep(x, 2, x[1, ], "*"),
     kronecker(x[1:2, 1:2], x[, 3]), head(x, 2), as.vector(x), as.numeric(x), as.matrix(x[, 1]),
     unlist(list(1, list(x[1], x[2:3]))), sapply(1:3, function(k) sum(x[k, ]^2)), x[lower.tri(x)],
+    vapply(c(u = 1, v = 2), function(k) x[k, 1:2], c(0, 0)), vapply(c("a", "c"), function(k) x[k, 1], 0),
     diff(x[1, ]), toeplitz(x[1, ]), Reduce(`+`, as.list(x)), c(x[c(1, NA, 20)], 1)[-(2:3)]
   ), x)
 })
@@ -26,6 +27,18 @@ test_that("assignment has its derivatives, also into plain data", {
     m[upper.tri(m)] <- x[4:6], m[order(x)[c(1, 2, 1)]] <- x[7:9], m[which.min(x)] <- 3,
     for (k in 2:9) m[k] <- m[k - 1] * x[k], for (value in x) m <- m / 2 + value
   )
+  expect_gradients(at = c(1, 2), expression(
+    {
+      r <- NULL
+      for (k in 1:2) r[k] <- x[k]^2
+      r
+    },
+    {
+      r <- list(u = numeric(2), numeric(2))
+      for (k in 1:2) r[[k]][2] <- r$u[1] <- x[k]^2
+      unlist(r)
+    }
+  ))
   for (start in expression(matrix(1, 3, 3), x * 2)) {
     expect_gradients(lapply(changes, changed, start = start), matrix(rnorm(9), 3))
   }

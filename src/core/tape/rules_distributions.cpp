@@ -101,7 +101,7 @@ const Slopes& shifts() {
 const Slopes& special_scores() {
   static const Slopes table{
       {"beta", {CUARRAY_SLOPE(psi(x) - psi(x + a)), CUARRAY_SLOPE(psi(a) - psi(x + a))}},
-      {"choose", {CUARRAY_SLOPE(psi(x + 1) - psi(x - a + 1))}}};
+      {"choose", {CUARRAY_SLOPE(psi(x + 1) - psi(x - apply(Op::round, a, a.like(0)) + 1))}}};
   return table;
 }
 #undef CUARRAY_SLOPE

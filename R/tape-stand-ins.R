@@ -1,0 +1,53 @@
+# What the scope runs on the tape in place of code that would take recorded values off it.
+
+# The scope does not enter cuarray's own functions, so a mask stands in for such a one.
+stand_in_for <- function(f, name) {
+  name <- as.character(name)
+  row <- function_table[[name]]
+  if (name != "vapply" && !(isTRUE(row$is_mask) && identical(f, topenv()[[name]]))) {
+    return(f)
+  }
+  if (is.null(state$stand_ins[[name]])) {
+    state$stand_ins[[name]] <- if (is.null(row)) recorded_vapply() else with_guard(home_function(name), row)
+  }
+  state$stand_ins[[name]]
+}
+
+# R's own loop would read the sequence on the host.
+loop_over_positions <- function(loop, sequence) {
+  variable <- loop[[2L]]
+  element <- call("<-", variable, call("[[", sequence, variable))
+  call("for", variable, seq_along(sequence), call("{", element, loop[[4L]]))
+}
+
+# What is to take recorded values by `[<-` or `[[<-`, where the scope has no row for it as it is.
+assignable <- function(x, bracket) {
+  if (is.null(x) || (identical(bracket, quote(`[[`)) && is_operand(x))) as_gpu(x %or% logical()) else x
+}
+
+# vapply() would read each value on the host, so it is shown blanks. This is followed as R's code.
+recorded_vapply <- function() {
+  blank <- function(x) if (is_array(x)) `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x)) else x
+  filled <- function(model, values) {
+    if (is_operand(model) && any(vapply(values, is_array, NA))) {
+      cast(do.call(c, lapply(unname(values), reshaped)), typeof(model), attributes(model))
+    }
+  }
+  eval(envir = list(blank = blank, filled = filled, checked = base::vapply), enclos = baseenv(), quote(
+    function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
+      values <- lapply(X, match.fun(FUN), ...)
+      names(values) <- if (is.character(X) && is.null(names(X))) X else names(values)
+      result <- filled(checked(values, blank, blank(FUN.VALUE), USE.NAMES = USE.NAMES), values)
+      if (is.null(result)) checked(values, identity, FUN.VALUE, USE.NAMES = USE.NAMES) else result
+    }
+  ))
+}
+
+scope_unlist <- function(x, recursive = TRUE, use.names = TRUE) {
+  leaves <- leaves_of(x)
+  if (!all_operands(Filter(Negate(is.null), leaves)) || (!recursive && any(vapply(x, is.list, NA)))) {
+    stop_cuarray("argument", "the list holds more than numbers")
+  }
+  values <- do.call(c, lapply(leaves[lengths(leaves) > 0L], reshaped))
+  `names<-`(values, if (use.names) flat_names(x))
+}
