@@ -48,18 +48,18 @@
 #' @section Conditions:
 #' Every error inherits `cuarray_error`, and one of `cuarray_argument_error`,
 #' `cuarray_shape_error`, `cuarray_memory_error`, `cuarray_numerical_error`,
-#' `cuarray_compile_error`, `cuarray_device_error`, `cuarray_fallback_error` and
-#' `cuarray_internal_error`. Existing arrays stay usable afterwards. The warning of
-#' `cuarray.fallback = "warn"` has the class `cuarray_fallback_warning`.
+#' `cuarray_compile_error`, `cuarray_device_error`, `cuarray_fallback_error`,
+#' `cuarray_gradient_error` and `cuarray_internal_error`. Existing arrays stay usable afterwards.
+#' The warning of `cuarray.fallback = "warn"` has the class `cuarray_fallback_warning`.
 #'
 #' Two failures are worse. If your own C code crashes on a GPU, all arrays are lost, and using one
 #' is an error until R is restarted. And R ends if a download fails in another package's worker
 #' thread, because R cannot raise an error there.
 #'
 #' @section Interrupts:
-#' An interrupt or [setTimeLimit()] stops solvers, passes over blocks, loops in kernels written in
-#' R, and the CPU back end's reductions and distances. Any other step, such as a factorisation or a
-#' kernel in C, finishes first, as in base R.
+#' An interrupt or [setTimeLimit()] stops solvers, passes over blocks, replays, loops in kernels
+#' written in R, and the CPU back end's reductions and distances. Any other step, such as a
+#' factorisation or a kernel in C, finishes first, as in base R.
 #'
 #' @examples
 #' x <- as_gpu(as.matrix(mtcars))

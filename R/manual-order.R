@@ -1,15 +1,15 @@
 #' @name cuarray-methods
 #' @section Sorting and grouping:
 #' `median`, `quantile`, `mean` with `trim` and `anyDuplicated` give plain R values. `apply` runs on
-#' the device when `FUN` is `sum`, `mean`, `prod`, `min`, `max`, `any`, `all`, `var`, `sd`,
-#' `median`, `which.max`, `which.min` or a cumulative function, with no argument but `na.rm`. Names
-#' are kept on the host, so sorting a named vector downloads the order, and `rowsum` downloads its
-#' groups' labels. These run on the host:
+#' the device with any pure function, as [gpu_sapply()] explains. It is quickest with `sum`, `mean`,
+#' `prod`, `min`, `max`, `any`, `all`, `var`, `sd`, `median`, `which.max`, `which.min` or a
+#' cumulative function, and no argument but `na.rm`. Names are kept on the host, so sorting a named
+#' vector downloads the order, and `rowsum` downloads its groups' labels. These run on the host:
 #' * Sorting, ranking or matching complex values, or more than 2^31 - 1 values.
 #' * `incomparables`, `sort(index.return = TRUE)` and `quantile(fuzz = )`.
 #' * `unique` and `duplicated` beyond two dimensions, or with `fromLast` or `MARGIN` unnamed.
 #' * `rowsum` of a plain `x`, even if `group` is on the device.
-#' * `apply` with any other function, and where its result is a list or holds covariance matrices.
+#' * `apply` where its result is a list, or with a negative `MARGIN` that leaves several.
 NULL
 
 #' @name cuarray-differences

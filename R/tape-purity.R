@@ -45,6 +45,10 @@ dependencies_of <- function(values, also = character()) {
 
 refuse_impure <- function(...) stop(errorCondition(paste0(...), class = "cuarray_impure"))
 
+exported_value <- function(code) {
+  tryCatch(eval(code, baseenv()), error = function(error) refuse_impure("`", deparse1(code), "` is absent"))
+}
+
 known_pure <- function() {
   state$pure_functions %or% {
     on_device <- setdiff(names(function_table), c(rows_with("on_host"), rows_with("after")))
@@ -66,6 +70,10 @@ inspect_value <- function(x, job) {
   } else if (is.atomic(x)) {
     job$longest <- max(job$longest, length(x))
   } else if (is.list(x)) {
+    job$parts <- sum(job$parts, length(unclass(x)))
+    if (job$parts > 1e4) {
+      refuse_impure("it uses lists of more than 10,000 elements")
+    }
     lapply(unclass(x), inspect_value, job)
   }
   NULL
@@ -147,7 +155,7 @@ inspect_code <- function(code, bound, scope, job) {
     inspect <- switch(
       head,
       "<-" = , "=" = inspect_assignment, "function" = inspect_definition,
-      "::" = , ":::" = function(...) inspect_value(eval(code, scope), job) %or% bound,
+      "::" = , ":::" = function(...) inspect_value(exported_value(code), job) %or% bound,
       inspect_call
     )
     bound <- inspect(code, bound, scope, job)
@@ -208,7 +216,7 @@ inspect_call <- function(code, bound, scope, job) {
 # The name of a known function, or "".
 inspect_callee <- function(head, bound, scope, job) {
   known <- if (is_call_to(head, c("::", ":::"))) {
-    inspect_function(eval(head, scope), as.character(head[[3L]]), job)
+    inspect_function(exported_value(head), as.character(head[[3L]]), job)
   } else if (!is.name(head) && !is.character(head)) {
     inspect_code(head, bound, scope, job)[0L]
   } else if (!isTRUE(bound[as.character(head)])) {

@@ -117,16 +117,16 @@ A distribution function runs on the host if it is given \code{ncp}, or both \cod
 \section{Sorting and grouping}{
 
 \code{median}, \code{quantile}, \code{mean} with \code{trim} and \code{anyDuplicated} give plain R values. \code{apply} runs on
-the device when \code{FUN} is \code{sum}, \code{mean}, \code{prod}, \code{min}, \code{max}, \code{any}, \code{all}, \code{var}, \code{sd},
-\code{median}, \code{which.max}, \code{which.min} or a cumulative function, with no argument but \code{na.rm}. Names
-are kept on the host, so sorting a named vector downloads the order, and \code{rowsum} downloads its
-groups' labels. These run on the host:
+the device with any pure function, as \code{\link[=gpu_sapply]{gpu_sapply()}} explains. It is quickest with \code{sum}, \code{mean},
+\code{prod}, \code{min}, \code{max}, \code{any}, \code{all}, \code{var}, \code{sd}, \code{median}, \code{which.max}, \code{which.min} or a
+cumulative function, and no argument but \code{na.rm}. Names are kept on the host, so sorting a named
+vector downloads the order, and \code{rowsum} downloads its groups' labels. These run on the host:
 \itemize{
 \item Sorting, ranking or matching complex values, or more than 2^31 - 1 values.
 \item \code{incomparables}, \code{sort(index.return = TRUE)} and \code{quantile(fuzz = )}.
 \item \code{unique} and \code{duplicated} beyond two dimensions, or with \code{fromLast} or \code{MARGIN} unnamed.
 \item \code{rowsum} of a plain \code{x}, even if \code{group} is on the device.
-\item \code{apply} with any other function, and where its result is a list or holds covariance matrices.
+\item \code{apply} where its result is a list, or with a negative \code{MARGIN} that leaves several.
 }
 }
 

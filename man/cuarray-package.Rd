@@ -64,9 +64,9 @@ Under \verb{R CMD check} there are at most two threads, and the default cache is
 
 Every error inherits \code{cuarray_error}, and one of \code{cuarray_argument_error},
 \code{cuarray_shape_error}, \code{cuarray_memory_error}, \code{cuarray_numerical_error},
-\code{cuarray_compile_error}, \code{cuarray_device_error}, \code{cuarray_fallback_error} and
-\code{cuarray_internal_error}. Existing arrays stay usable afterwards. The warning of
-\code{cuarray.fallback = "warn"} has the class \code{cuarray_fallback_warning}.
+\code{cuarray_compile_error}, \code{cuarray_device_error}, \code{cuarray_fallback_error},
+\code{cuarray_gradient_error} and \code{cuarray_internal_error}. Existing arrays stay usable afterwards.
+The warning of \code{cuarray.fallback = "warn"} has the class \code{cuarray_fallback_warning}.
 
 Two failures are worse. If your own C code crashes on a GPU, all arrays are lost, and using one
 is an error until R is restarted. And R ends if a download fails in another package's worker
@@ -75,9 +75,9 @@ thread, because R cannot raise an error there.
 
 \section{Interrupts}{
 
-An interrupt or \code{\link[=setTimeLimit]{setTimeLimit()}} stops solvers, passes over blocks, loops in kernels written in
-R, and the CPU back end's reductions and distances. Any other step, such as a factorisation or a
-kernel in C, finishes first, as in base R.
+An interrupt or \code{\link[=setTimeLimit]{setTimeLimit()}} stops solvers, passes over blocks, replays, loops in kernels
+written in R, and the CPU back end's reductions and distances. Any other step, such as a
+factorisation or a kernel in C, finishes first, as in base R.
 }
 
 \examples{

@@ -37,7 +37,13 @@ SEXP quick_summary(SEXP name, SEXP list, SEXP skip_missing) {
   const bool counts = TYPEOF(x) != REALSXP && (is_extreme || reducer == Reducer::Sum);
   if (is_recorded(x) && !is_test && !(counts && is_extreme && *skips)) {
     const NodePtr found = reduce(operand(x), {reducer, *skips, 1, XLENGTH(x), 1});
-    return single_number(counts ? convert(found, DType::integer) : found);
+    // A sum of integers is a double if it does not fit.
+    const bool is_integer =
+        counts && ((TYPEOF(x) == LGLSXP && XLENGTH(x) <= scalar::kMaxInt) ||
+                   reduced(operate(Op::greater, operate(Op::abs, found),
+                                   constant(DType::float64, scalar::kMaxInt, 1)),
+                           Reducer::Any, true) == 0);
+    return single_number(is_integer ? convert(found, DType::integer) : found);
   }
   const double value = reduced(operand(x), reducer, *skips);
   if (is_extreme && value == (reducer == Reducer::Minimum ? 1 : -1) * scalar::infinity()) {

@@ -25,6 +25,7 @@ test_that("apply() maps closures of vectors", {
     expect_mapped(function(r) c(order(r, rev(r), decreasing = TRUE), order(r, na.last = FALSE)), part)
   }
   expect_mapped(function(r) sum(r) %% 3L, matrix(1:600, 100))
+  expect_mapped(function(r) sum(r), matrix(1:600 * 1000000L, 100))
   x[sample(1200, 100)] <- NA
   expect_mapped(function(r) c(median(r, na.rm = TRUE), median(r), sd(r, na.rm = TRUE), order(r)), x)
 })
