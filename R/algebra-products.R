@@ -31,7 +31,9 @@ product_shape_by_base <- function(name, x, y) {
 matrix_product <- function(name, x, y) {
   # Matrix's own methods would take a recorded array off the tape.
   if ((is_recorded(x) && isS4(y)) || (is_recorded(y) && isS4(x))) {
-    sides <- lapply(list(x, y), function(side) if (inherits(side, "denseMatrix")) as.matrix(side) else side)
+    sides <- lapply(list(x, y), function(side) {
+      if (inherits(side, "denseMatrix")) as.matrix(side) else side
+    })
     if (any(vapply(sides, isS4, NA))) {
       return(sparse_product(sides[[1L]], sides[[2L]], name == "crossprod", name == "tcrossprod"))
     }

@@ -20,7 +20,7 @@ convert_recorded <- function(x, name, mode = "any", ...) {
   switch(
     if (name == "as.vector") mode else name,
     any = reshaped(x),
-    as.double = , numeric = , double = cast(x, if (is_single(type_of(x))) "float" else "double", NULL),
+    as.double = , numeric = , double = if (is.double(x)) reshaped(x) else cast(x, "double", NULL),
     as.integer = , integer = cast(x, "integer", NULL),
     as.logical = , logical = cast(x, "logical", NULL),
     as.matrix = as_column_matrix(x),

@@ -8,8 +8,8 @@
 #'
 #' @param x,q Quantiles.
 #' @param p Probabilities.
-#' @param mean,sd,meanlog,sdlog,location,scale,rate,min,max,shape,shape1,shape2,df The parameters, as
-#'   in [stats::Distributions], on the host or the device. They are recycled.
+#' @param mean,sd,meanlog,sdlog,location,scale,rate,min,max,shape,shape1,shape2,df The parameters,
+#'   as in [stats::Distributions], on the host or the device. They are recycled.
 #' @param size,prob,mu,lambda The same, for counts.
 #' @param ncp The non-centrality parameter. A call that gives it runs on the host.
 #' @param log,log.p Whether densities and probabilities are logarithms.

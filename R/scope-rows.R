@@ -93,9 +93,9 @@ scope_additions <- function() {
         NROW(x)^2 / 2
       }),
       apply = list(takes_frames = TRUE, is_map = TRUE, size = function(X, MARGIN, FUN, ...) {
-        is_named <- is.function(FUN) && !is.null(slice_function_name(FUN))
-        is_worthwhile <- is_named || (is.function(FUN) && prod(dim(X)[MARGIN]) >= state$min_size / 20)
-        is_worthwhile * largest_operand(X)
+        has_many <- function() prod(dim(X)[MARGIN]) >= state$min_size / 20
+        pays <- is.function(FUN) && (!is.null(slice_function_name(FUN)) || has_many())
+        pays * largest_operand(X)
       }),
       sapply = mapping, vapply = mapping,
       sort = list(size = function(x, ..., partial = NULL) is.null(partial) * largest_operand(x)),
@@ -117,7 +117,9 @@ scope_additions <- function() {
         if (is.list(x) && any(vapply(leaves_of(x), is_recorded, NA))) Inf else 0
       }),
       identical = observer(function(x, y, ...) identical(as_host(x), as_host(y), ...), c("x", "y")),
-      inherits = observer(function(x, ...) inherits(if (is_operand(x)) unclass(x) else x, ...), "x"),
+      inherits = observer(operands = "x", function(x, ...) {
+        inherits(if (is_operand(x)) unclass(x) else x, ...)
+      }),
       La.svd = list(takes_frames = TRUE, method = scope_la_svd),
       dcauchy = list(method = function(x) 1 / (pi * (1 + x * x))),
       pcauchy = list(method = function(q) atan2(1, -q) / pi),

@@ -67,7 +67,8 @@ applied_shape <- function(x, kept, size, model, own) {
     return(list(names = labels[[1L]]))
   }
   if (size > 1 && !is.null(dimnames(model))) {
-    labels <- c(list(if (!is.null(dimnames(model)[[1L]])) own), labels %or% vector("list", length(kept)))
+    own <- if (!is.null(dimnames(model)[[1L]])) own
+    labels <- c(list(own), labels %or% vector("list", length(kept)))
   }
   list(
     dim = as_dim(c(if (size > 1) size, dim(x)[kept])),

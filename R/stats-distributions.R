@@ -20,7 +20,9 @@ distribution_code <- function(name, by_mean = quote(!missing(mu))) {
   }
   row <- name
   if (name == "dnbinom") {
-    either <- function(yes, no) if (is.call(by_mean)) call("if", by_mean, yes, no) else if (by_mean) yes else no
+    either <- function(yes, no) {
+      if (is.call(by_mean)) call("if", by_mean, yes, no) else if (by_mean) yes else no
+    }
     operands <- list(quote(x), quote(size), either(quote(mu), quote(prob)))
     row <- either("dnbinom_mu", name)
   }

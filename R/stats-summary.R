@@ -3,16 +3,18 @@
 reduce_all <- function(x, name, na.rm = FALSE) .Call(C_reduce_to_number, x, name, na.rm)
 
 device_summary <- function(..., na.rm = FALSE) {
-  summarise_all(.Generic, list(...), check_flag(na.rm, "na.rm"))
+  values <- list(...)
+  if (any(vapply(values, is_recorded, NA)) && all_operands(values) && is.null(values$finite)) {
+    values <- do.call(c, lapply(unname(values), reshaped))
+    return(recorded_summary(.Generic, values, check_flag(na.rm, "na.rm")))
+  }
+  summarise_all(.Generic, values, check_flag(na.rm, "na.rm"))
 }
 
 # Each device object is reduced to a plain value or two, and base R combines those with the rest.
 summarise_all <- function(name, values, na.rm) {
   if (!all_operands(values)) {
     values <- read_together(values, name, function(x) read_operand(x, borrow_buffer))
-  }
-  if (any(vapply(values, is_recorded, NA)) && all_operands(values) && is.null(values$finite)) {
-    return(recorded_summary(name, do.call(c, lapply(unname(values), reshaped)), na.rm))
   }
   alone <- length(values) == 1L && is_operand(values[[1L]])
   if (name %in% c("sum", "prod")) {

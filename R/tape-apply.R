@@ -99,9 +99,11 @@ map_function <- function(FUN, arguments, count, slices, form) {
   if (!is.null(uses$reason)) {
     return(uses["reason"])
   }
-  needs_labels <- any(c("names", "dimnames", "rownames", "colnames", "paste", "paste0", "sprintf", "as.list") %in% uses$called) ||
+  readers <- c("names", "dimnames", "rownames", "colnames", "paste", "paste0", "sprintf", "as.list")
+  needs_labels <- any(readers %in% uses$called) ||
     any(unlist(uses$strings) %in% unlist(form[c("names", "dimnames")]))
-  found <- map_slices(count, slices, function(x) call_followed(FUN, c(list(x), arguments)), form, needs_labels)
+  run <- function(x) call_followed(FUN, c(list(x), arguments))
+  found <- map_slices(count, slices, run, form, needs_labels)
   raise_slice_error(found$failed, function(id) {
     call_with(FUN, c(list(as_host(reshaped(slices(id), form))), arguments))
   })
@@ -113,8 +115,10 @@ simplified <- function(found, labels, higher) {
   count <- nrow(found$values)
   one <- `attributes<-`(logical(found$size), found$form)
   if (found$size == 1L) {
-    named <- !is.null(labels) || !is.null(names(one))
-    return(reshaped(found$values, list(names = if (named) names(unlist(`names<-`(rep(list(one), count), labels))))))
+    if (!is.null(labels) || !is.null(names(one))) {
+      labels <- names(unlist(`names<-`(rep(list(one), count), labels)))
+    }
+    return(reshaped(found$values, list(names = labels)))
   }
   model <- simplify2array(`names<-`(list(one), labels[1L]), higher)
   last <- length(dim(model))

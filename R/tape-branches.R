@@ -8,12 +8,13 @@ harmless_functions <- c("{", "<-", "=", "if", "c", "sum", "mean", "min", "max", 
 both_branches <- function(code, condition, frame, is_statement) {
   branches <- c(as.list(code)[-(1:2)], list(NULL))[1:2]
   usable <- isTRUE(state$is_map) && is.logical(condition) && length(condition) == 1L &&
-    all(vapply(branches, is_harmless, NA, frame)) && !anyNA(condition)
+    all(vapply(branches, is_safe_branch, NA, frame)) && !anyNA(condition)
   scopes <- list(new.env(parent = frame), new.env(parent = frame))
   abandon <- function(condition) if (is_time_limit(condition)) stop(condition)
   values <- if (usable) {
     tryCatch(warning = abandon, error = abandon, lapply(1:2, function(k) {
-      .Call(C_follow_code, if (is_statement) call("{", branches[[k]], NULL) else branches[[k]], scopes[[k]])
+      branch <- if (is_statement) call("{", branches[[k]], NULL) else branches[[k]]
+      .Call(C_follow_code, branch, scopes[[k]])
     }))
   }
   if (is.null(values)) {
@@ -32,7 +33,7 @@ both_branches <- function(code, condition, frame, is_statement) {
   }
 }
 
-is_harmless <- function(code, frame) {
+is_safe_branch <- function(code, frame) {
   if (!is.call(code)) {
     return(TRUE)
   }
@@ -40,7 +41,7 @@ is_harmless <- function(code, frame) {
   is_listed <- name %in% harmless_functions ||
     (nzchar(name) && isTRUE(function_table[[name]]$lazy) && !name %in% names(functionals))
   is_listed && !is.null(function_name(get0(name, frame, mode = "function"), name)) &&
-    all(vapply(as.list(code)[-1L], is_harmless, NA, frame))
+    all(vapply(as.list(code)[-1L], is_safe_branch, NA, frame))
 }
 
 # It is NULL unless both are numbers of one type and shape.

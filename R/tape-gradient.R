@@ -17,15 +17,16 @@
 #' * Indexing, assignment, reshaping and joining; sums, means, products, extremes, variances,
 #'   `rowsum`, cumulative functions, `sort`, `median` and `quantile`.
 #' * Products, also with constant sparse matrices, `solve`, `chol`, `chol2inv`, triangular solves,
-#'   `determinant`, symmetric `eigen`, and `svd`. As `chol` reads only the upper triangle and `eigen`
-#'   the lower, the other one's derivative is zero.
+#'   `determinant`, symmetric `eigen`, and `svd`. As `chol` reads only the upper triangle and
+#'   `eigen` the lower, the other one's derivative is zero.
 #' * Each density of [cuarray-distributions] in its continuous arguments. The distribution and
 #'   quantile functions too, but not by a shape of the gamma, beta, t or chi-squared, and not those
 #'   of counts.
 #'
 #' Anything else is an error of class `cuarray_gradient_error` that names the call, and never a
 #' wrong gradient. That includes printing the argument, passing it to compiled code, or
-#' combining it with a classed object such as a time series. Comparing it, as in `if (theta[1] > 0)`, is fine.
+#' combining it with a classed object such as a time series. Comparing it, as in
+#' `if (theta[1] > 0)`, is fine.
 #'
 #' @param f A function that returns one number.
 #' @param wrt The position or name of the argument to differentiate by. That may be a number, an
@@ -66,7 +67,7 @@ gpu_objective <- function(f, ...) {
       last <<- c(evaluate(par), list(par = par, place = place(par)))
       last$value
     },
-    gr = function(par) if (identical(place(par), last$place)) last$gradient else evaluate(par)$gradient,
+    gr = function(par) (if (identical(place(par), last$place)) last else evaluate(par))$gradient,
     he = function(par) evaluate(par, twice = TRUE)$hessian
   )
 }
@@ -94,7 +95,7 @@ differentiated <- function(f, wrt, twice) {
   records <- new_records()
   with_arguments_of(f, function(arguments) {
     if (is.null(arguments[[name]])) {
-      stop_cuarray("argument", "argument \"", name, "\" is missing, and is the one to differentiate by")
+      stop_cuarray("argument", "the argument to differentiate by, '", name, "', is missing")
     }
     derivatives(f, arguments, name, twice, records)
   })
@@ -165,8 +166,8 @@ recorded_derivatives <- function(leaves, twice, records, run) {
     } else {
       swept_derivatives(value, inputs, twice, is_nested)
     }
-    is_pure <- !is.null(records) && is.null(records$reason) && is_quiet && identical(seed, random_state())
-    if (is_pure && !.Call(C_is_spoilt)) {
+    is_pure <- is.null(records$reason) && is_quiet && identical(seed, random_state())
+    if (!is.null(records) && is_pure && !.Call(C_is_spoilt)) {
       add_path(records, leaves, c(list(value), found$gradients), is_careful = found$is_careful)
     }
     found
@@ -178,7 +179,7 @@ check_objective <- function(value) {
     value <- as.vector(value)
   }
   # As in logLik(), the number may have been given a class.
-  if (!is.atomic(value) || !typeof(value) %in% c("logical", "integer", "double") || length(value) != 1L) {
+  if (!typeof(value) %in% c("logical", "integer", "double") || length(value) != 1L) {
     stop_cuarray("gradient", "'f' must return one real number, not ", describe_value(value))
   }
   cast(value, "double", NULL)

@@ -17,14 +17,16 @@ map_slices <- function(count, slices, run, form = NULL, needs_labels = TRUE) {
   paths <- 0
   while (length(left) > 0L) {
     done <- count - length(left)
-    is_hopeless <- (paths == 2 && done == 2 && count > 100) || (paths >= most_paths && done < slices_per_path * paths)
+    is_hopeless <- (paths == 2 && done == 2 && count > 100) ||
+      (paths >= most_paths && done < slices_per_path * paths)
     paths <- paths + 1
     if (is_hopeless) {
       return(list(reason = "its slices take too many different branches"))
     }
     path <- slice_path(slices(left[[1L]]), run, form, needs_labels)
     if (is.null(path$replay)) {
-      return(list(reason = path$reason %or% "it failed", failed = if (!is.null(path$error)) left[[1L]]))
+      failed <- if (!is.null(path$error)) left[[1L]]
+      return(list(reason = path$reason %or% "it fails on arrays", failed = failed))
     }
     if (!is.null(all) && !identical(path[c("form", "size")], all[c("form", "size")])) {
       return(list(reason = "its results differ in length or in names"))
@@ -85,8 +87,8 @@ mapped_path <- function(path, ids, slices) {
   pieces <- left <- list()
   for (first in seq(1, length(ids), size)) {
     own <- part_of_run(ids, first, min(first + size - 1, length(ids)))
-    shape <- list(dim = as_dim(c(length(own), path$size)))
-    found <- .Call(C_run_replay, path$replay, list(slices(own)), length(own), list(shape), logical())
+    shapes <- list(list(dim = as_dim(c(length(own), path$size))))
+    found <- .Call(C_run_replay, path$replay, list(slices(own)), length(own), shapes, logical())
     if (is.null(found)) {
       return(NULL)
     }
@@ -123,7 +125,8 @@ raise_slice_error <- function(slice, call) {
   if (!is.null(slice)) {
     withCallingHandlers(suppressWarnings(call(slice)), error = function(error) {
       error$message <- paste0("in slice ", describe_count(slice), ": ", conditionMessage(error))
-      class(error) <- union(setdiff(class(error), c("error", "condition")), c("cuarray_error", class(error)))
+      general <- c("cuarray_error", "error", "condition")
+      class(error) <- c(setdiff(class(error), general), general)
       stop(error)
     })
   }

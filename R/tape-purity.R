@@ -46,7 +46,9 @@ dependencies_of <- function(values, also = character()) {
 refuse_impure <- function(...) stop(errorCondition(paste0(...), class = "cuarray_impure"))
 
 exported_value <- function(code) {
-  tryCatch(eval(code, baseenv()), error = function(error) refuse_impure("`", deparse1(code), "` is absent"))
+  tryCatch(eval(code, baseenv()), error = function(error) {
+    refuse_impure("`", deparse1(code), "` is absent")
+  })
 }
 
 known_pure <- function() {
@@ -128,16 +130,17 @@ inspect_variable <- function(symbol, scope, is_called, job) {
     inspect_function(found[[1L]], as.character(symbol), job, !is_called)
   } else if (length(found) == 1L) {
     if (is_new) inspect_value(found[[1L]], job)
-  } else if (is_active_binding(as.character(symbol), scope) || startsWith(as.character(symbol), "..")) {
+  } else if (is_unreadable(as.character(symbol), scope)) {
     refuse_impure("it reads `", symbol, "`, which may change")
   }
 }
 
-is_active_binding <- function(name, scope) {
+# An active binding, or the `...` of a function around the code.
+is_unreadable <- function(name, scope) {
   while (!identical(scope, emptyenv()) && !exists(name, scope, inherits = FALSE)) {
     scope <- parent.env(scope)
   }
-  !identical(scope, emptyenv()) && bindingIsActive(name, scope)
+  startsWith(name, "..") || (!identical(scope, emptyenv()) && bindingIsActive(name, scope))
 }
 
 # `bound` has the local variables that are sure to be set, with TRUE for a function that the code

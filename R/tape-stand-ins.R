@@ -8,7 +8,8 @@ stand_in_for <- function(f, name) {
     return(f)
   }
   if (is.null(state$stand_ins[[name]])) {
-    state$stand_ins[[name]] <- if (is.null(row)) recorded_vapply() else with_guard(home_function(name), row)
+    made <- if (is.null(row)) recorded_vapply() else with_guard(home_function(name), row)
+    state$stand_ins[[name]] <- made
   }
   state$stand_ins[[name]]
 }
@@ -22,19 +23,23 @@ loop_over_positions <- function(loop, sequence) {
 
 # What is to take recorded values by `[<-` or `[[<-`, where the scope has no row for it as it is.
 assignable <- function(x, bracket) {
-  if (is.null(x) || (identical(bracket, quote(`[[`)) && is_operand(x))) as_gpu(x %or% logical()) else x
+  x <- if (is.null(x) && identical(bracket, quote(`[`))) logical() else x
+  if (is_operand(x) && (length(x) == 0L || identical(bracket, quote(`[[`)))) as_gpu(x) else x
 }
 
 # vapply() would read each value on the host, so it is shown blanks. This is followed as R's code.
 recorded_vapply <- function() {
-  blank <- function(x) if (is_array(x)) `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x)) else x
+  blank <- function(x) {
+    if (is_array(x)) `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x)) else x
+  }
   filled <- function(model, values) {
     if (is_operand(model) && any(vapply(values, is_array, NA))) {
       cast(do.call(c, lapply(unname(values), reshaped)), typeof(model), attributes(model))
     }
   }
-  eval(envir = list(blank = blank, filled = filled, checked = base::vapply), enclos = baseenv(), quote(
-    function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
+  parts <- list(blank = blank, filled = filled, checked = base::vapply)
+  eval(envir = parts, enclos = baseenv(), quote(
+    function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) { # nolint: object_name_linter.
       values <- lapply(X, match.fun(FUN), ...)
       names(values) <- if (is.character(X) && is.null(names(X))) X else names(values)
       result <- filled(checked(values, blank, blank(FUN.VALUE), USE.NAMES = USE.NAMES), values)
@@ -45,7 +50,8 @@ recorded_vapply <- function() {
 
 scope_unlist <- function(x, recursive = TRUE, use.names = TRUE) {
   leaves <- leaves_of(x)
-  if (!all_operands(Filter(Negate(is.null), leaves)) || (!recursive && any(vapply(x, is.list, NA)))) {
+  keeps_lists <- !recursive && any(vapply(x, is.list, NA))
+  if (keeps_lists || !all_operands(Filter(Negate(is.null), leaves))) {
     stop_cuarray("argument", "the list holds more than numbers")
   }
   values <- do.call(c, lapply(leaves[lengths(leaves) > 0L], reshaped))

@@ -4,7 +4,8 @@ is_recorded <- function(x) .Call(C_is_recorded, x)
 
 # Evaluates `code` with a section of the tape open.
 with_section <- function(differentiates, code) {
-  outer <- mget(c("escape", "is_operating", "is_map", "home", "run_frame"), state, ifnotfound = list(NULL))
+  settings <- c("escape", "is_operating", "is_map", "home", "run_frame")
+  outer <- mget(settings, state, ifnotfound = list(NULL))
   .Call(C_open_section, differentiates)
   on.exit({
     .Call(C_close_section)
@@ -81,7 +82,7 @@ with_arguments_of <- function(f, run) {
   ))
   # Most calls give every argument, and those are quicker to list than to look for.
   symbols <- sapply(named, as.name, simplify = FALSE)
-  lacks_any <- Reduce(function(a, b) call("||", a, b), lapply(symbols, function(x) call("missing", x)), FALSE)
+  lacks_any <- Reduce(function(test, x) call("||", test, call("missing", x)), symbols, FALSE)
   all <- as.call(c(quote(list), symbols, if ("..." %in% names(parameters)) quote(...)))
   as.function(c(parameters, bquote(.run(if (.(lacks_any)) .given() else .(all)))), home)
 }
@@ -142,4 +143,3 @@ add_path <- function(records, inputs, outputs, ...) {
   )
   records$paths <- c(list(path), utils::head(records$paths, most_paths - 1L))
 }
-

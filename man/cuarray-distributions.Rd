@@ -84,8 +84,8 @@ dnbinom(x, size, prob, mu, log = FALSE)
 
 \item{p}{Probabilities.}
 
-\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df}{The parameters, as
-in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
+\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df}{The parameters,
+as in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
 
 \item{size, prob, mu, lambda}{The same, for counts.}
 

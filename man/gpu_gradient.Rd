@@ -47,8 +47,8 @@ does not take adds nothing, even if it is NaN. Ties for a maximum share its deri
 \item Indexing, assignment, reshaping and joining; sums, means, products, extremes, variances,
 \code{rowsum}, cumulative functions, \code{sort}, \code{median} and \code{quantile}.
 \item Products, also with constant sparse matrices, \code{solve}, \code{chol}, \code{chol2inv}, triangular solves,
-\code{determinant}, symmetric \code{eigen}, and \code{svd}. As \code{chol} reads only the upper triangle and \code{eigen}
-the lower, the other one's derivative is zero.
+\code{determinant}, symmetric \code{eigen}, and \code{svd}. As \code{chol} reads only the upper triangle and
+\code{eigen} the lower, the other one's derivative is zero.
 \item Each density of \link{cuarray-distributions} in its continuous arguments. The distribution and
 quantile functions too, but not by a shape of the gamma, beta, t or chi-squared, and not those
 of counts.
@@ -56,7 +56,8 @@ of counts.
 
 Anything else is an error of class \code{cuarray_gradient_error} that names the call, and never a
 wrong gradient. That includes printing the argument, passing it to compiled code, or
-combining it with a classed object such as a time series. Comparing it, as in \verb{if (theta[1] > 0)}, is fine.
+combining it with a classed object such as a time series. Comparing it, as in
+\verb{if (theta[1] > 0)}, is fine.
 }
 
 \examples{

@@ -10,9 +10,6 @@ constexpr double kMostTerms = 1 << 22;
 constexpr int kMostTermsInThread = 64;
 // A thread with fewer has too little to do.
 constexpr int kFewestTermsInThread = 8;
-constexpr Length kFewestStreamedRows = 1 << 18;
-constexpr Length kMostStreamedRows = 1 << 30;
-constexpr Length kMostStreamedColumns = 256;
 
 // An operand's element (i, k) is at i * across + k * along, where k is summed over.
 template <class T>
@@ -68,17 +65,12 @@ bool multiply_if_small(const MatrixProduct& product, const Device& device) {
   const Length outputs = product.rows * product.columns;
   // Lanes that do not adjoin leave a block's neighbouring threads to neighbouring rows.
   const int most_lanes = product.left.transposed || product.rows < 8 ? kThreads : 32;
-  // A tall matrix times a vector has nothing to reuse at any size.
-  const bool is_streamed = product.columns == 1 && !product.left.transposed &&
-                           outputs >= kFewestStreamedRows && outputs <= kMostStreamedRows &&
-                           product.depth <= kMostStreamedColumns && !std::getenv("NOSTREAM");
   if (is_complex(product.type) || product.depth > most_lanes * kMostTermsInThread ||
-      (!is_streamed &&
-       static_cast<double>(outputs) * static_cast<double>(product.depth) > kMostTerms)) {
+      static_cast<double>(outputs) * static_cast<double>(product.depth) > kMostTerms) {
     return false;
   }
   int lanes = 1;
-  while (!is_streamed && lanes < most_lanes && 2 * lanes * kFewestTermsInThread <= product.depth) {
+  while (lanes < most_lanes && 2 * lanes * kFewestTermsInThread <= product.depth) {
     lanes *= 2;
   }
   with_float_or_double(product.type, [&](auto element) {

@@ -1,5 +1,6 @@
-# f's value and derivatives are R's and numDeriv's: when recorded, and when replayed at another point.
-expect_gradient <- function(f, at, ..., second = TRUE, tolerance = 1e-6, label = deparse1(body(f))) {
+# f's value and derivatives are R's and numDeriv's, when recorded and when replayed elsewhere.
+expect_gradient <- function(f, at, ..., second = TRUE, tolerance = 1e-6,
+                            label = deparse1(body(f))) {
   testthat::skip_if_not_installed("numDeriv")
   shaped <- function(x) `attributes<-`(x, attributes(at))
   plain <- function(x) as.vector(f(shaped(x), ...))
@@ -14,7 +15,9 @@ expect_gradient <- function(f, at, ..., second = TRUE, tolerance = 1e-6, label =
     slope <- function(x) as.vector(differentiated(shaped(x), ...)$gradient)
     expected <- numDeriv::jacobian(slope, as.vector(at))
     found <- unname(gpu_hessian(f)(at, ...)$hessian)
-    testthat::expect_lt(max(abs(found - expected)), tolerance * max(abs(expected), 1), label = label)
+    testthat::expect_lt(
+      max(abs(found - expected)), tolerance * max(abs(expected), 1), label = label
+    )
   }
 }
 
@@ -33,7 +36,9 @@ expect_gradients <- function(codes, at, ..., scope = parent.frame()) {
 recordings <- function(code) {
   count <- 0L
   home <- asNamespace("cuarray")
-  suppressMessages(trace("call_followed", function() count <<- count + 1L, print = FALSE, where = home))
+  suppressMessages(
+    trace("call_followed", function() count <<- count + 1L, print = FALSE, where = home)
+  )
   on.exit(suppressMessages(untrace("call_followed", where = home)))
   force(code)
   count

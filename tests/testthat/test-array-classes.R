@@ -142,7 +142,9 @@ test_that("an array that has been given R's S4 flag still computes", {
   for (x in list(diag(2) + 1, c(1, 2, 3, 4), array(1:4, c(1, 2, 2)))) {
     flagged <- asS4(as_gpu(x))
     for (other in list(1:4, 2, x, as_gpu(x))) {
-      expect_silent(found <- list(flagged * other, other - flagged, flagged > other, flagged & other))
+      expect_silent(
+        found <- list(flagged * other, other - flagged, flagged > other, flagged & other)
+      )
       other <- as_host(other)
       expect_identical(as_host(found), list(x * other, other - x, x > other, x & other))
     }

@@ -54,7 +54,9 @@ test_that("the negative binomial density is R's, by its probability or its mean"
   means <- combinations(x = counts, a = c(sizes, Inf), b = c(1e-9, 0.3, 16, 900, 1e7))
   expect_distribution(by_mean, means, floor = 1e-3)
   expect_distribution(by_mean[[1L]], means)
-  expect_distribution(c(by_chance, by_mean), combinations(x = c(edges, Inf), a = edges, b = edges), floor = 1)
+  expect_distribution(
+    c(by_chance, by_mean), combinations(x = c(edges, Inf), a = edges, b = edges), floor = 1
+  )
   expect_error(dnbinom(as_gpu(1), 1, 0.5, 2), "both", class = "cuarray_error")
   both <- gpu_kernel(function(k) dnbinom(k, 2, 0.3) + dnbinom(k, 2, mu = 3, log = TRUE))
   expect_equal(as_host(both(0:20)), dnbinom(0:20, 2, 0.3) + dnbinom(0:20, 2, mu = 3, log = TRUE))

@@ -62,7 +62,7 @@ test_that("masks evaluate their operands in the order that R's functions do", {
           seen <<- c(seen, operand)
           if (operand == "qr") qr(diag(1)) else if (operand %in% c("r", "l")) diag(1) else 1
         }
-        given <- setdiff(operands, if ("rate" %in% operands) "scale")
+        given <- setdiff(operands, c(if ("rate" %in% operands) "scale", "mu"))
         arguments <- sapply(given, function(operand) call("note", operand))
         if (name %in% c("lm.fit", "lm.wfit")) {
           arguments$x <- bquote(as.matrix(.(arguments$x)))

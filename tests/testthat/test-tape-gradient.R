@@ -1,9 +1,14 @@
 test_that("a gradient has its argument's shape, names and place", {
   f <- function(data, p, scale = 2) scale * sum((data - p$a * p$more$b)^2) + sum(p$more$m^2)
-  p <- list(a = c(slope = 2L), more = list(b = 1:3 / 2, m = matrix(1:4, 2, dimnames = list(c("u", "v"), NULL))))
+  p <- list(
+    a = c(slope = 2L),
+    more = list(b = 1:3 / 2, m = matrix(1:4, 2, dimnames = list(c("u", "v"), NULL)))
+  )
   found <- gpu_hessian(f, "p")(c(1, 1, 1), p)
   expect_identical(names(found), c("value", "gradient", "hessian"))
-  expect_equal(found$gradient, list(a = c(slope = 16), more = list(b = c(0, 8, 16), m = 2 * p$more$m)))
+  expect_equal(
+    found$gradient, list(a = c(slope = 16), more = list(b = c(0, 8, 16), m = 2 * p$more$m))
+  )
   expect_identical(dimnames(found$hessian), rep(list(names(unlist(p))), 2L))
   expect_false(holds_arrays(found))
   expect_identical(names(formals(gpu_gradient(f, 2))), names(formals(f)))
@@ -17,7 +22,10 @@ test_that("a gradient has its argument's shape, names and place", {
   expect_identical(gpu_gradient(function(x) 3)(1:2), list(value = 3, gradient = c(0, 0)))
   expect_identical(gpu_gradient(function(x) sum(x))(numeric())$gradient, numeric())
   expect_equal(gpu_gradient(sin)(1)$gradient, cos(1))
-  expect_equal(gpu_gradient(function(d) sum(d$u * d$v))(data.frame(u = 1:2, v = 3:4))$gradient, data.frame(u = c(3, 4), v = c(1, 2)))
+  expect_equal(
+    gpu_gradient(function(d) sum(d$u * d$v))(data.frame(u = 1:2, v = 3:4))$gradient,
+    data.frame(u = c(3, 4), v = c(1, 2))
+  )
 })
 
 test_that("bad arguments are refused by name", {
@@ -25,7 +33,9 @@ test_that("bad arguments are refused by name", {
   expect_error(gpu_gradient(function(x) x, 2), "'wrt'", class = "cuarray_argument_error")
   expect_error(gpu_gradient(function(x) x)("a"), "real numbers", class = "cuarray_argument_error")
   expect_error(gpu_gradient(function(x) x)(), "missing", class = "cuarray_argument_error")
-  expect_error(gpu_gradient(function(x) x)(1:2), "one real number", class = "cuarray_gradient_error")
+  expect_error(
+    gpu_gradient(function(x) x)(1:2), "one real number", class = "cuarray_gradient_error"
+  )
   expect_error(gpu_gradient(function(x) stop("my own"))(1), "my own")
   expect_false(.Call(C_is_recording))
 })
@@ -46,7 +56,9 @@ test_that("a value that leaves the tape, or has no rule, is an error that names 
   }
   square <- gpu_kernel(function(v) v * v)
   expect_error(gpu_gradient(function(x) sum(square(x)))(1:2), class = "cuarray_gradient_error")
-  expect_error(gpu_gradient(function(x) sum(creategpu(x, 2, 1)))(1:2), class = "cuarray_gradient_error")
+  expect_error(
+    gpu_gradient(function(x) sum(creategpu(x, 2, 1)))(1:2), class = "cuarray_gradient_error"
+  )
   expect_error(gpu_hessian(function(x) digamma(x))(1), "trigamma", class = "cuarray_gradient_error")
 })
 
@@ -127,8 +139,13 @@ test_that("an objective reproduces glm(), and shares its evaluations", {
   objective <- gpu_objective(f, x = x[rep(1:248, 2), ], y = rep(infert$case, 2))
   found <- fitted_by(objective, c(a = 0, b = 0, c = 0, d = 0))
   expect_equal(found$estimates, expected$coefficients[, 1L], tolerance = 1e-7, ignore_attr = TRUE)
-  expect_equal(found$errors * sqrt(2), expected$coefficients[, 2L], tolerance = 1e-7, ignore_attr = TRUE)
-  expect_equal(optim(numeric(4), objective$fn, objective$gr, method = "BFGS")$value, expected$deviance, tolerance = 1e-6)
+  expect_equal(
+    found$errors * sqrt(2), expected$coefficients[, 2L], tolerance = 1e-7, ignore_attr = TRUE
+  )
+  expect_equal(
+    optim(numeric(4), objective$fn, objective$gr, method = "BFGS")$value, expected$deviance,
+    tolerance = 1e-6
+  )
   expect_lt(counted("bytes_uploaded", objective$fn(1:4 / 100)), 100)
   expect_identical(counted("launches", objective$gr(1:4 / 100)), 0)
 })
@@ -137,17 +154,22 @@ test_that("an objective reproduces glm.nb()", {
   skip_if_not_installed("MASS")
   expected <- MASS::glm.nb(Days ~ Sex + Age + Eth, MASS::quine, control = glm.control(1e-12, 100))
   x <- model.matrix(expected)
-  f <- function(theta, size) -sum(dnbinom(MASS::quine$Days, size, mu = exp(x %*% theta), log = TRUE))
+  f <- function(theta, size) -sum(dnbinom(expected$y, size, mu = exp(x %*% theta), log = TRUE))
   joint <- fitted_by(gpu_objective(function(p) f(p[-1], exp(p[1]))), c(0, 3, numeric(5)))
-  expect_equal(joint$estimates, c(log(expected$theta), coef(expected)), tolerance = 1e-6, ignore_attr = TRUE)
+  expect_equal(
+    joint$estimates, c(log(expected$theta), coef(expected)), tolerance = 1e-6, ignore_attr = TRUE
+  )
   by_size <- gpu_hessian(f, "size")(coef(expected), expected$theta)$hessian
   expect_equal(1 / sqrt(c(by_size)), expected$SE.theta, tolerance = 1e-4)
   # glm.nb() uses the expected information, which is the Hessian where the counts are their means.
   at_means <- function(theta) {
     eta <- x %*% theta
-    sum((fitted(expected) + expected$theta) * log(exp(eta) + expected$theta) - fitted(expected) * eta)
+    means <- fitted(expected)
+    sum((means + expected$theta) * log(exp(eta) + expected$theta) - means * eta)
   }
-  expect_equal(solve(gpu_hessian(at_means)(coef(expected))$hessian), vcov(expected), tolerance = 1e-6)
+  expect_equal(
+    solve(gpu_hessian(at_means)(coef(expected))$hessian), vcov(expected), tolerance = 1e-6
+  )
 })
 
 test_that("an objective reproduces survreg()", {

@@ -31,12 +31,16 @@ test_that("a replay follows masks, subscripts, sorts and missing values", {
     function(x) besselI(abs(x), 1), function(x) unique(round(x)), function(x) rank(x),
     function(x) function() x, function(x) max(x > 0, na.rm = TRUE), function(x) cumsum(x > 0)
   )
-  points <- c(replicate(12, rnorm(6), simplify = FALSE), list(c(1, NA, 2:5), c(NaN, 1:5), rep(NA_real_, 6)))
+  points <- c(
+    replicate(12, rnorm(6), simplify = FALSE), list(c(1, NA, 2:5), c(NaN, 1:5), rep(NA_real_, 6))
+  )
   seen <- function(value) if (is.function(value)) value() else value
   for (f in functions) {
     replayed <- gpu_jit(f)
     for (x in points) {
-      expect_equal(suppressWarnings(seen(replayed(x))), suppressWarnings(seen(f(x))), label = deparse1(f))
+      expect_equal(
+        suppressWarnings(seen(replayed(x))), suppressWarnings(seen(f(x))), label = deparse1(f)
+      )
     }
   }
 })
@@ -49,7 +53,8 @@ test_that("a function that is not pure runs each time, and the profile says why"
     "calls `cat`" = function(x) cat(""), "calls `runif`" = function(x) x * runif(1),
     "an environment" = function(x) x + shared$total, "calls `<<-`" = function(x) name <<- "max",
     "cannot be seen" = function(x) sapply(x, name), "calls `Sys.time`" = function(x) Sys.time(),
-    "calls `print`" = function(x) do.call("print", list(x)), "calls `get`" = function(x) get(name)(x),
+    "calls `print`" = function(x) do.call("print", list(x)),
+    "calls `get`" = function(x) get(name)(x),
     "is absent" = function(x) if (length(x) > 2) no.such.package::f(x),
     "a warning" = function(x) suppress_none(x), "leave the GPU" = function(x) sprintf("%f", x)
   )

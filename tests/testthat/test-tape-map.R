@@ -5,10 +5,12 @@ test_that("apply() maps closures of vectors", {
   w <- rnorm(6)
   helper <- function(v, power = 2) sum(abs(v)^power)
   for (f in list(
-    function(r) mean(r), function(r) r, function(r) 1L, function(r) sum(r > 0), function(r) any(r > 1),
+    function(r) mean(r), function(r) r, function(r) 1L, function(r) sum(r > 0),
+    function(r) any(r > 1),
     function(r) (mean(r[g]) - mean(r[!g])) / sqrt(var(r[g]) / sum(g) + var(r[!g]) / sum(!g)),
     function(r) max(abs(r - median(r))) / mad(r), function(r) quantile(r, c(0.1, 0.75)),
-    function(r) sum(r[r > 0]), function(r) rank(r), function(r) cor(r, w), function(r) sort(r, TRUE),
+    function(r) sum(r[r > 0]), function(r) rank(r), function(r) cor(r, w),
+    function(r) sort(r, TRUE),
     function(r) cor(r, w, method = "spearman"), function(r) order(r), function(r) cumsum(rev(r)),
     function(r) c(low = min(r), high = max(0, r)), function(r) w[which.max(r)], function(r) diff(r),
     function(r) helper(r) / helper(r, 1), function(r) sum(dnorm(r, mean(r), sd(r), log = TRUE)),
@@ -22,7 +24,9 @@ test_that("apply() maps closures of vectors", {
   expect_mapped(function(r) c(median(r), order(r)[1:2]), x, 2L)
   tied <- matrix(sample(c(1:9, NA), 3 * 2100, TRUE), 3)
   for (part in list(tied, tied[, 1:300], t(tied))) {
-    expect_mapped(function(r) c(order(r, rev(r), decreasing = TRUE), order(r, na.last = FALSE)), part)
+    expect_mapped(
+      function(r) c(order(r, rev(r), decreasing = TRUE), order(r, na.last = FALSE)), part
+    )
   }
   expect_mapped(function(r) sum(r) %% 3L, matrix(1:600, 100))
   expect_mapped(function(r) sum(r), matrix(1:600 * 1000000L, 100))
@@ -123,7 +127,9 @@ test_that("an error names the first slice that failed", {
   x <- as_gpu(matrix(replace(rep(1, 400), c(57, 90), -1), 100))
   picky <- function(r) if (r[1] < 0) stop(errorCondition("negative", class = "mine")) else r[2]
   expect_error(apply(x, 1, picky), "slice 57: negative", class = "mine")
-  expect_error(apply(x, 1, function(r) chol(diag(r))), "slice 57: .*not positive", class = "cuarray_error")
+  expect_error(
+    apply(x, 1, function(r) chol(diag(r))), "slice 57: .*not positive", class = "cuarray_error"
+  )
   expect_false(.Call(C_is_recording))
 })
 

@@ -4,8 +4,10 @@ random_vector_code <- function(depth) {
     return(pick_one(expression(x, v, v, w, x[c(2, 2, 6, 1, 3, 3)], rev(v))))
   }
   form <- pick_one(expression(
-    A + B, A - B, A * B, A / (2 + B^2), sin(A), tanh(A), log1p(exp(A)), plogis(A, B), pmax(A, B + 0.1),
-    ifelse(A > 0.05, B, -B / 2), cumsum(A) / 3, sort(A + 1:6 / 100), A - mean(B), A / sqrt(1 + sum(B^2)),
+    A + B, A - B, A * B, A / (2 + B^2), sin(A), tanh(A), log1p(exp(A)), plogis(A, B),
+    pmax(A, B + 0.1),
+    ifelse(A > 0.05, B, -B / 2), cumsum(A) / 3, sort(A + 1:6 / 100), A - mean(B),
+    A / sqrt(1 + sum(B^2)),
     drop(m %*% A), c(t(matrix(A, 2))), c(A[1:2], 1, B[4:6]), rep(rowSums(matrix(A, 3)), 2),
     solve(diag(6) + tcrossprod(A), B), replace(A, c(5, 2), B[1]), dnorm(A, B, 2, log = TRUE),
     if (sum(A) > 0.05) B else cos(B), A * max(B) / 2, A + sum(B[B > 0.05]) / 4

@@ -19,13 +19,16 @@ test_that("replicates draw from their distributions, independently and repeatabl
   expect_identical(gpu_replicate(20000, draw()), found)
   expect_false(identical(gpu_replicate(20000, draw()), found))
   uniforms <- cbind(
-    punif(found[1L, ], 1, 3), pnorm(found[2L, ], 1, 2), pnorm(found[3L, ], 1, 2), plnorm(found[4L, ]),
+    punif(found[1L, ], 1, 3), pnorm(found[2L, ], 1, 2), pnorm(found[3L, ], 1, 2),
+    plnorm(found[4L, ]),
     pexp(found[5L, ], 2), pgamma(found[6L, ], 2, 3), pchisq(found[7L, ], 3), pt(found[8L, ], 4),
     pbeta(found[9L, ], 2, 3), found[13L, ]
   )
   expect_gt(min(base::apply(uniforms, 2L, function(u) ks.test(u, "punif")$p.value)), 1e-4)
   expect_counts(tabulate(pmin(found[10L, ], 8) + 1, 9), c(dpois(0:7, 3), 1 - ppois(7, 3)))
-  expect_counts(tabulate(pmin(found[11L, ], 7) + 1, 8), c(dbinom(0:6, 10, 0.3), 1 - pbinom(6, 10, 0.3)))
+  expect_counts(
+    tabulate(pmin(found[11L, ], 7) + 1, 8), c(dbinom(0:6, 10, 0.3), 1 - pbinom(6, 10, 0.3))
+  )
   expect_counts(tabulate(found[12L, ], 6), rep(1 / 6, 6))
   neighbours <- cor(cbind(uniforms[-1L, ], uniforms[-20000L, ]))
   expect_lt(max(abs(neighbours[upper.tri(neighbours)])), 4.5 / sqrt(20000))
@@ -48,7 +51,9 @@ test_that("permutations and bootstraps are mapped", {
   expect_type(orders, "integer")
   expect_counts(as.vector(table(colSums(orders * c(100, 10, 1)))), rep(1 / 6, 6))
   expect_false(any(base::apply(mapped_replicate(500, sample.int(200, 5)), 2L, anyDuplicated) > 0L))
-  expect_equal(mean(mapped_replicate(9000, sample(c(0, 1), 1, prob = c(1, 3)))), 0.75, tolerance = 0.03)
+  expect_equal(
+    mean(mapped_replicate(9000, sample(c(0, 1), 1, prob = c(1, 3)))), 0.75, tolerance = 0.03
+  )
   x <- cbind(1, cars$speed)
   y <- cars$dist
   expect_equal(sd(mapped_replicate(4000, cor(x[, 2], sample(y)))), 1 / 7, tolerance = 0.05)

@@ -8,7 +8,8 @@ test_that("products and linear systems have their derivatives", {
     solve(diag(3) + 1, x), chol(crossprod(x)), chol(x + diag(3)), chol2inv(x), backsolve(x, w),
     backsolve(x, x[, 1], transpose = TRUE), forwardsolve(x, w), backsolve(x, w, k = 2),
     forwardsolve(x, x, transpose = TRUE), determinant(x)$modulus, det(x) / 30, det(x[3:1, ]) / 30,
-    determinant(x, FALSE)$modulus / 30, mahalanobis(t(w), x[1, ], crossprod(x)), cov2cor(crossprod(x))
+    determinant(x, FALSE)$modulus / 30, mahalanobis(t(w), x[1, ], crossprod(x)),
+    cov2cor(crossprod(x))
   ), x)
 })
 
@@ -28,7 +29,9 @@ test_that("products with constant sparse matrices have their derivatives", {
   set.seed(3)
   s <- random_sparse(6, 4, 0.5)
   x <- matrix(rnorm(8), 4)
-  expect_gradients(expression(as.vector(s %*% x), as.vector(s %*% x[, 1]), as.vector(t(x) %*% Matrix::t(s))), x)
+  expect_gradients(
+    expression(as.vector(s %*% x), as.vector(s %*% x[, 1]), as.vector(t(x) %*% Matrix::t(s))), x
+  )
   f <- function(x, s) sum(sin(crossprod(s, s %*% x)))
   expect_equal(gpu_gradient(f)(x, as_gpu(s)), gpu_gradient(f)(x, as.matrix(s)))
 })

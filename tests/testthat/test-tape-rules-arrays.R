@@ -2,25 +2,24 @@ test_that("indexing, reshaping and joining have their derivatives", {
   set.seed(1)
   x <- matrix(rnorm(12), 3, dimnames = list(letters[1:3], NULL))
   expect_gradients(expression(
-    x[5], x[[7]], x[2, 3], x["b", ], x[, 2:3], x[-1, -4], x[c(1, 1, 9, 2)], x[12:2], x[seq(1, 12, 5)],
+    x[5], x[[7]], x[2, 3], x["b", ], x[, 2:3], x[-1, -4], x[c(1, 1, 9, 2)], x[12:2],
+    x[seq(1, 12, 5)],
     x[c(3, 1), c(4, 4, 1)], x[x > 0], x[cbind(1:3, c(2, 2, 4))], x[which.max(x)], t(x), rev(x),
     aperm(array(x, c(2, 3, 2)), c(3, 1, 2)), rep(x[1:3], each = 2, times = 2), rep_len(x, 17),
-    rep_len(x, 5), matrix(x, 4, byrow = TRUE), diag(x), diag(x[, 1]), c(1, x, 2), cbind(1, x, x[, 1]),
+    rep_len(x, 5), matrix(x, 4, byrow = TRUE), diag(x), diag(x[, 1]), c(1, x, 2),
+    cbind(1, x, x[, 1]),
     rbind(x, 0), outer(x[1, ], x[, 1]), outer(x[1, ], 1:2, "-"), sweep(x, 2, x[1, ], "*"),
     kronecker(x[1:2, 1:2], x[, 3]), head(x, 2), as.vector(x), as.numeric(x), as.matrix(x[, 1]),
     unlist(list(1, list(x[1], x[2:3]))), sapply(1:3, function(k) sum(x[k, ]^2)), x[lower.tri(x)],
-    vapply(c(u = 1, v = 2), function(k) x[k, 1:2], c(0, 0)), vapply(c("a", "c"), function(k) x[k, 1], 0),
+    vapply(c(u = 1, v = 2), function(k) x[k, 1:2], c(0, 0)),
+    vapply(c("a", "c"), function(k) x[k, 1], 0),
     diff(x[1, ]), toeplitz(x[1, ]), Reduce(`+`, as.list(x)), c(x[c(1, NA, 20)], 1)[-(2:3)]
   ), x)
 })
 
 test_that("assignment has its derivatives, also into plain data", {
   set.seed(2)
-  changed <- function(start, change) bquote({
-    m <- .(start)
-    .(change)
-    m
-  })
+  changed <- function(start, change) call("{", call("<-", quote(m), start), change, quote(m))
   changes <- expression(
     m[2] <- x[1]^2, m[[3]] <- x[2], m[, 2] <- x[1:3], m[2:3, 1:2] <- x[4], m[c(1, 5, 1)] <- x[1:3],
     m[x > 0] <- x[x > 0]^2, m[x > 0] <- 0.5 * x[1], diag(m) <- exp(x[1:3]),

@@ -54,7 +54,8 @@ test_that("distribution and quantile functions have their derivatives, in each t
     }
   }
   expect_gradients(expression(
-    beta(x[1], x[2]), lbeta(x[1], x[2]), suppressWarnings(choose(4 * x, 2.2)), lchoose(4 * x, 2), besselK(x, 1.5),
+    beta(x[1], x[2]), lbeta(x[1], x[2]), suppressWarnings(choose(4 * x, 2.2)), lchoose(4 * x, 2),
+    besselK(x, 1.5),
     besselK(x, 0.3, TRUE), pnorm(c(-Inf, 0, Inf), x[1], x[2]), pweibull(c(0, 1), x[1], x[2]),
     pnorm(-40 * x, log.p = TRUE) / 1000
   ), c(1.3, 1.7, 0.8))
