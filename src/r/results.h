@@ -15,7 +15,7 @@ void require_size_limit(const Node& node);
 
 // These may raise an R error.
 void copy_shape(SEXP from, SEXP to);
-SEXP set_attributes(SEXP x, SEXP named_list);
+SEXP set_attributes(SEXP x, SEXP attributes);
 template <class Extents = std::initializer_list<Length>>
 SEXP new_dim(const Extents& extents) {
   SEXP dim = Rf_allocVector(INTSXP, static_cast<R_xlen_t>(extents.size()));

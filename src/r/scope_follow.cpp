@@ -14,6 +14,7 @@
 #include "r/scope.h"
 #include "r/scope_code.h"
 #include "r/scope_sight.h"
+#include "r/scope_tape.h"
 #include "r/scope_vectors.h"
 
 namespace cuarray::r {
@@ -283,13 +284,7 @@ SEXP follow(SEXP code, SEXP env) {
   const Form form = Rf_isPrimitive(function) != FALSE ? form_of(function) : nullptr;
   SEXP value = nullptr;
   if (TYPEOF(function) == CLOSXP) {
-    static SEXP vapply = base_function("vapply");
-    const bool has_stand_in = tape::is_open() && TYPEOF(head) == SYMSXP &&
-                              ((function == vapply && head == Rf_install("vapply")) ||
-                               author_of(closure_scope(function)) == Author::cuarray);
-    value = follow_closure(
-        code, PROTECT(has_stand_in ? ask_r("stand_in_for", Rf_list2(function, head)) : function),
-        env);
+    value = follow_closure(code, PROTECT(closure_for_tape(function, head)), env);
     UNPROTECT(1);
   } else if (form != nullptr && (CDR(code) != R_NilValue || form == follow_primitive)) {
     value = form(code, function, env);

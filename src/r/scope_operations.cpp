@@ -1,6 +1,5 @@
 // Where followed code meets the device: primitives, and R's own closures.
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include <Rversion.h>
@@ -8,13 +7,13 @@
 #include "core/tape/tape.h"
 #include "r/altrep.h"
 #include "r/bindings.h"
-#include "r/classes.h"
 #include "r/operands.h"
 #include "r/scope.h"
 #include "r/scope_code.h"
 #include "r/scope_follow.h"
 #include "r/scope_sight.h"
 #include "r/scope_sites.h"
+#include "r/scope_tape.h"
 #include "r/scope_vectors.h"
 
 namespace cuarray::r {
@@ -266,25 +265,10 @@ SEXP follow_routine(SEXP call, SEXP primitive, SEXP values, SEXP all, SEXP env) 
                                       : follow_next_method(call, primitive, values, env);
 }
 
-// On the tape, arrays stand for plain numbers, and code must not tell them apart. This changes the
-// first of a primitive's values to that end, and gives the result if that is the value itself.
-SEXP prepare_for_tape(SEXP name, SEXP values) {
-  static const std::array kObservers{
-      R_ClassSymbol,           Rf_install("oldClass"),   Rf_install(".class2"),
-      Rf_install("is.object"), Rf_install("attributes"), Rf_install("attr")};
-  static SEXP unclass = Rf_install("unclass");
-  SEXP x = VECTOR_ELT(values, 0);
-  if (!is_operand(x)) {
-    return nullptr;
-  }
-  // R's own `[[` would take a recorded subscript off the tape.
-  if (name == R_Bracket2Symbol && is_recorded(VECTOR_ELT(values, XLENGTH(values) - 1))) {
-    SET_VECTOR_ELT(values, 0, ask_r("as_gpu", Rf_list1(x)));
-  } else if (has_array_class(x) && std::count(kObservers.begin(), kObservers.end(), name) > 0) {
-    SET_VECTOR_ELT(values, 0, Rf_eval(PROTECT(Rf_lang2(unclass, x)), R_BaseEnv));
-    UNPROTECT(1);
-  }
-  return name == unclass && has_array_class(x) ? x : nullptr;
+bool is_in_force(const Interception& row) {
+  return row.trigger == Interception::draw
+             ? tape::draws_for_slices()
+             : row.trigger != Interception::on_tape || tape::is_open();
 }
 
 }  // namespace
@@ -299,11 +283,9 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
   const int count = evaluate_arguments(call, primitive, name, env, values);
   const bool is_foreign = is_foreign_interface(primitive);
   const bool is_complete = count == XLENGTH(values) && count > 0;
-  if (tape::is_open() && is_complete) {
-    if (SEXP same = prepare_for_tape(name, values)) {
-      UNPROTECT(1);
-      return same;
-    }
+  if (SEXP same = is_complete ? prepare_for_tape(name, values) : nullptr) {
+    UNPROTECT(1);
+    return same;
   }
   SEXP all = PROTECT(is_complete ? spliced(call, values) : R_NilValue);
   const bool is_dispatched = !is_complete || has_method(name, all, env);
@@ -345,8 +327,7 @@ SEXP follow_primitive(SEXP call, SEXP primitive, SEXP env) {
 
 SEXP intercept_closure(SEXP body, SEXP frame) {
   const Interception* row = interception_of(body);
-  if (row == nullptr || (row->trigger == Interception::draw && !tape::draws_for_slices()) ||
-      (row->trigger == Interception::on_tape && !tape::is_open())) {
+  if (row == nullptr || !is_in_force(*row)) {
     return nullptr;
   }
   static SEXP all_dots = kept(Rf_lang2(base_function("list"), R_DotsSymbol));
@@ -381,7 +362,7 @@ SEXP intercept_closure(SEXP body, SEXP frame) {
     sight = std::max(sight, look_at(VECTOR_ELT(row->operands, k)));
   }
   const bool is_wanted = sight == Sight::large || row->trigger == Interception::draw ||
- (row->trigger == Interception::fit && scope().moves_all_fits);
+                         (row->trigger == Interception::fit && scope().moves_all_fits);
   if (!is_wanted && row->trigger != Interception::seed) {
     return nullptr;
   }

@@ -11,6 +11,14 @@ NodePtr Mapped::spread(std::size_t k) const {
   return varies[k] ? in[k] : view(in[k], 0, {{slices, 0}, {in[k]->length, 1}});
 }
 
+Nodes Mapped::all_spread() const {
+  Nodes all;
+  for (std::size_t k = 0; k < in.size(); ++k) {
+    all.push_back(spread(k));
+  }
+  return all;
+}
+
 void Mapped::require(const NodePtr& mask) const {
   const Length width = mask->length / slices;
   const NodePtr all =
@@ -73,35 +81,36 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   std::reverse(lines_.begin(), lines_.end());
 }
 
+void Replay::Slots::fetch(const std::vector<Operand>& operands, Nodes& in,
+                          std::vector<bool>& in_varies) {
+  in.clear();
+  in_varies.clear();
+  for (const Operand& operand : operands) {
+    in.push_back(operand.slot < 0 ? operand.constant : values[operand.slot]);
+    in_varies.push_back(operand.slot >= 0 && varies[operand.slot]);
+  }
+  for (const Operand& operand : operands) {
+    if (operand.is_last_use) {
+      values[operand.slot].reset();
+    }
+  }
+}
+
 std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices) const {
-  Nodes slots(slots_);
-  std::vector<bool> slot_varies(slots_);
+  constexpr int kLinesPerPoll = 256;
+  Slots slots{Nodes(slots_), std::vector<bool>(slots_)};
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    slots.at(input_slots_.at(k)) = inputs[k];
-    slot_varies[input_slots_[k]] = slices > 0;
+    slots.values.at(input_slots_.at(k)) = inputs[k];
+    slots.varies[input_slots_[k]] = slices > 0;
   }
   NodePtr valid = constant(DType::logical, 1, slices);
   Nodes in;
   Mapped step{slices, in, {}, valid};
-  const auto fetch = [&](const std::vector<Operand>& operands) {
-    in.clear();
-    step.varies.clear();
-    for (const Operand& operand : operands) {
-      in.push_back(operand.slot < 0 ? operand.constant : slots[operand.slot]);
-      step.varies.push_back(operand.slot >= 0 && slot_varies[operand.slot]);
-    }
-    for (const Operand& operand : operands) {
-      if (operand.is_last_use) {
-        slots[operand.slot].reset();
-      }
-    }
-  };
   for (const Line& line : lines_) {
-    constexpr int kLinesPerPoll = 256;
     if ((&line - lines_.data() + 1) % kLinesPerPoll == 0) {
       poll_();
     }
-    fetch(line.operands);
+    slots.fetch(line.operands, in, step.varies);
     const bool varies = std::count(step.varies.begin(), step.varies.end(), true) > 0;
     if (varies && !line.rule.mapped) {
       return std::nullopt;
@@ -110,17 +119,15 @@ std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices) const {
     if (!out || out->length != line.length * (varies ? slices : 1)) {
       return std::nullopt;
     }
-    slots[line.slot] = line.is_used ? std::move(out) : nullptr;
-    slot_varies[line.slot] = varies;
+    slots.values[line.slot] = line.is_used ? std::move(out) : nullptr;
+    slots.varies[line.slot] = varies;
   }
-  fetch(outputs_);
-  Nodes results;
-  for (std::size_t k = 0; k < in.size(); ++k) {
-    results.push_back(slices > 0 ? step.spread(k) : in[k]);
+  slots.fetch(outputs_, in, step.varies);
+  if (slices == 0) {
+    return in;
   }
-  if (slices > 0) {
-    results.push_back(valid);
-  }
+  Nodes results = step.all_spread();
+  results.push_back(valid);
   return results;
 }
 

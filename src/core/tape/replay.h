@@ -38,6 +38,14 @@ class Replay {
     bool is_used;
   };
 
+  struct Slots {
+    // Hands over the operands, and lets go of each at its last use.
+    void fetch(const std::vector<Operand>& operands, Nodes& in, std::vector<bool>& in_varies);
+
+    Nodes values;
+    std::vector<bool> varies;
+  };
+
   std::vector<Line> lines_;
   std::vector<int> input_slots_;
   std::vector<Operand> outputs_;

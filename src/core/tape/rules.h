@@ -34,7 +34,7 @@ NodePtr record_group_sums(const NodePtr& x, const Groups& groups, bool skip_miss
 NodePtr sum_at(const NodePtr& values, const NodePtr& positions, Length length);
 
 NodePtr record_nonzero(const NodePtr& mask);
-NodePtr record_order(const NodePtr& x, SortRule rule, const NodePtr& ties);
+NodePtr record_order(const NodePtr& x, SortRule order, const NodePtr& ties);
 NodePtr record_sorted(const NodePtr& x);
 NodePtr record_search(const NodePtr& x, const NodePtr& table, bool count_equal);
 

@@ -224,13 +224,7 @@ NodePtr record_stack(const Nodes& pieces, Length columns) {
       top += rows;
     }
   };
-  rule.mapped = [columns](const Mapped& step) {
-    Nodes all;
-    for (std::size_t k = 0; k < step.in.size(); ++k) {
-      all.push_back(step.spread(k));
-    }
-    return stack(all, columns);
-  };
+  rule.mapped = [columns](const Mapped& step) { return stack(step.all_spread(), columns); };
   return record(std::move(rule), pieces);
 }
 

@@ -29,7 +29,9 @@ struct Mapped {
   // Whether each slice has kept to the record so far.
   NodePtr& valid;
 
+  // An input with a row for each slice, whether or not it varies.
   [[nodiscard]] NodePtr spread(std::size_t k) const;
+  [[nodiscard]] Nodes all_spread() const;
   [[nodiscard]] Length length(std::size_t k) const {
     return in[k]->length / (varies[k] ? slices : 1);
   }

@@ -65,7 +65,7 @@ NodePtr unshared(NodePtr x) {
   return within_fusion_limits(std::move(alias));
 }
 
-NodePtr same_values(Value a, Value b) {
+NodePtr same_values(const Value& a, const Value& b) {
   return ((is_na(a) & is_na(b) & (apply(Op::is_nan, a) == apply(Op::is_nan, b))) | holds(a == b))
       .node;
 }
@@ -118,13 +118,7 @@ NodePtr record(Rule rule, const Nodes& in, NodePtr result) {
 
 NodePtr record_elementwise(std::function<NodePtr(const Nodes&)> forward,
                            std::function<void(Backward&)> adjoint, const Nodes& in) {
-  const auto mapped = [forward](const Mapped& step) {
-    Nodes all;
-    for (std::size_t k = 0; k < step.in.size(); ++k) {
-      all.push_back(step.spread(k));
-    }
-    return forward(all);
-  };
+  const auto mapped = [forward](const Mapped& step) { return forward(step.all_spread()); };
   return record({std::move(forward), std::move(adjoint), mapped}, in);
 }
 
