@@ -65,11 +65,11 @@ subset_array <- function(x, subscripts, drop) {
   picks <- array_picks(subscripts, x)
   extents <- dim(x)
   labels <- dimnames(x)
-  for (k in seq_along(picks)) {
-    extents[[k]] <- as.integer(picks[[k]][[1L]])
-    if (!is.null(labels)) {
-      labels[k] <- list(picked_labels(picks[[k]], labels[[k]]))
-    }
+  extents[] <- as.integer(vapply(picks, function(pick) as.double(pick[[1L]]), 0))
+  # A label that is dropped is not worth a download of its position.
+  is_shown <- !drop | extents != 1L | all(extents == 1L)
+  for (k in seq_along(labels)) {
+    labels[k] <- list(if (is_shown[[k]]) picked_labels(picks[[k]], labels[[k]]))
   }
   attributes <- if (drop && any(extents == 1L)) {
     dropped_shape(extents, labels)

@@ -7,8 +7,9 @@
 #'
 #' The function must be pure, as [gpu_jit()] explains, and give numbers of the same length each
 #' time. Any other runs in R, once for each slice and in order, and [gpu_profile()] says why. So
-#' does one whose slices nearly all take different branches. An `if` whose branches only do
-#' arithmetic and assign variables does not count as one. An error names the first slice that fails.
+#' does one with thousands of steps and fewer than 300 slices, or whose slices nearly all take
+#' different branches. An `if` that only does arithmetic and assigns variables is not a branch in
+#' this sense. An error names the first slice that fails.
 #'
 #' In `gpu_replicate()`, [sample()], `sample.int()`, [runif()], [rnorm()], `rlnorm()`, `rexp()`,
 #' `rgamma()`, `rchisq()`, `rt()`, `rbeta()`, `rpois()` and `rbinom()` draw on the GPU.
@@ -46,8 +47,9 @@ gpu_sapply <- function(X, FUN, ...) {
 gpu_replicate <- function(n, expr) {
   count <- check_sizes(n, "n", 1L)
   one <- eval.parent(substitute(function(...) expr))
+  # A caller's argument that draws must do so once, and not for each replicate.
+  found <- dependencies_of(one, names(draw_methods()), promises = "force")["reason"]
   seed <- random_state()
-  found <- list(reason = dependencies_of(one, also = names(draw_methods()))$reason)
   if (is.null(found$reason) && count > 0) {
     found <- mapped_replicates(one, count)
   }
@@ -95,7 +97,14 @@ mapped_elements <- function(X, FUN, arguments) {
 
 # map_slices() for a function of a slice and some other `arguments`.
 map_function <- function(FUN, arguments, count, slices, form) {
-  uses <- dependencies_of(list(FUN, arguments))
+  run_in_r <- function(id) call_with(FUN, c(list(as_host(reshaped(slices(id), form))), arguments))
+  inspect <- function(promises) dependencies_of(list(FUN, arguments), promises = promises)
+  uses <- inspect("judge")
+  # The first slice evaluates the caller's arguments, after which their code no longer matters.
+  if (!is.null(uses$reason) && is.null(inspect("ignore")$reason)) {
+    run_in_r(1L)
+    uses <- inspect("judge")
+  }
   if (!is.null(uses$reason)) {
     return(uses["reason"])
   }
@@ -104,9 +113,7 @@ map_function <- function(FUN, arguments, count, slices, form) {
     any(unlist(uses$strings) %in% unlist(form[c("names", "dimnames")]))
   run <- function(x) call_followed(FUN, c(list(x), arguments))
   found <- map_slices(count, slices, run, form, needs_labels)
-  raise_slice_error(found$failed, function(id) {
-    call_with(FUN, c(list(as_host(reshaped(slices(id), form))), arguments))
-  })
+  raise_slice_error(found$failed, run_in_r)
   found
 }
 

@@ -188,9 +188,10 @@ check_objective <- function(value) {
 # R's own code deals with matrices that are not finite. An optimiser may well try such a point.
 undefined_derivatives <- function(value, inputs) {
   if (is.finite(as_host(value))) {
+    leaving <- ", where a value that depends on the argument leaves the GPU; see ?gpu_gradient"
     stop_cuarray(
-      "gradient", "cannot differentiate through ", state$escape %or% "so many steps",
-      ", where a value that depends on the argument leaves the GPU; see ?gpu_gradient"
+      "gradient", "cannot differentiate through ",
+      if (is.null(state$escape)) "more than two million steps" else paste0(state$escape, leaving)
     )
   }
   size <- sum(lengths(inputs))

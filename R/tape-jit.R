@@ -91,12 +91,15 @@ pure_outcome <- function(code) {
   seed <- random_state()
   heard <- function(condition) list(reason = "it gives a warning or a message")
   failed <- function(error) if (is_time_limit(error)) stop(error) else list(error = error)
-  outcome <- tryCatch(list(value = code), warning = heard, message = heard, error = failed)
+  outcome <- tryCatch(
+    list(value = code), cuarray_spoilt = identity, warning = heard, message = heard, error = failed
+  )
   if (!identical(seed, random_state())) {
     restore_random_state(seed)
     list(reason = "it draws from R's own generator")
   } else if (.Call(C_is_spoilt)) {
-    list(reason = paste("its values leave the GPU in", state$escape %or% "a very long run"))
+    leaving <- if (!is.null(state$escape)) paste("its values leave the GPU in", state$escape)
+    list(reason = leaving %or% "it has too many steps to be worth recording")
   } else {
     outcome
   }

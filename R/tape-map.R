@@ -4,8 +4,11 @@
 # The most memory that the slices in one piece may keep alive.
 piece_bytes <- 2^31
 
-# Recording takes about as long as R does for this many slices.
+# Recording takes about as long as R does for this many slices; and for this many if its steps are
+# on single numbers, as those of a long run are likely to be.
 slices_per_path <- 20
+slices_per_long_path <- 300
+steps_of_long_path <- 5000
 
 # `slices(ids)` gives the inputs of some slices, a row for each, and `run(x)` calls the function on
 # one, which it is given with the attributes `form`. The result has the `values`, a row for each
@@ -23,7 +26,9 @@ map_slices <- function(count, slices, run, form = NULL, needs_labels = TRUE) {
     if (is_hopeless) {
       return(list(reason = "its slices take too many different branches"))
     }
-    path <- slice_path(slices(left[[1L]]), run, form, needs_labels)
+    most_steps <- if (count < slices_per_long_path * paths) steps_of_long_path else Inf
+    record <- function(input) recorded_slice(input, run, most_steps)
+    path <- slice_path(slices(left[[1L]]), record, form, needs_labels)
     if (is.null(path$replay)) {
       failed <- if (!is.null(path$error)) left[[1L]]
       return(list(reason = path$reason %or% "it fails on arrays", failed = failed))
@@ -52,23 +57,23 @@ with_rows <- function(values, ids, found) {
 
 # Labels are on the host, so a record holds only for the same ones. They are left out where neither
 # the code nor its result has any use for them.
-slice_path <- function(input, run, form, needs_labels) {
-  path <- recorded_slice(reshaped(input, form), run)
+slice_path <- function(input, record, form, needs_labels) {
+  path <- record(reshaped(input, form))
   labels <- c("names", "dimnames")
   if (!needs_labels && any(labels %in% names(form)) && all(lengths(path$form[labels]) == 0L)) {
-    path <- recorded_slice(reshaped(input, form[!names(form) %in% labels]), run)
+    path <- record(reshaped(input, form[!names(form) %in% labels]))
   }
   path
 }
 
-recorded_slice <- function(input, run) {
-  with_section(FALSE, {
+recorded_slice <- function(input, run, most_steps) {
+  with_section(FALSE, most_steps = most_steps, {
     state$is_map <- TRUE
     outcome <- pure_outcome(run(.Call(C_tape_input, input)))
     value <- outcome$value
     if (!"value" %in% names(outcome)) {
       outcome
-    } else if (!is_operand(value) || length(value) == 0L || !has_bare_parts(value)) {
+    } else if (!is_operand(value) || length(value) == 0L) {
       list(reason = "its result is not a vector of numbers")
     } else {
       list(

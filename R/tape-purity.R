@@ -32,10 +32,12 @@ inert_classes <- c("data.frame", "tbl_df", "tbl", "factor", "ordered", "table", 
 
 # For the functions and data in `values`: the `reason` why they are not pure, or NULL; the variables
 # that they read, as src/r/tape_key.cpp takes them; what those were; the functions that they call;
-# their strings; and the length of the `longest` data.
-# Calls of the functions named `also` are allowed.
-dependencies_of <- function(values, also = character()) {
-  job <- list2env(list(also = also, entered = list(), watched = list(), kept = list(values)))
+# their strings; and the length of the `longest` data. Calls of the functions named `also` are
+# allowed. One may "judge" `promises` for data by their code, or "force" or "ignore" them.
+dependencies_of <- function(values, also = character(), promises = "judge") {
+  job <- list2env(list(
+    also = also, promises = promises, entered = list(), watched = list(), kept = list(values)
+  ))
   reason <- tryCatch(inspect_value(values, job), cuarray_impure = conditionMessage)
   list(
     reason = if (is.character(reason)) reason, watched = job$watched, kept = job$kept,
@@ -45,8 +47,8 @@ dependencies_of <- function(values, also = character()) {
 
 refuse_impure <- function(...) stop(errorCondition(paste0(...), class = "cuarray_impure"))
 
-exported_value <- function(code) {
-  tryCatch(eval(code, baseenv()), error = function(error) {
+outside_value <- function(code, scope) {
+  tryCatch(eval(code, scope), error = function(error) {
     refuse_impure("`", deparse1(code), "` is absent")
   })
 }
@@ -76,7 +78,11 @@ inspect_value <- function(x, job) {
     if (job$parts > 1e4) {
       refuse_impure("it uses lists of more than 10,000 elements")
     }
-    lapply(unclass(x), inspect_value, job)
+    x <- unclass(x)
+    is_number <- vapply(x, is.double, NA) | vapply(x, is.integer, NA)
+    is_bare <- is_number & !vapply(x, is.object, NA)
+    job$longest <- max(job$longest, lengths(x[is_bare]), 0)
+    lapply(x[!is_bare], inspect_value, job)
   }
   NULL
 }
@@ -118,6 +124,9 @@ inspect_closure <- function(f, name, job) {
 inspect_variable <- function(symbol, scope, is_called, job) {
   variable <- list(symbol, scope, is_called)
   found <- .Call(C_peek_variable, symbol, scope, is_called)
+  if (length(found) == 2L && !is_called && job$promises != "judge") {
+    found <- list(if (job$promises == "force") outside_value(symbol, scope))
+  }
   is_new <- !any(vapply(job$watched, identical, NA, variable))
   if (is_new) {
     job$watched <- c(job$watched, list(variable))
@@ -158,7 +167,7 @@ inspect_code <- function(code, bound, scope, job) {
     inspect <- switch(
       head,
       "<-" = , "=" = inspect_assignment, "function" = inspect_definition,
-      "::" = , ":::" = function(...) inspect_value(exported_value(code), job) %or% bound,
+      "::" = , ":::" = function(...) inspect_value(outside_value(code, scope), job) %or% bound,
       inspect_call
     )
     bound <- inspect(code, bound, scope, job)
@@ -219,7 +228,7 @@ inspect_call <- function(code, bound, scope, job) {
 # The name of a known function, or "".
 inspect_callee <- function(head, bound, scope, job) {
   known <- if (is_call_to(head, c("::", ":::"))) {
-    inspect_function(exported_value(head), as.character(head[[3L]]), job)
+    inspect_function(outside_value(head, scope), as.character(head[[3L]]), job)
   } else if (!is.name(head) && !is.character(head)) {
     inspect_code(head, bound, scope, job)[0L]
   } else if (!isTRUE(bound[as.character(head)])) {

@@ -3,10 +3,10 @@
 is_recorded <- function(x) .Call(C_is_recorded, x)
 
 # Evaluates `code` with a section of the tape open.
-with_section <- function(differentiates, code) {
-  settings <- c("escape", "is_operating", "is_map", "home", "run_frame")
+with_section <- function(differentiates, code, most_steps = Inf) {
+  settings <- c("escape", "is_operating", "is_map", "gives_up", "home", "run_frame")
   outer <- mget(settings, state, ifnotfound = list(NULL))
-  .Call(C_open_section, differentiates)
+  .Call(C_open_section, differentiates, most_steps)
   on.exit({
     .Call(C_close_section)
     # What spoilt this section may have spoilt the one around it.
@@ -14,11 +14,17 @@ with_section <- function(differentiates, code) {
     list2env(outer, state)
   })
   state$escape <- state$is_operating <- state$is_map <- NULL
+  state$gives_up <- !differentiates
   code
 }
 
-# The engine calls this when a recorded number goes where the tape cannot follow.
-note_escape <- function() state$escape <- state$escape %or% escaping_call()
+# The engine calls this when it spoils a section. A run that R can repeat then ends at once.
+note_escape <- function(is_too_long) {
+  state$escape <- state$escape %or% if (!is_too_long) escaping_call()
+  if (state$gives_up && .Call(C_is_spoilt)) {
+    signalCondition(structure(list(), class = c("cuarray_spoilt", "condition")))
+  }
+}
 
 # The innermost call out of the recorded function's own code. A primitive's leaves no trace.
 escaping_call <- function() {

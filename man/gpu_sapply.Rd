@@ -32,8 +32,9 @@ that fit in memory.
 \details{
 The function must be pure, as \code{\link[=gpu_jit]{gpu_jit()}} explains, and give numbers of the same length each
 time. Any other runs in R, once for each slice and in order, and \code{\link[=gpu_profile]{gpu_profile()}} says why. So
-does one whose slices nearly all take different branches. An \code{if} whose branches only do
-arithmetic and assign variables does not count as one. An error names the first slice that fails.
+does one with thousands of steps and fewer than 300 slices, or whose slices nearly all take
+different branches. An \code{if} that only does arithmetic and assigns variables is not a branch in
+this sense. An error names the first slice that fails.
 
 In \code{gpu_replicate()}, \code{\link[=sample]{sample()}}, \code{sample.int()}, \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}}, \code{rlnorm()}, \code{rexp()},
 \code{rgamma()}, \code{rchisq()}, \code{rt()}, \code{rbeta()}, \code{rpois()} and \code{rbinom()} draw on the GPU.

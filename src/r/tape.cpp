@@ -25,13 +25,13 @@ CUARRAY_EXPORT_PLAIN(is_recorded);
 bool is_recording() { return tape::is_open(); }
 CUARRAY_EXPORT_PLAIN(is_recording);
 
-void open_section(bool differentiates) {
-  tape::set_escape_observer([] {
+void open_section(bool differentiates, double most_steps) {
+  tape::set_escape_observer([](bool is_too_long) {
     if (is_r_thread()) {
-      call_package("note_escape");
+      call_package("note_escape", Rf_ScalarLogical(static_cast<int>(is_too_long)));
     }
   });
-  tape::open_section(differentiates);
+  tape::open_section(differentiates, most_steps);
 }
 CUARRAY_EXPORT(open_section);
 

@@ -97,7 +97,7 @@ test_that("branches and loops on values are mapped", {
     }
     c(best, path)
   }
-  expect_mapped(walk, x, 2L)
+  expect_mapped(walk, matrix(rnorm(300 * 400), 300), 2L)
   expect_identical(recordings(apply(as_gpu(t(x[1:40, ])), 1, walk)), 1L)
 })
 
@@ -110,7 +110,11 @@ test_that("what cannot be mapped runs in R, once for each slice and in order", {
     "calls `runif`" = function(r) r[1] + runif(1), "differ in length" = function(r) r[r > 0],
     "not a vector of numbers" = function(r) list(r), "leave the GPU" = function(r) paste(r[1]),
     "cannot be done" = function(r) eigen(outer(r, r) + diag(6), TRUE)$values,
-    "too many" = function(r) sum(seq_len(floor(1000 * abs(r[1]))))
+    "too many steps" = function(r) {
+      for (round in 1:3000) r <- r / 2 + 1
+      r
+    },
+    "too many different" = function(r) sum(seq_len(floor(1000 * abs(r[1]))))
   )
   for (reason in names(reasons)) {
     set.seed(1)
@@ -145,12 +149,12 @@ test_that("a map goes in pieces that fit in memory", {
 
 test_that("gpu_sapply() is sapply()", {
   y <- faithful$eruptions
-  m <- matrix(sin(1:600), 100)
+  m <- matrix(sin(1:600), 100, dimnames = list(paste0("row", 1:100), NULL))
   for (X in list(1:100, setNames(as.double(1:100), paste0("k", 1:100)), 7L)) {
     for (f in list(
       function(k) sum(dt(y, k, log = TRUE)), function(k) c(a = k, b = k^2), function(k) c(z = k),
       function(k) mean(m[k, ]), function(k) y[k] - y[k + 1], function(k) diag(2) * k,
-      function(k) y[[k]], sqrt
+      function(k) y[[k]], function(k) scale(m[k, ]), sqrt
     )) {
       expect_identical(host_reasons(found <- gpu_sapply(X, f)), character())
       expect_equal(found, sapply(X, f))

@@ -99,3 +99,18 @@ test_that("replicates have replicate()'s shape, and R's stream where they cannot
     expect_identical(found, eval(call("replicate", 50, code)))
   }
 })
+
+test_that("a caller's argument is drawn once", {
+  totals <- function(x) gpu_replicate(50, sum(x) + 0 * runif(1))
+  set.seed(6)
+  found <- totals(rnorm(3))
+  set.seed(6)
+  expect_equal(found, rep(sum(rnorm(3)), 50))
+  weigh <- function(x, w, unused) apply(x, 1, function(r) if (r[1] > 9) unused else sum(r * w))
+  set.seed(6)
+  found <- weigh(as_gpu(diag(3)), rnorm(3), 0)
+  expect_true(is_gpu(found))
+  set.seed(6)
+  expect_equal(as_host(found), rnorm(3))
+  expect_identical(as_host(weigh(as_gpu(diag(3)), 1:3, stop("never"))), c(1, 2, 3))
+})

@@ -20,6 +20,7 @@ constexpr std::size_t kMostSections = 16;
 
 struct Section {
   int first_step;
+  double most_steps;
   bool keeps_values;
   std::vector<int> input_steps;
   NodePtr slice_number;
@@ -31,7 +32,7 @@ struct Tape {
   std::vector<Section> sections;
   std::uint32_t number = 0;
   unsigned spoilt = 0;
-  void (*observer)() = nullptr;
+  void (*observer)(bool is_too_long) = nullptr;
 };
 
 Tape& tape() {
@@ -43,12 +44,12 @@ unsigned all_sections() { return (1U << tape().sections.size()) - 1; }
 
 void resume_if_of_use() { live_recording = tape().spoilt == all_sections() ? 0 : tape().number; }
 
-void spoil(unsigned sections) {
+void spoil(unsigned sections, bool is_too_long) {
   if ((sections & ~tape().spoilt) != 0) {
     tape().spoilt |= sections;
     resume_if_of_use();
     if (tape().observer != nullptr) {
-      tape().observer();
+      tape().observer(is_too_long);
     }
   }
 }
@@ -94,7 +95,9 @@ NodePtr record(Rule rule, const Nodes& in) {
 NodePtr record(Rule rule, const Nodes& in, NodePtr result) {
   Tape& all = tape();
   if (all.steps.size() >= kMostSteps) {
-    spoil(all_sections());
+    spoil(all_sections(), true);
+  } else if (step_count() - first_step_of_section() > all.sections.back().most_steps) {
+    spoil(bit_of_section(), true);
   }
   if (live_recording == 0) {
     return result;
@@ -126,7 +129,7 @@ void leave(const NodePtr& x) {
   if (!is_recorded(x)) {
     return;
   }
-  spoil(step_at(x->step).smooth_in);
+  spoil(step_at(x->step).smooth_in, false);
   if (is_recorded(x)) {
     add_guard(x);
     x->recording = 0;
@@ -136,16 +139,16 @@ void leave(const NodePtr& x) {
   }
 }
 
-void set_escape_observer(void (*observer)()) { tape().observer = observer; }
+void set_escape_observer(void (*observer)(bool is_too_long)) { tape().observer = observer; }
 
-void open_section(bool differentiates) {
+void open_section(bool differentiates, double most_steps) {
   Tape& all = tape();
   if (all.sections.size() == kMostSections) {
     throw Error(Fault::gradient, "gradients, maps and replays are nested more than 16 deep");
   }
   all.number += all.sections.empty() ? 1 : 0;
   const bool keeps_values = differentiates || (is_open() && all.sections.back().keeps_values);
-  all.sections.push_back({step_count(), keeps_values, {}, nullptr});
+  all.sections.push_back({step_count(), most_steps, keeps_values, {}, nullptr});
   resume_if_of_use();
 }
 

@@ -44,10 +44,11 @@ auto unrecorded(Work work) {
 // values, which a guard checks. If those vary smoothly with an input, its section is spoilt.
 void leave(const NodePtr& x);
 // It is told each time that a section is spoilt.
-void set_escape_observer(void (*observer)());
+void set_escape_observer(void (*observer)(bool is_too_long));
 
-// Sections nest, as when a gradient is taken inside a map. All else is about the innermost.
-void open_section(bool differentiates);
+// Sections nest, as when a gradient is taken inside a map. All else is about the innermost. One
+// that passes `most_steps` is spoilt.
+void open_section(bool differentiates, double most_steps);
 void close_section();
 bool is_open();
 bool is_spoilt();
