@@ -29,15 +29,12 @@ assignable <- function(x, bracket) {
 
 # vapply() would read each value on the host, so it is shown blanks. This is followed as R's code.
 recorded_vapply <- function() {
-  blank <- function(x) {
-    if (is_array(x)) `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x)) else x
-  }
   filled <- function(model, values) {
     if (is_operand(model) && any(vapply(values, is_array, NA))) {
       cast(do.call(c, lapply(unname(values), reshaped)), typeof(model), attributes(model))
     }
   }
-  parts <- list(blank = blank, filled = filled, checked = base::vapply)
+  parts <- list(blank = blank_like, filled = filled, checked = base::vapply)
   eval(envir = parts, enclos = baseenv(), quote(
     function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) { # nolint: object_name_linter.
       values <- lapply(X, match.fun(FUN), ...)

@@ -74,9 +74,11 @@ with_leaves <- function(x, leaves) {
 }
 
 # The names that unlist() would give, which base R shows on blanks.
-flat_names <- function(x) {
-  blank <- function(leaf) `names<-`(logical(length(leaf)), names(leaf))
-  names(unlist(with_leaves(x, lapply(leaves_of(x), blank))))
+flat_names <- function(x) names(unlist(with_leaves(x, lapply(leaves_of(x), blank_like))))
+
+# A plain value with an array's type and attributes.
+blank_like <- function(x) {
+  if (is_array(x)) `attributes<-`(vector(typeof(x), length(x)), plain_attributes(x)) else x
 }
 
 # A function with f's arguments, which hands those that it is given to `run`.

@@ -11,7 +11,6 @@
 #include "core/tape/tape.h"
 #include "r/host_access.h"
 #include "r/operands.h"
-#include "r/plain_vector.h"
 #include "r/results.h"
 
 namespace cuarray::r {
@@ -88,16 +87,11 @@ CUARRAY_EXPORT(require_storable);
 
 // A plain vector with x's values and its attributes other than the class.
 SEXP to_host(SEXP x, bool for_labels) {
-  // The device computes while R finds the memory.
-  const NodePtr values = ready_for_download(resident(x));
-  const Rcpp::Shield<SEXP> out(new_plain_vector(values->type, values->length));
-  with_r([&] {
+  const auto dress = [x](SEXP out) {
     SHALLOW_DUPLICATE_ATTRIB(out, x);
-    return without_class(out);
-  });
-  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)),
-           for_labels ? Event::labels : Event::download);
-  return out;
+    without_class(out);
+  };
+  return downloaded(resident(x), dress, for_labels ? Event::labels : Event::download);
 }
 CUARRAY_EXPORT(to_host);
 

@@ -32,14 +32,13 @@ void copy_shape(SEXP from, SEXP to) {
   }
 }
 
-SEXP set_attributes(SEXP x, SEXP attributes) {
+void set_attributes(SEXP x, SEXP attributes) {
   SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
   for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
     if (VECTOR_ELT(attributes, k) != R_NilValue) {
       Rf_setAttrib(x, Rf_installTrChar(STRING_ELT(names, k)), VECTOR_ELT(attributes, k));
     }
   }
-  return x;
 }
 
 SEXP new_array(const NodePtr& node, SEXP attributes) {

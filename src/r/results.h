@@ -4,9 +4,11 @@
 #include <algorithm>
 
 #include "core/graph/node.h"
+#include "core/memory/transfer.h"
 #include "r/altrep.h"
 #include "r/bridge.h"
 #include "r/classes.h"
+#include "r/plain_vector.h"
 
 namespace cuarray::r {
 
@@ -15,7 +17,7 @@ void require_size_limit(const Node& node);
 
 // These may raise an R error.
 void copy_shape(SEXP from, SEXP to);
-SEXP set_attributes(SEXP x, SEXP attributes);
+void set_attributes(SEXP x, SEXP attributes);
 template <class Extents = std::initializer_list<Length>>
 SEXP new_dim(const Extents& extents) {
   SEXP dim = Rf_allocVector(INTSXP, static_cast<R_xlen_t>(extents.size()));
@@ -44,6 +46,20 @@ SEXP new_array_with(const NodePtr& node, SetAttributes dress) {
 
 // A gpuArray with the attributes in a named list. Those that are NULL are left out.
 SEXP new_array(const NodePtr& node, SEXP attributes);
+
+// A plain vector of the values, with the attributes that `dress` sets. It may raise an R error.
+template <class SetAttributes>
+SEXP downloaded(const NodePtr& node, SetAttributes dress, Event event = Event::download) {
+  // The device computes while R finds the memory.
+  const NodePtr values = ready_for_download(node);
+  const Rcpp::Shield<SEXP> out(new_plain_vector(values->type, values->length));
+  with_r([&] {
+    dress(out);
+    return R_NilValue;
+  });
+  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)), event);
+  return out;
+}
 
 SEXP plain_scalar(const Scalar& value, DType type);
 

@@ -10,11 +10,9 @@
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
-#include "core/memory/transfer.h"
 #include "core/tape/replay.h"
 #include "r/host_access.h"
 #include "r/operands.h"
-#include "r/plain_vector.h"
 #include "r/results.h"
 
 namespace cuarray::r {
@@ -103,13 +101,6 @@ double peak_elements(SEXP replay) {
 }
 CUARRAY_EXPORT_PLAIN(peak_elements);
 
-SEXP downloaded(const NodePtr& node, SEXP attributes) {
-  const NodePtr values = ready_for_download(node);
-  const Rcpp::Shield<SEXP> out(new_plain_vector(values->type, values->length));
-  download(values, 0, values->length, const_cast<void*>(DATAPTR_RO(out)));
-  return with_r([&] { return set_attributes(out, attributes); });
-}
-
 // The outputs with these `attributes`, or NULL if the record does not hold or has been saved and
 // read back. With no `slices`, the inputs are those of one run.
 SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
@@ -129,7 +120,8 @@ SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
     const auto place = static_cast<R_xlen_t>(k);
     SEXP own = place < XLENGTH(attributes) ? VECTOR_ELT(attributes, place) : R_NilValue;
     const bool is_plain = k < to_host.size() && to_host[k];
-    arrays[place] = is_plain ? downloaded((*found)[k], own) : new_array((*found)[k], own);
+    arrays[place] = is_plain ? downloaded((*found)[k], [own](SEXP x) { set_attributes(x, own); })
+                             : new_array((*found)[k], own);
   }
   return arrays;
 }

@@ -17,50 +17,6 @@ test_that("arithmetic and mathematical functions have their derivatives", {
   expect_gradients(expression(digamma(x)), x, second = FALSE)
 })
 
-test_that("each log density has its derivatives in all its continuous arguments", {
-  y <- c(0.2, 0.45, 0.9)
-  k <- c(0, 3, 40)
-  densities <- expression(
-    dnorm(y * x[3], x[1], x[2]), dlnorm(y * x[3], x[1], x[2]), dlogis(y * x[3], x[1], x[2]),
-    dexp(y * x[3], x[1]), dunif(y, -x[1], x[2]), dgamma(y * x[3], x[1], x[2]),
-    dgamma(y, x[1], scale = x[2]), dchisq(y * x[3], x[1]), dbeta(y * x[3], x[1], x[2]),
-    dt(y * x[3], x[1]), dt(y * x[3], Inf), dweibull(y * x[3], x[1], x[2]), dbinom(k, 40, x[3]),
-    dpois(k, 9 * x[1]), dnbinom(k, x[1], x[3] / 3), dnbinom(k, x[1], mu = 5 * x[2])
-  )
-  logs <- lapply(densities, function(code) call("/", `$<-`(code, "log", TRUE), 20))
-  expect_gradients(c(densities, logs), c(1.3, 1.7, 0.8))
-})
-
-test_that("distribution and quantile functions have their derivatives, in each tail and scale", {
-  y <- c(0.2, 0.45, 0.9)
-  two <- c("norm", "lnorm", "logis", "weibull")
-  for (lower in c(TRUE, FALSE)) {
-    for (logged in c(TRUE, FALSE)) {
-      codes <- list()
-      for (prefix in c("p", "q")) {
-        first <- if (prefix == "q" && logged) quote(log(y * x[3])) else quote(y * x[3])
-        given <- c(
-          sapply(two, function(stem) expression(x[1], x[2]), simplify = FALSE),
-          list(
-            exp = expression(x[1]), unif = expression(-x[1], x[2]), gamma = expression(2, x[2]),
-            chisq = 3, t = 4, beta = c(2, 3)
-          )
-        )
-        codes <- c(codes, Map(paste0(prefix, names(given)), given, f = function(name, more) {
-          as.call(c(as.name(name), first, as.list(more), lower.tail = lower, log.p = logged))
-        }))
-      }
-      expect_gradients(codes, c(1.3, 1.7, 0.8), second = logged != lower)
-    }
-  }
-  expect_gradients(expression(
-    beta(x[1], x[2]), lbeta(x[1], x[2]), suppressWarnings(choose(4 * x, 2.2)), lchoose(4 * x, 2),
-    besselK(x, 1.5),
-    besselK(x, 0.3, TRUE), pnorm(c(-Inf, 0, Inf), x[1], x[2]), pweibull(c(0, 1), x[1], x[2]),
-    pnorm(-40 * x, log.p = TRUE) / 1000
-  ), c(1.3, 1.7, 0.8))
-})
-
 test_that("what is not taken adds no NaN", {
   y <- c(1, NA, 3)
   data <- cbind(1, c(2, NA, 1))

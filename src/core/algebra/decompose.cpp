@@ -55,7 +55,7 @@ Dense reversed_columns(const Dense& a) {
 }
 
 Dense adjoint_of(const Dense& a) {
-  const NodePtr turned = view(a.values, 0, {{a.columns, a.rows}, {a.rows, 1}});
+  const NodePtr turned = transposed(a).values;
   return {is_complex(turned->type) ? operate(Op::conjugate, turned) : turned, a.columns, a.rows};
 }
 

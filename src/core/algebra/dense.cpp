@@ -35,6 +35,14 @@ Dense WorkMatrix::result(Length columns) const {
           columns};
 }
 
+Dense block_of(const Dense& a, Length top, Length left, Length rows, Length columns) {
+  return {view(a.values, top + left * a.rows, {{rows, 1}, {columns, a.rows}}), rows, columns};
+}
+
+Dense transposed(const Dense& a) {
+  return {view(a.values, 0, {{a.columns, a.rows}, {a.rows, 1}}), a.columns, a.rows};
+}
+
 NodePtr diagonal_of(const Dense& a) {
   return view(a.values, 0, {{std::min(a.rows, a.columns), a.rows + 1}});
 }

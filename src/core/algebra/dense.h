@@ -45,6 +45,8 @@ void run_algebra(const WorkMatrix& target, Work work) {
                [&] { work(backend().algebra()); });
 }
 
+Dense block_of(const Dense& a, Length top, Length left, Length rows, Length columns);
+Dense transposed(const Dense& a);
 NodePtr diagonal_of(const Dense& a);
 // Each element's modulus, as a double.
 NodePtr moduli(const NodePtr& x);

@@ -98,10 +98,6 @@ class LuFactors {
   int zero_pivot_ = 0;
 };
 
-NodePtr top_left(const Dense& a, Length rows, Length columns) {
-  return view(a.values, 0, {{rows, 1}, {columns, a.rows}});
-}
-
 }  // namespace
 
 Solution solve(const Dense& a, const Dense& b, double tolerance) {
@@ -133,16 +129,16 @@ Solution solve(const Dense& a, const Dense& b, double tolerance) {
 
 Dense solve_triangular(const Dense& a, const Dense& b, Length order, bool upper, bool transposed) {
   if (tape::is_recorded(a.values, b.values)) {
-    return tape::record_solve_triangular({top_left(a, order, order), order, order},
-                                         {top_left(b, order, b.columns), order, b.columns}, upper,
-                                         transposed);
+    return tape::record_solve_triangular(block_of(a, 0, 0, order, order),
+                                         block_of(b, 0, 0, order, b.columns), upper, transposed);
   }
   const WorkMatrix x(promote(a.values->type, b.values->type), order, b.columns);
   if (b.columns > 0) {
-    x.fill(top_left(b, order, b.columns));
+    x.fill(block_of(b, 0, 0, order, b.columns).values);
     const DType type = x.block().type;
     const bool in_place = a.values->is_stored() && a.values->type == type;
-    const NodePtr corner = in_place ? a.values : convert(top_left(a, order, order), type);
+    const NodePtr corner =
+        in_place ? a.values : convert(block_of(a, 0, 0, order, order).values, type);
     const Triangle triangle{force(corner), in_place ? a.rows : order, upper, false, transposed};
     run_algebra(x, [&](AlgebraBackend& algebra) { algebra.solve_triangular(triangle, x.block()); });
   }

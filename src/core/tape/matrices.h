@@ -11,10 +11,6 @@
 
 namespace cuarray::tape {
 
-inline Dense transposed(const Dense& a) {
-  return {view(a.values, 0, {{a.columns, a.rows}, {a.rows, 1}}), a.columns, a.rows};
-}
-
 inline ProductOperand plain(const Dense& a) { return {a.values, a.rows, a.columns, false}; }
 inline ProductOperand turned(const Dense& a) { return {a.values, a.rows, a.columns, true}; }
 

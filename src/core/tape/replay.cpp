@@ -26,6 +26,16 @@ void Mapped::require(const NodePtr& mask) const {
   valid = operate(Op::both, valid, is_true(convert(all, DType::logical)));
 }
 
+NodePtr Mapped::viewed(const NodePtr& x, std::vector<Axis> axes, Length offset,
+                       Length length) const {
+  for (Axis& axis : axes) {
+    axis.stride *= slices;
+  }
+  axes.insert(axes.begin(), {slices, 1});
+  return length < 0 ? view(x, offset * slices, axes)
+                    : view(x, offset * slices, axes, length * slices);
+}
+
 NodePtr Mapped::by_slice(const NodePtr& x) const {
   return view(x, 0, {{x->length / slices, slices}, {slices, 1}});
 }

@@ -66,14 +66,6 @@ void product_adjoint(const ProductShape& shape, Backward& step) {
   }
 }
 
-NodePtr along_slices(const NodePtr& x, Length slices, std::vector<Axis> axes) {
-  for (Axis& axis : axes) {
-    axis.stride *= slices;
-  }
-  axes.insert(axes.begin(), {slices, 1});
-  return view(x, 0, axes);
-}
-
 NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
   const Length slices = step.slices;
   const Length rows = shape.rows();
@@ -85,14 +77,14 @@ NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
   }
   // With a constant factor, all slices make one large product.
   if (!step.varies[1]) {
-    const NodePtr tall = along_slices(step.in[0], slices, {shape.left_kept(), shape.left_deep()});
+    const NodePtr tall = step.viewed(step.in[0], {shape.left_kept(), shape.left_deep()});
     return multiply({tall, slices * rows, depth, false}, with_values(shape.right, step.in[1]));
   }
   if (!step.varies[0]) {
-    const NodePtr tall = along_slices(step.in[1], slices, {shape.right_kept(), shape.right_deep()});
+    const NodePtr tall = step.viewed(step.in[1], {shape.right_kept(), shape.right_deep()});
     const NodePtr turned_products = multiply({tall, slices * columns, depth, false},
                                              flipped(with_values(shape.left, step.in[0])));
-    return along_slices(turned_products, slices, {{rows, columns}, {columns, 1}});
+    return step.viewed(turned_products, {{rows, columns}, {columns, 1}});
   }
   if (rows * depth * columns > kMostFusedTerms && rows > 1 && columns > 1) {
     batch::Job job{};
@@ -104,10 +96,9 @@ NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
         {{shape.left.rows, shape.left.columns}, {shape.right.rows, shape.right.columns}},
         {{rows, columns}})[0];
   }
-  const Value a = along_slices(convert(step.in[0], type), slices,
-                               {shape.left_kept(), {columns, 0}, shape.left_deep()});
-  const Value b =
-      along_slices(step.in[1], slices, {{rows, 0}, shape.right_kept(), shape.right_deep()});
+  const Value a =
+      step.viewed(convert(step.in[0], type), {shape.left_kept(), {columns, 0}, shape.left_deep()});
+  const Value b = step.viewed(step.in[1], {{rows, 0}, shape.right_kept(), shape.right_deep()});
   const Reduction over_depth{Reducer::Sum, false, slices * rows * columns, depth, 1};
   return depth == 1 ? (a * b).node : convert(reduce((a * b).node, over_depth), type);
 }

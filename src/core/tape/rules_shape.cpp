@@ -90,7 +90,7 @@ NodePtr view_adjoint(NodePtr bar, Length offset, std::vector<Axis> axes, Length 
   return sum_at(bar, view(sequence(length), offset, axes, bar->length), length);
 }
 
-NodePtr block_of(const NodePtr& x, const std::vector<Span>& spans) {
+NodePtr spanned(const NodePtr& x, const std::vector<Span>& spans) {
   Selection selection;
   for (const Span& span : spans) {
     selection.push_back({span.extent, span.count, span.start, 1, nullptr});
@@ -158,13 +158,7 @@ NodePtr record_view(const NodePtr& x, Length offset, const std::vector<Axis>& ax
   rule.adjoint = [=](Backward& step) {
     step.bars[0] = view_adjoint(step.bar, offset, axes, step.in[0]->length);
   };
-  rule.mapped = [=](const Mapped& step) {
-    std::vector<Axis> all{{step.slices, 1}};
-    for (const Axis& axis : axes) {
-      all.push_back({axis.extent, axis.stride * step.slices});
-    }
-    return view(step.in[0], offset * step.slices, all, length * step.slices);
-  };
+  rule.mapped = [=](const Mapped& step) { return step.viewed(step.in[0], axes, offset, length); };
   return record(std::move(rule), {x});
 }
 
@@ -186,7 +180,7 @@ NodePtr record_overlay(const NodePtr& x, const NodePtr& block, const std::vector
   rule.adjoint = [spans](Backward& step) {
     const NodePtr nothing = zeros_like(step.bar, step.in[1]->length);
     step.bars[0] = step.wants[0] ? overlay(step.bar, nothing, spans) : nullptr;
-    step.bars[1] = step.wants[1] ? block_of(step.bar, spans) : nullptr;
+    step.bars[1] = step.wants[1] ? spanned(step.bar, spans) : nullptr;
   };
   rule.mapped = [spans](const Mapped& step) {
     return overlay(step.spread(0), step.spread(1),

@@ -40,10 +40,6 @@ NodePtr solved_together(const Mapped& step, Length order, Solve solve_all) {
   return x ? step.by_element(x) : nullptr;
 }
 
-Dense block_of(const Dense& a, Length top, Length left, Length rows, Length columns) {
-  return {view(a.values, top + left * a.rows, {{rows, 1}, {columns, a.rows}}), rows, columns};
-}
-
 // Murray's (2016) formula. Its first half is all triangular, so a large matrix goes by panels of
 // columns, which skip most of the zeros.
 void cholesky_adjoint(Length order, Backward& step) {

@@ -37,6 +37,9 @@ struct Mapped {
   }
   // Keeps the slices whose row of `mask` is all TRUE.
   void require(const NodePtr& mask) const;
+  // A view of each slice's values, of `length` elements if that cuts its last axis short.
+  [[nodiscard]] NodePtr viewed(const NodePtr& x, std::vector<Axis> axes, Length offset = 0,
+                               Length length = -1) const;
   // To and from an order in which each slice's values lie together.
   [[nodiscard]] NodePtr by_slice(const NodePtr& x) const;
   [[nodiscard]] NodePtr by_element(const NodePtr& x) const;
