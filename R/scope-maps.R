@@ -15,7 +15,7 @@ mapped_values <- function(frame) {
 
 # `model` is vapply()'s FUN.VALUE.
 scope_sapply <- function(X, FUN, model) {
-  found <- mapped_elements(X, FUN, list())
+  found <- mapped_elements(X, FUN, NULL)
   types <- c("logical", "integer", "double")
   fits <- is.null(model) || isTRUE(
     is.null(dim(model)) && length(model) == found$size &&

@@ -15,7 +15,7 @@ array_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   }
   found <- list(result = if (plain) apply_on_device(X, kept, name, ...length() > 0L && ..1))
   if (is.null(found$result) && !is.null(kept)) {
-    found <- mapped_apply(X, kept, FUN, list(...))
+    found <- mapped_apply(X, kept, FUN, environment())
   }
   found$result %or% with_host_cause(
     found$reason, base::apply(to_host(X, "apply"), MARGIN, FUN, ..., simplify = simplify)

@@ -33,7 +33,7 @@
 #' @export
 gpu_sapply <- function(X, FUN, ...) {
   FUN <- with_error_class("argument", match.fun(FUN))
-  found <- mapped_elements(X, FUN, list(...))
+  found <- mapped_elements(X, FUN, environment())
   if (is.null(found$reason)) {
     result <- simplified(found, names(X), FALSE)
     if (is_array(X) || is_recorded(result)) result else as_host(result)
@@ -87,17 +87,45 @@ draw_methods <- function() {
   ))
 }
 
-mapped_elements <- function(X, FUN, arguments) {
+mapped_elements <- function(X, FUN, frame) {
   if (!is_operand(X) || length(X) == 0L) {
     return(list(reason = "its elements are not numbers"))
   }
   elements <- reshaped(X)
-  map_function(FUN, arguments, length(X), function(ids) elements[ids, drop = FALSE], NULL)
+  map_function(FUN, frame, length(X), function(ids) elements[ids, drop = FALSE], NULL)
 }
 
-# map_slices() for a function of a slice and some other `arguments`.
-map_function <- function(FUN, arguments, count, slices, form) {
-  run_in_r <- function(id) call_with(FUN, c(list(as_host(reshaped(slices(id), form))), arguments))
+# The values of the `...` in `frame`, or NULL if R might not evaluate them all. A call among them
+# may draw or print, so it is left for FUN to evaluate on the `first` slice. Recorded code is pure.
+further_arguments <- function(FUN, first, frame) {
+  code <- as.list(substitute(list(...), frame))[-1L]
+  if (length(code) == 0L) {
+    return(list())
+  }
+  if (!is.null(dependencies_of(FUN, promises = "ignore")$reason)) {
+    return(NULL)
+  }
+  waiting <- vapply(code, is.call, NA) & !.Call(C_is_recording)
+  if (any(waiting)) {
+    noted <- function(i) {
+      waiting[i] <<- FALSE
+      eval(call("...elt", i), frame)
+    }
+    code[] <- lapply(seq_along(code), function(i) as.call(list(noted, i)))
+    do.call(FUN, c(quote(first), code))
+  }
+  if (!any(waiting)) tryCatch(eval(quote(list(...)), frame), error = function(error) NULL)
+}
+
+# map_slices() for a function of a slice and of the `...` in `frame`, if there is one.
+map_function <- function(FUN, frame, count, slices, form) {
+  on_host <- function(id) as_host(reshaped(slices(id), form))
+  arguments <- if (is.null(frame)) list() else further_arguments(FUN, on_host(1L), frame)
+  if (is.null(arguments)) {
+    impurity <- dependencies_of(FUN, promises = "ignore")$reason
+    return(list(reason = impurity %or% "its first slice does not use all of its arguments"))
+  }
+  run_in_r <- function(id) call_with(FUN, c(list(on_host(id)), arguments))
   inspect <- function(promises) dependencies_of(list(FUN, arguments), promises = promises)
   uses <- inspect("judge")
   # The first slice evaluates the caller's arguments, after which their code no longer matters.
@@ -136,7 +164,7 @@ simplified <- function(found, labels, higher) {
 }
 
 # apply() of any function over the dimensions `kept`: the `result`, or the `reason` why not.
-mapped_apply <- function(x, kept, FUN, arguments) {
+mapped_apply <- function(x, kept, FUN, frame) {
   # Base R shows a slice's attributes, and the result's, on an array with few slices.
   like <- small_array_like(x, replace(dim(x), kept, base::pmin(dim(x)[kept], 2L)))
   form <- NULL
@@ -145,7 +173,7 @@ mapped_apply <- function(x, kept, FUN, arguments) {
   count <- prod(dim(x)[kept])
   shape <- list(dim = as_dim(c(count, length(x) / count)))
   all <- .Call(C_strided_view, x, 0, dim(x)[along], strides_of(dim(x))[along], shape)
-  found <- map_function(FUN, arguments, count, function(ids) all[ids, , drop = FALSE], form)
+  found <- map_function(FUN, frame, count, function(ids) all[ids, , drop = FALSE], form)
   if (!is.null(found$reason)) {
     return(found)
   }

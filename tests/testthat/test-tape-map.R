@@ -180,3 +180,22 @@ test_that("with_gpu() maps pure closures, and leaves R the rest", {
     sapply(i, function(k) if (k == 700) stop("late") else x[k]), sapply(i, function(k) x[[k * 7]])
   ))
 })
+
+test_that("a map evaluates only the further arguments that R does", {
+  x <- matrix(as.double(1:1200), 400)
+  for (run in list(
+    function(v) apply(v, 1, function(r, unused) sum(r), unused = stop("evaluated")),
+    function(v) apply(v, 1, function(r, unused) sum(r), unused = no_such_variable),
+    function(v) apply(v, 1, function(r, e) eval(substitute(e), list(a = r[1])), e = a * 2),
+    function(v) apply(v, 1, function(r, unused) sum(r), unused = runif(1)),
+    function(v) apply(v, 1, function(r, k) if (r[1] > 9) k else 0, k = runif(1)),
+    function(v) apply(v, 1, function(r, a, b) sum(r * b) - a, a = runif(1), b = runif(3))
+  )) {
+    set.seed(1)
+    expected <- list(run(x), runif(1))
+    set.seed(1)
+    expect_equal(list(as_host(run(as_gpu(x))), runif(1)), expected)
+  }
+  expect_identical(gpu_sapply(1:3, function(i, unused) i * 2, stop("evaluated")), c(2, 4, 6))
+  expect_mapped(function(r, k, w) sum(r * w) / k, x, 1L, k = 1 + 1, c(1, 2, 3))
+})
