@@ -26,10 +26,6 @@ NULL
 #' * Complex eigenvectors and singular vectors agree up to a factor of modulus 1. Those of a
 #'   repeated value span the same space as R's. Eigenvalues of equal modulus can come in another
 #'   order, except within a conjugate pair.
-#' * `crossprod(x, x * w)` of a tall matrix, with a weight for each row, can be exactly symmetric.
-#'   In R its two triangles differ by rounding, or where some of `x * w` overflows or underflows.
-#' * `solve()` estimates the condition number only if a cheap test suggests that it is large. Of
-#'   matrices just too ill-conditioned for `tol`, about one in a million is solved where R refuses.
 #' * For floats, the default `tol` of `solve()` and `isSymmetric()` is based on single precision's
 #'   epsilon, `2^-23`, and `isSymmetric()` first scales a matrix of small values up to 1. `qr()`
 #'   works in double precision and rounds its result.

@@ -127,8 +127,8 @@ NULL
 #' @section Arithmetic:
 #' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit, and so do `%%` and `%/%` on x86.
 #'   Sums, matrix products, maths functions and complex arithmetic agree to rounding.
-#' * For single-precision (`"float"`) data, sums and means are accumulated in double precision. A
-#'   GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
+#' * For single-precision (`"float"`) data, sums and means are accumulated in double precision.
+#'   Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 #' * An operation on both NA and NaN may give either, as in R on different platforms.
 #' * The infinite part of a complex NaN can have the other sign, and `atan2()` of complex numbers on
 #'   its branch cut can take the other side.

@@ -91,8 +91,8 @@ from the call that needs it stored. For larger data and parallel code, see \link
 \itemize{
 \item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit, and so do \code{\%\%} and \code{\%/\%} on x86.
 Sums, matrix products, maths functions and complex arithmetic agree to rounding.
-\item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision. A
-GPU's dense matrix products are not: with 2e7 terms the relative error can reach 2e-4.
+\item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision.
+Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 \item An operation on both NA and NaN may give either, as in R on different platforms.
 \item The infinite part of a complex NaN can have the other sign, and \code{atan2()} of complex numbers on
 its branch cut can take the other side.
@@ -113,10 +113,6 @@ of a row of \code{qr.R()} and the matching column of \code{qr.Q()}.
 \item Complex eigenvectors and singular vectors agree up to a factor of modulus 1. Those of a
 repeated value span the same space as R's. Eigenvalues of equal modulus can come in another
 order, except within a conjugate pair.
-\item \code{crossprod(x, x * w)} of a tall matrix, with a weight for each row, can be exactly symmetric.
-In R its two triangles differ by rounding, or where some of \code{x * w} overflows or underflows.
-\item \code{solve()} estimates the condition number only if a cheap test suggests that it is large. Of
-matrices just too ill-conditioned for \code{tol}, about one in a million is solved where R refuses.
 \item For floats, the default \code{tol} of \code{solve()} and \code{isSymmetric()} is based on single precision's
 epsilon, \code{2^-23}, and \code{isSymmetric()} first scales a matrix of small values up to 1. \code{qr()}
 works in double precision and rounds its result.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/deep_product.h"
 #include "cuda/libraries.h"
 #include "cuda/small_product.h"
 #include "cuda/tall_product.h"
@@ -17,11 +18,7 @@ constexpr Length kSmallestSyrkOrder = 2048;
 constexpr Length kLargestSyrkOrder = 8192;
 constexpr Length kPanelColumns = 512;
 // The blocked triangular solver is built for many columns.
-constexpr Length kMaxColumnsSolvedSingly = 2;
-
-cublasOperation_t form_of(const MatrixOperand& operand) {
-  return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-}
+constexpr Length kMaxColumnsSolvedSingly = 3;
 
 template <class T, class Gemm, class Syrk>
 void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gemm gemm, Syrk syrk) {
@@ -95,7 +92,9 @@ void multiply(const MatrixProduct& product, const Device& device) {
   if (multiply_if_tall(product, device) || multiply_if_small(product, device)) {
     return;
   }
-  multiply_in_cublas(product, blas_handle(device));
+  if (!multiply_if_deep(product, device)) {
+    multiply_in_cublas(product, blas_handle(device));
+  }
   if (product.symmetric && product.rows > 1) {
     transpose_upper_triangle(product.out, product.out, product.type, product.rows, device.stream);
   }

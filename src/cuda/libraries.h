@@ -5,6 +5,7 @@
 #include <cusolverDn.h>
 
 #include "core/base/dtype.h"
+#include "core/runtime/backend.h"
 #include "cuda/device.h"
 
 namespace cuarray::cuda {
@@ -25,6 +26,10 @@ inline cudaDataType data_type(DType type) {
       break;
   }
   unexpected_type(type, "a CUDA library");
+}
+
+inline cublasOperation_t form_of(const MatrixOperand& operand) {
+  return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
 }
 
 void check(cublasStatus_t status);

@@ -122,6 +122,44 @@ test_that("a weighted cross-product is exact on whole numbers, at every kind of 
   }
 })
 
+test_that("a weighted cross-product overflows and underflows where R's does", {
+  set.seed(37)
+  x <- matrix(sample(-9:9, 15000, replace = TRUE) + 0, 5000)
+  w <- sample(0:9, 5000, replace = TRUE) + 0
+  x[, 2L] <- 0
+  x[7L, ] <- c(2^700, 2^-700, 0)
+  for (extreme in c(2^500, 2^-700)) {
+    expect_like_base(weighted_products, list(x = x, w = replace(w, 7L, extreme)))
+  }
+})
+
+test_that("a long product of floats keeps a float's digits", {
+  set.seed(38)
+  expect_digits <- function(found, expected) {
+    expect_lt(max(Mod(as_host(found) / expected - 1)), 3e-6)
+  }
+  for (shape in list(c(1e7 + 3, 2), c(2^17, 1), c(40001, 90))) {
+    floats <- as_gpu(matrix(runif(prod(shape)), shape[[1L]]), "float")
+    x <- as_host(floats)
+    expected <- crossprod(x)
+    expect_digits(crossprod(floats), expected)
+    expect_digits(tcrossprod(gpu_eval(t(floats))), expected)
+    expect_digits(crossprod(floats, floats[, 1L]), expected[, 1L])
+  }
+  waves <- as_gpu(x + 1i * x[, 90:1], "cfloat")
+  expect_digits(t(waves) %*% waves[, 1:7], t(as_host(waves)) %*% as_host(waves)[, 1:7])
+  counts <- matrix(sample(0:9, 6e5, replace = TRUE), ncol = 2L)
+  weights <- as_gpu(runif(3e5), "float")
+  expect_digits(weights %*% gpu_buffer(counts, type = "uint8"), as_host(weights) %*% counts)
+})
+
+test_that("a long product of floats is right where the result outgrows the scratch memory", {
+  skip_if_not(gpu_info()$backend == "cuda", "the CPU multiplies floats as doubles")
+  x <- as_gpu(matrix(gpu_runif(20001 * 2100), 20001), "float")
+  ratios <- as_gpu(crossprod(x), "double") / crossprod(as_gpu(x, "double"))
+  expect_lt(max(abs(ratios - 1)), 3e-6)
+})
+
 test_that("products that only look like a weighted cross-product are not taken for one", {
   set.seed(35)
   whole <- function(count) sample(-9:9, count, replace = TRUE) + 0

@@ -47,6 +47,13 @@ test_that("singular systems are refused as in R", {
   expect_error(solve(as_gpu(hilbert(8), "float")), "singular", class = "cuarray_numerical_error")
 })
 
+test_that("a nearly singular system is refused even if one probe cannot see that", {
+  # Its second row is nearly the same multiple of its first as in the first probe, sin(k^2).
+  a <- rbind(c(1, 1), sin(4) / sin(1) + c(0, 1e-9))
+  expect_error(solve(a, tol = 1e-8), "computationally singular")
+  expect_error(solve(as_gpu(a), tol = 1e-8), "computationally singular", class = "cuarray_error")
+})
+
 test_that("values that are not finite give what R gives", {
   a <- matrix(c(4, 1, 0, 1, 5, 2, 0, 2, 6), 3)
   for (x in spoilt(a)) {

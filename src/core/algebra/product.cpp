@@ -164,12 +164,15 @@ bool is_symmetric_square(const NodePtr& a, Length order) {
   return agrees(1) && agrees(order);
 }
 
-}  // namespace
+// Where x * w overflows or vanishes, the two triangles of t(x) %*% (x * w) differ by more than
+// rounding. That column's element of the diagonal then overflows or nearly vanishes too.
+bool has_moderate_diagonal(const NodePtr& square, Length order) {
+  const NodePtr diagonal = view(square, 0, {{order, order + 1}});
+  const NodePtr exponents = operate(Op::abs, operate(Op::log2, operate(Op::abs, diagonal)));
+  return reduce_all(exponents, Reducer::Maximum, false).as<double>() < 800;
+}
 
-NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
-  if (tape::is_recorded(left.values, right.values)) {
-    return tape::record_multiply(left, right);
-  }
+NodePtr product_of(const ProductOperand& left, const ProductOperand& right, bool extracts_weights) {
   const DType type = floating_type(promote(left.values->type, right.values->type));
   const Length rows = left.transposed ? left.columns : left.rows;
   const Length depth = left.transposed ? left.rows : left.columns;
@@ -185,7 +188,8 @@ NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
     a = {left.values, 0, rows, true};
     b = {left.values, 0, rows, false};
   }
-  const NodePtr weights = rows == columns ? extract_row_weights(a, b, rows, depth) : nullptr;
+  const NodePtr weights =
+      extracts_weights && rows == columns ? extract_row_weights(a, b, rows, depth) : nullptr;
   const bool shared = a.source == b.source;
   const bool symmetric = shared && a.offset == b.offset && a.leading == b.leading &&
                          a.transposed != b.transposed && rows == columns;
@@ -208,7 +212,15 @@ NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
                                 columns, symmetric, out->data(), done > 0, factors};
     record_event(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
   }
-  return stored(type, length, std::move(out));
+  const NodePtr result = stored(type, length, std::move(out));
+  return !weights || has_moderate_diagonal(result, rows) ? result : product_of(left, right, false);
+}
+
+}  // namespace
+
+NodePtr multiply(const ProductOperand& left, const ProductOperand& right) {
+  return tape::is_recorded(left.values, right.values) ? tape::record_multiply(left, right)
+                                                      : product_of(left, right, true);
 }
 
 }  // namespace cuarray

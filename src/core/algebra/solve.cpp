@@ -16,9 +16,10 @@ namespace cuarray {
 namespace {
 
 // For a random r in [-1, 1], the 1-norm of solve(a, r) is below t times that of the inverse with
-// a chance of about t. So one more right-hand side clears most systems of being nearly singular,
-// where an estimate takes five solves or more.
-constexpr double kProbeMargin = 1e-6;
+// a chance of about t. So two more right-hand sides clear most systems of being nearly singular,
+// where an estimate takes five solves or more. Both mislead with a chance of about 1e-14.
+constexpr Length kProbes = 2;
+constexpr double kProbeMargin = 1e-7;
 
 class LuFactors {
  public:
@@ -111,15 +112,15 @@ Solution solve(const Dense& a, const Dense& b, double tolerance) {
     return solution;
   }
   const bool checked = tolerance > 0;
-  const WorkMatrix x(type, b.rows, b.columns + (checked ? 1 : 0));
+  const WorkMatrix x(type, b.rows, b.columns + (checked ? kProbes : 0));
   x.fill(lu.permute_rows(b));
   if (checked) {
-    x.fill(pseudo_random_probe(b.rows), b.columns);
+    x.fill(pseudo_random_probe(b.rows * kProbes), b.columns);
   }
   lu.substitute(x);
   if (checked) {
     const double probed =
-        sum_of_moduli(view(x.working_values(), b.rows * b.columns, {{b.rows, 1}}));
+        sum_of_moduli(view(x.working_values(), b.rows * b.columns, {{b.rows * kProbes, 1}}));
     const bool cleared = lu.norm() * probed * tolerance < kProbeMargin;
     solution.reciprocal_condition = cleared ? 1 : lu.reciprocal_condition();
   }
