@@ -45,28 +45,6 @@ void multiply_as(const MatrixProduct& product, cublasHandle_t handle, T one, Gem
   }
 }
 
-void multiply_in_cublas(const MatrixProduct& product, cublasHandle_t handle) {
-  switch (product.type) {
-    case DType::float32:
-      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
-      return;
-    case DType::float64:
-      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
-      return;
-    case DType::cfloat:
-      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
-      return;
-    case DType::complex:
-      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
-      return;
-    case DType::logical:
-    case DType::integer:
-    case DType::index:
-      break;
-  }
-  unexpected_type(product.type, "a matrix product");
-}
-
 template <class T, class Trsv, class Trsm>
 void solve_as(const Triangle& a, const MatrixRef& b, cublasHandle_t handle, T one, Trsv trsv,
               Trsm trsm) {
@@ -88,12 +66,35 @@ void solve_as(const Triangle& a, const MatrixRef& b, cublasHandle_t handle, T on
 
 }  // namespace
 
+void multiply_in_cublas(const MatrixProduct& product, const Device& device) {
+  cublasHandle_t handle = blas_handle(device);
+  switch (product.type) {
+    case DType::float32:
+      multiply_as(product, handle, 1.0F, cublasSgemm_64, cublasSsyrk_64);
+      return;
+    case DType::float64:
+      multiply_as(product, handle, 1.0, cublasDgemm_64, cublasDsyrk_64);
+      return;
+    case DType::cfloat:
+      multiply_as(product, handle, cuComplex{1, 0}, cublasCgemm_64, cublasCsyrk_64);
+      return;
+    case DType::complex:
+      multiply_as(product, handle, cuDoubleComplex{1, 0}, cublasZgemm_64, cublasZsyrk_64);
+      return;
+    case DType::logical:
+    case DType::integer:
+    case DType::index:
+      break;
+  }
+  unexpected_type(product.type, "a matrix product");
+}
+
 void multiply(const MatrixProduct& product, const Device& device) {
   if (multiply_if_tall(product, device) || multiply_if_small(product, device)) {
     return;
   }
   if (!multiply_if_deep(product, device)) {
-    multiply_in_cublas(product, blas_handle(device));
+    multiply_in_cublas(product, device);
   }
   if (product.symmetric && product.rows > 1) {
     transpose_upper_triangle(product.out, product.out, product.type, product.rows, device.stream);

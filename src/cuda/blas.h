@@ -8,6 +8,8 @@
 namespace cuarray::cuda {
 
 void multiply(const MatrixProduct& product, const Device& device);
+// Of a symmetric product, this may write only the upper triangle.
+void multiply_in_cublas(const MatrixProduct& product, const Device& device);
 void solve_triangular(const Triangle& a, const MatrixRef& b, const Device& device);
 void run_blas(const BlasCall& call, const Device& device);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cuda/blas.h"
 #include "cuda/deep_product.h"
 #include "cuda/libraries.h"
 #include "cuda/status.h"
@@ -33,52 +34,73 @@ __global__ void add_layers(const float* layers, Length count, Length size, bool 
   }
 }
 
-// Multiplies `count` stretches of `terms` terms, from term `first` on, each into its own layer.
-void multiply_stretches(const MatrixProduct& product, Length first, Length terms, Length count,
-                        bool accumulates, void* layers, const Device& device) {
-  const MatrixOperand& a = product.left;
-  const MatrixOperand& b = product.right;
-  const Length a_step = a.transposed ? 1 : a.leading;
-  const Length b_step = b.transposed ? b.leading : 1;
-  const Length bytes = element_bytes(product.type);
-  const cudaDataType type = data_type(product.type);
+// The distance between the terms of a sum, in elements.
+Length left_step(const MatrixProduct& product) {
+  return product.left.transposed ? 1 : product.left.leading;
+}
+Length right_step(const MatrixProduct& product) {
+  return product.right.transposed ? product.right.leading : 1;
+}
+
+MatrixProduct stretch_from(MatrixProduct product, Length first) {
+  const Length offset = first * element_bytes(product.type);
+  product.left.data = static_cast<const char*>(product.left.data) + offset * left_step(product);
+  product.right.data = static_cast<const char*>(product.right.data) + offset * right_step(product);
+  product.depth = std::min(kStretch, product.depth - first);
+  return product;
+}
+
+// Multiplies this stretch and those after it, each into its own layer of the scratch memory.
+void multiply_into_layers(const MatrixProduct& first, Length count, bool accumulates,
+                          const Device& device) {
+  const cudaDataType type = data_type(first.type);
   // A real product reads only the real part.
   const cuComplex one{1, 0};
   const cuComplex beta{accumulates ? 1.0F : 0.0F, 0};
   check(cublasGemmStridedBatchedEx_64(
-      blas_handle(device), form_of(a), form_of(b), product.rows, product.columns, terms, &one,
-      static_cast<const char*>(a.data) + first * a_step * bytes, type, a.leading, terms * a_step,
-      static_cast<const char*>(b.data) + first * b_step * bytes, type, b.leading, terms * b_step,
-      &beta, layers, type, product.rows, product.rows * product.columns, count, CUBLAS_COMPUTE_32F,
-      CUBLAS_GEMM_DEFAULT));
+      blas_handle(device), form_of(first.left), form_of(first.right), first.rows, first.columns,
+      first.depth, &one, first.left.data, type, first.left.leading, kStretch * left_step(first),
+      first.right.data, type, first.right.leading, kStretch * right_step(first), &beta,
+      device.partial_states, type, first.rows, first.rows * first.columns, count,
+      CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+}
+
+// cuBLAS itself spreads a few dot products over the whole card, and does it faster.
+bool is_few_dot_products(const MatrixProduct& product) {
+  return std::min(product.rows, product.columns) == 1 && product.rows * product.columns <= kLanes &&
+         left_step(product) == 1 && right_step(product) == 1;
 }
 
 }  // namespace
 
-// Each stretch of terms is added to one of as many layers as the scratch memory holds. A result
-// that is too large for two layers is its own only one.
 bool multiply_if_deep(const MatrixProduct& product, const Device& device) {
-  if (!is_single(product.type) || product.depth <= kLeastDepth) {
+  if (!is_single(product.type) || product.depth <= kLeastDepth || is_few_dot_products(product)) {
     return false;
   }
   const Length bytes = product.rows * product.columns * element_bytes(product.type);
   const Length stretches = product.depth / kStretch;
-  const Length count = std::clamp<Length>(Device::kStateBytes / bytes, 1, stretches);
-  void* layers = count > 1 ? device.partial_states : product.out;
+  const Length count = std::min<Length>(Device::kStateBytes / bytes, stretches);
+  // So large a result is its own only layer. Memory leaves it few stretches.
+  if (count < 2) {
+    for (Length first = 0; first < product.depth; first += kStretch) {
+      MatrixProduct stretch = stretch_from(product, first);
+      stretch.accumulates = product.accumulates || first > 0;
+      multiply_in_cublas(stretch, device);
+    }
+    return true;
+  }
   for (Length done = 0; done < stretches; done += count) {
-    multiply_stretches(product, done * kStretch, kStretch, std::min(count, stretches - done),
-                       done > 0 || (count == 1 && product.accumulates), layers, device);
+    multiply_into_layers(stretch_from(product, done * kStretch), std::min(count, stretches - done),
+                         done > 0, device);
   }
-  if (const Length rest = product.depth % kStretch; rest > 0) {
-    multiply_stretches(product, stretches * kStretch, rest, 1, true, layers, device);
+  if (product.depth % kStretch > 0) {
+    multiply_into_layers(stretch_from(product, stretches * kStretch), 1, true, device);
   }
-  if (count > 1) {
-    const Length size = bytes / Length{sizeof(float)};
-    add_layers<<<ceil_div(size * kLanes, kThreads), kThreads, 0, device.stream>>>(
-        static_cast<const float*>(layers), count, size, product.accumulates,
-        static_cast<float*>(product.out));
-    check(cudaGetLastError(), "multiplying matrices");
-  }
+  const Length size = bytes / Length{sizeof(float)};
+  add_layers<<<ceil_div(size * kLanes, kThreads), kThreads, 0, device.stream>>>(
+      static_cast<const float*>(device.partial_states), count, size, product.accumulates,
+      static_cast<float*>(product.out));
+  check(cudaGetLastError(), "multiplying matrices");
   return true;
 }
 
