@@ -78,12 +78,14 @@ leave_scope <- function(outer, downloads = TRUE) {
   }
 }
 
-# Brings the scope's data to the host. Most of it is garbage, which only a collection can tell, and
-# a collection takes about as long as downloading these many bytes.
+# Brings the scope's data to the host. Most of it is garbage, which only a collection can tell. A
+# minor one takes about as long as downloading 8 MB, and a full one 400 bytes for each of R's
+# objects, of which Bioconductor's packages bring millions.
 leave_device <- function() {
-  for (full in c(FALSE, TRUE)) {
-    if (.Call(C_scope_bytes) > (if (full) 2^28 else 2^23)) {
-      collect_garbage(full)
+  if (.Call(C_scope_bytes) > 2^23) {
+    objects <- collect_garbage(FALSE)[["Ncells", "used"]]
+    if (.Call(C_scope_bytes) > min(400 * objects, 2^31)) {
+      collect_garbage(TRUE)
     }
   }
   .Call(C_leave_device)
