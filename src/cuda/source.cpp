@@ -56,6 +56,10 @@ std::string expression(const Kernel& kernel, const Instruction& step) {
     case Code::load:
       return b + "[" + a + "]";
     case Code::apply:
+      // Two NaNs cannot meet there, which spares the instructions and registers of led_by().
+      if (step.has_number) {
+        return a + " " + info(step.op).name + " " + b;
+      }
       return std::string("stored(apply<op_") + info(step.op).identifier + ">(" + a + ", " + b +
              "))";
     case Code::distribution:

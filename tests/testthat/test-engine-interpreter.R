@@ -2,7 +2,7 @@ test_that("NA and NaN meet as they do in R, in whatever order a compiler would p
   data <- expand.grid(a = c(NA, NaN, 1), b = c(NA, NaN, Inf))
   codes <- expression(
     a + b, b + a, a - b, -a + b, a * b, b * a, a / b, a + NA_real_, NaN * a, NA_real_ - b,
-    (a * 2) + b, b * (a + 1), a^b, (b - b) + a, a + (b * 0)
+    (a * 2) + b, b * (a + 1), a^b, (b - b) + a, a + (b * 0), 2 / a, a / 3, 1 - a, 0 * a + b, a - Inf
   )
   for (code in codes) {
     on_device <- function() eval(code, lapply(data, as_gpu))

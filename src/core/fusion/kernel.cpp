@@ -16,7 +16,8 @@ std::string Kernel::structure() const {
   };
   put(task, reduction.reducer, wide, value, target);
   for (const Instruction& step : code) {
-    put(step.code, step.type, step.op, step.formula, step.a, step.b, step.c, step.d);
+    put(step.code, step.type, step.op, step.formula, step.a, step.b, step.c, step.d,
+        step.has_number);
   }
   if (program != nullptr) {
     put(program->allows_fma, program->words.size(), program->inputs.size());

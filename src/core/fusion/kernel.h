@@ -26,6 +26,8 @@ struct Instruction {
   Op op = Op::add;
   Formula formula = 0;
   Register d = kNoRegister;
+  // For + - * and / of doubles, whether one operand is a constant that is not NaN.
+  bool has_number = false;
 
   [[nodiscard]] bool takes_argument() const {
     return code == Code::argument || code == Code::load || code == Code::quotient;

@@ -1,6 +1,7 @@
 #include "core/fusion/planner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <utility>
 #include <vector>
@@ -16,6 +17,10 @@ constexpr Length kLongestNarrow = Length{1} << 30;
 constexpr std::size_t kUsualSteps = 32;
 // Tiles pay once a matrix has at least this many rows and columns.
 constexpr Length kSmallestTiled = 16;
+
+bool is_number(const Node& x) {
+  return x.kind == Kind::constant && x.type == DType::float64 && !std::isnan(x.value.as<double>());
+}
 
 class Planner {
  public:
@@ -215,8 +220,11 @@ class Planner {
         return emit({Code::to_position, node.type, at});
       case Kind::apply: {
         const Register a = input(0);
-        return emit(
-            {Code::apply, node.type, a, node.inputs[1] ? input(1) : a, kNoRegister, node.op});
+        Instruction step{Code::apply, node.type, a, node.inputs[1] ? input(1) : a};
+        step.op = node.op;
+        step.has_number =
+            node.op <= Op::divide && (is_number(*node.inputs[0]) || is_number(*node.inputs[1]));
+        return emit(step);
       }
       case Kind::distribution:
         return emit({Code::distribution, node.type, input(0), input(1), input(2), Op::add,
