@@ -12,26 +12,26 @@ least_squares <- function(x, y, tol) {
 condensed_least_squares <- function(x, y, tol) {
   upper <- seq_len(ncol(x))
   moments <- crossprod(x, y)
-  small <- if (all(is.finite(moments))) condensed_qr(x, tol, largest_inflation)
-  if (is.null(small)) {
+  small <- condensed_qr(x, tol, largest_inflation)
+  if (is.null(small) || !all(is.finite(moments))) {
     return(NULL)
   }
   coefficients <- solve_normal_equations(small, moments)
   coefficients <- coefficients + solve_normal_equations(small, crossprod(x, y - x %*% coefficients))
   details <- function() {
+    # R does the rest while the device works on this, so nothing below waits for a value.
+    factors <- expanded_factors(x, small)
     square <- small$qr[upper, , drop = FALSE]
     # The effects are y less a combination of the reflectors, which their top rows determine.
     leading <- triangular_part(square) %*% coefficients
     diag(square) <- small$qraux
-    shares <- forwardsolve(square, y[upper, , drop = FALSE] - leading)
+    shares <- solve_upper(t(square), y[upper, , drop = FALSE] - leading, ncol(x), TRUE)
     both <- x %*% cbind(coefficients, small$recipe %*% shares)
     responses <- seq_len(ncol(y))
     effects <- y - both[, ncol(y) + responses, drop = FALSE]
     effects[upper, ] <- leading
     residuals <- y - both[, responses, drop = FALSE]
-    list(
-      residuals = residuals, effects = effects, qr = expanded_factors(x, small), qraux = small$qraux
-    )
+    list(residuals = residuals, effects = effects, qr = factors, qraux = small$qraux)
   }
   list(coefficients = coefficients, rank = ncol(x), pivot = upper, details = details)
 }
