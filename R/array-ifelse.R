@@ -11,7 +11,8 @@ array_ifelse <- function(test, yes, no) {
   if (!all_operands(branches)) {
     return(checked_on_host("ifelse", test, branches[[1L]], branches[[2L]]))
   }
-  .Call(C_select_where, test, branches[[1L]], branches[[2L]], plain_attributes(test))
+  chosen <- .Call(C_select_where, test, branches[[1L]], branches[[2L]], plain_attributes(test))
+  exact_like(chosen, branches)
 }
 
 # The values of `yes` and `no` in a frame of ifelse(), with NA for one that no element takes. R

@@ -8,7 +8,7 @@ array_extract <- function(x, ..., drop = TRUE) {
   if (wants_plain_subset(sys.parent())) {
     return(subscript_on_host("[", x, result))
   }
-  part <- .Call(C_quick_masked, x, result) %or% subset_any(x, result, drop)
+  part <- .Call(C_quick_masked, x, result) %or% exact_like(subset_any(x, result, drop), list(x))
   if (length(part) == 1L && is.null(dim(part)) && !isFALSE(drop)) plain_element(part) else part
 }
 

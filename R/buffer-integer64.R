@@ -86,6 +86,21 @@ require_exact_totals <- function(name, arguments) {
   }
 }
 
+# A result with some of the values of these operands.
+exact_like <- function(result, operands) {
+  if (.Call(C_any_exact_integers, operands)) .Call(C_keep_exact, result) else result
+}
+
+# The user's function would be given doubles, and nothing could tell whether it rounds them.
+refuse_exact_slices <- function(x, name) {
+  if (.Call(C_any_exact_integers, list(x))) {
+    stop_cuarray(
+      "argument", name, "() cannot keep 64-bit integers exact in this function: give it ",
+      "as_gpu(x), which computes in doubles"
+    )
+  }
+}
+
 # as_host(), with `convert` for the download.
 buffer_on_host <- function(x, convert) {
   if (holds_64_bits(x)) {

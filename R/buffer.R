@@ -46,8 +46,10 @@ buffer_types <- c(
 #' * They run on the device, in doubles, while operands, sums and products are below 2^53.
 #' * Beyond that, `+`, `-`, `*`, `%%`, `%/%` and comparisons of whole numbers are exact, on the
 #'   host. So are `c()`, `cbind()`, `rbind()` and `max()` if another operand is an `integer64`.
-#' * `as.double()` rounds, with a warning. `as_gpu(b)`, C kernels that take doubles, and RCUDA's
-#'   BLAS functions read exact values, and then compute as on any doubles.
+#' * Arrays of whole numbers that are made from them, such as `t(b)` or `cumsum(b)`, do the same.
+#'   `apply()` and [gpu_sapply()] refuse to hand them to a function of your own.
+#' * `as.double()` rounds, with a warning. `as_gpu(b)`, `gpu_array(b)`, C kernels that take doubles,
+#'   and RCUDA's BLAS functions read exact values, and then compute as on any doubles.
 #' * Most of R's own functions, such as `t.test()`, misread an `integer64`. Inside them `[` gives
 #'   doubles, so `b` itself is safe to pass, but write `as_gpu(b)[i]` in place of `b[i]`.
 #'

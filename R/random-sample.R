@@ -32,7 +32,7 @@ gpu_sample <- function(x, size, replace = FALSE, prob = NULL) {
   if (counts_up) {
     picks
   } else if (is_operand(x)) {
-    as_gpu(x)[picks, drop = FALSE]
+    exact_like(as_gpu(x)[picks, drop = FALSE], list(x))
   } else {
     to_host(x, "gpu_sample")[to_host(picks, "gpu_sample")]
   }

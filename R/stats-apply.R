@@ -13,6 +13,9 @@ array_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (plain && name %in% c("sum", "prod", "cumsum", "cumprod")) {
     require_exact_totals("apply", list(X = X, MARGIN = MARGIN, FUN = FUN, ...))
   }
+  if (!plain) {
+    refuse_exact_slices(X, "apply")
+  }
   found <- list(result = if (plain) apply_on_device(X, kept, name, ...length() > 0L && ..1))
   if (is.null(found$result) && !is.null(kept)) {
     found <- mapped_apply(X, kept, FUN, environment())

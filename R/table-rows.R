@@ -17,6 +17,7 @@ kind_classes <- c(
 #   promises      Arguments that only the method may evaluate.
 #   lazy          It is only recorded, and has no effect but its value.
 #   adds          It adds or multiplies its operands, which must stay exact for 64-bit integers.
+#   joins         Its result has the values of the operands in `...`.
 #   slices        apply() runs it on all slices at once: TRUE, or the one argument that it may have.
 #   kernel        How a kernel written in R translates it.
 #   keeps_sparse  A sparse block need not be made dense for it.
@@ -104,20 +105,28 @@ quick_step <- function(row, refer = as.name) {
   }
 }
 
-# A method that first reads those of its arguments that are buffers or 64-bit integers.
+# A method that first reads those of its arguments that are buffers or 64-bit integers. What it
+# makes of the latter must not be rounded later either.
 reading_buffers <- function(method, row) {
   arguments <- setdiff(names(formals(method)), c("...", row$promises))
-  if (length(arguments) == 0L) {
-    return(method)
-  }
   reader <- buffer_readers[[row$read %or% "contents"]]
+  marking <- function(x) {
+    bquote(if (.Call(C_any_exact_integers, list(.(x)))) on.exit(.Call(C_keep_exact, returnValue())))
+  }
   steps <- lapply(lapply(arguments, as.name), function(x) {
     bquote(
-      if (!missing(.(x)) && is.object(.(x)) && .Call(C_is_packed_operand, .(x))) {
+      if (!missing(.(x)) && is.object(.(x)) && .Call(C_is_packed_or_exact, .(x))) {
         .(x) <- read_operand(.(x), .(reader))
+        .(marking(x))
       }
     )
   })
+  if (isTRUE(row$joins)) {
+    steps <- c(steps, marking(quote(...)))
+  }
+  if (length(steps) == 0L) {
+    return(method)
+  }
   if (isTRUE(row$adds)) {
     summed <- lapply(row$operands %or% arguments[[1L]], given_value)
     steps <- c(steps, bquote(splice = TRUE, {

@@ -48,8 +48,9 @@ elementwise_rows <- function() {
       blocks = blocks_atan2
     ),
     masks(
-      c("pmax", "pmin"), "...", lazy = TRUE, quick = quote(extremes(.Generic, list(...), na.rm)),
-      array = array_pmin_pmax, blocks = array_pmin_pmax
+      c("pmax", "pmin"), "...", lazy = TRUE, joins = TRUE,
+      quick = quote(extremes(.Generic, list(...), na.rm)), array = array_pmin_pmax,
+      blocks = array_pmin_pmax
     ),
     masks(
       "ifelse", "test", lazy = TRUE, promises = c("yes", "no"),
@@ -138,9 +139,9 @@ shape_rows <- function() {
       quick = quote(repeated(x, times, length.out, each, !missing(length.out)))
     ),
     rows(c("rep.int", "rep_len"), lazy = TRUE, array = array_rep_values, sparse = on_dense),
-    rows("c", quick = quote(concatenate(list(...))), array = array_c),
-    rows("cbind", array = array_cbind, sparse = array_cbind, blocks = blocks_cbind),
-    rows("rbind", array = array_rbind, sparse = array_rbind),
+    rows("c", joins = TRUE, quick = quote(concatenate(list(...))), array = array_c),
+    rows("cbind", joins = TRUE, array = array_cbind, sparse = array_cbind, blocks = blocks_cbind),
+    rows("rbind", joins = TRUE, array = array_rbind, sparse = array_rbind),
     masks(
       "drop", "x", lazy = TRUE, quick = quote(drop(x)), array = array_drop, sparse = sparse_drop,
       blocks = blocks_drop

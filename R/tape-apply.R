@@ -33,6 +33,7 @@
 #' @export
 gpu_sapply <- function(X, FUN, ...) {
   FUN <- with_error_class("argument", match.fun(FUN))
+  refuse_exact_slices(X, "gpu_sapply")
   found <- mapped_elements(X, FUN, environment())
   if (is.null(found$reason)) {
     result <- simplified(found, names(X), FALSE)

@@ -45,6 +45,10 @@ is_replay_input <- function(x) {
 # f's value in a list, or NULL if R is to run it.
 replayed_call <- function(f, arguments, records) {
   leaves <- leaves_of(arguments)
+  # Each step on 64-bit integers is checked on the host.
+  if (.Call(C_any_exact_integers, leaves)) {
+    return(NULL)
+  }
   is_input <- vapply(leaves, is_replay_input, NA)
   inputs <- leaves[is_input]
   refresh_records(records, f, with_leaves(arguments, replace(leaves, is_input, list(NULL))))

@@ -77,8 +77,10 @@ the host, or an error for a \code{uint64} of 2^63 or more. Operations are exact,
 \item They run on the device, in doubles, while operands, sums and products are below 2^53.
 \item Beyond that, \code{+}, \code{-}, \code{*}, \code{\%\%}, \code{\%/\%} and comparisons of whole numbers are exact, on the
 host. So are \code{c()}, \code{cbind()}, \code{rbind()} and \code{max()} if another operand is an \code{integer64}.
-\item \code{as.double()} rounds, with a warning. \code{as_gpu(b)}, C kernels that take doubles, and RCUDA's
-BLAS functions read exact values, and then compute as on any doubles.
+\item Arrays of whole numbers that are made from them, such as \code{t(b)} or \code{cumsum(b)}, do the same.
+\code{apply()} and \code{\link[=gpu_sapply]{gpu_sapply()}} refuse to hand them to a function of your own.
+\item \code{as.double()} rounds, with a warning. \code{as_gpu(b)}, \code{gpu_array(b)}, C kernels that take doubles,
+and RCUDA's BLAS functions read exact values, and then compute as on any doubles.
 \item Most of R's own functions, such as \code{t.test()}, misread an \code{integer64}. Inside them \code{[} gives
 doubles, so \code{b} itself is safe to pass, but write \code{as_gpu(b)[i]} in place of \code{b[i]}.
 }

@@ -57,6 +57,7 @@ SEXP duplicate(SEXP x, Rboolean /*deep*/) {
     return nullptr;
   }
   SEXP copy = new_vector(array.node());
+  array_of(copy).holds_exact_integers = array.holds_exact_integers;
   if (array.is_scoped()) {
     array_of(copy).join_scope();
   }

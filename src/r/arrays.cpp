@@ -4,11 +4,14 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/buffers/types.h"
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
+#include "core/graph/reduce.h"
 #include "core/memory/transfer.h"
 #include "core/runtime/runtime.h"
 #include "core/tape/tape.h"
+#include "r/buffer.h"
 #include "r/host_access.h"
 #include "r/operands.h"
 #include "r/results.h"
@@ -27,9 +30,24 @@ CUARRAY_EXPORT_PLAIN(is_resident);
 
 bool any_exact_integers(SEXP list) {
   const std::vector<SEXP> values = elements_of(list);
-  return std::any_of(values.begin(), values.end(), holds_exact_integers);
+  return std::any_of(values.begin(), values.end(), [](SEXP x) {
+    return is_buffer(x) ? is_64_bit(source_of(x).type) : holds_exact_integers(x);
+  });
 }
 CUARRAY_EXPORT_PLAIN(any_exact_integers);
+
+// A function's result for 64-bit integers is still such integers, if it is whole numbers.
+SEXP keep_exact(SEXP x) {
+  SEXP own = is_operand(x) && XLENGTH(x) > 0 && !is_recorded(x) ? find_own_vector(x) : nullptr;
+  if (own != nullptr && operand_type(x) == DType::float64 && !holds_exact_integers(x)) {
+    const NodePtr values = operand(x);
+    const NodePtr fractions = operate(Op::unequal, values, operate(Op::trunc, values));
+    array_of(own).holds_exact_integers =
+        reduce_all(fractions, Reducer::Any, true).as<double>() == 0 && !may_be_rounded(values);
+  }
+  return x;
+}
+CUARRAY_EXPORT(keep_exact);
 
 double few_elements() { return kFewElements; }
 CUARRAY_EXPORT_PLAIN(few_elements);
@@ -66,7 +84,9 @@ SEXP cast(SEXP x, const std::string& type, SEXP attributes) {
 }
 CUARRAY_EXPORT(cast);
 
-SEXP with_attributes(SEXP x, SEXP attributes) { return new_array(operand(x), attributes); }
+SEXP with_attributes(SEXP x, SEXP attributes) {
+  return rearranged(x, new_array(operand(x), attributes));
+}
 CUARRAY_EXPORT(with_attributes);
 
 SEXP sequence_array(double length) {

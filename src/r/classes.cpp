@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "r/buffer.h"
+#include "r/operands.h"
 
 namespace cuarray::r {
 namespace {
@@ -121,6 +122,9 @@ bool is_packed_operand(SEXP x) {
   return is_buffer(x) || (TYPEOF(x) == REALSXP && Rf_inherits(x, "integer64") != FALSE);
 }
 CUARRAY_EXPORT_PLAIN(is_packed_operand);
+
+bool is_packed_or_exact(SEXP x) { return is_packed_operand(x) || holds_exact_integers(x); }
+CUARRAY_EXPORT_PLAIN(is_packed_or_exact);
 
 }  // namespace
 

@@ -126,8 +126,9 @@ SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
     return named_element(x, *selection, count);
   }
   const Selection picks = selection->uploaded();
-  return new_array_with(extract(operand(x), picks),
-                        [&](SEXP result) { set_picked_shape(result, x, *selection, kept); });
+  return new_array_with(extract(operand(x), picks), [&](SEXP result) {
+    set_picked_shape(rearranged(x, result), x, *selection, kept);
+  });
 }
 CUARRAY_EXPORT(quick_extract);
 

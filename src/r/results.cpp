@@ -6,6 +6,7 @@
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
 #include "core/tape/tape.h"
+#include "r/operands.h"
 
 namespace cuarray::r {
 namespace {
@@ -43,6 +44,11 @@ void set_attributes(SEXP x, SEXP attributes) {
 
 SEXP new_array(const NodePtr& node, SEXP attributes) {
   return new_array_with(node, [&](SEXP x) { set_attributes(x, attributes); });
+}
+
+SEXP rearranged(SEXP x, SEXP fresh) {
+  array_of(fresh).holds_exact_integers = holds_exact_integers(x);
+  return fresh;
 }
 
 SEXP plain_scalar(const Scalar& value, DType type) {

@@ -47,6 +47,9 @@ SEXP new_array_with(const NodePtr& node, SetAttributes dress) {
 // A gpuArray with the attributes in a named list. Those that are NULL are left out.
 SEXP new_array(const NodePtr& node, SEXP attributes);
 
+// A fresh array of some of x's values, which are 64-bit integers if x's are.
+SEXP rearranged(SEXP x, SEXP fresh);
+
 // A plain vector of the values, with the attributes that `dress` sets. It may raise an R error.
 template <class SetAttributes>
 SEXP downloaded(const NodePtr& node, SetAttributes dress, Event event = Event::download) {

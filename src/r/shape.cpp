@@ -7,12 +7,6 @@
 namespace cuarray::r {
 namespace {
 
-SEXP rearranged(SEXP x, const NodePtr& values, SEXP attributes) {
-  SEXP result = new_array(values, attributes);
-  array_of(result).holds_exact_integers = holds_exact_integers(x);
-  return result;
-}
-
 SEXP strided_view(SEXP x, Length offset, const std::vector<double>& extents,
                   const std::vector<double>& strides, SEXP attributes) {
   std::vector<Axis> axes;
@@ -20,12 +14,12 @@ SEXP strided_view(SEXP x, Length offset, const std::vector<double>& extents,
   for (std::size_t k = 0; k < extents.size(); ++k) {
     axes.push_back({checked_length(extents[k]), static_cast<Length>(strides.at(k))});
   }
-  return rearranged(x, view(operand(x), offset, axes), attributes);
+  return rearranged(x, new_array(view(operand(x), offset, axes), attributes));
 }
 CUARRAY_EXPORT(strided_view);
 
 SEXP recycle_array(SEXP x, double length, SEXP attributes) {
-  return rearranged(x, recycle(operand(x), checked_length(length)), attributes);
+  return rearranged(x, new_array(recycle(operand(x), checked_length(length)), attributes));
 }
 CUARRAY_EXPORT(recycle_array);
 

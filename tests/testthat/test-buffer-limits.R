@@ -126,6 +126,30 @@ test_that("arithmetic on 64-bit integers is exact, or is refused", {
   expect_identical(c(as.character(b)), c("9007199515875289", "9"))
 })
 
+test_that("64-bit integers stay exact when they have been rearranged or selected", {
+  skip_if_not_installed("bit64")
+  plain <- matrix(2^52 + c(1, 3, 9, 7, 5, 11), 2)
+  buffer <- gpu_buffer(plain, type = "int64")
+  codes <- expression(
+    c(x), c(x, 1), t(x), rev(x), sort(x), unique(c(x)), cbind(x, 1), rbind(x, x), pmax(x, 0),
+    ifelse(x > 0, x, 0), drop(x), matrix(x, 3), array(x, 6), rep(x, 2), aperm(x), x[c(1, 3, 2)],
+    x[x > 0], x[, 2:3], head(x, 1), diag(x), floor(x), cummax(x), apply(x, 1, max), sweep(x, 2, 0),
+    outer(x, c(2^52, 0), pmax), x %*% diag(3), `dim<-`(x + 0L, NULL), `names<-`(x + 0L, 1:6),
+    `[<-`(x + 0L, 1, 1), gpu_jit(function(x) x + 2L)(x)
+  )
+  for (code in codes) {
+    expected <- as.character(bit64::as.integer64(c(eval(code, list(x = plain)))) * 3L)
+    for (x in list(buffer, buffer + 0L)) {
+      expect_identical(unname(as.character(c(eval(code) * 3L))), expected, label = deparse1(code))
+    }
+  }
+  expect_error(colSums(t(buffer)), "would round", class = "cuarray_argument_error")
+  expect_error(cumsum(gpu_sample(buffer)), "would round", class = "cuarray_argument_error")
+  expect_error(apply(buffer, 1, function(r) sum(r)), "as_gpu", class = "cuarray_argument_error")
+  expect_error(gpu_sapply(buffer, function(k) k * 3L), "as_gpu", class = "cuarray_argument_error")
+  expect_equal(as_host(sqrt(buffer) * 1e9), sqrt(plain) * 1e9)
+})
+
 test_that("a 64-bit element beside an array is its value, and not its bits", {
   skip_if_not_installed("bit64")
   three <- gpu_buffer(1:4, type = "int64")[3]
