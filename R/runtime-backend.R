@@ -54,7 +54,10 @@ gpu_stats <- function() as.list(.Call(C_counters))
 
 #' @rdname gpu_info
 #' @export
-gpu_trim <- function() invisible(.Call(C_trim))
+gpu_trim <- function() {
+  state$map_records <- NULL
+  invisible(.Call(C_trim))
+}
 
 # It never changes, and describing a GPU is slow.
 memory_limit <- function() {

@@ -11,6 +11,9 @@
 #' different branches. An `if` that only does arithmetic and assigns variables is not a branch in
 #' this sense. An error names the first slice that fails.
 #'
+#' The records of the last four functions with many steps are kept, with up to 32 MB of data each,
+#' so mapping one of them again is quicker. [gpu_trim()] frees them.
+#'
 #' In `gpu_replicate()`, [sample()], `sample.int()`, [runif()], [rnorm()], `rlnorm()`, `rexp()`,
 #' `rgamma()`, `rchisq()`, `rt()`, `rbeta()`, `rpois()` and `rbinom()` draw on the GPU.
 #' [set.seed()] makes them repeatable, but they are not the numbers that base R gives.
@@ -49,10 +52,11 @@ gpu_replicate <- function(n, expr) {
   count <- check_sizes(n, "n", 1L)
   one <- eval.parent(substitute(function(...) expr))
   # A caller's argument that draws must do so once, and not for each replicate.
-  found <- dependencies_of(one, names(draw_methods()), promises = "force")["reason"]
+  uses <- dependencies_of(one, names(draw_methods()), promises = "force")
+  found <- uses["reason"]
   seed <- random_state()
   if (is.null(found$reason) && count > 0) {
-    found <- mapped_replicates(one, count)
+    found <- mapped_replicates(one, count, uses)
   }
   if (!is.null(found$values)) {
     return(as_host(simplified(found, NULL, TRUE)))
@@ -61,14 +65,15 @@ gpu_replicate <- function(n, expr) {
   with_host_cause(found$reason, sapply(integer(count), one, simplify = "array"))
 }
 
-mapped_replicates <- function(one, count) {
+mapped_replicates <- function(one, count, uses) {
   outer <- state$draw_key
   on.exit(state$draw_key <- outer)
   state$draw_key <- random_key()
-  map_slices(count, function(ids) iota(count)[ids, drop = FALSE], function(number) {
+  run <- function(number) {
     .Call(C_draw_for_slice, number)
     call_followed(one, list())
-  })
+  }
+  map_slices(count, function(ids) iota(count)[ids, drop = FALSE], run, uses)
 }
 
 # R's functions that draw for each slice, with the methods that stand in for them.
@@ -141,7 +146,7 @@ map_function <- function(FUN, frame, count, slices, form) {
   needs_labels <- any(readers %in% uses$called) ||
     any(unlist(uses$strings) %in% unlist(form[c("names", "dimnames")]))
   run <- function(x) call_followed(FUN, c(list(x), arguments))
-  found <- map_slices(count, slices, run, form, needs_labels)
+  found <- map_slices(count, slices, run, uses, form, needs_labels)
   raise_slice_error(found$failed, run_in_r)
   found
 }

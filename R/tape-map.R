@@ -13,8 +13,21 @@ steps_of_long_path <- 5000
 # `slices(ids)` gives the inputs of some slices, a row for each, and `run(x)` calls the function on
 # one, which it is given with the attributes `form`. The result has the `values`, a row for each
 # slice, and the attributes of one, `form`. Or else it has the `reason` why R must do the work, and
-# perhaps the first slice that `failed`.
-map_slices <- function(count, slices, run, form = NULL, needs_labels = TRUE) {
+# perhaps the first slice that `failed`. `uses` is what dependencies_of() found in the function.
+map_slices <- function(count, slices, run, uses, form = NULL, needs_labels = TRUE) {
+  delayedAssign("context", {
+    first <- slices(1L)
+    map_context(uses, list(type_of(first), length(first), form, count < slices_per_long_path))
+  })
+  found <- remembered_map(context, count, slices)
+  if (is.null(found)) {
+    found <- recorded_map(count, slices, run, form, needs_labels)
+    remember_map(context, found$only_path)
+  }
+  found
+}
+
+recorded_map <- function(count, slices, run, form, needs_labels) {
   left <- seq_len(count)
   all <- NULL
   paths <- 0
@@ -41,6 +54,7 @@ map_slices <- function(count, slices, run, form = NULL, needs_labels = TRUE) {
       return(list(reason = "one of its steps cannot be done for all slices at once"))
     }
     all <- c(path[c("form", "size")], list(values = with_rows(all$values, left, found)))
+    all$only_path <- if (paths == 1 && found$holds) path
     left <- found$left
   }
   all
@@ -76,24 +90,29 @@ recorded_slice <- function(input, run, most_steps) {
     } else if (!is_operand(value) || length(value) == 0L) {
       list(reason = "its result is not a vector of numbers")
     } else {
+      replay <- .Call(C_new_replay, list(value))
+      sizes <- .Call(C_replay_sizes, replay)
       list(
-        replay = .Call(C_new_replay, list(value)), value = reshaped(value), size = length(value),
-        form = shape_attributes(value), width = length(input)
+        replay = replay, value = reshaped(value), size = length(value),
+        form = shape_attributes(value), steps = sizes[[1L]], peak = max(sizes[[2L]], length(input)),
+        bytes = sizes[[3L]], draw_key = if (.Call(C_draws_for_slices)) state$draw_key
       )
     }
   })
 }
 
 # The `values` of a path for these slices, and the slices `left` that it does not hold for. It holds
-# for the first, whatever rounding does to its guards in a replay.
+# for the first, whatever rounding does to its guards in a replay. It `holds` if no guard failed.
 mapped_path <- function(path, ids, slices) {
   room <- min(piece_bytes, memory_limit() / 8) / 8
-  size <- max(floor(room / max(.Call(C_peak_elements, path$replay), path$width, 1)), 1)
+  size <- max(floor(room / max(path$peak, 1)), 1)
+  keys <- if (!is.null(path$draw_key)) list(path$draw_key, state$draw_key)
   pieces <- left <- list()
   for (first in seq(1, length(ids), size)) {
     own <- part_of_run(ids, first, min(first + size - 1, length(ids)))
     shapes <- list(list(dim = as_dim(c(length(own), path$size))))
-    found <- .Call(C_run_replay, path$replay, list(slices(own)), length(own), shapes, logical())
+    inputs <- list(slices(own))
+    found <- .Call(C_run_replay, path$replay, inputs, length(own), shapes, logical(), keys)
     if (is.null(found)) {
       return(NULL)
     }
@@ -104,10 +123,10 @@ mapped_path <- function(path, ids, slices) {
   }
   values <- do.call(rbind, pieces)
   left <- unlist(left)
-  if (isTRUE(left[1L] == ids[[1L]])) {
+  if (isTRUE(left[1L] == ids[[1L]]) && !is.null(path$value)) {
     values[1L, ] <- path$value
   }
-  list(values = values, left = left[left != ids[[1L]]])
+  list(values = values, left = left[left != ids[[1L]]], holds = length(left) == 0L)
 }
 
 # A run stays compact.

@@ -132,7 +132,7 @@ replayed_path <- function(records, inputs, to_host = logical()) {
   for (k in seq_along(records$paths)) {
     path <- records$paths[[k]]
     path$outputs <- if (path$shape == shape) {
-      .Call(C_run_replay, path$replay, inputs, 0, path$attributes, to_host)
+      .Call(C_run_replay, path$replay, inputs, 0, path$attributes, to_host, NULL)
     }
     if (!is.null(path$outputs)) {
       if (k > 1L) {

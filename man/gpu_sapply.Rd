@@ -36,6 +36,9 @@ does one with thousands of steps and fewer than 300 slices, or whose slices near
 different branches. An \code{if} that only does arithmetic and assigns variables is not a branch in
 this sense. An error names the first slice that fails.
 
+The records of the last four functions with many steps are kept, with up to 32 MB of data each,
+so mapping one of them again is quicker. \code{\link[=gpu_trim]{gpu_trim()}} frees them.
+
 In \code{gpu_replicate()}, \code{\link[=sample]{sample()}}, \code{sample.int()}, \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}}, \code{rlnorm()}, \code{rexp()},
 \code{rgamma()}, \code{rchisq()}, \code{rt()}, \code{rbeta()}, \code{rpois()} and \code{rbinom()} draw on the GPU.
 \code{\link[=set.seed]{set.seed()}} makes them repeatable, but they are not the numbers that base R gives.

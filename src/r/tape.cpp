@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/fusion/evaluate.h"
+#include "core/graph/formula.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
 #include "core/tape/replay.h"
@@ -96,18 +97,25 @@ SEXP new_replay(SEXP outputs) {
 }
 CUARRAY_EXPORT(new_replay);
 
-double peak_elements(SEXP replay) {
-  return static_cast<double>(Rcpp::XPtr<tape::Replay>(replay)->peak_elements());
+// Its steps, the most elements that a slice has alive, and the bytes of its constants.
+std::vector<double> replay_sizes(SEXP pointer) {
+  const tape::Replay& replay = *Rcpp::XPtr<tape::Replay>(pointer);
+  return {static_cast<double>(replay.steps()), static_cast<double>(replay.peak_elements()),
+          static_cast<double>(replay.bytes_held())};
 }
-CUARRAY_EXPORT_PLAIN(peak_elements);
+CUARRAY_EXPORT_PLAIN(replay_sizes);
 
 // The outputs with these `attributes`, or NULL if the record does not hold or has been saved and
-// read back. With no `slices`, the inputs are those of one run.
+// read back. With no `slices`, the inputs are those of one run. `keys` is NULL, or has the key that
+// the record drew with and the one for this run.
 SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
-                const std::vector<bool>& to_host) {
+                const std::vector<bool>& to_host, SEXP keys) {
+  const auto key = [keys](int k) {
+    return keys == R_NilValue ? 0 : random_key(Rcpp::as<std::vector<double>>(VECTOR_ELT(keys, k)));
+  };
   const auto* replay = static_cast<const tape::Replay*>(R_ExternalPtrAddr(pointer));
   const std::optional<Nodes> found =
-      replay != nullptr ? replay->run(nodes_of(inputs), slices) : std::nullopt;
+      replay != nullptr ? replay->run(nodes_of(inputs), slices, key(1) - key(0)) : std::nullopt;
   if (!found) {
     return R_NilValue;
   }

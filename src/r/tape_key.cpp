@@ -68,7 +68,10 @@ class Key {
   // Plain data is read in full, since compiled code may have changed it in place.
   void contents(SEXP x) {
     if (SEXP own = find_own_vector(x)) {
-      address(current_values(own).get());
+      // An address might be that of another node, once this one has died.
+      static std::uint64_t serials = 0;
+      Node& node = *current_values(own);
+      note(node.serial = node.serial != 0 ? node.serial : ++serials);
     } else if (is_numbers(x)) {
       numbers(x);
     } else if (TYPEOF(x) == VECSXP) {

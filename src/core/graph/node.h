@@ -78,6 +78,8 @@ struct Node {
   // Where it stands on the tape, if that is the running recording.
   std::uint32_t recording = 0;
   int step = -1;
+  // A number that no other node has had, once a record's key has needed one.
+  std::uint64_t serial = 0;
 
   [[nodiscard]] std::size_t bytes() const { return length * element_bytes(type); }
   [[nodiscard]] bool is_stored() const { return kind == Kind::stored; }

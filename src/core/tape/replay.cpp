@@ -1,6 +1,7 @@
 #include "core/tape/replay.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/graph/reduce.h"
 #include "core/tape/value.h"
@@ -91,6 +92,29 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   std::reverse(lines_.begin(), lines_.end());
 }
 
+std::size_t Replay::bytes_held() const {
+  std::unordered_set<const Node*> seen;
+  std::vector<const Node*> waiting;
+  const auto note = [&](const NodePtr& x) {
+    if (x && seen.insert(x.get()).second) {
+      waiting.push_back(x.get());
+    }
+  };
+  for (const Line& line : lines_) {
+    for (const Operand& operand : line.operands) {
+      note(operand.constant);
+    }
+  }
+  std::size_t bytes = 0;
+  while (!waiting.empty()) {
+    const Node& x = *waiting.back();
+    waiting.pop_back();
+    bytes += x.is_stored() || x.computes ? x.bytes() : 0;
+    std::for_each(x.inputs.begin(), x.inputs.end(), note);
+  }
+  return bytes;
+}
+
 void Replay::Slots::fetch(const std::vector<Operand>& operands, Nodes& in,
                           std::vector<bool>& in_varies) {
   in.clear();
@@ -106,7 +130,8 @@ void Replay::Slots::fetch(const std::vector<Operand>& operands, Nodes& in,
   }
 }
 
-std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices) const {
+std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices,
+                                 std::uint64_t key_shift) const {
   constexpr int kLinesPerPoll = 256;
   Slots slots{Nodes(slots_), std::vector<bool>(slots_)};
   for (std::size_t k = 0; k < inputs.size(); ++k) {
@@ -115,7 +140,7 @@ std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices) const {
   }
   NodePtr valid = constant(DType::logical, 1, slices);
   Nodes in;
-  Mapped step{slices, in, {}, valid};
+  Mapped step{slices, in, {}, valid, key_shift};
   for (const Line& line : lines_) {
     if ((&line - lines_.data() + 1) % kLinesPerPoll == 0) {
       poll_();

@@ -17,10 +17,14 @@ class Replay {
   // The outputs, or nothing if the record does not hold for these inputs or a step cannot be
   // mapped. With some `slices`, values are laid out as in Mapped, and after the outputs comes a
   // mask of the slices that the record holds for.
-  [[nodiscard]] std::optional<Nodes> run(const Nodes& inputs, Length slices) const;
+  [[nodiscard]] std::optional<Nodes> run(const Nodes& inputs, Length slices,
+                                         std::uint64_t key_shift) const;
 
   // The most elements that one slice has alive at a time.
   [[nodiscard]] Length peak_elements() const { return peak_; }
+  [[nodiscard]] std::size_t steps() const { return lines_.size(); }
+  // About how much memory its constants keep alive.
+  [[nodiscard]] std::size_t bytes_held() const;
 
  private:
   // A value is a constant, or is in a slot.

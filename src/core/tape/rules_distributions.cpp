@@ -204,11 +204,15 @@ NodePtr record_draw(std::string_view name, const NodePtr& a, const NodePtr& b, s
     positions = (Value(recycle(before.node, a->length)) + sequence(a->length)).node;
   }
   const Nodes in = positions ? Nodes{a, b, positions} : Nodes{a, b};
-  const auto forward = [own, key](const Nodes& operands) {
-    return draw(own, operands[0], operands[1], key, operands.size() > 2 ? operands[2] : nullptr);
+  const auto drawn = [own](const Nodes& operands, std::uint64_t with_key) {
+    return draw(own, operands[0], operands[1], with_key,
+                operands.size() > 2 ? operands[2] : nullptr);
   };
-  return record_elementwise(
-      forward, [own](Backward&) { throw_no_derivative("`" + own + "` by its parameters"); }, in);
+  Rule rule;
+  rule.forward = [=](const Nodes& operands) { return drawn(operands, key); };
+  rule.adjoint = [own](Backward&) { throw_no_derivative("`" + own + "` by its parameters"); };
+  rule.mapped = [=](const Mapped& step) { return drawn(step.all_spread(), key + step.key_shift); };
+  return record(std::move(rule), in);
 }
 
 }  // namespace cuarray::tape

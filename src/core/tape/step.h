@@ -28,6 +28,8 @@ struct Mapped {
   std::vector<bool> varies;
   // Whether each slice has kept to the record so far.
   NodePtr& valid;
+  // What is added to the key of each draw in the record.
+  std::uint64_t key_shift;
 
   // An input with a row for each slice, whether or not it varies.
   [[nodiscard]] NodePtr spread(std::size_t k) const;
