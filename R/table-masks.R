@@ -188,10 +188,11 @@ function_name <- function(f, names) {
   if (isS4(f) && is(f, "genericFunction")) {
     return(if (f@generic %in% names) as.vector(f@generic))
   }
-  own <- topenv()
-  attached <- attached_masks()
-  is_it <- function(name) {
-    identical(f, home_function(name)) || identical(f, own[[name]]) || identical(f, attached[[name]])
+  for (name in names) {
+    is_it <- identical(f, home_function(name)) || identical(f, topenv()[[name]]) ||
+      identical(f, attached_masks()[[name]])
+    if (is_it) {
+      return(name)
+    }
   }
-  Find(is_it, names)
 }

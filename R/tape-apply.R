@@ -11,7 +11,7 @@
 #' different branches. An `if` that only does arithmetic and assigns variables is not a branch in
 #' this sense. An error names the first slice that fails.
 #'
-#' The records of the last four functions with many steps are kept, with up to 32 MB of data each,
+#' The records of the last four functions are kept, with up to 32 MB of data each,
 #' so mapping one of them again is quicker. [gpu_trim()] frees them.
 #'
 #' In `gpu_replicate()`, [sample()], `sample.int()`, [runif()], [rnorm()], `rlnorm()`, `rexp()`,

@@ -1,11 +1,11 @@
-# The records of the last few long maps, for when the same function is mapped again.
+# The records of the last few maps, for when the same function is mapped again.
 #
 # A record is kept only if it held for every slice, and is used only if it does so again. A new
 # recording would then have been the same one, so no result depends on what was mapped before.
 
 most_map_records <- 4L
-# A shorter one is recorded again in a few milliseconds, and a longer one takes 100 MB on the host.
-steps_of_kept_records <- c(200, 3e5)
+# So many take 100 MB on the host.
+most_steps_of_kept_record <- 3e5
 # For a record's constants, and again for the data that its function read.
 most_bytes_of_kept_record <- 2^24
 
@@ -43,7 +43,7 @@ remembered_map <- function(context, count, slices) {
 
 remember_map <- function(context, path) {
   is_worth_keeping <- !is.null(path) && path$bytes <= most_bytes_of_kept_record &&
-    findInterval(path$steps, steps_of_kept_records) == 1L && !is.null(context)
+    path$steps <= most_steps_of_kept_record && !is.null(context)
   if (is_worth_keeping) {
     # The digest has the addresses of some of the values, which must therefore stay alive.
     path[c("value", "context")] <- list(NULL, context)

@@ -36,7 +36,8 @@ inert_classes <- c("data.frame", "tbl_df", "tbl", "factor", "ordered", "table", 
 # allowed. One may "judge" `promises` for data by their code, or "force" or "ignore" them.
 dependencies_of <- function(values, also = character(), promises = "judge") {
   job <- list2env(list(
-    also = also, promises = promises, entered = list(), watched = list(), kept = list(values)
+    also = also, promises = promises, entered = list(), watched = list(), kept = list(values),
+    seen = new.env(parent = emptyenv())
   ))
   reason <- tryCatch(inspect_value(values, job), cuarray_impure = conditionMessage)
   list(
@@ -53,11 +54,24 @@ outside_value <- function(code, scope) {
   })
 }
 
-known_pure <- function() {
-  state$pure_functions %or% {
+# Which known function f is, or NULL. One that goes by another name is sought by its arguments.
+known_name <- function(f, name, also) {
+  state$pure_functions <- state$pure_functions %or% {
     on_device <- setdiff(names(function_table), c(rows_with("on_host"), rows_with("after")))
-    state$pure_functions <- c(pure_functions, names(functionals), pure_host_functions, on_device)
+    known <- unique(c(pure_functions, names(functionals), pure_host_functions, on_device))
+    sapply(known, function(name) argument_names(home_function(name) %or% topenv()[[name]]))
   }
+  known <- state$pure_functions
+  found <- if (any(name == also) || any(name == names(known))) function_name(f, name)
+  found %or% if (is.primitive(f) || isNamespace(environment(f))) {
+    function_name(f, c(names(known)[known == argument_names(f)], also))
+  }
+}
+
+# Masks and generics may have `...` where R's function has not. Some primitives show none.
+argument_names <- function(f) {
+  arguments <- if (!is.null(args(f))) names(formals(args(f)))
+  paste(arguments[arguments != "..."], collapse = " ")
 }
 
 inspect_value <- function(x, job) {
@@ -89,9 +103,7 @@ inspect_value <- function(x, job) {
 
 # Gives the function's name if it is a known one.
 inspect_function <- function(f, name, job, is_value = FALSE) {
-  candidates <- c(known_pure(), job$also)
-  known <- function_name(f, intersect(name, candidates)) %or%
-    if (is.primitive(f) || isNamespace(environment(f))) function_name(f, candidates)
+  known <- known_name(f, name, job$also)
   if (is_value && isTRUE(known %in% names(functionals))) {
     refuse_impure("it passes on `", known, "`")
   } else if (!is.null(known)) {
@@ -127,8 +139,9 @@ inspect_variable <- function(symbol, scope, is_called, job) {
   if (length(found) == 2L && !is_called && job$promises != "judge") {
     found <- list(if (job$promises == "force") outside_value(symbol, scope))
   }
-  is_new <- !any(vapply(job$watched, identical, NA, variable))
+  is_new <- !any(vapply(job$seen[[as.character(symbol)]], identical, NA, variable))
   if (is_new) {
+    job$seen[[as.character(symbol)]] <- c(job$seen[[as.character(symbol)]], list(variable))
     job$watched <- c(job$watched, list(variable))
     job$kept <- c(job$kept, list(found))
   }
@@ -156,7 +169,8 @@ is_unreadable <- function(name, scope) {
 # itself wrote. It gives those that are sure to be set afterwards.
 inspect_code <- function(code, bound, scope, job) {
   if (is.name(code)) {
-    name <- sub("^[.][.][0-9]+$", "...", as.character(code))
+    name <- as.character(code)
+    name <- if (startsWith(name, "..")) sub("^[.][.][0-9]+$", "...", name) else name
     if (nzchar(name) && !name %in% names(bound)) {
       inspect_variable(code, scope, FALSE, job)
     }

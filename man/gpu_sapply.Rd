@@ -36,7 +36,7 @@ does one with thousands of steps and fewer than 300 slices, or whose slices near
 different branches. An \code{if} that only does arithmetic and assigns variables is not a branch in
 this sense. An error names the first slice that fails.
 
-The records of the last four functions with many steps are kept, with up to 32 MB of data each,
+The records of the last four functions are kept, with up to 32 MB of data each,
 so mapping one of them again is quicker. \code{\link[=gpu_trim]{gpu_trim()}} frees them.
 
 In \code{gpu_replicate()}, \code{\link[=sample]{sample()}}, \code{sample.int()}, \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}}, \code{rlnorm()}, \code{rexp()},

@@ -1,4 +1,4 @@
-# Long enough for its record to be kept. The constant's product is launched only while recording.
+# The constant's product is launched only while recording.
 smoother <- function(rate, weights = as_gpu(diag(2))) {
   force(rate)
   force(weights)
@@ -11,7 +11,7 @@ smoother <- function(rate, weights = as_gpu(diag(2))) {
   }
 }
 
-test_that("a long map is recorded once, though its closure is made anew", {
+test_that("a map is recorded once, though its closure is made anew", {
   withr::defer(gpu_trim())
   set.seed(1)
   weights <- as_gpu(diag(2))
