@@ -51,6 +51,24 @@ test_that("apply() maps algebra on small matrices", {
   }
 })
 
+test_that("apply() maps symmetric eigensystems and singular values", {
+  set.seed(2)
+  x <- array(rnorm(30 * 6 * 4), c(6, 4, 30))
+  for (f in list(
+    function(m) eigen(m[1:4, ], symmetric = TRUE, only.values = TRUE)$values,
+    function(m) eigen(crossprod(m))$values, function(m) abs(eigen(cov(m), TRUE)$vectors),
+    function(m) svd(m, 0, 0)$d, function(m) abs(svd(t(m))$v), function(m) norm(m, "2"),
+    function(m) {
+      parts <- svd(m)
+      tcrossprod(parts$u, parts$v)
+    }
+  )) {
+    expect_mapped(f, x, 3L, tolerance = 1e-8)
+  }
+  x[2L, 1L, 9L] <- NA
+  expect_error(apply(as_gpu(x), 3L, function(m) svd(m)$d), "in slice 9: infinite or missing")
+})
+
 test_that("a map has apply()'s shapes and names", {
   set.seed(3)
   labels <- list(a = letters[1:3], b = LETTERS[1:4], c = c("u", "v"))
@@ -109,7 +127,7 @@ test_that("what cannot be mapped runs in R, once for each slice and in order", {
   reasons <- list(
     "calls `runif`" = function(r) r[1] + runif(1), "differ in length" = function(r) r[r > 0],
     "not a vector of numbers" = function(r) list(r), "leave the GPU" = function(r) paste(r[1]),
-    "cannot be done" = function(r) eigen(outer(r, r) + diag(6), TRUE)$values,
+    "cannot be done" = function(r) findInterval(0, sort(r)),
     "too many steps" = function(r) {
       for (round in 1:3000) r <- r / 2 + 1
       r

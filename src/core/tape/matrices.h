@@ -32,14 +32,22 @@ inline NodePtr folded_into_triangle(const Dense& bar, bool upper) {
       .node;
 }
 
+// A slice that a batch routine refuses is recorded by itself, where R's own rules judge it.
+inline NodePtr checked(const Mapped& step, const NodePtr& values) {
+  if (values) {
+    step.require(is_finite(values).node);
+  }
+  return values;
+}
+
 struct Extents {
   Length rows;
   Length columns;
 };
 
-// A batch operation on each slice's one or two matrices, with one or two results. A slice that
+// A batch operation on each slice's one or two matrices, with up to three results. A slice that
 // fails has NA in those. They are null for matrices that are too large.
-std::array<NodePtr, 2> run_on_slices(const Mapped& step, BatchOp op, batch::Job job,
+std::array<NodePtr, 3> run_on_slices(const Mapped& step, BatchOp op, batch::Job job,
                                      const std::vector<Extents>& operands,
                                      const std::vector<Extents>& results);
 

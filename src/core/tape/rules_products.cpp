@@ -117,7 +117,7 @@ BatchOperand slices_of(Extents extents, Length slices) {
 
 }  // namespace
 
-std::array<NodePtr, 2> run_on_slices(const Mapped& step, BatchOp op, batch::Job job,
+std::array<NodePtr, 3> run_on_slices(const Mapped& step, BatchOp op, batch::Job job,
                                      const std::vector<Extents>& operands,
                                      const std::vector<Extents>& results) {
   // The batch routines factor larger matrices far more slowly than R's loop over the slices would.
@@ -137,7 +137,11 @@ std::array<NodePtr, 2> run_on_slices(const Mapped& step, BatchOp op, batch::Job 
   }
   job.count = step.slices;
   run_batch(op, job, in, out);
-  return {step.by_element(out[0].values), out[1].used ? step.by_element(out[1].values) : nullptr};
+  std::array<NodePtr, 3> found;
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    found.at(k) = step.by_element(out.at(k).values);
+  }
+  return found;
 }
 
 NodePtr record_multiply(const ProductOperand& left, const ProductOperand& right) {

@@ -80,6 +80,16 @@ void singular_adjoint(Length rows, Length columns, Backward& step) {
   step.bars[0] = multiply(plain({left.node, rows, columns}), turned(found.right));
 }
 
+// Each slice's values, and then any vectors, of these extents.
+NodePtr mapped_spectrum(const Mapped& step, BatchOp op, Extents matrix, bool with_vectors) {
+  std::vector<Extents> parts{{matrix.columns, 1}, matrix, {matrix.columns, matrix.columns}};
+  parts.resize(!with_vectors ? 1 : op == BatchOp::Eigen ? 2 : 3);
+  const std::array<NodePtr, 3> found = run_on_slices(step, op, {}, {matrix}, parts);
+  return checked(step, found[0]) && with_vectors
+             ? stack(Nodes(found.begin(), found.begin() + static_cast<int>(parts.size())), 1)
+             : found[0];
+}
+
 }  // namespace
 
 Eigensystem record_eigen(const Dense& a, bool with_vectors) {
@@ -90,6 +100,9 @@ Eigensystem record_eigen(const Dense& a, bool with_vectors) {
     return with_vectors ? stack({found.values, found.vectors.values}, 1) : found.values;
   };
   rule.adjoint = [order](Backward& step) { eigen_adjoint(order, step); };
+  rule.mapped = [=](const Mapped& step) {
+    return mapped_spectrum(step, BatchOp::Eigen, {order, order}, with_vectors);
+  };
   return eigen_parts(record(std::move(rule), {a.values}), order);
 }
 
@@ -104,6 +117,9 @@ SvdResult record_svd(const Dense& a, bool with_vectors) {
                         : found.values;
   };
   rule.adjoint = [=](Backward& step) { singular_adjoint(rows, columns, step); };
+  rule.mapped = [=](const Mapped& step) {
+    return mapped_spectrum(step, BatchOp::Singular, {rows, columns}, with_vectors);
+  };
   return singular_parts(record(std::move(rule), {a.values}), rows, columns);
 }
 

@@ -10,14 +10,6 @@
 namespace cuarray::tape {
 namespace {
 
-// A slice that a batch routine refuses is recorded by itself, where R's own rules judge it.
-NodePtr checked(const Mapped& step, const NodePtr& values) {
-  if (values) {
-    step.require(is_finite(values).node);
-  }
-  return values;
-}
-
 bool is_solved(const Solution& solution, double tolerance) {
   return solution.x.values && !(solution.reciprocal_condition < tolerance);
 }
@@ -175,7 +167,7 @@ NodePtr record_determinant(const Dense& a, bool logarithm, Determinant found) {
                 solved(transposed({step.in[0], order, order}), identity).values, step.careful);
   };
   rule.mapped = [=](const Mapped& step) {
-    const auto [signs, logs] =
+    const auto [signs, logs, unused] =
         run_on_slices(step, BatchOp::Determinant, {}, {{order, order}}, {{1, 1}, {1, 1}});
     if (!signs) {
       return NodePtr{};
