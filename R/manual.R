@@ -130,8 +130,7 @@ NULL
 #' * For single-precision (`"float"`) data, sums and means are accumulated in double precision.
 #'   Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 #' * An operation on both NA and NaN may give either, as in R on different platforms.
-#' * The infinite part of a complex NaN can have the other sign, and `atan2()` of complex numbers on
-#'   its branch cut can take the other side.
+#' * The infinite part of a complex NaN can have the other sign.
 #' * Sums and means compensate for rounding error. So `scale()` gives NaN for every constant column,
 #'   where R's rounding can give 1 or -1 in a column of thousands of rows.
 #' * `prod()` does not take its factors in order. It gives the true product where R's running one

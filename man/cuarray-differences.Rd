@@ -94,8 +94,7 @@ Sums, matrix products, maths functions and complex arithmetic agree to rounding.
 \item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision.
 Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 \item An operation on both NA and NaN may give either, as in R on different platforms.
-\item The infinite part of a complex NaN can have the other sign, and \code{atan2()} of complex numbers on
-its branch cut can take the other side.
+\item The infinite part of a complex NaN can have the other sign.
 \item Sums and means compensate for rounding error. So \code{scale()} gives NaN for every constant column,
 where R's rounding can give 1 or -1 in a column of thousands of rows.
 \item \code{prod()} does not take its factors in order. It gives the true product where R's running one

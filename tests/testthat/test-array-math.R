@@ -66,6 +66,8 @@ test_that("complex functions have R's parts at infinities", {
     expect_parts(code, combinations(x = z, y = z))
   }
   expect_parts(quote(atan2(x, y)), combinations(x = z, y = c(-1, 0.5i, 0.5 + 1i, Inf)))
+  on_cut <- combinations(x = c(1 - 1i, -1 + 1i, 1 + 1i, -1 - 1i, 2 + 1i, -2, 1i), y = c(2i, -3i))
+  expect_parts(quote(atan2(x * y, x)), on_cut)
 })
 
 test_that("round and signif pick R's digits", {

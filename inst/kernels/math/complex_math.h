@@ -248,7 +248,10 @@ inline Complex complex_atan2(Complex y, Complex x) {
     }
     return {is_missing(y.re) ? y.re : (y.re >= 0 ? kPi / 2 : -kPi / 2), 0};
   }
-  Complex result = over_i(signed_atanh(times_i(y / x)));
+  // R divides as C does here, which at this tie gives a zero the sign of x's real part. That sign
+  // picks the side of the branch cut.
+  const Complex ratio = fabs(x.re) == fabs(x.im) ? times_i(y) / times_i(x) : y / x;
+  Complex result = over_i(signed_atanh(times_i(ratio)));
   result.re += x.re < 0 ? kPi : 0;
   result.re -= result.re > kPi ? 2 * kPi : 0;
   return result;
