@@ -169,3 +169,13 @@ running_call <- function() {
   }
   "top-level code"
 }
+
+# Runs R's own loop, which a profile then shows with the reason.
+with_host_cause <- function(reason, code) {
+  if (is.null(reason) || !.Call(C_is_profiling)) {
+    return(code)
+  }
+  start <- .Call(C_start_host_work)
+  on.exit(.Call(C_log_host_work, start, c(running_call(), running_function(), reason)))
+  code
+}

@@ -134,16 +134,6 @@ part_of_run <- function(ids, first, last) {
   if (ids[[last]] - ids[[first]] == last - first) ids[[first]]:ids[[last]] else ids[first:last]
 }
 
-# Runs R's own loop, which a profile then shows with the reason.
-with_host_cause <- function(reason, code) {
-  if (is.null(reason) || !.Call(C_is_profiling)) {
-    return(code)
-  }
-  start <- .Call(C_start_host_work)
-  on.exit(.Call(C_log_host_work, start, c(running_call(), running_function(), reason)))
-  code
-}
-
 # Raises the error of the slice that failed in a map, if `call` shows that it fails in R too.
 raise_slice_error <- function(slice, call) {
   if (!is.null(slice)) {
