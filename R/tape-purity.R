@@ -55,7 +55,7 @@ outside_value <- function(code, scope) {
 }
 
 # Which known function f is, or NULL. One that goes by another name is sought by its arguments.
-known_name <- function(f, name, also) {
+pure_function_name <- function(f, name, also) {
   state$pure_functions <- state$pure_functions %or% {
     on_device <- setdiff(names(function_table), c(rows_with("on_host"), rows_with("after")))
     known <- unique(c(pure_functions, names(functionals), pure_host_functions, on_device))
@@ -103,7 +103,7 @@ inspect_value <- function(x, job) {
 
 # Gives the function's name if it is a known one.
 inspect_function <- function(f, name, job, is_value = FALSE) {
-  known <- known_name(f, name, job$also)
+  known <- pure_function_name(f, name, job$also)
   if (is_value && isTRUE(known %in% names(functionals))) {
     refuse_impure("it passes on `", known, "`")
   } else if (!is.null(known)) {
