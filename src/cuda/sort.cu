@@ -1,4 +1,4 @@
-// Sorts, by CUB.
+// Sorts, by CUB but for short stretches.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 
@@ -34,6 +34,36 @@ __global__ void make_pairs(const T* __restrict__ x, unsigned length, SortRule ru
     const int position = ties == nullptr ? static_cast<int>(k + 1) : ties[k];
     keys[k] = portable::sort_key(x[position - 1], rule);
     positions[k] = position;
+  }
+}
+
+// Up to here it is quicker for each element to count those that go before it.
+constexpr Length kLongestCounted = 128;
+
+// A block has `in_block` elements, which are whole stretches.
+template <class T>
+__global__ void order_by_counting(const T* __restrict__ x, unsigned length, unsigned in_block,
+                                  SortRule rule, const int* __restrict__ ties, int* out) {
+  __shared__ portable::KeyOf<T> keys[CudaOrdering::kThreads];
+  const unsigned k = blockIdx.x * in_block + threadIdx.x;
+  const bool has_element = threadIdx.x < in_block && k < length;
+  int position = 0;
+  if (has_element) {
+    position = ties == nullptr ? static_cast<int>(k + 1) : ties[k];
+    keys[threadIdx.x] = portable::sort_key(x[position - 1], rule);
+  }
+  __syncthreads();
+  if (has_element) {
+    const auto period = static_cast<unsigned>(rule.period);
+    const unsigned place = threadIdx.x % period;
+    const auto* stretch = keys + (threadIdx.x - place);
+    const auto own = stretch[place];
+    unsigned before = 0;
+#pragma unroll 4
+    for (unsigned other = 0; other < period; ++other) {
+      before += (other < place ? stretch[other] <= own : stretch[other] < own) ? 1 : 0;
+    }
+    out[k - place + before] = position;
   }
 }
 
@@ -98,7 +128,16 @@ void CudaOrdering::sort(Values x, void* out) {
 
 void CudaOrdering::order(Values x, SortRule rule, const int* ties, int* out) {
   with_real_elements(x, [&](const auto* elements) {
-    sort_pairs(elements, static_cast<unsigned>(x.length), rule, ties, out, device_.stream);
+    const auto length = static_cast<unsigned>(x.length);
+    if (rule.period == 0 || rule.period > kLongestCounted) {
+      sort_pairs(elements, length, rule, ties, out, device_.stream);
+      return;
+    }
+    const auto in_block = static_cast<unsigned>(kThreads / rule.period * rule.period);
+    const auto blocks = static_cast<unsigned>(ceil_div(x.length, in_block));
+    order_by_counting<<<blocks, kThreads, 0, device_.stream>>>(elements, length, in_block, rule,
+                                                               ties, out);
+    check(cudaGetLastError(), "sorting");
   });
 }
 

@@ -217,3 +217,17 @@ test_that("a map evaluates only the further arguments that R does", {
   expect_identical(gpu_sapply(1:3, function(i, unused) i * 2, stop("evaluated")), c(2, 4, 6))
   expect_mapped(function(r, k, w) sum(r * w) / k, x, 1L, k = 1 + 1, c(1, 2, 3))
 })
+
+test_that("slices of any length are ordered stably, with ties and missing values", {
+  set.seed(9)
+  for (length in c(1, 2, 3, 31, 64, 85, 86, 128, 129)) {
+    x <- matrix(sample(c(-3:3, -0, NA, NaN, Inf, -Inf), 301 * length, TRUE), 301)
+    for (values in list(x, x > 0)) {
+      expect_mapped(function(r) c(order(r), order(r, decreasing = TRUE, na.last = FALSE)), values)
+      expect_mapped(function(r) order(abs(r), rev(r)), values)
+      expect_equal(
+        as_host(apply(as_gpu(values), 1, median, na.rm = TRUE)), apply(values, 1, median, na.rm = TRUE)
+      )
+    }
+  }
+})
