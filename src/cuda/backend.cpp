@@ -10,6 +10,7 @@
 #include "core/runtime/runtime.h"
 #include "cuda/areas.h"
 #include "cuda/blas.h"
+#include "cuda/capture.h"
 #include "cuda/compact.h"
 #include "cuda/compiler.h"
 #include "cuda/executable.h"
@@ -161,6 +162,9 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Executable> compile(const Kernel& kernel) override {
     return make_executable(kernel, device());
+  }
+  std::function<void()> capture(const std::function<void()>& work) override {
+    return cuda::capture(work, device());
   }
   void find_nonzero(const int* mask, Length length, void* out) override {
     cuda::find_nonzero(mask, length, out, device());

@@ -153,6 +153,12 @@ class FusedKernel final : public Executable {
 
   [[nodiscard]] bool is_worth_keeping() const override { return code_.was_sought(); }
 
+  // The interpreter would stay in a graph for good, and its bytecode may be in the host's memory.
+  bool prepare_for_capture(const Kernel& kernel) override {
+    code_.make_worthwhile();
+    return choose(kernel, running_device()) != nullptr;
+  }
+
  private:
   LoadedCode* choose(const Kernel& kernel, const Device& device) {
     // A long kernel may be a stretch of a loop that branches, and never come again.

@@ -39,8 +39,6 @@ class SpecialisedCode {
   // The code for a launch, or null for the general kernel, whose work takes `seconds` more.
   template <class MakeSource>
   LoadedCode* choose(MakeSource source, LoadedCode* general, double seconds, const Device& device) {
-    // About what it takes to find code and load it.
-    constexpr double kSecondsWorthSaving = 250e-6;
     constexpr double kSecondsLostInLaunch = 8e-6;
     const Compiling policy = settings().compiling;
     if (policy == Compiling::never && general != nullptr) {
@@ -62,8 +60,12 @@ class SpecialisedCode {
   }
 
   [[nodiscard]] bool was_sought() const { return own_.has_value(); }
+  void make_worthwhile() { lost_ += kSecondsWorthSaving; }
 
  private:
+  // About what it takes to find code and load it.
+  static constexpr double kSecondsWorthSaving = 250e-6;
+
   std::optional<LoadedCode> own_;
   double lost_ = 0;
 };

@@ -113,7 +113,7 @@ SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
   const auto key = [keys](int k) {
     return keys == R_NilValue ? 0 : random_key(Rcpp::as<std::vector<double>>(VECTOR_ELT(keys, k)));
   };
-  const auto* replay = static_cast<const tape::Replay*>(R_ExternalPtrAddr(pointer));
+  auto* replay = static_cast<tape::Replay*>(R_ExternalPtrAddr(pointer));
   const std::optional<Nodes> found =
       replay != nullptr ? replay->run(nodes_of(inputs), slices, key(1) - key(0)) : std::nullopt;
   if (!found) {

@@ -62,6 +62,16 @@ test_that("a result that several kernels need is stored", {
   expect_identical(counted("launches", gpu_eval(costly)), 0)
 })
 
+test_that("a cheap result is stored later, and the dead parts of a result not at all", {
+  x <- as_gpu(runif(1000))
+  cheap <- x - 1
+  expect_identical(counted("launches", for (k in 1:6) sum(cheap * k)), 6)
+  expect_identical(counted("launches", for (k in 1:6) sum(cheap * k)), 7)
+  costly <- exp(sin(cos(x)))
+  gc()
+  expect_identical(counted("launches", for (k in 1:4) sum(costly * k)), 5)
+})
+
 test_that("seeded random expressions agree with R", {
   unary <- c("-", "abs", "!", "is.na", "floor", "sign", "rev", "t_twice", "halve")
   binary <- c("+", "-", "*", "/", "%/%", ">", "<=", "==", "&", "|", "pmin", "pmax")

@@ -7,8 +7,8 @@
 #include "core/fusion/evaluate.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
-#include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/plan.h"
 #include "core/tape/rules.h"
 
 namespace cuarray {
@@ -210,7 +210,10 @@ NodePtr product_of(const ProductOperand& left, const ProductOperand& right, bool
     const auto* factors = static_cast<const double*>(weights ? force(weights) : nullptr);
     const MatrixProduct product{type,    first,     second,      rows,     part,
                                 columns, symmetric, out->data(), done > 0, factors};
-    record_event(Event::kernel, out->bytes(), [&] { backend().multiply(product); });
+    if (tape::Plan::tracing != nullptr) {
+      tape::Plan::tracing->note(product);
+    }
+    launch(product);
   }
   const NodePtr result = stored(type, length, std::move(out));
   return !weights || has_moderate_diagonal(result, rows) ? result : product_of(left, right, false);

@@ -7,6 +7,7 @@
 #include "core/fusion/limits.h"
 #include "core/fusion/planner.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/plan.h"
 #include "core/tape/tape.h"
 
 namespace cuarray {
@@ -33,13 +34,16 @@ void* force(const NodePtr& node) {
   if (!node->is_stored()) {
     const tape::Pause pause;
     StoragePtr contents = allocate(node->type, node->length);
-    node->times_fused = 0;
+    prepare_to_be_stored(*node);
     if (node->kind == Kind::patch) {
       restore(node, contents->data());
     } else {
       store(node, contents->data());
     }
     node->become_stored(std::move(contents));
+  }
+  if (tape::Plan::tracing != nullptr) {
+    tape::Plan::tracing->note_read(node);
   }
   return node->storage->data();
 }

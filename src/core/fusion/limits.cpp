@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/fusion/evaluate.h"
+#include "core/tape/plan.h"
 #include "core/tape/tape.h"
 
 namespace cuarray {
@@ -21,6 +22,9 @@ constexpr std::size_t kHarmlessBytes = std::size_t{32} << 10;
 constexpr std::size_t kSmallPartBytes = std::size_t{1} << 20;
 // A node that this many kernels have computed is stored for the next one.
 constexpr int kFusionsBeforeStoring = 2;
+// A few short steps on one array take hardly longer than reading their result would.
+constexpr int kMostCheapSteps = 10;
+constexpr int kCheapFusionsBeforeStoring = 8;
 
 bool is_leaf(const Node& node) { return !node.inputs[0] || node.kind == Kind::patch; }
 
@@ -58,6 +62,8 @@ class GraphCost {
       return;
     }
     steps += own_steps(node);
+    has_long_step = has_long_step || is_formula(node) || node.kind == Kind::gather ||
+                    (node.kind == Kind::apply && (node.op > Op::trunc || is_complex(node.type)));
     for (std::size_t input = 0; input < node.inputs.size() && node.inputs[input]; ++input) {
       visit(*node.inputs[input], moves_input(node, input) ? ++places_ : place);
     }
@@ -65,6 +71,7 @@ class GraphCost {
 
   int steps = 0;
   std::size_t bytes_held = 0;
+  bool has_long_step = false;
 
  private:
   std::vector<std::pair<const Node*, int>> seen_;
@@ -88,8 +95,16 @@ bool holds_too_much(const Node& node) {
          (node.bytes_held > 2 * own && node.bytes_held > memory_capacity() / 2);
 }
 
+bool is_cheap(const Node& node) {
+  GraphCost cost;
+  cost.visit(node, 0);
+  return !cost.has_long_step && cost.steps <= kMostCheapSteps &&
+         cost.bytes_held <= node.length * (sizeof(double) + 1);
+}
+
 void materialise_reused(const NodePtr& node, std::vector<const Node*>& seen) {
-  if (node->kind == Kind::patch) {
+  // A plan learns of what is read as that is forced.
+  if (node->kind == Kind::patch || (tape::Plan::tracing != nullptr && node->is_stored())) {
     force(node);
   }
   if (is_leaf(*node) || std::find(seen.begin(), seen.end(), node.get()) != seen.end()) {
@@ -99,7 +114,8 @@ void materialise_reused(const NodePtr& node, std::vector<const Node*>& seen) {
   // What reads no memory is quicker to compute again, unless it is a formula.
   const bool costly = (node->computes && node->bytes_held > 0) || is_formula(*node);
   const bool worth_storing = costly && node->bytes() <= memory_capacity() / 8;
-  if (worth_storing && node->times_fused >= kFusionsBeforeStoring) {
+  if (worth_storing && node->times_fused >= kFusionsBeforeStoring &&
+      (node->times_fused >= kCheapFusionsBeforeStoring || !is_cheap(*node))) {
     node->times_fused = 0;
     if (force_if_room(node)) {
       return;
@@ -155,6 +171,15 @@ void prepare_to_be_read(const NodePtr& x, Length reads) {
   const bool repeats = ++x->times_viewed > 1 || reads > 2 * x->length;
   if (repeats && x->computes && x->bytes() <= memory_capacity() / 4) {
     force_if_room(x);
+  }
+}
+
+void prepare_to_be_stored(Node& node) {
+  node.times_fused = 0;
+  for (const NodePtr& input : node.inputs) {
+    if (input.use_count() == 1 && !is_leaf(*input)) {
+      prepare_to_be_stored(*input);
+    }
   }
 }
 

@@ -14,4 +14,7 @@ void prepare_to_be_read(const NodePtr& x, Length reads);
 // Computes those parts of a graph that several kernels have already computed, and its patches.
 void prepare_to_be_fused(const NodePtr& root);
 
+// What only this node holds will have no more uses, and is not to be stored apart.
+void prepare_to_be_stored(Node& node);
+
 }  // namespace cuarray

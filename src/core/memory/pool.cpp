@@ -8,6 +8,7 @@
 #include "core/memory/host_memory.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/runtime.h"
+#include "core/tape/plan.h"
 
 namespace cuarray {
 namespace {
@@ -135,6 +136,12 @@ Storage::~Storage() {
   }
 }
 
+StoragePtr allocate(DType type, Length length) {
+  const std::size_t bytes = length * element_bytes(type);
+  tape::Plan* plan = tape::Plan::tracing;
+  return plan != nullptr ? plan->allocate(bytes) : std::make_shared<Storage>(bytes);
+}
+
 MemoryUse& memory_use() {
   static MemoryUse use;
   return use;
@@ -188,6 +195,7 @@ void collect_if_due() {
 }
 
 void trim_memory() {
+  tape::Plan::forget_all();
   collect(true);
   backend().trim();
   watermark = held() + kSmallestHeadroom;

@@ -29,9 +29,7 @@ class Storage {
 
 using StoragePtr = std::shared_ptr<Storage>;
 
-inline StoragePtr allocate(DType type, Length length) {
-  return std::make_shared<Storage>(length * element_bytes(type));
-}
+StoragePtr allocate(DType type, Length length);
 
 struct MemoryUse {
   std::size_t live = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -53,6 +54,8 @@ class Executable {
   virtual void launch(const Kernel& kernel) = 0;
   // Whether it took a compiler to make, or soon will.
   [[nodiscard]] virtual bool is_worth_keeping() const { return true; }
+  // Whether its launches can be captured. If not, it may start on what that takes.
+  virtual bool prepare_for_capture(const Kernel& /*kernel*/) { return true; }
 };
 
 // Areas with an interface of their own, each in core/<area>/backend.h.
@@ -101,6 +104,9 @@ class Backend {
   virtual void upload_block(void* to, const StridedHostMemory& from, std::size_t bytes) = 0;
 
   virtual std::unique_ptr<Executable> compile(const Kernel& kernel) = 0;
+  // One launch that does all the launches and products which `work` asks for, or else nothing.
+  // Either way none of them has been done.
+  virtual std::function<void()> capture(const std::function<void()>& /*work*/) { return nullptr; }
   // Writes the 1-based positions of the mask's nonzero elements, as position_type(length).
   virtual void find_nonzero(const int* mask, Length length, void* out) = 0;
   virtual void multiply(const MatrixProduct& product) = 0;

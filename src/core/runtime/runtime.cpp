@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/fork.h"
+#include "core/tape/plan.h"
 
 namespace cuarray {
 namespace {
@@ -62,13 +63,30 @@ std::shared_ptr<Executable> executable_for(const Kernel& kernel) {
 
 double new_structures() { return static_cast<double>(structure_count); }
 
-void launch(const Kernel& kernel) { launch(kernel, *executable_for(kernel)); }
-
-void launch(const Kernel& kernel, Executable& executable) {
+std::size_t bytes_written_by(const Kernel& kernel) {
   const Length written = kernel.task == Task::reduce ? kernel.reduction.outputs() : kernel.count;
   // A program writes its own results. Its value is an int, the number of a failed check.
-  const DType type = kernel.program != nullptr ? DType::integer : kernel.value_type();
-  record_event(Event::kernel, written * element_bytes(type), [&] { executable.launch(kernel); });
+  return written * element_bytes(kernel.program != nullptr ? DType::integer : kernel.value_type());
+}
+
+std::size_t bytes_written_by(const MatrixProduct& product) {
+  return product.rows * product.columns * element_bytes(product.type);
+}
+
+void launch(const Kernel& kernel) {
+  const std::shared_ptr<Executable> executable = executable_for(kernel);
+  if (tape::Plan::tracing != nullptr) {
+    tape::Plan::tracing->note(kernel, executable);
+  }
+  launch(kernel, *executable);
+}
+
+void launch(const Kernel& kernel, Executable& executable) {
+  record_event(Event::kernel, bytes_written_by(kernel), [&] { executable.launch(kernel); });
+}
+
+void launch(const MatrixProduct& product) {
+  record_event(Event::kernel, bytes_written_by(product), [&] { backend().multiply(product); });
 }
 
 int thread_count() {

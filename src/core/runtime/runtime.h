@@ -35,6 +35,9 @@ std::shared_ptr<Executable> executable_for(const Kernel& kernel);
 double new_structures();
 void launch(const Kernel& kernel);
 void launch(const Kernel& kernel, Executable& executable);
+void launch(const MatrixProduct& product);
+std::size_t bytes_written_by(const Kernel& kernel);
+std::size_t bytes_written_by(const MatrixProduct& product);
 // Shows every kernel to `observer` before its launch. Null ends that.
 void set_launch_observer(void (*observer)(const Kernel& kernel));
 

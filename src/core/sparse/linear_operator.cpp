@@ -40,7 +40,7 @@ class DenseOperator final : public LinearOperator {
     const MatrixProduct product{
         type, {force(a_.values), a_.rows, a_.transposed}, {in, depth, false}, rows, depth, 1, false,
         out};
-    record_event(Event::kernel, rows * element_bytes(type), [&] { backend().multiply(product); });
+    launch(product);
   }
 
  private:

@@ -3,13 +3,22 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/fusion/evaluate.h"
 #include "core/graph/reduce.h"
+#include "core/tape/repeats.h"
 #include "core/tape/value.h"
 
 namespace cuarray::tape {
 
 NodePtr Mapped::spread(std::size_t k) const {
   return varies[k] ? in[k] : view(in[k], 0, {{slices, 0}, {in[k]->length, 1}});
+}
+
+std::uint64_t Mapped::shifted(std::uint64_t key) const {
+  if (Plan::tracing != nullptr) {
+    Plan::tracing->note_varying_key(key + key_shift);
+  }
+  return key + key_shift;
 }
 
 Nodes Mapped::all_spread() const {
@@ -55,6 +64,7 @@ NodePtr Mapped::in_whole(const NodePtr& positions) const {
 Replay::Replay(const Nodes& outputs, void (*poll)())
     : slots_(step_count() - first_step_of_section()), poll_(poll) {
   const int first = first_step_of_section();
+  const std::vector<int> first_equal = first_equal_steps();
   std::vector<bool> is_needed(slots_);
   std::vector<bool> is_input(slots_);
   Length alive = 0;
@@ -63,10 +73,11 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
     if (source < first) {
       return {x, -1, false};
     }
-    const bool is_last = !is_needed[source - first];
-    is_needed[source - first] = true;
+    const int slot = first_equal[source - first];
+    const bool is_last = !is_needed[slot];
+    is_needed[slot] = true;
     alive += is_last ? step_at(source).length : 0;
-    return {nullptr, source - first, is_last};
+    return {nullptr, slot, is_last};
   };
   for (const int step : input_steps_of_section()) {
     input_slots_.push_back(step - first);
@@ -78,7 +89,7 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   peak_ = alive;
   for (int slot = slots_ - 1; slot >= 0; --slot) {
     const Step& step = step_at(first + slot);
-    if (is_input[slot] || !(is_needed[slot] || step.rule.checks)) {
+    if (is_input[slot] || first_equal[slot] != slot || !(is_needed[slot] || step.rule.checks)) {
       continue;
     }
     Line line{step.rule, {}, slot, step.length, is_needed[slot]};
@@ -92,12 +103,12 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   std::reverse(lines_.begin(), lines_.end());
 }
 
-std::size_t Replay::bytes_held() const {
+Nodes Replay::constants() const {
   std::unordered_set<const Node*> seen;
-  std::vector<const Node*> waiting;
+  Nodes all;
   const auto note = [&](const NodePtr& x) {
     if (x && seen.insert(x.get()).second) {
-      waiting.push_back(x.get());
+      all.push_back(x);
     }
   };
   for (const Line& line : lines_) {
@@ -105,12 +116,20 @@ std::size_t Replay::bytes_held() const {
       note(operand.constant);
     }
   }
-  std::size_t bytes = 0;
-  while (!waiting.empty()) {
-    const Node& x = *waiting.back();
-    waiting.pop_back();
-    bytes += x.is_stored() || x.computes ? x.bytes() : 0;
+  for (const Operand& output : outputs_) {
+    note(output.constant);
+  }
+  for (std::size_t done = 0; done < all.size(); ++done) {  // NOLINT(modernize-loop-convert)
+    const Node& x = *all[done];
     std::for_each(x.inputs.begin(), x.inputs.end(), note);
+  }
+  return all;
+}
+
+std::size_t Replay::bytes_held() const {
+  std::size_t bytes = 0;
+  for (const NodePtr& x : constants()) {
+    bytes += x->is_stored() || x->computes ? x->bytes() : 0;
   }
   return bytes;
 }
@@ -130,8 +149,33 @@ void Replay::Slots::fetch(const std::vector<Operand>& operands, Nodes& in,
   }
 }
 
-std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices,
-                                 std::uint64_t key_shift) const {
+std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices, std::uint64_t key_shift) {
+  constexpr std::size_t kFewestPlannedSteps = 64;
+  if (steps() < kFewestPlannedSteps || is_open()) {
+    return run_steps(inputs, slices, key_shift);
+  }
+  if (slices == planned_slices_ && plan_.holds_for(inputs)) {
+    unplanned_runs_ = 0;
+    return plan_.run(inputs, key_shift, poll_);
+  }
+  const auto work = [&](const Nodes& own) { return run_steps(own, slices, key_shift); };
+  // Tracing at the 2nd, 4th and 8th such run, and so on, wastes little where no plan lasts.
+  ++unplanned_runs_;
+  if (unplanned_runs_ > 1 && (unplanned_runs_ & (unplanned_runs_ - 1)) == 0) {
+    planned_slices_ = slices;
+    return plan_.trace(work, inputs, key_shift, constants());
+  }
+  // They are stored in a plan too, so the kernels are the same and round alike.
+  for (const NodePtr& x : inputs) {
+    if (Plan::is_copied(*x)) {
+      force(x);
+    }
+  }
+  return work(inputs);
+}
+
+std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
+                                       std::uint64_t key_shift) const {
   constexpr int kLinesPerPoll = 256;
   Slots slots{Nodes(slots_), std::vector<bool>(slots_)};
   for (std::size_t k = 0; k < inputs.size(); ++k) {

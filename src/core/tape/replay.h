@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/tape/plan.h"
 #include "core/tape/step.h"
 
 namespace cuarray::tape {
@@ -18,7 +19,7 @@ class Replay {
   // mapped. With some `slices`, values are laid out as in Mapped, and after the outputs comes a
   // mask of the slices that the record holds for.
   [[nodiscard]] std::optional<Nodes> run(const Nodes& inputs, Length slices,
-                                         std::uint64_t key_shift) const;
+                                         std::uint64_t key_shift);
 
   // The most elements that one slice has alive at a time.
   [[nodiscard]] Length peak_elements() const { return peak_; }
@@ -50,12 +51,22 @@ class Replay {
     std::vector<bool> varies;
   };
 
+  [[nodiscard]] std::optional<Nodes> run_steps(const Nodes& inputs, Length slices,
+                                               std::uint64_t key_shift) const;
+  // With all that they are made from.
+  [[nodiscard]] Nodes constants() const;
+
   std::vector<Line> lines_;
   std::vector<int> input_slots_;
   std::vector<Operand> outputs_;
   int slots_;
   void (*poll_)();
   Length peak_ = 0;
+
+  Plan plan_;
+  Length planned_slices_ = 0;
+  // Runs without a plan since the last with one.
+  std::uint64_t unplanned_runs_ = 0;
 };
 
 }  // namespace cuarray::tape

@@ -191,7 +191,7 @@ NodePtr record_distribution(std::string_view name, const Nodes& operands, int fl
   };
   return record_elementwise(
       [own, flags](const Nodes& in) { return distribution(own, in[0], in[1], in[2], flags); },
-      adjoint, doubles);
+      adjoint, doubles, signature_of(own, {flags}));
 }
 
 NodePtr record_draw(std::string_view name, const NodePtr& a, const NodePtr& b, std::uint64_t key,
@@ -211,7 +211,7 @@ NodePtr record_draw(std::string_view name, const NodePtr& a, const NodePtr& b, s
   Rule rule;
   rule.forward = [=](const Nodes& operands) { return drawn(operands, key); };
   rule.adjoint = [own](Backward&) { throw_no_derivative("`" + own + "` by its parameters"); };
-  rule.mapped = [=](const Mapped& step) { return drawn(step.all_spread(), key + step.key_shift); };
+  rule.mapped = [=](const Mapped& step) { return drawn(step.all_spread(), step.shifted(key)); };
   return record(std::move(rule), in);
 }
 

@@ -133,7 +133,8 @@ void operation_adjoint(Op op, Backward& step) {
 
 NodePtr record_convert(const NodePtr& x, DType type) {
   return record_elementwise([type](const Nodes& in) { return convert(in[0], type); },
-                            [](Backward& step) { step.bars[0] = step.bar; }, {x});
+                            [](Backward& step) { step.bars[0] = step.bar; }, {x},
+                            signature_of("convert", {static_cast<Length>(type)}));
 }
 
 NodePtr record_operate(Op op, const NodePtr& a, const NodePtr& b) {
@@ -146,7 +147,8 @@ NodePtr record_operate(Op op, const NodePtr& a, const NodePtr& b) {
     adjoint = [op](Backward& step) { operation_adjoint(op, step); };
   }
   return record_elementwise([op](const Nodes& in) { return operate(op, in.front(), in.back()); },
-                            adjoint, info(op).operands == 2 ? Nodes{a, b} : Nodes{a});
+                            adjoint, info(op).operands == 2 ? Nodes{a, b} : Nodes{a},
+                            signature_of("operate", {static_cast<Length>(op)}));
 }
 
 NodePtr record_select(const NodePtr& test, const NodePtr& yes, const NodePtr& no) {
@@ -157,7 +159,7 @@ NodePtr record_select(const NodePtr& test, const NodePtr& yes, const NodePtr& no
     step.bars[2] = step.wants[2] ? choose(holds(~mask), bar, bar.like(0)).node : nullptr;
   };
   return record_elementwise([](const Nodes& in) { return select(in[0], in[1], in[2]); }, adjoint,
-                            {convert(test, DType::logical), yes, no});
+                            {convert(test, DType::logical), yes, no}, signature_of("select"));
 }
 
 }  // namespace cuarray::tape

@@ -65,6 +65,9 @@ NodePtr record_order(const NodePtr& x, SortRule order, const NodePtr& ties) {
   rule.mapped = [order](const Mapped& step) {
     return step.length(0) == 0 ? constant(DType::integer, 0, 0) : mapped_order(step, order);
   };
+  rule.signature = signature_of(
+      "order",
+      {order.decreasing ? 1 : 0, static_cast<Length>(order.missing), order.bits, order.period});
   return record(std::move(rule), ties ? Nodes{x, ties} : Nodes{x});
 }
 

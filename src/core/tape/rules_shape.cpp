@@ -159,6 +159,11 @@ NodePtr record_view(const NodePtr& x, Length offset, const std::vector<Axis>& ax
     step.bars[0] = view_adjoint(step.bar, offset, axes, step.in[0]->length);
   };
   rule.mapped = [=](const Mapped& step) { return step.viewed(step.in[0], axes, offset, length); };
+  std::vector<Length> layout{offset, length};
+  for (const Axis& axis : axes) {
+    layout.insert(layout.end(), {axis.extent, axis.stride});
+  }
+  rule.signature = signature_of("view", layout);
   return record(std::move(rule), {x});
 }
 
@@ -171,6 +176,7 @@ NodePtr record_gather(const NodePtr& x, const NodePtr& positions) {
   rule.mapped = [](const Mapped& step) {
     return gather(step.in[0], step.varies[0] ? step.in_whole(step.spread(1)) : step.in[1]);
   };
+  rule.signature = signature_of("gather");
   return record(std::move(rule), {x, positions});
 }
 

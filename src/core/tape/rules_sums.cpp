@@ -118,10 +118,18 @@ NodePtr record_reduce(const NodePtr& x, const Reduction& reduction) {
     };
   }
   rule.mapped = [reduction](const Mapped& step) {
+    // As when `if` asks whether its condition is NA.
+    const bool is_truth = reduction.reducer == Reducer::Any || reduction.reducer == Reducer::All;
+    if (is_truth && reduction.length == 1 && !reduction.skip_missing) {
+      return convert(convert(step.in[0], DType::logical), DType::float64);
+    }
     Reduction all = reduction;
     all.inner *= step.slices;
     return reduce(step.in[0], all);
   };
+  rule.signature = signature_of(
+      "reduce", {static_cast<Length>(reduction.reducer), reduction.skip_missing ? 1 : 0,
+                 reduction.inner, reduction.length, reduction.outer});
   return record(std::move(rule), {x});
 }
 

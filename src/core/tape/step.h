@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/tape/tape.h"
@@ -31,6 +32,7 @@ struct Mapped {
   // What is added to the key of each draw in the record.
   std::uint64_t key_shift;
 
+  [[nodiscard]] std::uint64_t shifted(std::uint64_t key) const;
   // An input with a row for each slice, whether or not it varies.
   [[nodiscard]] NodePtr spread(std::size_t k) const;
   [[nodiscard]] Nodes all_spread() const;
@@ -57,7 +59,13 @@ struct Rule {
   std::function<NodePtr(const Mapped& step)> mapped;
   // Whether it can fail, and so must run even if nothing uses its result.
   bool checks = false;
+  // Rules with one signature give the same for the same inputs, so a replay runs one of them.
+  // Zero is none.
+  std::uint64_t signature = 0;
 };
+
+// Of a rule's name and all that it has besides its inputs.
+std::uint64_t signature_of(std::string_view name, std::vector<Length> settings = {});
 
 struct Step {
   Rule rule;
@@ -77,7 +85,8 @@ NodePtr record(Rule rule, const Nodes& in, NodePtr result);
 
 // The same for a rule whose inputs and result correspond element by element.
 NodePtr record_elementwise(std::function<NodePtr(const Nodes&)> forward,
-                           std::function<void(Backward&)> adjoint, const Nodes& in);
+                           std::function<void(Backward&)> adjoint, const Nodes& in,
+                           std::uint64_t signature);
 
 [[noreturn]] void throw_no_derivative(const std::string& what);
 

@@ -8,6 +8,7 @@
 #include "core/fusion/evaluate.h"
 #include "core/fusion/limits.h"
 #include "core/graph/reduce.h"
+#include "core/memory/host_memory.h"
 #include "core/tape/step.h"
 #include "core/tape/value.h"
 
@@ -66,15 +67,18 @@ NodePtr unshared(NodePtr x) {
   return within_fusion_limits(std::move(alias));
 }
 
+// It is FALSE or NA where they differ.
 NodePtr same_values(const Value& a, const Value& b) {
-  return ((is_na(a) & is_na(b) & (apply(Op::is_nan, a) == apply(Op::is_nan, b))) | holds(a == b))
-      .node;
+  const Value both_missing = is_na(a) & is_na(b);
+  return is_integral(a.node->type)
+             ? (both_missing | (a == b)).node
+             : ((both_missing & (apply(Op::is_nan, a) == apply(Op::is_nan, b))) | (a == b)).node;
 }
 
 void add_guard(const NodePtr& x) {
   Rule rule;
   rule.forward = [x](const Nodes& in) {
-    const bool holds = reduce_all(same_values(in[0], x), Reducer::All, false).as<double>() != 0;
+    const bool holds = reduce_all(same_values(in[0], x), Reducer::All, false).as<double>() == 1;
     return holds ? in[0] : nullptr;
   };
   rule.mapped = [x](const Mapped& step) {
@@ -82,10 +86,16 @@ void add_guard(const NodePtr& x) {
     return step.in[0];
   };
   rule.checks = true;
+  rule.signature = signature_of("guard");
   record(std::move(rule), {x}, constant(x->type, 0, x->length));
 }
 
 }  // namespace
+
+std::uint64_t signature_of(std::string_view name, std::vector<Length> settings) {
+  settings.insert(settings.end(), name.begin(), name.end());
+  return fingerprint(settings.data(), settings.size() * sizeof(Length));
+}
 
 NodePtr record(Rule rule, const Nodes& in) {
   NodePtr result = unrecorded([&] { return rule.forward(in); });
@@ -120,9 +130,10 @@ NodePtr record(Rule rule, const Nodes& in, NodePtr result) {
 }
 
 NodePtr record_elementwise(std::function<NodePtr(const Nodes&)> forward,
-                           std::function<void(Backward&)> adjoint, const Nodes& in) {
+                           std::function<void(Backward&)> adjoint, const Nodes& in,
+                           std::uint64_t signature) {
   const auto mapped = [forward](const Mapped& step) { return forward(step.all_spread()); };
-  return record({std::move(forward), std::move(adjoint), mapped}, in);
+  return record({std::move(forward), std::move(adjoint), mapped, false, signature}, in);
 }
 
 void leave(const NodePtr& x) {
@@ -170,7 +181,7 @@ bool is_spoilt() { return (tape().spoilt & bit_of_section()) != 0; }
 
 NodePtr input(const NodePtr& x) {
   NodePtr own = record_elementwise([](const Nodes& in) { return in[0]; },
-                                   [](Backward& step) { step.bars[0] = step.bar; }, {x});
+                                   [](Backward& step) { step.bars[0] = step.bar; }, {x}, 0);
   tape().sections.back().input_steps.push_back(own->step);
   if (is_recorded(own) && !is_integral(own->type)) {
     tape().steps.back().smooth_in |= bit_of_section();

@@ -1,0 +1,88 @@
+#include "core/runtime/command_list.h"
+
+#include <unordered_map>
+#include <utility>
+
+#include "core/runtime/counters.h"
+#include "core/runtime/runtime.h"
+
+namespace cuarray {
+namespace {
+
+constexpr std::size_t kCommandsPerPoll = 256;
+// A capture costs about what it saves in so many runs.
+constexpr int kRunsBeforeCapture = 2;
+// All of a capture's kernels must be compiled, which takes too long if there are more.
+constexpr std::size_t kMostCapturedKernels = 64;
+
+}  // namespace
+
+void CommandList::add(const Kernel& kernel, std::shared_ptr<Executable> executable) {
+  for (const Instruction& step : kernel.code) {
+    const Register key = step.code == Code::draw ? kernel.code[step.d].b : kNoRegister;
+    if (key != kNoRegister && varying_keys_.count(kernel.arguments[key].as<std::uint64_t>()) > 0) {
+      key_places_.push_back({commands_.size(), key});
+      may_capture_ = false;
+    }
+  }
+  bytes_written_ += bytes_written_by(kernel);
+  commands_.emplace_back(Launch{kernel, std::move(executable)});
+}
+
+void CommandList::add(const MatrixProduct& product) {
+  bytes_written_ += bytes_written_by(product);
+  commands_.emplace_back(product);
+}
+
+void CommandList::capture_if_due() {
+  if (!may_capture_ || ++runs_ <= kRunsBeforeCapture) {
+    return;
+  }
+  std::unordered_map<Executable*, const Kernel*> distinct;
+  for (const Command& command : commands_) {
+    if (const auto* own = std::get_if<Launch>(&command)) {
+      distinct.emplace(own->executable.get(), &own->kernel);
+    }
+  }
+  may_capture_ = distinct.size() <= kMostCapturedKernels;
+  bool is_ready = may_capture_;
+  for (const auto& [executable, kernel] : distinct) {
+    is_ready = may_capture_ && executable->prepare_for_capture(*kernel) && is_ready;
+  }
+  if (is_ready) {
+    may_capture_ = false;
+    captured_ = backend().capture([this] {
+      for (const Command& command : commands_) {
+        if (const auto* own = std::get_if<Launch>(&command)) {
+          own->executable->launch(own->kernel);
+        } else {
+          backend().multiply(std::get<MatrixProduct>(command));
+        }
+      }
+    });
+  }
+}
+
+void CommandList::run(std::uint64_t key_change, void (*poll)()) {
+  for (const KeyPlace& place : key_places_) {
+    Scalar& key = std::get<Launch>(commands_[place.command]).kernel.arguments[place.argument];
+    key = Scalar(key.as<std::uint64_t>() + key_change);
+  }
+  capture_if_due();
+  if (captured_) {
+    record_event(Event::kernel, bytes_written_, captured_);
+    return;
+  }
+  for (std::size_t k = 0; k < commands_.size(); ++k) {
+    if ((k + 1) % kCommandsPerPoll == 0) {
+      poll();
+    }
+    if (const auto* own = std::get_if<Launch>(&commands_[k])) {
+      launch(own->kernel, *own->executable);
+    } else {
+      launch(std::get<MatrixProduct>(commands_[k]));
+    }
+  }
+}
+
+}  // namespace cuarray
