@@ -82,5 +82,5 @@ least_ms <- c(
 
 share_of_limit <- function(workload, ms) {
   percent <- 100 * least_ms[workload] / ms
-  ifelse(percent < 1, "<1%", sprintf("%.0f%%", percent))
+  ifelse(is.na(percent), "", ifelse(percent < 1, "<1%", sprintf("%.0f%%", percent)))
 }

@@ -26,6 +26,9 @@ if (length(peers) > 0L) {
   columns$share <- share_of_limit(rows$workload, rows$cuarray)
 }
 columns$first_call <- number(rows$first_ms)
+if (length(peers) > 0L) {
+  columns[["JAX's first call"]] <- number(rows$jax_first_ms)
+}
 columns$error <- ifelse(is.na(rows$error), "", sprintf("%.0e", rows$error))
 
 lines <- c(

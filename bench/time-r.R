@@ -7,6 +7,7 @@ here <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE
 source(file.path(here, "timing.R"))
 source(file.path(here, "workloads.R"))
 source(file.path(here, "workloads-loops.R"))
+source(file.path(here, "workloads-functions.R"))
 source(file.path(here, "workloads-statistics.R"))
 source(file.path(here, "workloads-batches.R"))
 source(file.path(here, "workloads-buffers.R"))
@@ -28,7 +29,8 @@ relative_error <- function(actual, expected) {
 measure <- function(name, workload, inputs) {
   plain <- inputs[names(formals(workload$run))]
   upload <- function(x) if (is.list(x)) gpu_batch(x) else as_gpu(x)
-  data <- if (isTRUE(workload$on_host)) plain else lapply(plain, upload)
+  moves <- !isTRUE(workload$on_host) & !names(plain) %in% workload$on_host
+  data <- replace(plain, moves, lapply(plain[moves], upload))
   run <- call_on(workload$run, data)
   first <- timed(run)
   ms <- median_ms(run)
@@ -60,8 +62,8 @@ set.seed(1)
 print(gpu_info())
 rows <- list()
 groups <- c(
-  array_groups, loop_groups, statistics_groups, batch_groups, sparse_groups, buffer_groups,
-  kernel_groups, blocks_groups
+  array_groups, loop_groups, function_groups, statistics_groups, batch_groups, sparse_groups,
+  buffer_groups, kernel_groups, blocks_groups
 )
 for (group in groups) {
   names <- Filter(wanted, names(group$workloads))

@@ -15,6 +15,7 @@ import numpy
 import torch
 
 from peers_buffers import buffer_workloads
+from peers_functions import function_workloads
 from peers_kernels import mandelbrot
 from peers_loops import LOOP_STEPS, loop_workloads
 from peers_sparse import PRODUCTS, sparse_workloads
@@ -252,8 +253,7 @@ def elapsed_ms(peer: str, run: Callable[[], Any]) -> float:
 
 
 def median_ms(peer: str, run: Callable[[], Any]) -> float:
-    """After one warm-up. Slow workloads are repeated less."""
-    elapsed_ms(peer, run)
+    """Slow workloads are repeated less."""
     first = elapsed_ms(peer, run)
     more = 0 if first > 1500 else 2 if first > 100 else 10
     return statistics.median([first] + [elapsed_ms(peer, run) for _ in range(more)])
@@ -261,10 +261,11 @@ def median_ms(peer: str, run: Callable[[], Any]) -> float:
 
 def main(path: str, prefixes: Tuple[str, ...]) -> None:
     with open(path, "w", buffering=1, encoding="utf-8") as table:
-        print("workload", *MODULES, sep="\t", file=table)
+        print("workload", *MODULES, "jax_first_ms", sep="\t", file=table)
         for name, prepare in (
             *array_workloads(),
             *loop_workloads(),
+            *function_workloads(),
             *statistics_workloads(),
             *batch_workloads(),
             *buffer_workloads(),
@@ -274,8 +275,12 @@ def main(path: str, prefixes: Tuple[str, ...]) -> None:
                 continue
             steps = SMALL_STEPS if name == "small_step_1e3" else LOOP_STEPS.get(name, 1)
             steps = PRODUCTS if name.startswith("spmv") else steps
-            times = {peer: median_ms(peer, run) / steps for peer, run in prepare().items()}
-            print(name, *(times.get(peer, "NA") for peer in MODULES), sep="\t", file=table)
+            runs = prepare()
+            firsts = {peer: elapsed_ms(peer, run) for peer, run in runs.items()}
+            times = {peer: median_ms(peer, run) / steps for peer, run in runs.items()}
+            row = [times.get(peer, "NA") for peer in MODULES]
+            print(name, *row, firsts.get("jax", "NA"), sep="\t", file=table)
+            del runs
             cupy.get_default_memory_pool().free_all_blocks()
             torch.cuda.empty_cache()
 

@@ -2,7 +2,7 @@
 #
 #   inputs     makes the plain inputs that a group's workloads share
 #   run        the timed code; its arguments name its inputs
-#   on_host    whether `run` is given plain inputs, because it moves them itself
+#   on_host    whether `run` is given plain inputs, because it moves them itself; or their names
 #   plain      base R's form of `run`, if that differs; FALSE if it is too slow to time
 #   reference  gives the expected result in place of base R's run, which is then not timed
 #   part       the part of the result that `reference` gives, if not all
