@@ -33,6 +33,9 @@ measure <- function(name, workload, inputs) {
   data <- replace(plain, moves, lapply(plain[moves], upload))
   run <- call_on(workload$run, data)
   first <- timed(run)
+  if (isTRUE(workload$planned)) {
+    replicate(3, warm_up(run))
+  }
   ms <- median_ms(run)
   base <- if (!is.null(workload$reference)) {
     list(result = call_on(workload$reference, plain)(), ms = NA)

@@ -181,14 +181,14 @@ function_groups <- list(
     },
     workloads = list(map_kalman = checked_map(
       kalman_likelihoods, function(series, ...) kalman_likelihoods(series[, 1:200], ...),
-      on_host = c("transition", "loading")
+      on_host = c("transition", "loading"), planned = TRUE
     ))
   ),
   list(
     inputs = loop_groups[[1L]]$inputs,
     workloads = lapply(
       `names<-`(loop_groups[[1L]]$workloads, c("jit_factorise", "jit_descent")),
-      function(loop) list(run = gpu_jit(loop$run), plain = loop$run)
+      function(loop) list(run = gpu_jit(loop$run), plain = loop$run, planned = TRUE)
     )
   )
 )

@@ -7,6 +7,7 @@
 #   reference  gives the expected result in place of base R's run, which is then not timed
 #   part       the part of the result that `reference` gives, if not all
 #   error      measures a result that need not equal base R's, from it and the device inputs
+#   planned    whether it needs a longer warm-up, to become a plan and then a CUDA graph
 #   steps      how many steps `run` takes, if the time is reported per step
 
 network <- function(x) {
