@@ -188,6 +188,9 @@ function_name <- function(f, names) {
   if (isS4(f) && is(f, "genericFunction")) {
     return(if (f@generic %in% names) as.vector(f@generic))
   }
+  if (is.function(f) && identical(topenv(environment(f) %or% baseenv()), globalenv())) {
+    return(NULL)
+  }
   for (name in names) {
     is_it <- identical(f, home_function(name)) || identical(f, topenv()[[name]]) ||
       identical(f, attached_masks()[[name]])
