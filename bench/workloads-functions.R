@@ -49,7 +49,7 @@ gradient_group <- function(name, loss, inputs) {
 logistic_inputs <- function(rows, columns) {
   function() {
     list(
-      par = rnorm(columns) / 10, design = normal_matrix(rows, columns),
+      par = rnorm(columns) / 10, design = matrix(rnorm(rows * columns), rows),
       event = as.double(runif(rows) < 0.5)
     )
   }

@@ -31,7 +31,9 @@ test_that("a kept record is not used for other values, shapes, types or branches
   withr::defer(gpu_trim())
   set.seed(2)
   x <- matrix(runif(1800), 60)
-  check <- function(x, f, ...) expect_equal(as_host(apply(as_gpu(x), 2, f, ...)), apply(x, 2, f, ...))
+  check <- function(x, f, ...) {
+    expect_equal(as_host(apply(as_gpu(x), 2, f, ...)), apply(x, 2, f, ...))
+  }
   weights <- diag(2)
   for (rate in c(0.3, 0.4, 0.3)) {
     check(x, smoother(rate, weights))

@@ -225,9 +225,8 @@ test_that("slices of any length are ordered stably, with ties and missing values
     for (values in list(x, x > 0)) {
       expect_mapped(function(r) c(order(r), order(r, decreasing = TRUE, na.last = FALSE)), values)
       expect_mapped(function(r) order(abs(r), rev(r)), values)
-      expect_equal(
-        as_host(apply(as_gpu(values), 1, median, na.rm = TRUE)), apply(values, 1, median, na.rm = TRUE)
-      )
+      medians <- apply(as_gpu(values), 1, median, na.rm = TRUE)
+      expect_equal(as_host(medians), apply(values, 1, median, na.rm = TRUE))
     }
   }
 })

@@ -1,5 +1,5 @@
 # A plan has its own memory, so a run of it allocates only its results.
-expect_planned <- function(code, most_bytes) expect_lte(counted("bytes_allocated", code), most_bytes)
+expect_planned <- function(code, bytes) expect_lte(counted("bytes_allocated", code), bytes)
 
 descend <- function(theta, x, y) {
   for (step in 1:30) {

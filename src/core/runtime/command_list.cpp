@@ -1,6 +1,5 @@
 #include "core/runtime/command_list.h"
 
-#include <unordered_map>
 #include <utility>
 
 #include "core/runtime/counters.h"
@@ -38,16 +37,21 @@ void CommandList::capture_if_due() {
   if (!may_capture_ || ++runs_ <= kRunsBeforeCapture) {
     return;
   }
-  std::unordered_map<Executable*, const Kernel*> distinct;
+  std::unordered_set<const Executable*> seen;
+  std::vector<const Launch*> distinct;
   for (const Command& command : commands_) {
-    if (const auto* own = std::get_if<Launch>(&command)) {
-      distinct.emplace(own->executable.get(), &own->kernel);
+    const auto* own = std::get_if<Launch>(&command);
+    if (own != nullptr && seen.insert(own->executable.get()).second) {
+      distinct.push_back(own);
     }
   }
-  may_capture_ = distinct.size() <= kMostCapturedKernels;
-  bool is_ready = may_capture_;
-  for (const auto& [executable, kernel] : distinct) {
-    is_ready = may_capture_ && executable->prepare_for_capture(*kernel) && is_ready;
+  if (distinct.size() > kMostCapturedKernels) {
+    may_capture_ = false;
+    return;
+  }
+  bool is_ready = true;
+  for (const Launch* own : distinct) {
+    is_ready = own->executable->prepare_for_capture(own->kernel) && is_ready;
   }
   if (is_ready) {
     may_capture_ = false;
@@ -70,7 +74,7 @@ void CommandList::run(std::uint64_t key_change, void (*poll)()) {
   }
   capture_if_due();
   if (captured_) {
-    record_event(Event::kernel, bytes_written_, captured_);
+    record_event(Event::kernel, bytes_written_, [this] { captured_(); });
     return;
   }
   for (std::size_t k = 0; k < commands_.size(); ++k) {
