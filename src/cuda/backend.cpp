@@ -15,6 +15,7 @@
 #include "cuda/compiler.h"
 #include "cuda/executable.h"
 #include "cuda/limits.h"
+#include "cuda/small_product.h"
 #include "cuda/status.h"
 #include "cuda/tall_product.h"
 #include "cuda/transfer.h"
@@ -166,6 +167,8 @@ class CudaBackend final : public Backend {
   std::function<void()> capture(const std::function<void()>& work) override {
     return cuda::capture(work, device());
   }
+  // cuBLAS has another workspace under a capture, and does not promise the same bits then.
+  bool can_capture(const MatrixProduct& product) override { return is_small(product); }
   void find_nonzero(const int* mask, Length length, void* out) override {
     cuda::find_nonzero(mask, length, out, device());
   }

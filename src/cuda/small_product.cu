@@ -59,18 +59,26 @@ Factor<T> factor(const MatrixOperand& operand, bool sums_down_columns) {
           sums_down_columns ? 1 : operand.leading};
 }
 
+// Lanes that do not adjoin leave a block's neighbouring threads to neighbouring rows.
+int most_lanes(const MatrixProduct& product) {
+  return product.left.transposed || product.rows < 8 ? kThreads : 32;
+}
+
 }  // namespace
 
+bool is_small(const MatrixProduct& product) {
+  const auto outputs = static_cast<double>(product.rows * product.columns);
+  return !is_complex(product.type) && product.depth <= most_lanes(product) * kMostTermsInThread &&
+         outputs * static_cast<double>(product.depth) <= kMostTerms;
+}
+
 bool multiply_if_small(const MatrixProduct& product, const Device& device) {
-  const Length outputs = product.rows * product.columns;
-  // Lanes that do not adjoin leave a block's neighbouring threads to neighbouring rows.
-  const int most_lanes = product.left.transposed || product.rows < 8 ? kThreads : 32;
-  if (is_complex(product.type) || product.depth > most_lanes * kMostTermsInThread ||
-      static_cast<double>(outputs) * static_cast<double>(product.depth) > kMostTerms) {
+  if (!is_small(product)) {
     return false;
   }
+  const Length outputs = product.rows * product.columns;
   int lanes = 1;
-  while (lanes < most_lanes && 2 * lanes * kFewestTermsInThread <= product.depth) {
+  while (lanes < most_lanes(product) && 2 * lanes * kFewestTermsInThread <= product.depth) {
     lanes *= 2;
   }
   with_float_or_double(product.type, [&](auto element) {

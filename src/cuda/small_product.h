@@ -6,6 +6,8 @@
 
 namespace cuarray::cuda {
 
+bool is_small(const MatrixProduct& product);
+
 // Gives false, and does nothing, for any other product.
 bool multiply_if_small(const MatrixProduct& product, const Device& device);
 

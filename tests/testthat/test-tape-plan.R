@@ -28,6 +28,26 @@ test_that("a long replay is planned, and gives the same bits each time", {
   expect_identical(counted("launches", replayed(starts[[2L]], x, y)) < 30, is_captured)
 })
 
+test_that("a plan of large, tall or float products gives the same bits each time", {
+  set.seed(5)
+  polish <- function(x) {
+    for (step in 1:25) x <- 1.5 * x - x %*% crossprod(x) / 2
+    x
+  }
+  for (shape in list(c(200, 200), c(4e4, 3))) {
+    for (type in c("double", "float")) {
+      x <- matrix(rnorm(prod(shape)), shape[[1L]]) / (3 * sqrt(shape[[1L]]))
+      replayed <- gpu_jit(polish)
+      found <- lapply(1:9, function(call) {
+        .Call(cuarray:::C_finish_compiling)
+        as_host(replayed(as_gpu(x, type)))
+      })
+      expect_identical(unique(found), found[1L])
+      expect_equal(found[[9L]], polish(x), tolerance = if (type == "float") 1e-3 else 1e-10)
+    }
+  }
+})
+
 test_that("a plan's results outlast its next run, and can be its next inputs", {
   smooth <- function(u, rate) {
     for (step in 1:30) u <- u + rate * (mean(u) - u) + rev(u) / sum(u^2)
@@ -165,13 +185,15 @@ test_that("a replay does equal steps once, and tells apart those that are nearly
     launches(function(r) median(r) + mean(r^2) * median(r) / mean(r^2)),
     launches(function(r) median(r) + mean(r^2))
   )
+  # R's compiler would take a literal -0 for the 0 beside it.
+  minus <- -1 / Inf
   expect_mapped(x = x, function(r) {
     c(
-      r + 1, r + 1L, r + 2, 1 - r, r - 1, 1 / (r * 0), 1 / (r * -0), r[1:3], r[2:4], r[c(1, 3, 5)],
+      r + 1, r + 1L, r + 2, 1 - r, r - 1, 1 / (r * 0), 1 / (r * minus), r[1:3], r[2:4],
       sum(r), sum(r, na.rm = TRUE), mean(r), dnorm(r), dnorm(r, log = TRUE), pnorm(r), order(r),
       order(r, decreasing = TRUE), order(r, na.last = FALSE), r[c(2, 1, 7)], r[c(2, 1, 8)],
       rowSums(matrix(r, 2)), colSums(matrix(r, 2)), rowSums(matrix(r, 5)), any(r[4L] > 0),
-      any(r[4L] > 0, na.rm = TRUE), all(r[4L] > 0), all(r[4L] > 0, na.rm = TRUE)
+      any(r[4L] > 0, na.rm = TRUE), all(r[4L] > 0), all(r[4L] > 0, na.rm = TRUE), r[c(1, 3, 5)]
     )
   })
 })

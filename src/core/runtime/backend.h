@@ -107,6 +107,7 @@ class Backend {
   // One launch that does all the launches and products which `work` asks for, or else nothing.
   // Either way none of them has been done.
   virtual std::function<void()> capture(const std::function<void()>& /*work*/) { return nullptr; }
+  virtual bool can_capture(const MatrixProduct& /*product*/) { return false; }
   // Writes the 1-based positions of the mask's nonzero elements, as position_type(length).
   virtual void find_nonzero(const int* mask, Length length, void* out) = 0;
   virtual void multiply(const MatrixProduct& product) = 0;

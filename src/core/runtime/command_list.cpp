@@ -9,8 +9,6 @@ namespace cuarray {
 namespace {
 
 constexpr std::size_t kCommandsPerPoll = 256;
-// A capture costs about what it saves in so many runs.
-constexpr int kRunsBeforeCapture = 2;
 // All of a capture's kernels must be compiled, which takes too long if there are more.
 constexpr std::size_t kMostCapturedKernels = 64;
 
@@ -30,11 +28,13 @@ void CommandList::add(const Kernel& kernel, std::shared_ptr<Executable> executab
 
 void CommandList::add(const MatrixProduct& product) {
   bytes_written_ += bytes_written_by(product);
+  may_capture_ = may_capture_ && backend().can_capture(product);
   commands_.emplace_back(product);
 }
 
+// A capture costs about what it saves in two runs, so it comes at the third or later.
 void CommandList::capture_if_due() {
-  if (!may_capture_ || ++runs_ <= kRunsBeforeCapture) {
+  if (!may_capture_ || !std::exchange(has_run_, true)) {
     return;
   }
   std::unordered_set<const Executable*> seen;
@@ -53,7 +53,8 @@ void CommandList::capture_if_due() {
   for (const Launch* own : distinct) {
     is_ready = own->executable->prepare_for_capture(own->kernel) && is_ready;
   }
-  if (is_ready) {
+  // One run with the compiled kernels loads them all.
+  if (std::exchange(was_ready_, is_ready)) {
     may_capture_ = false;
     captured_ = backend().capture([this] {
       for (const Command& command : commands_) {

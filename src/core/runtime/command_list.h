@@ -42,7 +42,8 @@ class CommandList {
   std::unordered_set<std::uint64_t> varying_keys_;
   std::vector<KeyPlace> key_places_;
   std::size_t bytes_written_ = 0;
-  int runs_ = 0;
+  bool has_run_ = false;
+  bool was_ready_ = false;
   bool may_capture_ = true;
   std::function<void()> captured_;
 };
