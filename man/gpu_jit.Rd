@@ -21,9 +21,9 @@ It gives \code{f}'s answer whatever changes. It records again for arguments of a
 branch that goes another way, and when a variable or a function that \code{f} reads has changed. A
 single whole number is taken for a size or a count, so each new value is recorded too.
 
-A long run of arithmetic, sums and products that does not branch on values is quickest, from
-about the sixth call. It keeps up to 128 MB on the device, until \code{\link[=gpu_trim]{gpu_trim()}} or a want of
-memory frees that. The same holds for a gradient or a map.
+A long run of arithmetic, sums and products that does not branch on values is planned once
+it has been repeated. That keeps up to 128 MB on the device, until \code{\link[=gpu_trim]{gpu_trim()}} or a want of
+memory frees it. The same holds for a gradient or a map.
 }
 \section{Pure functions}{
 

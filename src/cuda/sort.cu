@@ -37,7 +37,7 @@ __global__ void make_pairs(const T* __restrict__ x, unsigned length, SortRule ru
   }
 }
 
-// Up to here it is quicker for each element to count those that go before it.
+// Up to here each element counts those that go before it, in one pass with no workspace.
 constexpr Length kLongestCounted = 128;
 
 // A block has `in_block` elements, which are whole stretches.

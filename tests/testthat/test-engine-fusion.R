@@ -62,14 +62,25 @@ test_that("a result that several kernels need is stored", {
   expect_identical(counted("launches", gpu_eval(costly)), 0)
 })
 
-test_that("a cheap result is stored later, and the dead parts of a result not at all", {
+test_that("a cheap result is stored later", {
   x <- as_gpu(runif(1000))
   cheap <- x - 1
   expect_identical(counted("launches", for (k in 1:6) sum(cheap * k)), 6)
   expect_identical(counted("launches", for (k in 1:6) sum(cheap * k)), 7)
-  costly <- exp(sin(cos(x)))
-  gc()
-  expect_identical(counted("launches", for (k in 1:4) sum(costly * k)), 5)
+})
+
+test_that("a replay stores a result that it reuses, and not each of its parts", {
+  launches <- function(transform) {
+    force(transform)
+    replayed <- gpu_jit(function(x) {
+      costly <- transform(x)
+      sum(costly * 2) + sum(costly * 3) + sum(costly * 4) + sum(costly * 5)
+    })
+    x <- as_gpu(runif(1000))
+    replayed(x)
+    counted("launches", replayed(x))
+  }
+  expect_identical(launches(function(x) exp(sin(cos(x)))), launches(function(x) exp(x)))
 })
 
 test_that("seeded random expressions agree with R", {

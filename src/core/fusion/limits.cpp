@@ -26,6 +26,8 @@ constexpr int kFusionsBeforeStoring = 2;
 constexpr int kMostCheapSteps = 10;
 constexpr int kCheapFusionsBeforeStoring = 8;
 
+int prompt_releases = 0;
+
 bool is_leaf(const Node& node) { return !node.inputs[0] || node.kind == Kind::patch; }
 
 bool is_formula(const Node& node) {
@@ -174,10 +176,14 @@ void prepare_to_be_read(const NodePtr& x, Length reads) {
   }
 }
 
+PromptRelease::PromptRelease() { ++prompt_releases; }
+
+PromptRelease::~PromptRelease() { --prompt_releases; }
+
 void prepare_to_be_stored(Node& node) {
   node.times_fused = 0;
   for (const NodePtr& input : node.inputs) {
-    if (input.use_count() == 1 && !is_leaf(*input)) {
+    if (prompt_releases > 0 && input.use_count() == 1 && !is_leaf(*input)) {
       prepare_to_be_stored(*input);
     }
   }

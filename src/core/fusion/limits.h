@@ -14,7 +14,17 @@ void prepare_to_be_read(const NodePtr& x, Length reads);
 // Computes those parts of a graph that several kernels have already computed, and its patches.
 void prepare_to_be_fused(const NodePtr& root);
 
-// What only this node holds will have no more uses, and is not to be stored apart.
+// While one exists, new nodes are released at their last use, as in a replay. At other times R's
+// collector decides when, and no choice of kernels may depend on that.
+class PromptRelease {
+ public:
+  PromptRelease();
+  PromptRelease(const PromptRelease&) = delete;
+  PromptRelease& operator=(const PromptRelease&) = delete;
+  ~PromptRelease();
+};
+
+// Under a PromptRelease, what only this node holds has no more uses, and is not stored apart.
 void prepare_to_be_stored(Node& node);
 
 }  // namespace cuarray

@@ -32,7 +32,7 @@ void CommandList::add(const MatrixProduct& product) {
   commands_.emplace_back(product);
 }
 
-// A capture costs about what it saves in two runs, so it comes at the third or later.
+// A capture is dearer than a run, so it comes at the third or later.
 void CommandList::capture_if_due() {
   if (!may_capture_ || !std::exchange(has_run_, true)) {
     return;

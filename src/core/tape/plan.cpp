@@ -12,7 +12,7 @@ namespace {
 
 // Copying this much takes about as long as a launch.
 constexpr std::size_t kLargestCopiedBytes = std::size_t{4} << 20;
-// Launches on more memory than this take longer than planning them does.
+// A plan keeps its memory between runs, and saves little where arrays are large.
 constexpr std::size_t kMostBytes = std::size_t{128} << 20;
 constexpr std::size_t kMostBlocks = 4096;
 // A command takes about 1 KB on the host.

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "core/fusion/evaluate.h"
+#include "core/fusion/limits.h"
 #include "core/graph/reduce.h"
 #include "core/tape/repeats.h"
 #include "core/tape/value.h"
@@ -177,6 +178,7 @@ std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices, std::uint64
 std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
                                        std::uint64_t key_shift) const {
   constexpr int kLinesPerPoll = 256;
+  const PromptRelease prompt_release;
   Slots slots{Nodes(slots_), std::vector<bool>(slots_)};
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     slots.values.at(input_slots_.at(k)) = inputs[k];
