@@ -60,6 +60,9 @@ sample_positions <- function(count, size, replace, prob) {
     subvector(order(log(random_draws("rexp", count, 1)) - log(prob)), 0, size)
   } else if (replace) {
     random_draws("rindex", size, count)
+  } else if (.Call(C_draws_for_slices) && count >= 1000 && count < .Machine$integer.max) {
+    # Sorting each replicate's keys would take far longer.
+    random_draws("rshuffle", size, count, size)
   } else if (size > count / 4) {
     subvector(order(random_draws("runif", count, 0, 1)), 0, size)
   } else {

@@ -55,7 +55,7 @@ gpu_stats <- function() as.list(.Call(C_counters))
 #' @rdname gpu_info
 #' @export
 gpu_trim <- function() {
-  state$map_records <- NULL
+  state$map_records <- state$verdicts <- NULL
   invisible(.Call(C_trim))
 }
 

@@ -7,7 +7,7 @@ mapped_values <- function(frame) {
   is_usual <- is_operand(X) && length(X) >= max(state$min_size / 100, 2) &&
     length(eval(quote(substitute(list(...))), frame)) == 1L && isTRUE(frame$USE.NAMES) &&
     isTRUE(get0("simplify", frame, inherits = FALSE, ifnotfound = TRUE)) && is.function(frame$FUN)
-  uses <- if (is_usual) dependencies_of(frame$FUN)
+  uses <- if (is_usual) purity_of(frame$FUN)
   if (is_usual && is.null(uses$reason) && max(length(X), uses$longest) >= state$min_size) {
     list(X, frame$FUN, frame$FUN.VALUE)
   }

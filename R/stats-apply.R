@@ -28,11 +28,14 @@ array_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
 # An array like x, but with at most two elements along each dimension.
 small_array_like <- function(x, extents = base::pmin(dim(x), 2L)) {
   labels <- if (!is.null(dimnames(x))) Map(utils::head, dimnames(x), extents)
-  if (is.array(x)) array(scalar_prototype(x), extents, labels) else scalar_prototype(x)
+  if (is.array(x)) base::array(scalar_prototype(x), extents, labels) else scalar_prototype(x)
 }
 
 # The numbers of the margins, which base R checks. They are NULL if irregular.
 kept_margins <- function(x, MARGIN) {
+  if (is.numeric(MARGIN) && length(MARGIN) == 1L && MARGIN %in% seq_along(dim(x))) {
+    return(as.integer(MARGIN))
+  }
   with_error_class("argument", base::apply(small_array_like(x), MARGIN, length))
   kept <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else seq_along(dim(x))[MARGIN]
   if (length(kept) > 0L && length(kept) == length(MARGIN) && anyDuplicated(kept) == 0L) kept

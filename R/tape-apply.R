@@ -11,7 +11,7 @@
 #' different branches. An `if` that only does arithmetic and assigns variables is not a branch in
 #' this sense. An error names the first slice that fails.
 #'
-#' The records of the last four functions are kept, with up to 32 MB of data each,
+#' The records of the last four functions are kept, with up to 16 MB of data each,
 #' so mapping one of them again is quicker. [gpu_trim()] frees them.
 #'
 #' In `gpu_replicate()`, [sample()], `sample.int()`, [runif()], [rnorm()], `rlnorm()`, `rexp()`,
@@ -52,7 +52,7 @@ gpu_replicate <- function(n, expr) {
   count <- check_sizes(n, "n", 1L)
   one <- eval.parent(substitute(function(...) expr))
   # A caller's argument that draws must do so once, and not for each replicate.
-  uses <- dependencies_of(one, names(draw_methods()), promises = "force")
+  uses <- purity_of(one, names(draw_methods()), promises = "force")
   found <- uses["reason"]
   seed <- random_state()
   if (is.null(found$reason) && count > 0) {
@@ -73,7 +73,7 @@ mapped_replicates <- function(one, count, uses) {
     .Call(C_draw_for_slice, number)
     call_followed(one, list())
   }
-  map_slices(count, function(ids) iota(count)[ids, drop = FALSE], run, uses)
+  map_slices(count, function(ids) iota(count)[ids, drop = FALSE], run, uses, NULL)
 }
 
 # R's functions that draw for each slice, with the methods that stand in for them.
@@ -98,7 +98,7 @@ mapped_elements <- function(X, FUN, frame) {
     return(list(reason = "its elements are not numbers"))
   }
   elements <- reshaped(X)
-  map_function(FUN, frame, length(X), function(ids) elements[ids, drop = FALSE], NULL)
+  map_function(FUN, frame, length(X), function(ids) elements[ids, drop = FALSE], X, NULL)
 }
 
 # The values of the `...` in `frame`, or NULL if R might not evaluate them all. A call among them
@@ -108,7 +108,7 @@ further_arguments <- function(FUN, first, frame) {
   if (length(code) == 0L) {
     return(list())
   }
-  if (!is.null(dependencies_of(FUN, promises = "ignore")$reason)) {
+  if (!is.null(purity_of(FUN, promises = "ignore")$reason)) {
     return(NULL)
   }
   waiting <- vapply(code, is.call, NA) & !.Call(C_is_recording)
@@ -124,15 +124,16 @@ further_arguments <- function(FUN, first, frame) {
 }
 
 # map_slices() for a function of a slice and of the `...` in `frame`, if there is one.
-map_function <- function(FUN, frame, count, slices, form) {
+# The slices are those of `whole`.
+map_function <- function(FUN, frame, count, slices, whole, form) {
   on_host <- function(id) as_host(reshaped(slices(id), form))
   arguments <- if (is.null(frame)) list() else further_arguments(FUN, on_host(1L), frame)
   if (is.null(arguments)) {
-    impurity <- dependencies_of(FUN, promises = "ignore")$reason
+    impurity <- purity_of(FUN, promises = "ignore")$reason
     return(list(reason = impurity %or% "its first slice does not use all of its arguments"))
   }
   run_in_r <- function(id) call_with(FUN, c(list(on_host(id)), arguments))
-  inspect <- function(promises) dependencies_of(list(FUN, arguments), promises = promises)
+  inspect <- function(promises) purity_of(list(FUN, arguments), promises = promises)
   uses <- inspect("judge")
   # The first slice evaluates the caller's arguments, after which their code no longer matters.
   if (!is.null(uses$reason) && is.null(inspect("ignore")$reason)) {
@@ -146,7 +147,8 @@ map_function <- function(FUN, frame, count, slices, form) {
   needs_labels <- any(readers %in% uses$called) ||
     any(unlist(uses$strings) %in% unlist(form[c("names", "dimnames")]))
   run <- function(x) call_followed(FUN, c(list(x), arguments))
-  found <- map_slices(count, slices, run, uses, form, needs_labels)
+  case <- list(type_of(whole), length(whole) / count)
+  found <- map_slices(count, slices, run, uses, case, form, needs_labels)
   raise_slice_error(found$failed, run_in_r)
   found
 }
@@ -171,19 +173,23 @@ simplified <- function(found, labels, higher) {
 
 # apply() of any function over the dimensions `kept`: the `result`, or the `reason` why not.
 mapped_apply <- function(x, kept, FUN, frame) {
-  # Base R shows a slice's attributes, and the result's, on an array with few slices.
-  like <- small_array_like(x, replace(dim(x), kept, base::pmin(dim(x)[kept], 2L)))
+  # Base R shows a slice's attributes, and the result's, on an array with few slices. A matrix with
+  # no labels gives neither any.
+  delayedAssign("like", small_array_like(x, replace(dim(x), kept, base::pmin(dim(x)[kept], 2L))))
+  is_bare <- length(dim(x)) == 2L && length(kept) == 1L && is.null(dimnames(x))
   form <- NULL
-  base::apply(like, kept, function(slice) form <<- attributes(slice))
+  if (!is_bare) {
+    base::apply(like, kept, function(slice) form <<- attributes(slice))
+  }
   along <- c(kept, seq_along(dim(x))[-kept])
   count <- prod(dim(x)[kept])
   shape <- list(dim = as_dim(c(count, length(x) / count)))
   all <- .Call(C_strided_view, x, 0, dim(x)[along], strides_of(dim(x))[along], shape)
-  found <- map_function(FUN, frame, count, function(ids) all[ids, , drop = FALSE], form)
+  found <- map_function(FUN, frame, count, function(ids) all[ids, , drop = FALSE], x, form)
   if (!is.null(found$reason)) {
     return(found)
   }
   one <- `attributes<-`(logical(found$size), found$form)
-  model <- base::apply(like, kept, function(slice) one)
+  model <- if (!is_bare || !is.null(found$form)) base::apply(like, kept, function(slice) one)
   list(result = reshaped(t(found$values), applied_shape(x, kept, found$size, model, names(one))))
 }

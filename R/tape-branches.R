@@ -35,13 +35,23 @@ both_branches <- function(code, condition, frame, is_statement) {
 
 is_safe_branch <- function(code, frame) {
   if (!is.call(code)) {
-    return(TRUE)
+    return(!is.name(code) || !nzchar(code) || is_settled(code, frame))
   }
   name <- if (is.name(code[[1L]])) as.character(code[[1L]]) else ""
   is_listed <- name %in% harmless_functions ||
     (nzchar(name) && isTRUE(function_table[[name]]$lazy) && !name %in% names(functionals))
   is_listed && !is.null(function_name(get0(name, frame, mode = "function"), name)) &&
     all(vapply(as.list(code)[-1L], is_safe_branch, NA, frame))
+}
+
+# Whether reading a variable now gives what it would later. A promise is evaluated only once, and
+# the variables that a default reads may change before R would do that.
+is_settled <- function(symbol, scope) {
+  found <- .Call(C_peek_variable, symbol, scope, FALSE)
+  length(found) < 2L || (
+    (!identical(found[[2L]], scope) || length(all.vars(found[[1L]])) == 0L) &&
+      is_safe_branch(found[[1L]], found[[2L]])
+  )
 }
 
 # It is NULL unless both are numbers of one type and shape.

@@ -158,7 +158,7 @@ recorded_derivatives <- function(leaves, twice, records, run) {
   seed <- random_state()
   is_quiet <- TRUE
   hear <- function(condition) is_quiet <<- FALSE
-  with_section(TRUE, {
+  with_section("gradient", {
     inputs <- lapply(leaves, function(x) .Call(C_tape_input, x))
     value <- check_objective(withCallingHandlers(run(inputs), warning = hear, message = hear))
     found <- if (.Call(C_is_spoilt)) {

@@ -78,7 +78,7 @@ recorded_path <- function(records, inputs, run) {
     records$reason <- "its branches change too often"
     return(NULL)
   }
-  with_section(FALSE, {
+  with_section("replay", {
     outcome <- pure_outcome(run(lapply(inputs, function(x) .Call(C_tape_input, x))))
     leaves <- leaves_of(outcome$value)
     records$reason <- outcome$reason %or% if (!has_bare_parts(outcome$value)) {

@@ -13,12 +13,10 @@ steps_of_long_path <- 5000
 # `slices(ids)` gives the inputs of some slices, a row for each, and `run(x)` calls the function on
 # one, which it is given with the attributes `form`. The result has the `values`, a row for each
 # slice, and the attributes of one, `form`. Or else it has the `reason` why R must do the work, and
-# perhaps the first slice that `failed`. `uses` is what dependencies_of() found in the function.
-map_slices <- function(count, slices, run, uses, form = NULL, needs_labels = TRUE) {
-  delayedAssign("context", {
-    first <- slices(1L)
-    map_context(uses, list(type_of(first), length(first), form, count < slices_per_long_path))
-  })
+# perhaps the first slice that `failed`. `uses` is what purity_of() found in the function, and
+# `case` has the type and length of a slice.
+map_slices <- function(count, slices, run, uses, case, form = NULL, needs_labels = TRUE) {
+  context <- map_context(uses, list(case, form, count < slices_per_long_path))
   found <- remembered_map(context, count, slices)
   if (is.null(found)) {
     found <- recorded_map(count, slices, run, form, needs_labels)
@@ -81,8 +79,7 @@ slice_path <- function(input, record, form, needs_labels) {
 }
 
 recorded_slice <- function(input, run, most_steps) {
-  with_section(FALSE, most_steps = most_steps, {
-    state$is_map <- TRUE
+  with_section("map", most_steps = most_steps, {
     outcome <- pure_outcome(run(.Call(C_tape_input, input)))
     value <- outcome$value
     if (!"value" %in% names(outcome)) {
@@ -90,7 +87,7 @@ recorded_slice <- function(input, run, most_steps) {
     } else if (!is_operand(value) || length(value) == 0L) {
       list(reason = "its result is not a vector of numbers")
     } else {
-      replay <- .Call(C_new_replay, list(value))
+      replay <- .Call(C_new_replay, list(value), most_steps == Inf)
       sizes <- .Call(C_replay_sizes, replay)
       list(
         replay = replay, value = reshaped(value), size = length(value),
@@ -108,7 +105,7 @@ mapped_path <- function(path, ids, slices) {
   size <- max(floor(room / max(path$peak, 1)), 1)
   keys <- if (!is.null(path$draw_key)) list(path$draw_key, state$draw_key)
   pieces <- left <- list()
-  for (first in seq(1, length(ids), size)) {
+  for (first in seq.int(1, length(ids), size)) {
     own <- part_of_run(ids, first, min(first + size - 1, length(ids)))
     shapes <- list(list(dim = as_dim(c(length(own), path$size))))
     inputs <- list(slices(own))
@@ -121,7 +118,7 @@ mapped_path <- function(path, ids, slices) {
     }
     pieces <- c(pieces, list(eval_async(found[[1L]])))
   }
-  values <- do.call(rbind, pieces)
+  values <- if (length(pieces) == 1L) pieces[[1L]] else do.call(rbind, pieces)
   left <- unlist(left)
   if (isTRUE(left[1L] == ids[[1L]]) && !is.null(path$value)) {
     values[1L, ] <- path$value

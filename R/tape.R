@@ -2,19 +2,26 @@
 
 is_recorded <- function(x) .Call(C_is_recorded, x)
 
-# Evaluates `code` with a section of the tape open.
-with_section <- function(differentiates, code, most_steps = Inf) {
+# Evaluates `code` with a section of the tape open. A "round" begins after so many `draws`.
+with_section <- function(purpose, code, most_steps = Inf, draws = 0) {
   settings <- c("escape", "is_operating", "is_map", "gives_up", "home", "run_frame")
   outer <- mget(settings, state, ifnotfound = list(NULL))
-  .Call(C_open_section, differentiates, most_steps)
+  if (purpose == "round") {
+    .Call(C_open_round, draws)
+  } else {
+    .Call(C_open_section, match(purpose, c("gradient", "replay", "map")) - 1L, most_steps)
+    state$is_map <- purpose == "map"
+  }
   on.exit({
     .Call(C_close_section)
     # What spoilt this section may have spoilt the one around it.
-    outer["escape"] <- list(if (.Call(C_is_recording)) outer$escape %or% state$escape)
+    if (purpose != "round") {
+      outer["escape"] <- list(if (.Call(C_is_recording)) outer$escape %or% state$escape)
+    }
     list2env(outer, state)
   })
-  state$escape <- state$is_operating <- state$is_map <- NULL
-  state$gives_up <- !differentiates
+  state$escape <- state$is_operating <- NULL
+  state$gives_up <- purpose != "gradient"
   code
 }
 
@@ -112,9 +119,11 @@ new_records <- function() list2env(list(paths = list(), watched = list()), paren
 most_paths <- 8L
 
 # A digest of the `values` that are no inputs, and of the variables that the function reads.
-context_key <- function(records, values) .Call(C_replay_key, list(), values, records$watched)
+context_key <- function(records, values) {
+  .Call(C_replay_key, list(), values, records$watched, FALSE)
+}
 
-shape_key <- function(inputs) .Call(C_replay_key, inputs, NULL, list())
+shape_key <- function(inputs) .Call(C_replay_key, inputs, NULL, list(), FALSE)
 
 # Starts afresh if anything but the inputs has changed. `fixed` values are known not to.
 refresh_records <- function(records, f, values, fixed = NULL) {
@@ -146,7 +155,7 @@ replayed_path <- function(records, inputs, to_host = logical()) {
 # Keeps the open section as the way from `inputs` to `outputs`.
 add_path <- function(records, inputs, outputs, ...) {
   path <- list(
-    shape = shape_key(inputs), replay = .Call(C_new_replay, outputs),
+    shape = shape_key(inputs), replay = .Call(C_new_replay, outputs, FALSE),
     attributes = lapply(outputs, plain_attributes), ...
   )
   records$paths <- c(list(path), utils::head(records$paths, most_paths - 1L))

@@ -25,6 +25,8 @@ void compile_only(const Kernel& /*kernel*/, int /*capability*/) { refuse(); }
 
 void compile_only(const BatchTask& /*task*/, int /*capability*/) { refuse(); }
 
+void compile_only(const SliceProgram& /*program*/, int /*capability*/) { refuse(); }
+
 void compile_sparse_passes(DType /*type*/, int /*capability*/) { refuse(); }
 
 std::vector<std::string> kernel_types(const Module& /*module*/, int /*capability*/) { refuse(); }

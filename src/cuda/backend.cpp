@@ -15,6 +15,7 @@
 #include "cuda/compiler.h"
 #include "cuda/executable.h"
 #include "cuda/limits.h"
+#include "cuda/slices.h"
 #include "cuda/small_product.h"
 #include "cuda/status.h"
 #include "cuda/tall_product.h"
@@ -163,6 +164,9 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Executable> compile(const Kernel& kernel) override {
     return make_executable(kernel, device());
+  }
+  std::unique_ptr<SliceExecutable> compile_slices(const SliceProgram& program) override {
+    return cuda::compile_slices(program);
   }
   std::function<void()> capture(const std::function<void()>& work) override {
     return cuda::capture(work, device());

@@ -26,6 +26,7 @@ void finish_compiling();
 // Compiles a kernel for a compute capability without running it.
 void compile_only(const Kernel& kernel, int capability);
 void compile_only(const BatchTask& task, int capability);
+void compile_only(const SliceProgram& program, int capability);
 // The same for all the passes over sparse matrices of one type.
 void compile_sparse_passes(DType type, int capability);
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cuda/bytecode.h"
+#include "cuda/launch.h"
 #include "cuda/loaded_code.h"
 #include "cuda/source.h"
 #include "cuda/status.h"
@@ -58,12 +59,13 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
   // A transposed input lies the other way round.
   const bool is_turned =
       outputs > 1 && kernel.rows == (shape.inner == 1 ? shape.length : shape.inner);
-  const int lanes =
+  const int best_lanes =
       (shape.inner == 1) != is_turned ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
+  const int lanes = shape.lanes > 0 ? shape.lanes : best_lanes;
   const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
-  const Length parts = std::max<Length>(
-      std::min({blocks_on_each * threads / lanes / outputs, rounds / lanes / 4, room / outputs}),
-      1);
+  const Length best_parts =
+      std::min({blocks_on_each * threads / lanes / outputs, rounds / lanes / 4, room / outputs});
+  const Length parts = shape.lanes > 0 ? 1 : std::max<Length>(best_parts, 1);
   return {kernel.out,
           device.partial_states,
           shape.inner,
@@ -79,6 +81,8 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
 // The entries of generated code, or of the interpreter.
 class Passes {
  public:
+  explicit Passes(bool start_early) : start_early_(start_early) {}
+
   void start_first(LoadedCode& code, Length blocks, std::array<void*, 3> parameters,
                    std::size_t shared_bytes, const Device& device) {
     first_ = first_ != nullptr ? first_ : code.kernel("first_pass");
@@ -97,30 +101,28 @@ class Passes {
   }
 
  private:
-  static void start(cudaKernel_t pass, Length blocks, void** parameters, std::size_t shared_bytes,
-                    const Device& device) {
-    check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads),
-                           parameters, shared_bytes, device.stream),
-          "launching a kernel");
+  void start(cudaKernel_t pass, Length blocks, void** parameters, std::size_t shared_bytes,
+             const Device& device) const {
+    if (start_early_) {
+      launch_early(pass, static_cast<unsigned>(blocks), kBlockThreads, parameters, device);
+    } else {
+      check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads),
+                             parameters, shared_bytes, device.stream),
+            "launching a kernel");
+    }
   }
 
+  bool start_early_;
   cudaKernel_t first_ = nullptr;
   cudaKernel_t second_ = nullptr;
 };
 
-// If it was not built for this card at installation, kernels are compiled while it is.
-LoadedCode& interpreter(const Device& device) {
-  static auto& code = *new LoadedCode(interpreter_source(), device);
-  if (settings().compiling == Compiling::when_worthwhile) {
-    code.start();
-  }
-  return code;
-}
-
 class FusedKernel final : public Executable {
  public:
   FusedKernel(const Kernel& kernel, const Device& device)
-      : unroll_(unroll_for(kernel)), writer_(BytecodeWriter::of(kernel)) {
+      : unroll_(unroll_for(kernel)),
+        writer_(BytecodeWriter::of(kernel)),
+        passes_(kernel.program == nullptr) {
     // Errors in a user's code show even if it has nothing to do.
     if (kernel.program != nullptr) {
       choose(kernel, device)->code();
@@ -140,7 +142,7 @@ class FusedKernel final : public Executable {
                           device);
       passes_.merge_parts(*own, fold, device);
     } else if (writer_) {
-      static Passes passes;
+      static Passes passes(false);
       bytecode::Bytecode steps = writer_->write(kernel, device);
       passes.start_first(interpreter(device),
                          reduces
@@ -185,6 +187,15 @@ class FusedKernel final : public Executable {
 };
 
 }  // namespace
+
+// If it was not built for this card at installation, kernels are compiled while it is.
+LoadedCode& interpreter(const Device& device) {
+  static auto& code = *new LoadedCode(interpreter_source(), device);
+  if (settings().compiling == Compiling::when_worthwhile) {
+    code.start();
+  }
+  return code;
+}
 
 std::unique_ptr<Executable> make_executable(const Kernel& kernel, const Device& device) {
   return std::make_unique<FusedKernel>(kernel, device);

@@ -8,6 +8,11 @@
 
 namespace cuarray::cuda {
 
+class LoadedCode;
+
+// The kernel that runs any other from its bytecode.
+LoadedCode& interpreter(const Device& device);
+
 std::unique_ptr<Executable> make_executable(const Kernel& kernel, const Device& device);
 
 }  // namespace cuarray::cuda

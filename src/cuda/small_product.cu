@@ -1,10 +1,14 @@
+#include <array>
+
+#include "cuda/launch.h"
 #include "cuda/small_product.h"
-#include "cuda/status.h"
+#include "engine/overlap.cuh"
 
 namespace cuarray::cuda {
 namespace {
 
 constexpr int kThreads = 256;
+constexpr int kWarpThreads = 32;
 // Nothing is reused from shared memory, which is the quicker way up to about this many terms.
 constexpr double kMostTerms = 1 << 22;
 constexpr int kMostTermsInThread = 64;
@@ -32,6 +36,7 @@ __global__ void __launch_bounds__(kThreads)
   const int output =
       blockIdx.x * in_block + (lanes_adjoin ? threadIdx.x / lanes : threadIdx.x % in_block);
   T sum = 0;
+  grid::await_earlier_work();
   if (output < outputs) {
     const T* a = left.data + output % rows * left.across;
     const T* b = right.data + output / rows * right.across;
@@ -40,13 +45,18 @@ __global__ void __launch_bounds__(kThreads)
       sum = fma(a[k * left.along], b[k * right.along], sum);
     }
   }
-  for (int half = lanes / 2; half > 0; half /= 2) {
+  // Lanes in one warp meet by shuffles, and then the first lane adds up the warps.
+  const int spacing = lanes_adjoin ? 1 : in_block;
+  const int in_warp = min(lanes, max(kWarpThreads / spacing, 1));
+  for (int half = in_warp / 2; half > 0; half /= 2) {
+    sum += __shfl_down_sync(~0U, sum, half * spacing);
+  }
+  if (in_warp < lanes) {
     sums[threadIdx.x] = sum;
     __syncthreads();
-    if (lane < half) {
-      sum += sums[threadIdx.x + half * (lanes_adjoin ? 1 : in_block)];
+    for (int other = in_warp; lane == 0 && other < lanes; other += in_warp) {
+      sum += sums[threadIdx.x + other * spacing];
     }
-    __syncthreads();
   }
   if (lane == 0 && output < outputs) {
     out[output] = accumulates ? out[output] + sum : sum;
@@ -76,20 +86,24 @@ bool multiply_if_small(const MatrixProduct& product, const Device& device) {
   if (!is_small(product)) {
     return false;
   }
-  const Length outputs = product.rows * product.columns;
+  int rows = static_cast<int>(product.rows);
+  int outputs = static_cast<int>(product.rows * product.columns);
+  int depth = static_cast<int>(product.depth);
+  bool accumulates = product.accumulates;
+  void* out = product.out;
   int lanes = 1;
-  while (lanes < most_lanes(product) && 2 * lanes * kFewestTermsInThread <= product.depth) {
+  while (lanes < most_lanes(product) && 2 * lanes * kFewestTermsInThread <= depth) {
     lanes *= 2;
   }
   with_float_or_double(product.type, [&](auto element) {
     using T = decltype(element);
-    multiply_small<<<ceil_div(outputs * lanes, kThreads), kThreads, 0, device.stream>>>(
-        factor<T>(product.left, product.left.transposed),
-        factor<T>(product.right, !product.right.transposed), static_cast<int>(product.rows),
-        static_cast<int>(outputs), static_cast<int>(product.depth), lanes, product.accumulates,
-        static_cast<T*>(product.out));
+    Factor<T> left = factor<T>(product.left, product.left.transposed);
+    Factor<T> right = factor<T>(product.right, !product.right.transposed);
+    std::array<void*, 8> parameters{&left,  &right, &rows,        &outputs,
+                                    &depth, &lanes, &accumulates, &out};
+    launch_early(reinterpret_cast<const void*>(multiply_small<T>),
+                 ceil_div(Length{outputs} * lanes, kThreads), kThreads, parameters.data(), device);
   });
-  check(cudaGetLastError(), "multiplying matrices");
   return true;
 }
 

@@ -27,11 +27,16 @@ void sort_keys(const T* x, void* out, unsigned length, cudaStream_t stream) {
   });
 }
 
+// The position of the element that would come k-th if all were tied.
+__device__ int position_at(unsigned k, const int* ties) {
+  return ties == nullptr ? static_cast<int>(k + 1) : ties[k];
+}
+
 template <class T>
 __global__ void make_pairs(const T* __restrict__ x, unsigned length, SortRule rule,
                            const int* __restrict__ ties, portable::KeyOf<T>* keys, int* positions) {
   if (const unsigned k = blockIdx.x * blockDim.x + threadIdx.x; k < length) {
-    const int position = ties == nullptr ? static_cast<int>(k + 1) : ties[k];
+    const int position = position_at(k, ties);
     keys[k] = portable::sort_key(x[position - 1], rule);
     positions[k] = position;
   }
@@ -40,28 +45,49 @@ __global__ void make_pairs(const T* __restrict__ x, unsigned length, SortRule ru
 // Up to here each element counts those that go before it, in one pass with no workspace.
 constexpr Length kLongestCounted = 128;
 
-// A block has `in_block` elements, which are whole stretches.
+// A block has `in_block` elements, which are whole stretches. The first count looks only at each
+// key's leading word. Elements that come to the same place then count among themselves, in full.
 template <class T>
 __global__ void order_by_counting(const T* __restrict__ x, unsigned length, unsigned in_block,
                                   SortRule rule, const int* __restrict__ ties, int* out) {
-  __shared__ portable::KeyOf<T> keys[CudaOrdering::kThreads];
+  using Key = portable::KeyOf<T>;
+  constexpr int kRoom = CudaOrdering::kThreads;
+  __shared__ Key keys[kRoom];
+  // Each stretch starts a group of four, and its last group is filled up with the largest word.
+  __shared__ uint4 leads[kRoom];
+  __shared__ int claims[kRoom];
+  __shared__ unsigned rivals[kRoom];
+  const auto period = static_cast<unsigned>(rule.period);
+  const unsigned groups = (period + 3) / 4;
   const unsigned k = blockIdx.x * in_block + threadIdx.x;
   const bool has_element = threadIdx.x < in_block && k < length;
-  int position = 0;
+  const unsigned place = threadIdx.x % period;
+  const unsigned first = threadIdx.x - place;
+  uint4* stretch = leads + threadIdx.x / period * groups;
+  const int position = has_element ? position_at(k, ties) : 0;
+  const Key own = has_element ? portable::sort_key(x[position - 1], rule) : 0;
+  const auto lead = static_cast<unsigned>(own >> (8 * sizeof(Key) - 32));
+  keys[threadIdx.x] = own;
+  claims[threadIdx.x] = 0;
+  for (unsigned word = place; has_element && word < 4 * groups; word += period) {
+    reinterpret_cast<unsigned*>(stretch)[word] = word == place ? lead : ~0U;
+  }
+  __syncthreads();
+  unsigned before = 0;
   if (has_element) {
-    position = ties == nullptr ? static_cast<int>(k + 1) : ties[k];
-    keys[threadIdx.x] = portable::sort_key(x[position - 1], rule);
+#pragma unroll 4
+    for (unsigned group = 0; group < groups; ++group) {
+      const uint4 four = stretch[group];
+      before += (four.x < lead) + (four.y < lead) + (four.z < lead) + (four.w < lead);
+    }
+    rivals[first + before + atomicAdd(claims + first + before, 1)] = threadIdx.x;
   }
   __syncthreads();
   if (has_element) {
-    const auto period = static_cast<unsigned>(rule.period);
-    const unsigned place = threadIdx.x % period;
-    const auto* stretch = keys + (threadIdx.x - place);
-    const auto own = stretch[place];
-    unsigned before = 0;
-#pragma unroll 4
-    for (unsigned other = 0; other < period; ++other) {
-      before += (other < place ? stretch[other] <= own : stretch[other] < own) ? 1 : 0;
+    const unsigned group = first + before;
+    for (int rival = 0; rival < claims[group]; ++rival) {
+      const unsigned other = rivals[group + rival];
+      before += other < threadIdx.x ? keys[other] <= own : keys[other] < own;
     }
     out[k - place + before] = position;
   }

@@ -10,6 +10,146 @@
 namespace cuarray::cuda {
 namespace {
 
+std::string argument_type(const Instruction& step) {
+  if (step.code == Code::load) {
+    return std::string("const ") + c_type(step.type) + "*";
+  }
+  return step.code == Code::quotient ? "Divisor" : c_type(step.type);
+}
+
+std::string name_of(const Kernel& kernel, Register index) {
+  const Instruction& step = kernel.code[index];
+  if (step.code == Code::argument) {
+    return "in.a" + std::to_string(step.b);
+  }
+  return step.code == Code::position ? "positions[u]" : "r" + std::to_string(index) + "[u]";
+}
+
+// Marks the loads and all that they need. Issuing those first keeps many reads in flight.
+std::vector<bool> needed_for_loads(const Kernel& kernel) {
+  std::vector<bool> early(kernel.code.size());
+  for (std::size_t index = kernel.code.size(); index-- > 0;) {
+    const Instruction& step = kernel.code[index];
+    early[index] = early[index] || step.code == Code::load;
+    for (const Register operand : step.operands()) {
+      if (early[index] && operand != kNoRegister) {
+        early[operand] = true;
+      }
+    }
+  }
+  return early;
+}
+
+std::string program_call(const Kernel& kernel) {
+  std::string call = "Program::run(in.words, positions[u]";
+  for (const Register input : kernel.program->inputs) {
+    call += ", " + name_of(kernel, input);
+  }
+  return call + ")";
+}
+
+// A program's Body is a template, so that it can come before the user's code and its macros.
+void write_body(std::ostream& out, const Kernel& kernel) {
+  const Program* program = kernel.program;
+  out << (program != nullptr ? "template <class Program>\n" : "") << "struct Body {\n"
+      << "  using Index = " << (kernel.wide ? "long long" : "int") << ";\n"
+      << "  using Unsigned = unsigned" << (kernel.wide ? " long long" : "") << ";\n"
+      << "  using Value = "
+      << (program != nullptr ? "typename Program::Outcome" : c_type(kernel.value_type())) << ";\n"
+      << "  static constexpr int kUnroll = " << unroll_for(kernel) << ";\n"
+      << "  struct Arguments {\n";
+  for (const Instruction& step : kernel.code) {
+    if (step.takes_argument()) {
+      out << "    alignas(8) " << argument_type(step) << " a" << step.b << ";\n";
+    }
+  }
+  out << "    alignas(8) int end;\n";
+  if (program != nullptr) {
+    out << "    Word words[" << program->words.size() << "];\n";
+  }
+  out << "  };\n"
+      << "  static __forceinline__ void run(const Arguments& in, const Index* positions, Value* "
+         "values, Index* targets) {\n"
+      << (has_code(kernel, Code::draw) ? "    Normals normals;\n" : "");
+  const auto name = [&](Register index) { return name_of(kernel, index); };
+  const std::vector<bool> early = needed_for_loads(kernel);
+  for (const bool phase : {true, false}) {
+    for (std::size_t index = 0; index < kernel.code.size(); ++index) {
+      const Instruction& step = kernel.code[index];
+      if (early[index] == phase && step.code != Code::argument && step.code != Code::position) {
+        out << "    " << c_type(step.type) << " r" << index << "[kUnroll]; EACH r" << index
+            << "[u] = " << expression(step, name) << ";\n";
+      }
+    }
+  }
+  out << "    EACH values[u] = "
+      << (program != nullptr ? program_call(kernel) : name_of(kernel, kernel.value)) << ";\n";
+  if (kernel.target != kNoRegister) {
+    out << "    EACH targets[u] = " << name_of(kernel, kernel.target) << ";\n";
+  }
+  out << "  }\n};\n";
+}
+
+std::string template_call(const Kernel& kernel) {
+  switch (kernel.task) {
+    case Task::store:
+      return "write_elements<Write::in_order, Body>";
+    case Task::store_tiles:
+      return "write_tiles<Body>";
+    case Task::scatter:
+      return "write_elements<Write::scattered, Body>";
+    case Task::scatter_largest:
+      return "write_elements<Write::largest, Body>";
+    case Task::reduce:
+      break;
+  }
+  return std::string("fold_elements<") + info(kernel.reduction.reducer).identifier + ", Body>";
+}
+
+std::ptrdiff_t count_long_steps(const Kernel& kernel) {
+  return std::count_if(kernel.code.begin(), kernel.code.end(), [](const Instruction& step) {
+    return step.code == Code::apply && is_long(step.op, step.type);
+  });
+}
+
+// Left to itself, the compiler saves registers by putting arithmetic between a thread's loads.
+// A stencil is quicker with all of them in flight.
+std::string entry_for(const Kernel& kernel) {
+  const auto loads = std::count_if(kernel.code.begin(), kernel.code.end(),
+                                   [](const Instruction& step) { return step.code == Code::load; });
+  const bool waits_on_loads = kernel.program == nullptr && kernel.task != Task::reduce &&
+                              loads >= 4 && unroll_for(kernel) > 1 &&
+                              count_long_steps(kernel) == 0 && !has_code(kernel, Code::draw);
+  return std::string("extern \"C\" __global__ void __launch_bounds__(kBlockThreads") +
+         (waits_on_loads ? ", 4) " : ") ");
+}
+
+// A thread's elements share the generator's round keys and the checks of scalar parameters.
+int unroll_for_draws(const Kernel& kernel) {
+  constexpr int kDrawsPerThread = 4;
+  int draws = 0;
+  for (const Instruction& step : kernel.code) {
+    if (step.code == Code::draw) {
+      draws += draw_loops(step.formula) ? kDrawsPerThread : 1;
+    }
+  }
+  return kDrawsPerThread / std::clamp(draws, 1, kDrawsPerThread);
+}
+
+void write_program(std::ostream& out, const Kernel& kernel, const std::string& entry) {
+  out << "}\n#undef EACH\n"
+      << kernel.program->source << "\nnamespace cuarray::scalar {\n"
+      << entry << "first_pass(const Body<Program>::Arguments in, const ";
+  if (kernel.task == Task::reduce) {
+    out << "Fold work) {\n  fold_elements<Folded<Program>, Body<Program>>(in, work);\n}\n"
+        << entry << "second_pass(const Fold work) {\n  fold_states<Folded<Program>>(work);\n}\n}\n";
+  } else {
+    out << "Elements work) {\n  run_elements<Body<Program>>(in, work.count);\n}\n}\n";
+  }
+}
+
+}  // namespace
+
 const char* c_type(DType type) {
   switch (type) {
     case DType::logical:
@@ -29,25 +169,8 @@ const char* c_type(DType type) {
   unexpected_type(type, "a generated kernel");
 }
 
-std::string argument_type(const Instruction& step) {
-  if (step.code == Code::load) {
-    return std::string("const ") + c_type(step.type) + "*";
-  }
-  return step.code == Code::quotient ? "Divisor" : c_type(step.type);
-}
-
-std::string name_of(const Kernel& kernel, Register index) {
-  const Instruction& step = kernel.code[index];
-  if (step.code == Code::argument) {
-    return "in.a" + std::to_string(step.b);
-  }
-  return step.code == Code::position ? "positions[u]" : "r" + std::to_string(index) + "[u]";
-}
-
-std::string expression(const Kernel& kernel, const Instruction& step) {
-  const auto read = [&](Register index) {
-    return index == kNoRegister ? "" : name_of(kernel, index);
-  };
+std::string expression(const Instruction& step, const std::function<std::string(Register)>& name) {
+  const auto read = [&](Register index) { return index == kNoRegister ? "" : name(index); };
   const std::string a = read(step.a);
   const std::string b = step.takes_argument() ? "in.a" + std::to_string(step.b) : read(step.b);
   const std::string c = read(step.c);
@@ -91,122 +214,6 @@ std::string expression(const Kernel& kernel, const Instruction& step) {
   throw Error(Fault::internal, "internal error: a position or an argument has no expression");
 }
 
-// Marks the loads and all that they need. Issuing those first keeps many reads in flight.
-std::vector<bool> needed_for_loads(const Kernel& kernel) {
-  std::vector<bool> early(kernel.code.size());
-  for (std::size_t index = kernel.code.size(); index-- > 0;) {
-    const Instruction& step = kernel.code[index];
-    early[index] = early[index] || step.code == Code::load;
-    for (const Register operand : step.operands()) {
-      if (early[index] && operand != kNoRegister) {
-        early[operand] = true;
-      }
-    }
-  }
-  return early;
-}
-
-bool has_code(const Kernel& kernel, Code code) {
-  return std::any_of(kernel.code.begin(), kernel.code.end(),
-                     [code](const Instruction& step) { return step.code == code; });
-}
-
-std::string program_call(const Kernel& kernel) {
-  std::string call = "Program::run(in.words, positions[u]";
-  for (const Register input : kernel.program->inputs) {
-    call += ", " + name_of(kernel, input);
-  }
-  return call + ")";
-}
-
-// A program's Body is a template, so that it can come before the user's code and its macros.
-void write_body(std::ostream& out, const Kernel& kernel) {
-  const Program* program = kernel.program;
-  out << (program != nullptr ? "template <class Program>\n" : "") << "struct Body {\n"
-      << "  using Index = " << (kernel.wide ? "long long" : "int") << ";\n"
-      << "  using Unsigned = unsigned" << (kernel.wide ? " long long" : "") << ";\n"
-      << "  using Value = "
-      << (program != nullptr ? "typename Program::Outcome" : c_type(kernel.value_type())) << ";\n"
-      << "  static constexpr int kUnroll = " << unroll_for(kernel) << ";\n"
-      << "  struct Arguments {\n";
-  for (const Instruction& step : kernel.code) {
-    if (step.takes_argument()) {
-      out << "    alignas(8) " << argument_type(step) << " a" << step.b << ";\n";
-    }
-  }
-  out << "    alignas(8) int end;\n";
-  if (program != nullptr) {
-    out << "    Word words[" << program->words.size() << "];\n";
-  }
-  out << "  };\n"
-      << "  static __forceinline__ void run(const Arguments& in, const Index* positions, Value* "
-         "values, Index* targets) {\n"
-      << (has_code(kernel, Code::draw) ? "    Normals normals;\n" : "");
-  const std::vector<bool> early = needed_for_loads(kernel);
-  for (const bool phase : {true, false}) {
-    for (std::size_t index = 0; index < kernel.code.size(); ++index) {
-      const Instruction& step = kernel.code[index];
-      if (early[index] == phase && step.code != Code::argument && step.code != Code::position) {
-        out << "    " << c_type(step.type) << " r" << index << "[kUnroll]; EACH r" << index
-            << "[u] = " << expression(kernel, step) << ";\n";
-      }
-    }
-  }
-  out << "    EACH values[u] = "
-      << (program != nullptr ? program_call(kernel) : name_of(kernel, kernel.value)) << ";\n";
-  if (kernel.target != kNoRegister) {
-    out << "    EACH targets[u] = " << name_of(kernel, kernel.target) << ";\n";
-  }
-  out << "  }\n};\n";
-}
-
-std::string template_call(const Kernel& kernel) {
-  switch (kernel.task) {
-    case Task::store:
-      return "write_elements<Write::in_order, Body>";
-    case Task::store_tiles:
-      return "write_tiles<Body>";
-    case Task::scatter:
-      return "write_elements<Write::scattered, Body>";
-    case Task::scatter_largest:
-      return "write_elements<Write::largest, Body>";
-    case Task::reduce:
-      break;
-  }
-  return std::string("fold_elements<") + info(kernel.reduction.reducer).identifier + ", Body>";
-}
-
-// The operations up to trunc in the table are a few instructions each, unless they are complex.
-bool is_long(const Instruction& step) {
-  return step.code == Code::apply && (is_complex(step.type) || step.op > Op::trunc);
-}
-
-// A thread's elements share the generator's round keys and the checks of scalar parameters.
-int unroll_for_draws(const Kernel& kernel) {
-  constexpr int kDrawsPerThread = 4;
-  int draws = 0;
-  for (const Instruction& step : kernel.code) {
-    if (step.code == Code::draw) {
-      draws += draw_loops(step.formula) ? kDrawsPerThread : 1;
-    }
-  }
-  return kDrawsPerThread / std::clamp(draws, 1, kDrawsPerThread);
-}
-
-void write_program(std::ostream& out, const Kernel& kernel, const std::string& entry) {
-  out << "}\n#undef EACH\n"
-      << kernel.program->source << "\nnamespace cuarray::scalar {\n"
-      << entry << "first_pass(const Body<Program>::Arguments in, const ";
-  if (kernel.task == Task::reduce) {
-    out << "Fold work) {\n  fold_elements<Folded<Program>, Body<Program>>(in, work);\n}\n"
-        << entry << "second_pass(const Fold work) {\n  fold_states<Folded<Program>>(work);\n}\n}\n";
-  } else {
-    out << "Elements work) {\n  run_elements<Body<Program>>(in, work.count);\n}\n}\n";
-  }
-}
-
-}  // namespace
-
 int unroll_for(const Kernel& kernel) {
   if (kernel.program != nullptr && kernel.task != Task::reduce) {
     return 1;
@@ -218,7 +225,7 @@ int unroll_for(const Kernel& kernel) {
   for (const Instruction& step : kernel.code) {
     loaded += step.code == Code::load ? element_bytes(step.type) : 0;
   }
-  const auto long_steps = std::count_if(kernel.code.begin(), kernel.code.end(), is_long);
+  const auto long_steps = count_long_steps(kernel);
   if (long_steps > 4 || loaded > 96 || has_code(kernel, Code::distribution)) {
     return 1;
   }
@@ -235,12 +242,12 @@ int unroll_for(const Kernel& kernel) {
 
 std::string generate_source(const Kernel& kernel) {
   const bool reduces = kernel.task == Task::reduce;
-  const std::string entry = "extern \"C\" __global__ void __launch_bounds__(kBlockThreads) ";
+  const std::string entry = entry_for(kernel);
   std::ostringstream out;
   out.imbue(std::locale::classic());
   out << (kernel.program != nullptr ? "#define CUARRAY_PROGRAM\n" : "")
       << "#include \"engine/indices.h\"\n#include \"engine/operations.h\"\n"
-      << "#include \"engine/loops.cuh\"\n"
+      << "#include \"engine/loops.cuh\"\n#include \"engine/overlap.cuh\"\n"
       << (kernel.program != nullptr ? "#include \"program/basics.h\"\n" : "")
       << (reduces ? "#include \"engine/reducers.h\"\n" : "")
       << (has_code(kernel, Code::distribution) ? "#include \"distributions/table.h\"\n" : "")
@@ -253,9 +260,9 @@ std::string generate_source(const Kernel& kernel) {
     return out.str();
   }
   out << entry << "first_pass(const Body::Arguments in, const " << (reduces ? "Fold" : "Elements")
-      << " work) {\n  " << template_call(kernel) << "(in, work);\n}\n";
+      << " work) {\n  await_earlier_work();\n  " << template_call(kernel) << "(in, work);\n}\n";
   if (reduces) {
-    out << entry << "second_pass(const Fold work) {\n  fold_states<"
+    out << entry << "second_pass(const Fold work) {\n  await_earlier_work();\n  fold_states<"
         << info(kernel.reduction.reducer).identifier << ">(work);\n}\n";
   }
   out << "}\n";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace cuarray::cuda {
 
 // Defines `first_pass`, and for a reduction also `second_pass`.
 std::string generate_source(const Kernel& kernel);
+
+const char* c_type(DType type);
+// An instruction's value, given the `name` of each register. Its argument is `in.a<slot>`.
+std::string expression(const Instruction& step, const std::function<std::string(Register)>& name);
 
 // How many elements a thread computes at a time.
 int unroll_for(const Kernel& kernel);

@@ -10,6 +10,7 @@
 #include "core/memory/pool.h"
 #include "core/runtime/counters.h"
 #include "core/runtime/interrupts.h"
+#include "core/tape/slice_kernel.h"
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "r/bridge.h"
@@ -183,6 +184,9 @@ void cross_compile(int capability) {
   target = capability;
   set_launch_observer(capability == 0 ? nullptr : +[](const Kernel& kernel) {
     cuda::compile_only(kernel, target);
+  });
+  tape::set_slice_observer(capability == 0 ? nullptr : +[](const SliceProgram& program) {
+    cuda::compile_only(program, target);
   });
   set_batch_observer(
       capability == 0 ? nullptr : +[](const BatchTask& task) { cuda::compile_only(task, target); });

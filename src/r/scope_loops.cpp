@@ -2,6 +2,7 @@
 // is followed for as long as that pays. R's compiler then takes the remaining rounds.
 #include <new>
 
+#include "core/tape/tape.h"
 #include "r/bindings.h"
 #include "r/operands.h"
 #include "r/scope.h"
@@ -17,18 +18,52 @@ struct Progress {
   Site site;
   double rounds = 0;
   bool is_left_to_r = false;
+  // The round that the tape next tries to repeat, and the last that it has done by itself.
+  double model_round = 2;
+  double last_rolled = 0;
+  double gap = 1;
 };
 
-enum Loop : std::uint8_t { kCall, kCondition, kBody, kProgress, kLoopFields };
+enum Loop : std::uint8_t { kCall, kCondition, kBody, kSequence, kBefore, kProgress, kLoopFields };
 
 Progress& progress_of(SEXP loop) {
   return *reinterpret_cast<Progress*>(RAW(VECTOR_ELT(loop, kProgress)));
+}
+
+// Whether the tape has done the round that is starting: see R/tape-loops.R.
+bool is_rolled(SEXP loop, SEXP env) {
+  constexpr double kFewestRolled = 60;
+  Progress& progress = progress_of(loop);
+  SEXP call = VECTOR_ELT(loop, kCall);
+  SEXP sequence = VECTOR_ELT(loop, kSequence);
+  const double round = progress.rounds + 1;
+  if (VECTOR_ELT(loop, kBefore) != R_NilValue) {
+    SEXP values = PROTECT(Rf_list5(call, env, VECTOR_ELT(loop, kBefore), sequence, R_NilValue));
+    SET_VECTOR_ELT(loop, kBefore, R_NilValue);
+    SETCAR(Rf_nthcdr(values, 4), Rf_ScalarReal(progress.rounds));
+    const double done = Rf_asReal(ask_r("rolled_rounds", values));
+    UNPROTECT(1);
+    progress.last_rolled = progress.rounds + done;
+    // Where a guard has failed, the rounds after it may be alike again.
+    progress.gap = done >= kFewestRolled ? 1 : 4 * progress.gap;
+    progress.model_round = round + done + progress.gap;
+  } else if (round == progress.model_round) {
+    if (static_cast<double>(Rf_xlength(sequence)) - round > kFewestRolled &&
+        tape::may_roll_loops()) {
+      SET_VECTOR_ELT(loop, kBefore, ask_r("loop_state", Rf_list2(call, env)));
+    }
+  }
+  return round <= progress.last_rolled;
 }
 
 SEXP follow_round(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP env) {
   static SEXP stop = kept(Rf_lang1(base_function("break")));
   SEXP loop = payload_of(arguments);
   Progress& progress = progress_of(loop);
+  if (is_rolled(loop, env)) {
+    ++progress.rounds;
+    return R_NilValue;
+  }
   if (!progress.site.begin()) {
     progress.is_left_to_r = true;
     return Rf_eval(stop, env);
@@ -98,6 +133,7 @@ SEXP follow_loop(SEXP call, SEXP primitive, SEXP env) {
   SET_VECTOR_ELT(loop, kCall, call);
   SET_VECTOR_ELT(loop, kCondition, primitive == while_loop ? CADR(call) : Rf_ScalarLogical(TRUE));
   SET_VECTOR_ELT(loop, kBody, CAR(Rf_nthcdr(call, parts - 1)));
+  SET_VECTOR_ELT(loop, kSequence, sequence);
   SET_VECTOR_ELT(loop, kProgress, Rf_allocVector(RAWSXP, sizeof(Progress)));
   new (&progress_of(loop)) Progress{Site(call, R_NilValue, sight_of(call, env))};
   SEXP round = PROTECT(new_stub(VECTOR_ELT(loop, kBody), follow_round, loop));

@@ -5,13 +5,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 
 #include "core/fusion/evaluate.h"
 #include "core/graph/formula.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
-#include "core/tape/replay.h"
+#include "core/tape/loop.h"
 #include "r/host_access.h"
 #include "r/operands.h"
 #include "r/results.h"
@@ -24,13 +25,14 @@ CUARRAY_EXPORT_PLAIN(is_recorded);
 bool is_recording() { return tape::is_open(); }
 CUARRAY_EXPORT_PLAIN(is_recording);
 
-void open_section(bool differentiates, double most_steps) {
+// `purpose` counts from 0, as tape::Purpose does.
+void open_section(int purpose, double most_steps) {
   tape::set_escape_observer([](bool is_too_long) {
     if (is_r_thread()) {
       call_package("note_escape", Rf_ScalarLogical(static_cast<int>(is_too_long)));
     }
   });
-  tape::open_section(differentiates, most_steps);
+  tape::open_section(static_cast<tape::Purpose>(purpose), most_steps);
 }
 CUARRAY_EXPORT(open_section);
 
@@ -92,10 +94,45 @@ void check_for_interrupt() {
   });
 }
 
-SEXP new_replay(SEXP outputs) {
-  return Rcpp::XPtr<tape::Replay>(new tape::Replay(nodes_of(outputs), check_for_interrupt));
+SEXP new_replay(SEXP outputs, bool fuses_slices) {
+  auto replay = std::make_unique<tape::Replay>(nodes_of(outputs), check_for_interrupt);
+  if (fuses_slices && tape::may_roll_loops()) {
+    replay->fuse_slices();
+  }
+  return Rcpp::XPtr<tape::Replay>(replay.release());
 }
 CUARRAY_EXPORT(new_replay);
+
+// How many steps and draws have been recorded.
+std::vector<double> tape_place() {
+  return {static_cast<double>(tape::step_count()), static_cast<double>(tape::draw_count())};
+}
+CUARRAY_EXPORT_PLAIN(tape_place);
+
+void open_round(double draws) { tape::open_round(static_cast<std::uint64_t>(draws)); }
+CUARRAY_EXPORT(open_round);
+
+using LoopPointer = std::shared_ptr<tape::Loop>;
+
+SEXP new_loop(SEXP next, double draws_before) {
+  return Rcpp::XPtr<LoopPointer>(new LoopPointer(std::make_shared<tape::Loop>(
+      nodes_of(next), static_cast<std::uint64_t>(draws_before), check_for_interrupt)));
+}
+CUARRAY_EXPORT(new_loop);
+
+// The number of rounds that were done, and the variables after them.
+Rcpp::List roll_loop(SEXP pointer, SEXP variables, Length rounds) {
+  const Rcpp::XPtr<LoopPointer> own(pointer);
+  const LoopPointer loop = std::move(*own);
+  Nodes state = nodes_of(variables);
+  const Length done = loop->roll(state, rounds);
+  Rcpp::List arrays(state.size() - 1);
+  for (R_xlen_t k = 0; done > 0 && k < arrays.size(); ++k) {
+    arrays[k] = with_attributes_of(VECTOR_ELT(variables, k), state[k]);
+  }
+  return Rcpp::List::create(static_cast<double>(done), arrays);
+}
+CUARRAY_EXPORT(roll_loop);
 
 // Its steps, the most elements that a slice has alive, and the bytes of its constants.
 std::vector<double> replay_sizes(SEXP pointer) {
@@ -128,6 +165,11 @@ SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
     const auto place = static_cast<R_xlen_t>(k);
     SEXP own = place < XLENGTH(attributes) ? VECTOR_ELT(attributes, place) : R_NilValue;
     const bool is_plain = k < to_host.size() && to_host[k];
+    // A mask that no guard has touched need not be read.
+    if (slices > 0 && k + 1 == found->size() && found->back()->kind == Kind::constant) {
+      arrays[place] = true;
+      continue;
+    }
     arrays[place] = is_plain ? downloaded((*found)[k], [own](SEXP x) { set_attributes(x, own); })
                              : new_array((*found)[k], own);
   }

@@ -1,6 +1,7 @@
 // A digest of all that a recorded run depends on besides its inputs' values.
-#include <functional>
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "core/memory/host_memory.h"
 #include "r/altrep.h"
@@ -13,10 +14,26 @@
 namespace cuarray::r {
 namespace {
 
+bool is_top_level(SEXP scope) {
+  return scope == R_GlobalEnv || scope == R_BaseEnv || R_IsNamespaceEnv(scope) != FALSE;
+}
+
 // What is known by its address must outlive the key, so R keeps the values that went into one.
+//
+// A `relative` key knows a function's frame only by when it was first met, since a closure is often
+// made anew for each call. It is then enough to keep the `anchors`, which hold no frame.
 class Key {
  public:
-  [[nodiscard]] std::uint64_t digest() const { return digest_; }
+  explicit Key(bool is_relative) : is_relative_(is_relative) {}
+
+  [[nodiscard]] std::string digest() const { return std::to_string(digest_); }
+  [[nodiscard]] const std::vector<SEXP>& anchors() const { return anchors_; }
+
+  // A frame's number, or -1 if it has not been met.
+  [[nodiscard]] int number_of(SEXP scope) const {
+    const auto found = std::find(frames_.begin(), frames_.end(), scope);
+    return found != frames_.end() ? static_cast<int>(found - frames_.begin()) : -1;
+  }
 
   void shape(SEXP x) {
     note(TYPEOF(x));
@@ -38,10 +55,13 @@ class Key {
 
   void value(SEXP x) {
     if (TYPEOF(x) == CLOSXP) {
-      // Compiling a function keeps these.
-      for (SEXP part : {closure_formals(x), closure_body(x), closure_scope(x)}) {
-        address(part);
+      // Compiling a function keeps these, but making it anew may copy the list of its arguments.
+      for (SEXP cell = closure_formals(x); cell != R_NilValue; cell = CDR(cell)) {
+        address(TAG(cell));
+        value(CAR(cell));
       }
+      address(closure_body(x));
+      frame(closure_scope(x));
     } else if (Rf_isVector(x) == FALSE && TYPEOF(x) != S4SXP) {
       address(x);
     } else {
@@ -50,20 +70,44 @@ class Key {
     }
   }
 
-  // As peek_variable() gives it.
-  void variable(SEXP found) {
+  // `watched` is list(symbol, an environment or a frame's number, whether it is called).
+  void variable(SEXP watched) {
+    SEXP scope = VECTOR_ELT(watched, 1);
+    if (TYPEOF(scope) == INTSXP) {
+      const auto number = static_cast<std::size_t>(INTEGER_ELT(scope, 0));
+      scope = number < frames_.size() ? frames_[number] : R_EmptyEnv;
+    }
+    const Rcpp::Shield<SEXP> found(with_r([&] {
+      return peek_variable(VECTOR_ELT(watched, 0), scope,
+                           LOGICAL_ELT(VECTOR_ELT(watched, 2), 0) != 0);
+    }));
     note(Rf_length(found));
-    if (Rf_length(found) == 1) {
+    // An active binding gives nothing, and so does an absent variable.
+    note(found == R_NilValue && owner_of(VECTOR_ELT(watched, 0), scope) != nullptr ? 1 : 0);
+    if (found != R_NilValue) {
       value(CAR(found));
-    } else if (found != R_NilValue) {
-      address(CAR(found));
-      address(CADR(found));
+    }
+    if (Rf_length(found) == 2) {
+      frame(CADR(found));
     }
   }
 
  private:
   void note(std::uint64_t part) { digest_ = mixed(digest_, part); }
-  void address(const void* x) { note(reinterpret_cast<std::uintptr_t>(x)); }
+
+  void address(SEXP x) {
+    note(reinterpret_cast<std::uintptr_t>(x));
+    anchors_.insert(anchors_.end(), is_relative_ ? 1 : 0, x);
+  }
+
+  void frame(SEXP scope) {
+    if (!is_relative_ || is_top_level(scope)) {
+      note(reinterpret_cast<std::uintptr_t>(scope));
+      return;
+    }
+    frames_.insert(frames_.end(), number_of(scope) < 0 ? 1 : 0, scope);
+    note(number_of(scope));
+  }
 
   // Plain data is read in full, since compiled code may have changed it in place.
   void contents(SEXP x) {
@@ -98,25 +142,54 @@ class Key {
     }
   }
 
+  bool is_relative_;
   std::uint64_t digest_ = 0;
+  std::vector<SEXP> frames_;
+  std::vector<SEXP> anchors_;
 };
 
-// `watched` is a list of list(symbol, environment, whether it is called).
-std::string replay_key(SEXP inputs, SEXP values, SEXP watched) {
-  Key key;
+std::string replay_key(SEXP inputs, SEXP values, SEXP watched, bool is_relative) {
+  Key key(is_relative);
   for (SEXP x : elements_of(inputs)) {
     key.shape(x);
   }
   key.value(values);
   for (SEXP variable : elements_of(watched)) {
-    key.variable(Rcpp::Shield<SEXP>(with_r([&] {
-      return peek_variable(VECTOR_ELT(variable, 0), VECTOR_ELT(variable, 1),
-                           LOGICAL_ELT(VECTOR_ELT(variable, 2), 0) != 0);
-    })));
+    key.variable(variable);
   }
-  return std::to_string(key.digest());
+  return key.digest();
 }
 CUARRAY_EXPORT_PLAIN(replay_key);
+
+// The relative `key`, the variables as `watched` for it, and its `anchors`. It is NULL if a
+// variable is in a frame that the values do not lead to, or if an anchor might keep much alive.
+SEXP relative_key(SEXP values, SEXP watched) {
+  Key key(true);
+  key.value(values);
+  Rcpp::List own(XLENGTH(watched));
+  for (R_xlen_t k = 0; k < own.size(); ++k) {
+    Rcpp::List variable(Rf_shallow_duplicate(VECTOR_ELT(watched, k)));
+    if (SEXP scope = variable[1]; !is_top_level(scope)) {
+      if (key.number_of(scope) < 0) {
+        return R_NilValue;
+      }
+      variable[1] = key.number_of(scope);
+    }
+    key.variable(variable);
+    own[k] = variable;
+  }
+  Rcpp::List anchors(key.anchors().size());
+  for (R_xlen_t k = 0; k < anchors.size(); ++k) {
+    SEXP x = key.anchors()[k];
+    if (TYPEOF(x) == EXTPTRSXP || TYPEOF(x) == ENVSXP || TYPEOF(x) == RAWSXP) {
+      return R_NilValue;
+    }
+    SET_VECTOR_ELT(anchors, k, x);
+  }
+  return Rcpp::List::create(Rcpp::Named("key") = key.digest(), Rcpp::Named("watched") = own,
+                            Rcpp::Named("anchors") = anchors);
+}
+CUARRAY_EXPORT_PLAIN(relative_key);
 
 }  // namespace
 }  // namespace cuarray::r

@@ -59,3 +59,18 @@ expect_mapped <- function(f, x, margin = 1L, ..., tolerance = 1e-10, label = dep
   testthat::expect_equal(as_host(found), expected, tolerance = tolerance, label = label)
   testthat::expect_identical(typeof(found), typeof(expected), label = label)
 }
+
+# How many rounds of loops the engine did by itself while recording.
+rounds_rolled <- function(code) {
+  count <- 0
+  own <- cuarray:::rolled_rounds
+  counting <- function(...) {
+    done <- own(...)
+    count <<- count + done
+    done
+  }
+  utils::assignInNamespace("rolled_rounds", counting, "cuarray")
+  on.exit(utils::assignInNamespace("rolled_rounds", own, "cuarray"))
+  force(code)
+  count
+}

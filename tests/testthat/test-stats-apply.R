@@ -81,3 +81,12 @@ test_that("other functions and arguments go through the host", {
   )
   expect_like_base(code, list(x = array(c(1, 5, 2, 8, 3, 3, 9, 0), c(2, 2, 2))), on_device = FALSE)
 })
+
+test_that("short slices are ordered in full, when their values agree in the leading digits", {
+  set.seed(9)
+  for (size in c(1, 2, 5, 60, 128)) {
+    x <- matrix(1 + sample(c(0:3, NA), 300 * size, TRUE) * 2^-50, 300)
+    x[, 1L] <- rnorm(300)
+    expect_identical(as_host(apply(as_gpu(x), 1, function(r) order(r))), apply(x, 1, order))
+  }
+})

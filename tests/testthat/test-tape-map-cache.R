@@ -81,7 +81,8 @@ test_that("replicates draw the same numbers from a kept record as from a new one
     walks(seed)
   })
   expect_length(cuarray:::state$map_records, 1L)
-  expect_identical(lapply(1:2, walks), fresh)
+  expect_identical(recordings(again <- lapply(1:2, walks)), 0L)
+  expect_identical(again, fresh)
   expect_false(any(fresh[[1L]] == fresh[[2L]]))
 })
 

@@ -129,7 +129,8 @@ test_that("what cannot be mapped runs in R, once for each slice and in order", {
     "not a vector of numbers" = function(r) list(r), "leave the GPU" = function(r) paste(r[1]),
     "cannot be done" = function(r) findInterval(0, sort(r)),
     "too many steps" = function(r) {
-      for (round in 1:3000) r <- r / 2 + 1
+      round <- 0
+      while ((round <- round + 1) < 3000) r <- r / 2 + 1
       r
     },
     "too many different" = function(r) sum(seq_len(floor(1000 * abs(r[1]))))

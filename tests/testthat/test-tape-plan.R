@@ -129,13 +129,13 @@ test_that("a replay that reads values or calls a library is run step by step", {
 test_that("planned replicates draw as new ones do, and leave other draws alone", {
   withr::defer(gpu_trim())
   set.seed(3)
-  noise <- gpu_rnorm(4)
+  noise <- gpu_rnorm(260)
   walks <- function(seed) {
     set.seed(seed)
     gpu_replicate(300, {
-      place <- numeric(4)
+      place <- numeric(260)
       for (step in 1:30) {
-        proposal <- place + rnorm(4) + noise / 10
+        proposal <- place + rnorm(260, sd = 0.01) + noise / 100
         if (log(runif(1)) < sum(place^2) - sum(proposal^2)) place <- proposal
       }
       place
@@ -146,7 +146,7 @@ test_that("planned replicates draw as new ones do, and leave other draws alone",
     walks(seed)
   })
   expect_identical(lapply(1:6, walks), fresh)
-  expect_planned(walks(7), 5e4)
+  expect_planned(walks(7), 5 * 8 * 260 * 300)
 })
 
 test_that("gpu_trim() and a want of memory free a plan, which is then made again", {

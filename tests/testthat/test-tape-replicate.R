@@ -70,7 +70,7 @@ test_that("many chains of Hamiltonian Monte Carlo find their target", {
   set.seed(4)
   ends <- mapped_replicate(4000, {
     q <- c(0, 0)
-    for (round in 1:15) {
+    for (round in 1:80) {
       p <- rnorm(2)
       start <- energy(q)
       half <- p - 0.6 * start$gradient
@@ -113,4 +113,26 @@ test_that("a caller's argument is drawn once", {
   set.seed(6)
   expect_equal(as_host(found), rnorm(3))
   expect_identical(as_host(weigh(as_gpu(diag(3)), 1:3, stop("never"))), c(1, 2, 3))
+})
+
+test_that("long permutations are whole, even and independent", {
+  set.seed(6)
+  for (count in c(1000, 1022, 1024)) {
+    orders <- mapped_replicate(2000, sample(count))
+    expect_true(all(base::apply(orders, 2L, sort) == seq_len(count)))
+    scaled <- (orders - runif(length(orders))) / count
+    expect_draws_from(scaled[c(1L, count), ], "unif")
+    expect_independent(c(scaled[c(TRUE, FALSE), ][1:400, ]), c(scaled[c(FALSE, TRUE), ][1:400, ]))
+    expect_independent(c(scaled[, -1L]), c(scaled[, -2000L]))
+    fixed <- colSums(orders == seq_len(count))
+    expect_counts(tabulate(pmin(fixed, 3) + 1), c(dpois(0:2, 1), ppois(2, 1, FALSE)))
+    expect_draws_from(c(cor(seq_len(count), orders)) * sqrt(count - 1), "norm")
+    inversions <- base::apply(orders[, 1:100], 2L, function(order) {
+      sum(outer(order, order, ">") & upper.tri(diag(count)))
+    })
+    expect_counts(tabulate(inversions %% 2 + 1, 2L), c(1, 1))
+  }
+  picks <- mapped_replicate(500, sample(1e9, 30))
+  expect_false(any(base::apply(picks, 2L, anyDuplicated) > 0))
+  expect_draws_from(c(picks), "unif", 0, 1e9)
 })

@@ -13,6 +13,7 @@
 #define CUARRAY_REDUCERS(X)      \
   X(Sum, "sum")                  \
   X(Mean, "mean")                \
+  X(PlainSum, "plain sum")       \
   X(Product, "prod")             \
   X(Norm, "norm")                \
   X(Minimum, "min")              \
@@ -87,6 +88,18 @@ struct Mean : Sum {
   [[nodiscard]] double result(long long count) const {
     return divided_by(static_cast<double>(count - skipped));
   }
+};
+
+// A sum that rounds at each addition, as those in a matrix product do.
+struct PlainSum {
+  using Value = double;
+  double total = 0;
+
+  void add(double x, long long /*position*/, bool /*skip_missing*/) {
+    total = led_by(total, total + x);
+  }
+  void merge(const PlainSum& other) { add(other.total, 0, false); }
+  [[nodiscard]] double result(long long /*count*/) const { return total; }
 };
 
 template <class Part>

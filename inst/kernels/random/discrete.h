@@ -24,6 +24,37 @@ inline double draw_index(RandomStream& stream, double count) {
   return static_cast<double>(high_product(size, block.first) + carry + 1);
 }
 
+// Each stretch of `size` positions has the start of its own permutation of 1, ..., count, which is
+// below 2^31. That is a Feistel cipher on a square grid, applied until it lands on a cell that
+// counts (Black and Rogaway, 2002). The side is even, or all its permutations would have one
+// parity. From a thousand elements on, 16 rounds leave any two within about 1e-10 of independence.
+inline double draw_shuffled(Bits position, Bits key, double count, double size) {
+  constexpr unsigned kRounds = 16;
+  const auto cells = static_cast<unsigned>(count);
+  const auto side = 2 * static_cast<unsigned>(ceil(sqrt(count) / 2));
+  const Bits stretch = position / static_cast<Bits>(size);
+  const RandomBlock keys = RandomStream(stretch, key).next();
+  auto cell = static_cast<unsigned>(position - stretch * static_cast<Bits>(size));
+  unsigned left = cell / side;
+  unsigned right = cell % side;
+  do {
+    Bits round_key = keys.first;
+    CUARRAY_UNROLLED
+    for (unsigned round = 0; round < kRounds; ++round) {
+      round_key += keys.second | 1U;
+      const Bits first = wide_product(right ^ static_cast<unsigned>(round_key), 0xD2511F53U);
+      const auto folded = static_cast<unsigned>(first ^ ((first ^ round_key) >> 32));
+      const Bits second = wide_product(folded, 0xCD9E8D57U);
+      const auto mixed = static_cast<unsigned>(second ^ (second >> 32));
+      const unsigned sum = left + static_cast<unsigned>(wide_product(mixed, side) >> 32);
+      left = right;
+      right = sum < side ? sum : sum - side;
+    }
+    cell = left * side + right;
+  } while (cell >= cells);
+  return cell + 1.0;
+}
+
 // Below this mean, a search from zero is quicker than rejection.
 constexpr double kLargestSearchedMean = 32;
 

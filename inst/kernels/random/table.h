@@ -15,6 +15,7 @@
   X(rlnorm, false, exponential(draw_normal(normals.at(position, key), a, b))) \
   X(rexp, false, draw_exponential(stream, a)) \
   X(rindex, false, draw_index(stream, a)) \
+  X(rshuffle, true, draw_shuffled(position, key, a, b)) \
   X(rgamma, true, draw_gamma(stream, a, b)) \
   X(rloggamma, true, draw_scaled_log_gamma(stream, a, b)) \
   X(rbeta, true, draw_beta(stream, a, b)) \

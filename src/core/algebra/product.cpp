@@ -8,7 +8,6 @@
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
 #include "core/runtime/runtime.h"
-#include "core/tape/plan.h"
 #include "core/tape/rules.h"
 
 namespace cuarray {
@@ -208,12 +207,7 @@ NodePtr product_of(const ProductOperand& left, const ProductOperand& right, bool
     const MatrixOperand second = symmetric ? MatrixOperand{first.data, first.leading, b.transposed}
                                            : rights.panel(done, part);
     const auto* factors = static_cast<const double*>(weights ? force(weights) : nullptr);
-    const MatrixProduct product{type,    first,     second,      rows,     part,
-                                columns, symmetric, out->data(), done > 0, factors};
-    if (tape::Plan::tracing != nullptr) {
-      tape::Plan::tracing->note(product);
-    }
-    launch(product);
+    launch({type, first, second, rows, part, columns, symmetric, out->data(), done > 0, factors});
   }
   const NodePtr result = stored(type, length, std::move(out));
   return !weights || has_moderate_diagonal(result, rows) ? result : product_of(left, right, false);

@@ -29,4 +29,9 @@ std::string Kernel::structure() const {
   return key;
 }
 
+bool has_code(const Kernel& kernel, Code code) {
+  return std::any_of(kernel.code.begin(), kernel.code.end(),
+                     [code](const Instruction& step) { return step.code == code; });
+}
+
 }  // namespace cuarray

@@ -44,6 +44,8 @@ struct Reduction {
   Length inner = 1;
   Length length = 0;
   Length outer = 1;
+  // If not 0, a GPU shares each result among just so many threads, which fixes its rounding.
+  int lanes = 0;
 
   [[nodiscard]] Length outputs() const { return inner * outer; }
 };
@@ -80,5 +82,7 @@ struct Kernel {
   [[nodiscard]] std::string structure() const;
   [[nodiscard]] DType value_type() const { return code[value].type; }
 };
+
+bool has_code(const Kernel& kernel, Code code);
 
 }  // namespace cuarray

@@ -65,7 +65,7 @@ class GraphCost {
     }
     steps += own_steps(node);
     has_long_step = has_long_step || is_formula(node) || node.kind == Kind::gather ||
-                    (node.kind == Kind::apply && (node.op > Op::trunc || is_complex(node.type)));
+                    (node.kind == Kind::apply && is_long(node.op, node.type));
     for (std::size_t input = 0; input < node.inputs.size() && node.inputs[input]; ++input) {
       visit(*node.inputs[input], moves_input(node, input) ? ++places_ : place);
     }
@@ -105,9 +105,10 @@ bool is_cheap(const Node& node) {
 }
 
 void materialise_reused(const NodePtr& node, std::vector<const Node*>& seen) {
-  // A plan learns of what is read as that is forced.
-  if (node->kind == Kind::patch || (tape::Plan::tracing != nullptr && node->is_stored())) {
+  if (node->kind == Kind::patch) {
     force(node);
+  } else if (tape::Plan::tracing != nullptr && node->is_stored()) {
+    tape::Plan::tracing->note_read(node);
   }
   if (is_leaf(*node) || std::find(seen.begin(), seen.end(), node.get()) != seen.end()) {
     return;

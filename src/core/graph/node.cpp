@@ -32,6 +32,14 @@ void Node::become_stored(StoragePtr contents) {
   computes = false;
 }
 
+std::vector<Length> layout_of(Length offset, const std::vector<Axis>& axes) {
+  std::vector<Length> layout{offset};
+  for (const Axis& axis : axes) {
+    layout.insert(layout.end(), {axis.extent, axis.stride});
+  }
+  return layout;
+}
+
 NodePtr stored(DType type, Length length, StoragePtr contents) {
   auto node = std::make_shared<Node>(Kind::stored, type, length);
   node->become_stored(std::move(contents));

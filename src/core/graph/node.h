@@ -86,6 +86,9 @@ struct Node {
   void become_stored(StoragePtr contents);
 };
 
+// A view's offset, extents and strides, as one list to compare.
+std::vector<Length> layout_of(Length offset, const std::vector<Axis>& axes);
+
 NodePtr stored(DType type, Length length, StoragePtr contents);
 
 }  // namespace cuarray

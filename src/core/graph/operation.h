@@ -47,6 +47,9 @@ inline const ReducerInfo& info(Reducer reducer) {
   return reducer_table()[static_cast<std::size_t>(reducer)];
 }
 
+// The operations up to trunc in the table are a few instructions each, unless they are complex.
+inline bool is_long(Op op, DType type) { return op > Op::trunc || is_complex(type); }
+
 // The type to which an operation brings operands of these types, and that of its result.
 DType operand_type(Op op, DType a, DType b);
 DType result_type(Op op, DType operands);

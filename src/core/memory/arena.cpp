@@ -24,9 +24,12 @@ void Arena::add(const StoragePtr& block) {
   bytes_ += block->bytes();
 }
 
-bool Arena::contains(const void* address) const {
+std::pair<const char*, const char*> Arena::block_at(const void* address) const {
   const auto after = ends_.upper_bound(address);
-  return after != ends_.end() && std::less_equal<>()(after->second, address);
+  if (after == ends_.end() || std::greater<>()(after->second, address)) {
+    return {};
+  }
+  return {static_cast<const char*>(after->second), static_cast<const char*>(after->first)};
 }
 
 std::size_t Arena::blocks_in_use() const {

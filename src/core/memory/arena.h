@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/memory/pool.h"
@@ -17,7 +18,11 @@ class Arena {
   [[nodiscard]] StoragePtr spare(std::size_t bytes) const;
   void add(const StoragePtr& block);
 
-  [[nodiscard]] bool contains(const void* address) const;
+  // The start and the end of the block that has this address, or nulls.
+  [[nodiscard]] std::pair<const char*, const char*> block_at(const void* address) const;
+  [[nodiscard]] bool contains(const void* address) const {
+    return block_at(address).first != nullptr;
+  }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::size_t blocks() const { return ends_.size(); }
   [[nodiscard]] std::size_t blocks_in_use() const;

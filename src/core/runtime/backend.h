@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/fusion/kernel.h"
+#include "core/fusion/slice_program.h"
 #include "core/memory/host_memory.h"
 
 namespace cuarray {
@@ -104,6 +105,10 @@ class Backend {
   virtual void upload_block(void* to, const StridedHostMemory& from, std::size_t bytes) = 0;
 
   virtual std::unique_ptr<Executable> compile(const Kernel& kernel) = 0;
+  // Null if the back end gains nothing by it.
+  virtual std::unique_ptr<SliceExecutable> compile_slices(const SliceProgram& /*program*/) {
+    return nullptr;
+  }
   // One launch that does all the launches and products which `work` asks for, or else nothing.
   // Either way none of them has been done.
   virtual std::function<void()> capture(const std::function<void()>& /*work*/) { return nullptr; }

@@ -15,15 +15,19 @@ constexpr std::size_t kMostCapturedKernels = 64;
 }  // namespace
 
 void CommandList::add(const Kernel& kernel, std::shared_ptr<Executable> executable) {
+  std::vector<Register> keys;
   for (const Instruction& step : kernel.code) {
     const Register key = step.code == Code::draw ? kernel.code[step.d].b : kNoRegister;
     if (key != kNoRegister && varying_keys_.count(kernel.arguments[key].as<std::uint64_t>()) > 0) {
-      key_places_.push_back({commands_.size(), key});
-      may_capture_ = false;
+      keys.push_back(key);
     }
   }
+  if (may_capture_) {
+    firsts_.try_emplace(executable.get(), commands_.size());
+    may_capture_ = keys.empty() && firsts_.size() <= kMostCapturedKernels;
+  }
   bytes_written_ += bytes_written_by(kernel);
-  commands_.emplace_back(Launch{kernel, std::move(executable)});
+  commands_.emplace_back(Launch{kernel, std::move(executable), std::move(keys)});
 }
 
 void CommandList::add(const MatrixProduct& product) {
@@ -37,21 +41,10 @@ void CommandList::capture_if_due() {
   if (!may_capture_ || !std::exchange(has_run_, true)) {
     return;
   }
-  std::unordered_set<const Executable*> seen;
-  std::vector<const Launch*> distinct;
-  for (const Command& command : commands_) {
-    const auto* own = std::get_if<Launch>(&command);
-    if (own != nullptr && seen.insert(own->executable.get()).second) {
-      distinct.push_back(own);
-    }
-  }
-  if (distinct.size() > kMostCapturedKernels) {
-    may_capture_ = false;
-    return;
-  }
   bool is_ready = true;
-  for (const Launch* own : distinct) {
-    is_ready = own->executable->prepare_for_capture(own->kernel) && is_ready;
+  for (const auto& [executable, first] : firsts_) {
+    const Launch& own = std::get<Launch>(commands_[first]);
+    is_ready = own.executable->prepare_for_capture(own.kernel) && is_ready;
   }
   // One run with the compiled kernels loads them all.
   if (std::exchange(was_ready_, is_ready)) {
@@ -69,10 +62,6 @@ void CommandList::capture_if_due() {
 }
 
 void CommandList::run(std::uint64_t key_change, void (*poll)()) {
-  for (const KeyPlace& place : key_places_) {
-    Scalar& key = std::get<Launch>(commands_[place.command]).kernel.arguments[place.argument];
-    key = Scalar(key.as<std::uint64_t>() + key_change);
-  }
   capture_if_due();
   if (captured_) {
     record_event(Event::kernel, bytes_written_, [this] { captured_(); });
@@ -82,7 +71,11 @@ void CommandList::run(std::uint64_t key_change, void (*poll)()) {
     if ((k + 1) % kCommandsPerPoll == 0) {
       poll();
     }
-    if (const auto* own = std::get_if<Launch>(&commands_[k])) {
+    if (auto* own = std::get_if<Launch>(&commands_[k])) {
+      for (const Register key : own->keys) {
+        own->kernel.arguments[key] =
+            Scalar(own->kernel.arguments[key].as<std::uint64_t>() + key_change);
+      }
       launch(own->kernel, *own->executable);
     } else {
       launch(std::get<MatrixProduct>(commands_[k]));

@@ -86,6 +86,9 @@ void launch(const Kernel& kernel, Executable& executable) {
 }
 
 void launch(const MatrixProduct& product) {
+  if (tape::Plan::tracing != nullptr) {
+    tape::Plan::tracing->note(product);
+  }
   record_event(Event::kernel, bytes_written_by(product), [&] { backend().multiply(product); });
 }
 

@@ -17,8 +17,6 @@ constexpr std::size_t kMostBytes = std::size_t{128} << 20;
 constexpr std::size_t kMostBlocks = 4096;
 // A command takes about 1 KB on the host.
 constexpr std::size_t kMostCommands = std::size_t{1} << 16;
-// For each input and output, which a plan must copy.
-constexpr std::size_t kFewestCommands = 4;
 
 std::unordered_set<Plan*>& all_plans() {
   static auto& all = *new std::unordered_set<Plan*>;
@@ -38,16 +36,9 @@ const Node* source_of(const Node& input) {
   return source.is_stored() ? &source : nullptr;
 }
 
-// A view's offset, extents and strides.
 std::vector<Length> layout_of(const Node& input) {
-  std::vector<Length> layout;
-  if (input.kind == Kind::view) {
-    layout.push_back(input.offset);
-    for (const Axis& axis : input.axes) {
-      layout.insert(layout.end(), {axis.extent, axis.stride});
-    }
-  }
-  return layout;
+  return input.kind == Kind::view ? cuarray::layout_of(input.offset, input.axes)
+                                  : std::vector<Length>{};
 }
 
 Nodes copies_of(const Nodes& values) {
@@ -135,7 +126,7 @@ Nodes Plan::bound_inputs(const Nodes& inputs) {
 }
 
 std::optional<Nodes> Plan::trace(const Work& work, const Nodes& inputs, std::uint64_t key_shift,
-                                 Nodes constants) {
+                                 Nodes constants, std::size_t commands_for_each) {
   const auto is_bound = [](const NodePtr& x) { return is_copied(*x) || source_of(*x) != nullptr; };
   abandon();
   if (tracing != nullptr || !std::all_of(inputs.begin(), inputs.end(), is_bound)) {
@@ -147,10 +138,11 @@ std::optional<Nodes> Plan::trace(const Work& work, const Nodes& inputs, std::uin
   tracing = this;
   try {
     found = work(bound);
-    bound.clear();
     if (found && contents_) {
       found = copies_of(*found);
     }
+    // Only now, so that nothing writes to an input.
+    bound.clear();
   } catch (...) {
     abandon();
     throw;
@@ -166,7 +158,7 @@ std::optional<Nodes> Plan::trace(const Work& work, const Nodes& inputs, std::uin
   // Any other block in use is that of a constant which the run stored, and no plan may write there.
   if (count_of_events() - events_before != static_cast<double>(commands) ||
       contents_->arena.blocks_in_use() != outputs ||
-      commands < kFewestCommands * (inputs.size() + outputs)) {
+      commands < commands_for_each * (inputs.size() + outputs)) {
     abandon();
     return found;
   }

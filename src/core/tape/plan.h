@@ -21,32 +21,6 @@ class Plan {
  public:
   using Work = std::function<std::optional<Nodes>(const Nodes& inputs)>;
 
-  // The plan that is being traced, which the engine tells of what it does; or null.
-  static inline Plan* tracing = nullptr;
-
-  Plan();
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
-  ~Plan();
-
-  // A plan copies in an input as small as this. It holds only for the same larger ones.
-  static bool is_copied(const Node& input);
-  // Frees the memory of all plans that are not running.
-  static void forget_all();
-
-  // Does the work, and becomes its plan if it can. It holds on to the work's `constants`.
-  std::optional<Nodes> trace(const Work& work, const Nodes& inputs, std::uint64_t key_shift,
-                             Nodes constants);
-  [[nodiscard]] bool holds_for(const Nodes& inputs) const;
-  Nodes run(const Nodes& inputs, std::uint64_t key_shift, void (*poll)());
-
-  StoragePtr allocate(std::size_t bytes);
-  void note_read(const NodePtr& x);
-  void note_varying_key(std::uint64_t key) { contents_->commands.vary_key(key); }
-  void note(const Kernel& kernel, const std::shared_ptr<Executable>& executable);
-  void note(const MatrixProduct& product);
-
- private:
   struct Input {
     DType type;
     Length length;
@@ -72,7 +46,36 @@ class Plan {
     std::uint64_t key_shift = 0;
   };
 
+  // The plan that is being traced, which the engine tells of what it does; or null.
+  static inline Plan* tracing = nullptr;
+
+  Plan();
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan();
+
+  // A plan copies in an input as small as this. It holds only for the same larger ones.
+  static bool is_copied(const Node& input);
+  // Frees the memory of all plans that are not running.
+  static void forget_all();
+
+  // Does the work, and becomes its plan if it can. It holds on to the work's `constants`. A plan
+  // copies each input and output, so it needs so many `commands_for_each` to be worth having.
+  std::optional<Nodes> trace(const Work& work, const Nodes& inputs, std::uint64_t key_shift,
+                             Nodes constants, std::size_t commands_for_each = 4);
   void abandon();
+  // Null unless it can run.
+  [[nodiscard]] const Contents* contents() const { return contents_.get(); }
+  [[nodiscard]] bool holds_for(const Nodes& inputs) const;
+  Nodes run(const Nodes& inputs, std::uint64_t key_shift, void (*poll)());
+
+  StoragePtr allocate(std::size_t bytes);
+  void note_read(const NodePtr& x);
+  void note_varying_key(std::uint64_t key) { contents_->commands.vary_key(key); }
+  void note(const Kernel& kernel, const std::shared_ptr<Executable>& executable);
+  void note(const MatrixProduct& product);
+
+ private:
   bool admits_command_writing(const void* address);
   Nodes bound_inputs(const Nodes& inputs);
 

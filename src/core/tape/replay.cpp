@@ -5,65 +5,13 @@
 
 #include "core/fusion/evaluate.h"
 #include "core/fusion/limits.h"
-#include "core/graph/reduce.h"
 #include "core/tape/repeats.h"
 #include "core/tape/value.h"
 
 namespace cuarray::tape {
 
-NodePtr Mapped::spread(std::size_t k) const {
-  return varies[k] ? in[k] : view(in[k], 0, {{slices, 0}, {in[k]->length, 1}});
-}
-
-std::uint64_t Mapped::shifted(std::uint64_t key) const {
-  if (Plan::tracing != nullptr) {
-    Plan::tracing->note_varying_key(key + key_shift);
-  }
-  return key + key_shift;
-}
-
-Nodes Mapped::all_spread() const {
-  Nodes all;
-  for (std::size_t k = 0; k < in.size(); ++k) {
-    all.push_back(spread(k));
-  }
-  return all;
-}
-
-void Mapped::require(const NodePtr& mask) const {
-  const Length width = mask->length / slices;
-  const NodePtr all =
-      width == 1 ? mask : reduce(is_true(mask), {Reducer::All, false, slices, width, 1});
-  valid = operate(Op::both, valid, is_true(convert(all, DType::logical)));
-}
-
-NodePtr Mapped::viewed(const NodePtr& x, std::vector<Axis> axes, Length offset,
-                       Length length) const {
-  for (Axis& axis : axes) {
-    axis.stride *= slices;
-  }
-  axes.insert(axes.begin(), {slices, 1});
-  return length < 0 ? view(x, offset * slices, axes)
-                    : view(x, offset * slices, axes, length * slices);
-}
-
-NodePtr Mapped::by_slice(const NodePtr& x) const {
-  return view(x, 0, {{x->length / slices, slices}, {slices, 1}});
-}
-
-NodePtr Mapped::by_element(const NodePtr& x) const {
-  const Length width = x->length / slices;
-  return view(x, 0, {{slices, width}, {width, 1}});
-}
-
-NodePtr Mapped::in_whole(const NodePtr& positions) const {
-  const Value rows = view(sequence(slices), 0, {{slices, 1}, {positions->length / slices, 0}});
-  const Value columns = is_integral(positions->type) ? positions : operate(Op::trunc, positions);
-  return ((columns - 1) * static_cast<double>(slices) + rows).node;
-}
-
 Replay::Replay(const Nodes& outputs, void (*poll)())
-    : slots_(step_count() - first_step_of_section()), poll_(poll) {
+    : slots_(step_count() - first_step_of_section()), poll_(poll), is_round_(is_round()) {
   const int first = first_step_of_section();
   const std::vector<int> first_equal = first_equal_steps();
   std::vector<bool> is_needed(slots_);
@@ -72,7 +20,7 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   // The steps are met from the last, so a slot's first mention is its last use.
   const auto operand = [&](const NodePtr& x, int source) -> Operand {
     if (source < first) {
-      return {x, -1, false};
+      return is_round_ && source >= 0 ? captured(x) : Operand{x, -1, false};
     }
     const int slot = first_equal[source - first];
     const bool is_last = !is_needed[slot];
@@ -81,7 +29,6 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
     return {nullptr, slot, is_last};
   };
   for (const int step : input_steps_of_section()) {
-    input_slots_.push_back(step - first);
     is_input[step - first] = true;
   }
   for (const NodePtr& x : outputs) {
@@ -97,11 +44,84 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
     for (std::size_t k = 0; k < step.sources.size(); ++k) {
       line.operands.push_back(operand(step.in[k], step.sources[k]));
     }
-    peak_ = std::max(peak_, alive);
+    peak_ = std::max(peak_, alive + step.rule.room);
     alive -= line.is_used ? step.length : 0;
     lines_.push_back(std::move(line));
   }
   std::reverse(lines_.begin(), lines_.end());
+  keep_inputs(is_needed);
+}
+
+Replay::Operand Replay::captured(const NodePtr& x) {
+  const auto place = std::find(captures_.begin(), captures_.end(), x) - captures_.begin();
+  captures_.insert(captures_.end(), place == static_cast<Length>(captures_.size()) ? 1 : 0, x);
+  return {nullptr, slots_ + static_cast<int>(place), false};
+}
+
+void Replay::keep_inputs(const std::vector<bool>& is_needed) {
+  const std::vector<int>& steps = input_steps_of_section();
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    const int slot = steps[k] - first_step_of_section();
+    if (!is_round_ || is_needed[slot]) {
+      inputs_.push_back({slot, step_at(steps[k]).type, step_at(steps[k]).length});
+      carried_.insert(carried_.end(), is_round_ ? 1 : 0, static_cast<int>(k));
+    }
+  }
+  for (const NodePtr& x : captures_) {
+    inputs_.push_back({slots_++, x->type, x->length});
+  }
+}
+
+bool Replay::checks() const {
+  return std::any_of(lines_.begin(), lines_.end(),
+                     [](const Line& line) { return line.rule.checks; });
+}
+
+// A team pays only in a loop, where a slice's values stay in its shared memory. It is 0 for none.
+int Replay::team_size() const {
+  constexpr std::size_t kMostSteps = 2048;
+  Length longest = 0;
+  for (const Line& line : lines_) {
+    if (line.rule.room > 0 || steps() > kMostSteps) {
+      return 0;
+    }
+    longest = std::max(longest, line.length);
+  }
+  if (longest <= (is_round_ ? 64 : 256)) {
+    return 1;
+  }
+  return !is_round_ || longest > 4096 ? 0 : (longest <= 512 ? 32 : 128);
+}
+
+void Replay::fuse_slices() {
+  const Pause pause;
+  team_ = team_size();
+  if (team_ == 0) {
+    return;
+  }
+  // One that was stored during the trace would spoil it.
+  for (const NodePtr& x : constants()) {
+    if (x->computes) {
+      force_if_room(x);
+    }
+  }
+  Nodes samples;
+  for (const Input& input : inputs_) {
+    samples.push_back(constant(input.type, 1, input.length));
+  }
+  Plan plan;
+  const auto work = [this](const Nodes& own) {
+    std::optional<Nodes> found = run_steps(own, 1, 0);
+    may_fail_ = found && found->back()->kind != Kind::constant;
+    return found;
+  };
+  plan.trace(work, samples, 0, {}, 0);
+  // A single launch, and the copies of the outputs, are no better as a slice kernel.
+  if (const Plan::Contents* found = plan.contents();
+      found != nullptr && (is_round_ || found->commands.size() > found->outputs.size() + 1)) {
+    slice_kernel_ = SliceKernel::of(*found, team_, carried_);
+  }
+  team_ = slice_kernel_ ? team_ : 0;
 }
 
 Nodes Replay::constants() const {
@@ -152,6 +172,13 @@ void Replay::Slots::fetch(const std::vector<Operand>& operands, Nodes& in,
 
 std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices, std::uint64_t key_shift) {
   constexpr std::size_t kFewestPlannedSteps = 64;
+  if (slice_kernel_ && !is_open()) {
+    std::optional<Nodes> found = slice_kernel_->run(inputs, slices, 1, key_shift, 0);
+    if (found && !may_fail_) {
+      found->back() = constant(DType::logical, 1, slices);
+    }
+    return found ? found : run_steps(inputs, slices, key_shift);
+  }
   if (steps() < kFewestPlannedSteps || is_open()) {
     return run_steps(inputs, slices, key_shift);
   }
@@ -175,28 +202,44 @@ std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices, std::uint64
   return work(inputs);
 }
 
+// It is a map of a single slice, so that it rounds as in a slice kernel, and no guard waits.
+NodePtr Replay::run_once(const Line& line, const Mapped& step) {
+  NodePtr holds = constant(DType::logical, 1, 1);
+  Mapped one{1, step.in, {}, holds, step.key_shift, step.team};
+  for (const Operand& operand : line.operands) {
+    one.varies.push_back(operand.slot >= 0);
+  }
+  NodePtr out = line.rule.mapped(one);
+  if (holds->kind != Kind::constant) {
+    step.require(for_each_slice(holds, 1, step.slices));
+  }
+  return out;
+}
+
 std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
                                        std::uint64_t key_shift) const {
   constexpr int kLinesPerPoll = 256;
   const PromptRelease prompt_release;
   Slots slots{Nodes(slots_), std::vector<bool>(slots_)};
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    slots.values.at(input_slots_.at(k)) = inputs[k];
-    slots.varies[input_slots_[k]] = slices > 0;
+    slots.values.at(inputs_.at(k).slot) = inputs[k];
+    slots.varies[inputs_[k].slot] = slices > 0 && inputs[k]->length == slices * inputs_[k].length;
   }
   NodePtr valid = constant(DType::logical, 1, slices);
   Nodes in;
-  Mapped step{slices, in, {}, valid, key_shift};
+  Mapped step{slices, in, {}, valid, key_shift, team_};
   for (const Line& line : lines_) {
     if ((&line - lines_.data() + 1) % kLinesPerPoll == 0) {
       poll_();
     }
     slots.fetch(line.operands, in, step.varies);
     const bool varies = std::count(step.varies.begin(), step.varies.end(), true) > 0;
-    if (varies && !line.rule.mapped) {
+    const bool is_shared = !varies && slices > 0 && is_round_;
+    if ((varies || is_shared) && !line.rule.mapped) {
       return std::nullopt;
     }
-    NodePtr out = varies ? line.rule.mapped(step) : line.rule.forward(in);
+    NodePtr out = is_shared ? run_once(line, step)
+                            : (varies ? line.rule.mapped(step) : line.rule.forward(in));
     if (!out || out->length != line.length * (varies ? slices : 1)) {
       return std::nullopt;
     }
@@ -207,7 +250,7 @@ std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
   if (slices == 0) {
     return in;
   }
-  Nodes results = step.all_spread();
+  Nodes results = is_round_ ? in : step.all_spread();
   results.push_back(valid);
   return results;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/tape/plan.h"
+#include "core/tape/slice_kernel.h"
 #include "core/tape/step.h"
 
 namespace cuarray::tape {
@@ -12,7 +13,8 @@ namespace cuarray::tape {
 class Replay {
  public:
   // Takes the steps of the innermost section that the outputs and the guards need. A long replay
-  // calls `poll` now and then, which may throw.
+  // calls `poll` now and then, which may throw. A round's inputs are those of the section that it
+  // reads, and then the recorded values from before it.
   Replay(const Nodes& outputs, void (*poll)());
 
   // The outputs, or nothing if the record does not hold for these inputs or a step cannot be
@@ -21,6 +23,22 @@ class Replay {
   [[nodiscard]] std::optional<Nodes> run(const Nodes& inputs, Length slices,
                                          std::uint64_t key_shift);
 
+  // The same, with neither a plan nor a slice kernel. A round may take and give values that all
+  // slices share, which have no row for each.
+  [[nodiscard]] std::optional<Nodes> run_steps(const Nodes& inputs, Length slices,
+                                               std::uint64_t key_shift) const;
+
+  // Makes a slice kernel for its maps, if its slices are small enough.
+  void fuse_slices();
+  [[nodiscard]] SliceKernel* slice_kernel() const { return slice_kernel_.get(); }
+
+  // For a round, which of the section's inputs it reads, and what it reads from before.
+  [[nodiscard]] const std::vector<int>& carried() const { return carried_; }
+  Nodes take_captures() { return std::move(captures_); }
+
+  [[nodiscard]] bool checks() const;
+  // With all that they are made from.
+  [[nodiscard]] Nodes constants() const;
   // The most elements that one slice has alive at a time.
   [[nodiscard]] Length peak_elements() const { return peak_; }
   [[nodiscard]] std::size_t steps() const { return lines_.size(); }
@@ -51,17 +69,32 @@ class Replay {
     std::vector<bool> varies;
   };
 
-  [[nodiscard]] std::optional<Nodes> run_steps(const Nodes& inputs, Length slices,
-                                               std::uint64_t key_shift) const;
-  // With all that they are made from.
-  [[nodiscard]] Nodes constants() const;
+  struct Input {
+    int slot;
+    DType type;
+    Length length;
+  };
+
+  // A step of a round that is the same for all slices.
+  static NodePtr run_once(const Line& line, const Mapped& step);
+  Operand captured(const NodePtr& x);
+  void keep_inputs(const std::vector<bool>& is_needed);
+  [[nodiscard]] int team_size() const;
 
   std::vector<Line> lines_;
-  std::vector<int> input_slots_;
+  std::vector<Input> inputs_;
+  std::vector<int> carried_;
+  Nodes captures_;
   std::vector<Operand> outputs_;
   int slots_;
   void (*poll_)();
   Length peak_ = 0;
+  bool is_round_;
+
+  int team_ = 0;
+  // Whether a slice may leave the record.
+  bool may_fail_ = true;
+  std::unique_ptr<SliceKernel> slice_kernel_;
 
   Plan plan_;
   Length planned_slices_ = 0;

@@ -2,6 +2,7 @@
 #include <map>
 #include <string>
 
+#include "core/fusion/evaluate.h"
 #include "core/graph/formula.h"
 #include "core/tape/rules.h"
 #include "core/tape/step.h"
@@ -211,7 +212,14 @@ NodePtr record_draw(std::string_view name, const NodePtr& a, const NodePtr& b, s
   Rule rule;
   rule.forward = [=](const Nodes& operands) { return drawn(operands, key); };
   rule.adjoint = [own](Backward&) { throw_no_derivative("`" + own + "` by its parameters"); };
-  rule.mapped = [=](const Mapped& step) { return drawn(step.all_spread(), step.shifted(key)); };
+  rule.mapped = [=](const Mapped& step) {
+    NodePtr out = drawn(step.all_spread(), step.shifted(key));
+    // Even one more go at such a draw would cost more than storing it.
+    if (out->kind == Kind::draw && draw_loops(out->formula)) {
+      force_if_room(out);
+    }
+    return out;
+  };
   return record(std::move(rule), in);
 }
 

@@ -1,4 +1,6 @@
 // Rules for matrix products.
+#include <algorithm>
+
 #include "core/batch/batch.h"
 #include "core/graph/reduce.h"
 #include "core/sparse/sparse.h"
@@ -10,6 +12,8 @@ namespace {
 
 // Each slice's product is one fused reduction up to this many terms, or if it has a vector.
 constexpr Length kMostFusedTerms = 512;
+// In a slice kernel, a constant factor of so many terms for each thread stays in the cache.
+constexpr Length kMostTermsInThread = 128;
 
 ProductOperand with_values(ProductOperand shape, const Value& values) {
   shape.values = values.node;
@@ -66,14 +70,36 @@ void product_adjoint(const ProductShape& shape, Backward& step) {
   }
 }
 
+// Each element of each slice's product is a reduction of the terms.
+NodePtr fused_product(const ProductShape& shape, const Mapped& step, DType type) {
+  const auto terms = [&](std::size_t k, std::vector<Axis> axes) -> Value {
+    const NodePtr factor = convert(step.in[k], type);
+    if (step.varies[k]) {
+      return step.viewed(factor, axes);
+    }
+    axes.insert(axes.begin(), {step.slices, 0});
+    return view(factor, 0, axes);
+  };
+  const Value products = terms(0, {shape.left_kept(), {shape.columns(), 0}, shape.left_deep()}) *
+                         terms(1, {{shape.rows(), 0}, shape.right_kept(), shape.right_deep()});
+  const Reducer sum = step.team > 0 && !is_complex(type) ? Reducer::PlainSum : Reducer::Sum;
+  const Reduction over_depth{sum, false, shape.rows() * shape.columns(), shape.depth(), 1};
+  return shape.depth() == 1 ? products.node
+                            : convert(step.reduced(products.node, over_depth), type);
+}
+
 NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
   const Length slices = step.slices;
   const Length rows = shape.rows();
   const Length depth = shape.depth();
   const Length columns = shape.columns();
+  const Length terms = rows * depth * columns;
   const DType type = floating_type(promote(step.in[0]->type, step.in[1]->type));
-  if (rows * depth * columns == 0) {
+  if (terms == 0) {
     return constant(type, 0, slices * rows * columns);
+  }
+  if (step.team > 0 && terms <= std::max(kMostFusedTerms, kMostTermsInThread * step.team)) {
+    return fused_product(shape, step, type);
   }
   // With a constant factor, all slices make one large product.
   if (!step.varies[1]) {
@@ -86,21 +112,17 @@ NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
                                              flipped(with_values(shape.left, step.in[0])));
     return step.viewed(turned_products, {{rows, columns}, {columns, 1}});
   }
-  if (rows * depth * columns > kMostFusedTerms && rows > 1 && columns > 1) {
-    batch::Job job{};
-    job.alpha_re = 1;
-    job.a_form = shape.left.transposed ? batch::kTransposed : 0;
-    job.b_form = shape.right.transposed ? batch::kTransposed : 0;
-    return run_on_slices(
-        step, BatchOp::Product, job,
-        {{shape.left.rows, shape.left.columns}, {shape.right.rows, shape.right.columns}},
-        {{rows, columns}})[0];
+  if (terms <= kMostFusedTerms || rows == 1 || columns == 1) {
+    return fused_product(shape, step, type);
   }
-  const Value a =
-      step.viewed(convert(step.in[0], type), {shape.left_kept(), {columns, 0}, shape.left_deep()});
-  const Value b = step.viewed(step.in[1], {{rows, 0}, shape.right_kept(), shape.right_deep()});
-  const Reduction over_depth{Reducer::Sum, false, slices * rows * columns, depth, 1};
-  return depth == 1 ? (a * b).node : convert(reduce((a * b).node, over_depth), type);
+  batch::Job job{};
+  job.alpha_re = 1;
+  job.a_form = shape.left.transposed ? batch::kTransposed : 0;
+  job.b_form = shape.right.transposed ? batch::kTransposed : 0;
+  return run_on_slices(
+      step, BatchOp::Product, job,
+      {{shape.left.rows, shape.left.columns}, {shape.right.rows, shape.right.columns}},
+      {{rows, columns}})[0];
 }
 
 BatchOperand slices_of(Extents extents, Length slices) {

@@ -159,11 +159,7 @@ NodePtr record_view(const NodePtr& x, Length offset, const std::vector<Axis>& ax
     step.bars[0] = view_adjoint(step.bar, offset, axes, step.in[0]->length);
   };
   rule.mapped = [=](const Mapped& step) { return step.viewed(step.in[0], axes, offset, length); };
-  std::vector<Length> layout{offset, length};
-  for (const Axis& axis : axes) {
-    layout.insert(layout.end(), {axis.extent, axis.stride});
-  }
-  rule.signature = signature_of("view", layout);
+  rule.signature = signature_of("view", with_first(length, layout_of(offset, axes)));
   return record(std::move(rule), {x});
 }
 

@@ -123,9 +123,7 @@ NodePtr record_reduce(const NodePtr& x, const Reduction& reduction) {
     if (is_truth && reduction.length == 1 && !reduction.skip_missing) {
       return convert(convert(step.in[0], DType::logical), DType::float64);
     }
-    Reduction all = reduction;
-    all.inner *= step.slices;
-    return reduce(step.in[0], all);
+    return step.reduced(step.in[0], reduction);
   };
   rule.signature = signature_of(
       "reduce", {static_cast<Length>(reduction.reducer), reduction.skip_missing ? 1 : 0,

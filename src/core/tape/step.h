@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/fusion/kernel.h"
 #include "core/tape/tape.h"
 
 namespace cuarray::tape {
@@ -21,6 +22,9 @@ struct Backward {
   Nodes bars;
 };
 
+// The same values in the row of each slice, unless x has such rows of `length` elements already.
+NodePtr for_each_slice(const NodePtr& x, Length length, Length slices);
+
 // Each value of n elements has become a matrix with a row for each slice and n columns.
 struct Mapped {
   Length slices;
@@ -31,6 +35,8 @@ struct Mapped {
   NodePtr& valid;
   // What is added to the key of each draw in the record.
   std::uint64_t key_shift;
+  // If not 0, the steps must round as in a slice kernel with this many threads to a slice.
+  int team;
 
   [[nodiscard]] std::uint64_t shifted(std::uint64_t key) const;
   // An input with a row for each slice, whether or not it varies.
@@ -39,6 +45,8 @@ struct Mapped {
   [[nodiscard]] Length length(std::size_t k) const {
     return in[k]->length / (varies[k] ? slices : 1);
   }
+  // A reduction of each slice's values.
+  [[nodiscard]] NodePtr reduced(const NodePtr& x, Reduction reduction) const;
   // Keeps the slices whose row of `mask` is all TRUE.
   void require(const NodePtr& mask) const;
   // A view of each slice's values, of `length` elements if that cuts its last axis short.
@@ -62,6 +70,8 @@ struct Rule {
   // Rules with one signature give the same for the same inputs, so a replay runs one of them.
   // Zero is none.
   std::uint64_t signature = 0;
+  // For a loop, the most elements that a slice has alive within it.
+  Length room = 0;
 };
 
 // Of a rule's name and all that it has besides its inputs.
@@ -74,6 +84,7 @@ struct Step {
   // Values from within the section are kept only for a backward sweep.
   Nodes in;
   NodePtr out;
+  DType type;
   Length length;
   // A bit for each section with an input that the result varies smoothly with.
   unsigned smooth_in;
@@ -98,5 +109,11 @@ unsigned bit_of_section();
 
 // A key for the section's next draw, and the number of its slice.
 std::pair<std::uint64_t, NodePtr> next_draw(std::uint64_t key, Length length);
+// Each draw's key is this much more than the one before.
+constexpr std::uint64_t kKeyStep = 0x9E3779B97F4A7C15;
+void skip_draws(std::uint64_t count);
+
+// Whether the innermost section repeats a round of a loop.
+bool is_round();
 
 }  // namespace cuarray::tape

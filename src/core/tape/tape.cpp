@@ -1,6 +1,7 @@
 #include "core/tape/tape.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <utility>
 
@@ -20,12 +21,15 @@ constexpr std::size_t kMostSteps = std::size_t{1} << 21;
 constexpr std::size_t kMostSections = 16;
 
 struct Section {
+  Purpose purpose;
   int first_step;
   double most_steps;
   bool keeps_values;
   std::vector<int> input_steps;
   NodePtr slice_number;
-  std::uint64_t draws = 0;
+  std::uint64_t draws;
+  // Of a round, the values from before it that have left the tape.
+  Nodes left;
 };
 
 struct Tape {
@@ -45,7 +49,18 @@ unsigned all_sections() { return (1U << tape().sections.size()) - 1; }
 
 void resume_if_of_use() { live_recording = tape().spoilt == all_sections() ? 0 : tape().number; }
 
+// The innermost round, or null.
+Section* open_round_section() {
+  const auto found = std::find_if(tape().sections.rbegin(), tape().sections.rend(),
+                                  [](const Section& one) { return one.purpose == Purpose::round; });
+  return found != tape().sections.rend() ? &*found : nullptr;
+}
+
 void spoil(unsigned sections, bool is_too_long) {
+  if (const Section* round = open_round_section()) {
+    const unsigned own = 1U << (round - tape().sections.data());
+    sections = (sections & ~(own - 1)) | ((sections & (own - 1)) != 0 ? own : 0);
+  }
   if ((sections & ~tape().spoilt) != 0) {
     tape().spoilt |= sections;
     resume_if_of_use();
@@ -114,7 +129,8 @@ NodePtr record(Rule rule, const Nodes& in, NodePtr result) {
   }
   result = unshared(std::move(result));
   const Section& section = all.sections.back();
-  Step step{std::move(rule), {}, in, section.keeps_values ? result : nullptr, result->length, 0};
+  const NodePtr kept = section.keeps_values ? result : nullptr;
+  Step step{std::move(rule), {}, in, kept, result->type, result->length, 0};
   const bool is_smooth = step.rule.adjoint && !is_integral(result->type);
   for (NodePtr& x : step.in) {
     step.sources.push_back(is_recorded(x) ? x->step : -1);
@@ -144,6 +160,9 @@ void leave(const NodePtr& x) {
   if (is_recorded(x)) {
     add_guard(x);
     x->recording = 0;
+    if (Section* round = open_round_section(); round != nullptr && x->step < round->first_step) {
+      round->left.push_back(x);
+    }
     // Its graph is full of recorded nodes.
     const Pause pause;
     force(x);
@@ -152,22 +171,38 @@ void leave(const NodePtr& x) {
 
 void set_escape_observer(void (*observer)(bool is_too_long)) { tape().observer = observer; }
 
-void open_section(bool differentiates, double most_steps) {
+void open_section(Purpose purpose, double most_steps) {
   Tape& all = tape();
   if (all.sections.size() == kMostSections) {
     throw Error(Fault::gradient, "gradients, maps and replays are nested more than 16 deep");
   }
   all.number += all.sections.empty() ? 1 : 0;
-  const bool keeps_values = differentiates || (is_open() && all.sections.back().keeps_values);
-  all.sections.push_back({step_count(), most_steps, keeps_values, {}, nullptr});
+  const bool keeps_values =
+      purpose == Purpose::gradient || (is_open() && all.sections.back().keeps_values);
+  all.sections.push_back({purpose, step_count(), most_steps, keeps_values, {}, nullptr, 0, {}});
   resume_if_of_use();
+}
+
+void open_round(std::uint64_t draws) {
+  const NodePtr slice_number = tape().sections.back().slice_number;
+  open_section(Purpose::round, tape().sections.back().most_steps);
+  tape().sections.back().slice_number = slice_number;
+  tape().sections.back().draws = draws;
 }
 
 void close_section() {
   Tape& all = tape();
   const unsigned others = ~bit_of_section();
-  std::for_each(all.steps.begin() + first_step_of_section(), all.steps.end(),
-                [others](Step& step) { step.smooth_in &= others; });
+  std::for_each(all.steps.begin() + first_step_of_section(), all.steps.end(), [others](Step& step) {
+    step.smooth_in &= others;
+    if (is_round()) {
+      step.rule.checks = false;
+      step.rule.signature = 0;
+    }
+  });
+  for (const NodePtr& x : all.sections.back().left) {
+    x->recording = all.number;
+  }
   all.spoilt &= others;
   all.sections.pop_back();
   if (all.sections.empty()) {
@@ -176,6 +211,20 @@ void close_section() {
   resume_if_of_use();
 }
 
+bool is_round() { return tape().sections.back().purpose == Purpose::round; }
+
+// A map within another section is replayed on the tape, where a loop would be written out again.
+bool may_roll_loops() {
+  const std::vector<Section>& open = tape().sections;
+  return live_recording != 0 && tape().spoilt == 0 && !open.back().keeps_values &&
+         open.size() < kMostSections / 2 &&
+         std::all_of(open.begin() + 1, open.end(),
+                     [](const Section& one) { return one.purpose == Purpose::round; });
+}
+
+bool is_for_map() { return tape().sections.front().purpose == Purpose::map; }
+bool has_step_limit() { return std::isfinite(tape().sections.front().most_steps); }
+
 bool is_open() { return !tape().sections.empty(); }
 bool is_spoilt() { return (tape().spoilt & bit_of_section()) != 0; }
 
@@ -183,7 +232,7 @@ NodePtr input(const NodePtr& x) {
   NodePtr own = record_elementwise([](const Nodes& in) { return in[0]; },
                                    [](Backward& step) { step.bars[0] = step.bar; }, {x}, 0);
   tape().sections.back().input_steps.push_back(own->step);
-  if (is_recorded(own) && !is_integral(own->type)) {
+  if (is_recorded(own) && !is_integral(own->type) && !is_round()) {
     tape().steps.back().smooth_in |= bit_of_section();
   }
   return own;
@@ -196,9 +245,12 @@ bool draws_for_slices() { return live_recording != 0 && tape().sections.back().s
 std::pair<std::uint64_t, NodePtr> next_draw(std::uint64_t key, Length length) {
   Section& section = tape().sections.back();
   // Slices that draw different counts would otherwise share positions.
-  return {key + (++section.draws << 40U) + static_cast<std::uint64_t>(length),
+  return {key + ++section.draws * kKeyStep + static_cast<std::uint64_t>(length),
           section.slice_number};
 }
+
+std::uint64_t draw_count() { return tape().sections.back().draws; }
+void skip_draws(std::uint64_t count) { tape().sections.back().draws += count; }
 
 void throw_no_derivative(const std::string& what) {
   throw Error(Fault::gradient, "there is no derivative of " + what);

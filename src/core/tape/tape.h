@@ -48,11 +48,22 @@ void set_escape_observer(void (*observer)(bool is_too_long));
 
 // Sections nest, as when a gradient is taken inside a map. All else is about the innermost. One
 // that passes `most_steps` is spoilt.
-void open_section(bool differentiates, double most_steps);
+enum class Purpose : std::uint8_t { gradient, replay, map, round };
+void open_section(Purpose purpose, double most_steps);
 void close_section();
 bool is_open();
 bool is_spoilt();
 int step_count();
+
+// Opens a section that repeats a loop's last round, from when `draws` had been made. It leaves no
+// trace on the section around it: neither a guard, nor a draw, nor the spoiling of it.
+void open_round(std::uint64_t draws);
+// Whether a loop may become one step, which has no adjoint.
+bool may_roll_loops();
+// Whether the outermost section is a map's, and whether it has a limit on its steps.
+bool is_for_map();
+bool has_step_limit();
+std::uint64_t draw_count();
 
 // A new node with x's values, whose uses are recorded.
 NodePtr input(const NodePtr& x);
