@@ -7,9 +7,12 @@
 #'
 #' The function must be pure, as [gpu_jit()] explains, and give numbers of the same length each
 #' time. Any other runs in R, once for each slice and in order, and [gpu_profile()] says why. So
-#' does one with thousands of steps and fewer than 300 slices, or whose slices nearly all take
-#' different branches. An `if` that only does arithmetic and assigns variables is not a branch in
-#' this sense. An error names the first slice that fails.
+#' does one whose slices nearly all take different branches. An `if` that only does arithmetic and
+#' assigns variables is not a branch in this sense. An error names the first slice that fails.
+#'
+#' A `for` loop of more than 62 rounds is recorded only once, if its variables keep their shapes. On
+#' a GPU, a slice of up to a few thousand numbers then stays in one kernel for all its rounds, unless
+#' it sorts or factors. Any other function with thousands of steps needs 300 slices to be mapped.
 #'
 #' The records of the last four functions are kept, with up to 16 MB of data each,
 #' so mapping one of them again is quicker. [gpu_trim()] frees them.

@@ -48,10 +48,11 @@ is_safe_branch <- function(code, frame) {
 # the variables that a default reads may change before R would do that.
 is_settled <- function(symbol, scope) {
   found <- .Call(C_peek_variable, symbol, scope, FALSE)
-  length(found) < 2L || (
-    (!identical(found[[2L]], scope) || length(all.vars(found[[1L]])) == 0L) &&
-      is_safe_branch(found[[1L]], found[[2L]])
-  )
+  if (length(found) < 2L) {
+    return(TRUE)
+  }
+  reads_frame <- identical(found[[2L]], scope) && length(all.vars(found[[1L]])) > 0L
+  !reads_frame && is_safe_branch(found[[1L]], found[[2L]])
 }
 
 # It is NULL unless both are numbers of one type and shape.

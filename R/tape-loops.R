@@ -46,7 +46,8 @@ rolled_rounds <- function(loop, frame, before, sequence, done) {
   variable <- as.character(loop[[2L]])
   variables <- c(after$values, mget(variable, frame))
   on.exit({
-    rm(list = setdiff(intersect(assigned_in(loop[[4L]]), names(frame)), names(variables)), envir = frame)
+    made <- setdiff(assigned_in(loop[[4L]]), names(variables))
+    rm(list = intersect(made, names(frame)), envir = frame)
     list2env(variables, frame)
   })
   position <- if (length(sequence) > .Machine$integer.max) done else as.integer(done)
@@ -56,7 +57,8 @@ rolled_rounds <- function(loop, frame, before, sequence, done) {
   }
   found <- .Call(C_roll_loop, round, c(leaves[carried], position + 1L), length(sequence) - done - 1)
   if (found[[1L]] > 0) {
-    variables[names(after$values)] <- with_leaves(after$values, replace(leaves, carried, found[[2L]]))
+    leaves[carried] <- found[[2L]]
+    variables[names(after$values)] <- with_leaves(after$values, leaves)
   }
   found[[1L]]
 }
@@ -69,8 +71,9 @@ recorded_round <- function(loop, frame, before, carried, sequence, position) {
     leaves[carried] <- lapply(leaves[carried], function(x) .Call(C_tape_input, x))
     list2env(with_leaves(before$values, leaves), frame)
     position <- .Call(C_tape_input, position)
+    element <- call("<-", loop[[2L]], sequence_at(sequence, position))
     # The body may say `next`.
-    once <- call("for", loop[[2L]], 1L, call("{", call("<-", loop[[2L]], sequence_at(sequence, position)), loop[[4L]]))
+    once <- call("for", loop[[2L]], 1L, call("{", element, loop[[4L]]))
     outcome <- pure_outcome(.Call(C_follow_code, once, frame))
     values <- if ("value" %in% names(outcome)) loop_state(loop, frame)$values
     if (!is.null(values) && identical(loop_form(values), loop_form(before$values))) {
@@ -81,7 +84,8 @@ recorded_round <- function(loop, frame, before, carried, sequence, position) {
 
 sequence_at <- function(sequence, position) {
   sequence <- unname(as.vector(sequence))
-  is_run <- is.integer(sequence) && is.integer(position) && isFALSE(is.unsorted(sequence, strictly = TRUE)) &&
-    diff(as.double(sequence[c(1L, length(sequence))])) == length(sequence) - 1
+  ends <- as.double(sequence[c(1L, length(sequence))])
+  is_run <- is.integer(sequence) && is.integer(position) &&
+    isFALSE(is.unsorted(sequence, strictly = TRUE)) && diff(ends) == length(sequence) - 1
   if (is_run) position - 1L + sequence[[1L]] else gather(as_gpu(sequence), position)
 }

@@ -13,14 +13,16 @@ most_bytes_of_kept_record <- 2^24
 # a `key`, which holds for as long as the `anchors` are kept.
 purity_of <- function(values, also = character(), promises = "judge") {
   case <- list(values, also, promises)
+  key_with <- function(watched) .Call(C_replay_key, list(), case, watched, TRUE)
+  start <- key_with(list())
   for (verdict in state$verdicts) {
-    if (.Call(C_replay_key, list(), case, verdict$watched, TRUE) == verdict$key) {
+    if (verdict$start == start && key_with(verdict$watched) == verdict$key) {
       return(verdict)
     }
   }
   found <- dependencies_of(values, also, promises)
   known <- if (is.null(found$reason)) .Call(C_relative_key, case, found$watched)
-  verdict <- c(found[c("reason", "called", "strings", "longest")], known)
+  verdict <- c(found[c("reason", "called", "strings", "longest")], known, start = start)
   if (!is.null(known)) {
     state$verdicts <- with_newest(state$verdicts, known$key, verdict, most_verdicts)
   }

@@ -32,11 +32,14 @@ that fit in memory.
 \details{
 The function must be pure, as \code{\link[=gpu_jit]{gpu_jit()}} explains, and give numbers of the same length each
 time. Any other runs in R, once for each slice and in order, and \code{\link[=gpu_profile]{gpu_profile()}} says why. So
-does one with thousands of steps and fewer than 300 slices, or whose slices nearly all take
-different branches. An \code{if} that only does arithmetic and assigns variables is not a branch in
-this sense. An error names the first slice that fails.
+does one whose slices nearly all take different branches. An \code{if} that only does arithmetic and
+assigns variables is not a branch in this sense. An error names the first slice that fails.
 
-The records of the last four functions are kept, with up to 32 MB of data each,
+A \code{for} loop of more than 62 rounds is recorded only once, if its variables keep their shapes. On
+a GPU, a slice of up to a few thousand numbers then stays in one kernel for all its rounds, unless
+it sorts or factors. Any other function with thousands of steps needs 300 slices to be mapped.
+
+The records of the last four functions are kept, with up to 16 MB of data each,
 so mapping one of them again is quicker. \code{\link[=gpu_trim]{gpu_trim()}} frees them.
 
 In \code{gpu_replicate()}, \code{\link[=sample]{sample()}}, \code{sample.int()}, \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}}, \code{rlnorm()}, \code{rexp()},

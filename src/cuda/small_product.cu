@@ -12,8 +12,10 @@ constexpr int kWarpThreads = 32;
 // Nothing is reused from shared memory, which is the quicker way up to about this many terms.
 constexpr double kMostTerms = 1 << 22;
 constexpr int kMostTermsInThread = 64;
-// A thread with fewer has too little to do.
-constexpr int kFewestTermsInThread = 8;
+// The time goes on waiting for loads, so a thread asks for this many terms at once.
+constexpr int kTermsInFlight = 8;
+// So many threads all run at once on a large card.
+constexpr Length kThreadsAtOnce = 1 << 16;
 
 // An operand's element (i, k) is at i * across + k * along, where k is summed over.
 template <class T>
@@ -40,9 +42,19 @@ __global__ void __launch_bounds__(kThreads)
   if (output < outputs) {
     const T* a = left.data + output % rows * left.across;
     const T* b = right.data + output / rows * right.across;
-#pragma unroll 8
-    for (int k = lane; k < depth; k += lanes) {
-      sum = fma(a[k * left.along], b[k * right.along], sum);
+    for (int first = lane; first < depth; first += kTermsInFlight * lanes) {
+      T lefts[kTermsInFlight];
+      T rights[kTermsInFlight];
+#pragma unroll
+      for (int term = 0; term < kTermsInFlight; ++term) {
+        const int k = first + term * lanes;
+        lefts[term] = k < depth ? a[k * left.along] : 0;
+        rights[term] = k < depth ? b[k * right.along] : 0;
+      }
+#pragma unroll
+      for (int term = 0; term < kTermsInFlight; ++term) {
+        sum = fma(lefts[term], rights[term], sum);
+      }
     }
   }
   // Lanes in one warp meet by shuffles, and then the first lane adds up the warps.
@@ -74,6 +86,19 @@ int most_lanes(const MatrixProduct& product) {
   return product.left.transposed || product.rows < 8 ? kThreads : 32;
 }
 
+// A thread has two rounds of loads, or one while there are threads to spare.
+int lanes_for(const MatrixProduct& product) {
+  int lanes = 1;
+  while (lanes < most_lanes(product)) {
+    const bool has_spare = 2 * lanes * product.rows * product.columns <= kThreadsAtOnce;
+    if (product.depth <= lanes * kTermsInFlight * (has_spare ? 1 : 2)) {
+      break;
+    }
+    lanes *= 2;
+  }
+  return lanes;
+}
+
 }  // namespace
 
 bool is_small(const MatrixProduct& product) {
@@ -91,10 +116,7 @@ bool multiply_if_small(const MatrixProduct& product, const Device& device) {
   int depth = static_cast<int>(product.depth);
   bool accumulates = product.accumulates;
   void* out = product.out;
-  int lanes = 1;
-  while (lanes < most_lanes(product) && 2 * lanes * kFewestTermsInThread <= depth) {
-    lanes *= 2;
-  }
+  int lanes = lanes_for(product);
   with_float_or_double(product.type, [&](auto element) {
     using T = decltype(element);
     Factor<T> left = factor<T>(product.left, product.left.transposed);

@@ -79,8 +79,8 @@ test_that("rounds that differ are left to R, and those between them are not", {
     },
     function(r) {
       for (i in 1:100) {
-        f <- local_scale(i)
-        r <- f(r)
+        grow <- function(v) v * (1 + 1 / i)
+        r <- grow(r)
       }
       r
     },
@@ -89,11 +89,9 @@ test_that("rounds that differ are left to R, and those between them are not", {
       r
     }
   )
-  local_scale <- function(i) function(r) r * (1 + 1 / i)
-  for (f in uneven[-4L]) {
+  for (f in uneven) {
     expect_rolled(f, few, 0)
   }
-  expect_equal(as_host(apply(as_gpu(few), 1, uneven[[4L]])), apply(few, 1, uneven[[4L]]))
   rolled <- rounds_rolled(expect_mapped(x = few, function(r) {
     for (i in 1:1000) {
       r <- cos(r + i)
@@ -196,7 +194,7 @@ test_that("a replayed loop that reads values, and one with a gradient, are writt
   expect_identical(rounds_rolled(expect_gradient(smooth, c(0.3, 0.4), second = FALSE)), 0)
 })
 
-test_that("a loop of many rounds takes little memory, and can be interrupted", {
+test_that("a loop of many rounds can be interrupted", {
   count <- function(v) {
     for (step in seq_len(1e9)) v <- v + cos(v)
     v
@@ -205,4 +203,30 @@ test_that("a loop of many rounds takes little memory, and can be interrupted", {
   withr::defer(setTimeLimit())
   expect_error(gpu_jit(count)(c(0.1, 0.2)), "time limit")
   expect_identical(gpu_jit(function(v) v + 1)(c(0.1, 0.2)), c(0.1, 0.2) + 1)
+})
+
+test_that("a round may use its number as R does", {
+  set.seed(4)
+  w <- rnorm(200)
+  table <- data.frame(u = w, kind = factor(rep(1:4, 50)))
+  rounds <- expression(
+    s + w[i + 150] * r[1], s + sum(w[-i]) * r[1], s + table$u[i] * r[1], s + table[i, 1] * r[1],
+    s + (table$kind[i] == 2) * r[1], s + nchar(paste(i)) * r[1], s + ifelse(i > 40, 1L, 0.5) * r[1],
+    s + switch(i %% 2 + 1, r[1], r[2]), s + sum(r[i - 50], na.rm = TRUE), s + isTRUE(i > 60) * r[1],
+    s + sum(k <- sum(k, 30000000L), r[1]), s + is.na(k <- k * 2L) * r[1], s + sum(head(r, i %% 5)),
+    s + (out[i + 60] <- r[1]), s + sum(sapply(1:3, function(j) r[j] * i)), s + (i <- i * 2) * r[1]
+  )
+  for (round in rounds) {
+    f <- eval(bquote(function(r) {
+      s <- 0
+      k <- 1L
+      out <- numeric(100)
+      for (i in 1:100) s <- .(round)
+      c(s, k, sum(out), i)
+    }))
+    suppressWarnings({
+      expect_mapped(f, few, label = deparse1(round))
+      expect_equal(gpu_jit(f)(few[1L, ]), f(few[1L, ]), label = deparse1(round))
+    })
+  }
 })

@@ -45,3 +45,12 @@ test_that("a large Cholesky factor has its derivative", {
     sum(log(diag(root))) + sum(backsolve(root, y, transpose = TRUE)^2) / 2
   })
 })
+
+test_that("a product's gradient takes in the signs and numbers that its result meets", {
+  set.seed(11)
+  a <- matrix(rnorm(12), 4)
+  expect_gradients(at = matrix(rnorm(6), 3), expression(
+    a %*% x - a^2 %*% x / 2, -(3 * (a %*% x)) / -7, crossprod(x) * 0, crossprod(x) * x[[1L]],
+    crossprod(x * 1e-6) * 1e12, (a %*% x) / x[[2L]]
+  ))
+})

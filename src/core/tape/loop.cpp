@@ -81,71 +81,80 @@ std::optional<Nodes> Loop::run_steps(Nodes inputs, Length slices, Length rounds,
   return found;
 }
 
+Length Loop::stretch() const {
+  return std::clamp<Length>(kStepsInStretch / static_cast<Length>(round_->steps() + 1), 1,
+                            kMostRoundsInStretch);
+}
+
+std::optional<Nodes> Loop::run_stretch(Nodes& inputs, Length slices, std::uint64_t key_shift,
+                                       Plan& plan, bool may_trace) const {
+  const Nodes own(inputs.begin(), inputs.begin() + static_cast<Length>(round_->carried().size()));
+  const auto work = [&](const Nodes& given) {
+    Nodes all = inputs;
+    std::copy(given.begin(), given.end(), all.begin());
+    std::optional<Nodes> found = run_steps(all, slices, stretch(), key_shift);
+    if (found) {
+      Nodes next(own.size());
+      carry(*found, next);
+      next.insert(next.end(), slices > 0 ? 1 : 0, found->back());
+      found = next;
+    }
+    return found;
+  };
+  const bool traces = may_trace && std::all_of(own.begin(), own.end(), [](const NodePtr& x) {
+                        return Plan::is_copied(*x);
+                      });
+  std::optional<Nodes> found;
+  if (plan.holds_for(own)) {
+    found = plan.run(own, key_shift, poll_);
+  } else {
+    found = traces ? plan.trace(work, own, key_shift, {}, 1) : work(own);
+  }
+  if (found) {
+    // They are stored in a plan too, so the next kernels are the same and round alike.
+    std::for_each(found->begin(), found->end(), force);
+    std::copy_n(found->begin(), own.size(), inputs.begin());
+  }
+  return found;
+}
+
 std::optional<Nodes> Loop::run(Nodes inputs, Length slices, Length rounds,
                                std::uint64_t key_shift) const {
   if (Plan::tracing != nullptr) {
     Plan::tracing->abandon();
   }
-  const auto carried = static_cast<Length>(round_->carried().size());
-  const Length stretch = std::clamp<Length>(
-      kStepsInStretch / static_cast<Length>(round_->steps() + 1), 1, kMostRoundsInStretch);
-  for (auto x = inputs.begin() + carried; x != inputs.end(); ++x) {
-    if ((*x)->computes) {
-      force(*x);
+  for (const NodePtr& x : inputs) {
+    if (x->computes) {
+      force(x);
     }
   }
-  // A stretch that is not the last takes and gives the carried values, with a mask after them.
-  const auto work = [&](const Nodes& own) -> std::optional<Nodes> {
-    Nodes all = inputs;
-    std::copy(own.begin(), own.end(), all.begin());
-    const std::optional<Nodes> found = run_steps(all, slices, stretch, key_shift);
-    if (!found) {
-      return std::nullopt;
-    }
-    Nodes next(carried);
-    carry(*found, next);
-    next.insert(next.end(), slices > 0 ? 1 : 0, found->back());
-    return next;
-  };
   SliceKernel* kernel = slices > 0 ? round_->slice_kernel() : nullptr;
   Plan plan;
   NodePtr valid;
   for (Length turn = 0;; ++turn) {
+    // An interrupt is seen only between launches that have ended.
+    if (kernel != nullptr && turn > 0) {
+      backend().wait();
+    }
     poll_();
     Length done = kernel != nullptr ? std::min(rounds, kernel->rounds_in_launch(slices)) : 0;
-    std::optional<Nodes> found;
-    if (done > 0) {
-      // An interrupt is seen only between launches that have ended.
-      if (turn > 0) {
-        backend().wait();
-      }
-      found = kernel->run(inputs, slices, done, key_shift, draws_ * kKeyStep);
-    }
-    const Nodes own(inputs.begin(), inputs.begin() + carried);
+    std::optional<Nodes> found =
+        done > 0 ? kernel->run(inputs, slices, done, key_shift, draws_ * kKeyStep) : std::nullopt;
     if (found) {
       carry(*found, inputs);
+    } else if (rounds > stretch()) {
+      done = stretch();
+      // The first stretch may store constants, or give each slice values that they shared.
+      found = run_stretch(inputs, slices, key_shift, plan, turn == 1 || turn == 2);
     } else {
-      done = std::min(rounds, stretch);
-      // They are stored in a plan too, so the kernels are the same and round alike.
-      std::for_each(own.begin(), own.end(), force);
-      if (done == rounds) {
-        found = run_steps(inputs, slices, done, key_shift);
-      } else if (plan.holds_for(own)) {
-        found = plan.run(own, key_shift, poll_);
-      } else {
-        const bool traces = (turn == 1 || turn == 2) &&
-                            std::all_of(own.begin(), own.end(),
-                                        [](const NodePtr& x) { return Plan::is_copied(*x); });
-        found = traces ? plan.trace(work, own, key_shift, {}, 1) : work(own);
-      }
-      if (!found) {
-        return std::nullopt;
-      }
-      std::copy_n(found->begin(), done < rounds ? carried : 0, inputs.begin());
+      done = rounds;
+      found = run_steps(inputs, slices, done, key_shift);
     }
-    join_masks(*found, valid);
+    if (found) {
+      join_masks(*found, valid);
+    }
     rounds -= done;
-    if (rounds == 0) {
+    if (!found || rounds == 0) {
       return found;
     }
     valid = slices > 0 ? found->back() : nullptr;

@@ -27,6 +27,10 @@ class Loop : public std::enable_shared_from_this<Loop> {
                                          std::uint64_t key_shift) const;
   [[nodiscard]] std::optional<Nodes> run_steps(Nodes inputs, Length slices, Length rounds,
                                                std::uint64_t key_shift) const;
+  // Takes the inputs a stretch of rounds further. It gives those that are carried, and any mask.
+  std::optional<Nodes> run_stretch(Nodes& inputs, Length slices, std::uint64_t key_shift,
+                                   Plan& plan, bool may_trace) const;
+  [[nodiscard]] Length stretch() const;
   void carry(const Nodes& outputs, Nodes& inputs) const;
 
   std::unique_ptr<Replay> round_;

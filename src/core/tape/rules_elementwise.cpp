@@ -39,6 +39,9 @@ Value slope(Op op, bool first, const Value& a, const Value& b, const Value& y) {
     case Op::multiply:
       return first ? b : a;
     case Op::divide:
+      if (const std::optional<double> divisor = fixed_number(b); divisor && first) {
+        return a.like(1 / *divisor);
+      }
       return first ? 1 / b : -y / b;
     case Op::power:
       return power_slope(first, a, b, y);

@@ -1,5 +1,6 @@
 // Rules for matrix products.
 #include <algorithm>
+#include <cmath>
 
 #include "core/batch/batch.h"
 #include "core/graph/reduce.h"
@@ -56,17 +57,40 @@ struct ProductShape {
   [[nodiscard]] Axis right_deep() const { return {depth(), right.transposed ? right.rows : 1}; }
 };
 
+// Takes signs and numbers off the end of a lazy, recorded adjoint, and gives their product.
+double take_scale(NodePtr& bar) {
+  double scale = 1;
+  while (is_recorded(bar) && bar->kind == Kind::apply && is_recorded(bar->inputs[0])) {
+    const NodePtr& other = bar->inputs[1];
+    const bool is_scaled = bar->op == Op::multiply && step_at(bar->step).sources.back() < 0 &&
+                           other->kind == Kind::constant && other->type == DType::float64;
+    const double number = is_scaled ? other->value.as<double>() : (bar->op == Op::negate ? -1 : 0);
+    // One far from 1 might have kept the product in range.
+    if (!(std::abs(std::log2(std::abs(number))) < 32)) {
+      break;
+    }
+    scale *= number;
+    bar = NodePtr(bar->inputs[0]);
+  }
+  return scale;
+}
+
+// In `a %*% u - b %*% v / 2` both products then read one adjoint, which is stored once.
 void product_adjoint(const ProductShape& shape, Backward& step) {
   const ProductOperand left = with_values(shape.left, step.in[0]);
   const ProductOperand right = with_values(shape.right, step.in[1]);
-  const ProductOperand bar{step.bar, shape.rows(), shape.columns(), false};
+  ProductOperand bar{step.bar, shape.rows(), shape.columns(), false};
+  const double scale = take_scale(bar.values);
+  const auto scaled = [scale](const Value& x) { return (scale == 1 ? x : x * scale).node; };
   if (step.wants[0]) {
-    step.bars[0] = left.transposed ? product_with_bar(flipped(bar), right, false, step.careful)
-                                   : product_with_bar(bar, flipped(right), true, step.careful);
+    step.bars[0] =
+        scaled(left.transposed ? product_with_bar(flipped(bar), right, false, step.careful)
+                               : product_with_bar(bar, flipped(right), true, step.careful));
   }
   if (step.wants[1]) {
-    step.bars[1] = right.transposed ? product_with_bar(flipped(bar), left, true, step.careful)
-                                    : product_with_bar(bar, flipped(left), false, step.careful);
+    step.bars[1] =
+        scaled(right.transposed ? product_with_bar(flipped(bar), left, true, step.careful)
+                                : product_with_bar(bar, flipped(left), false, step.careful));
   }
 }
 
