@@ -7,8 +7,8 @@
 #' branch that goes another way, and when a variable or a function that `f` reads has changed. A
 #' single whole number is taken for a size or a count, so each new value is recorded too.
 #'
-#' A `for` loop of more than 62 rounds is recorded only once, unless it changes shapes, or subscripts
-#' or branches by a value that changes. So even the first call of such a loop is quick.
+#' A `for` loop of more than 62 rounds is recorded only once, unless it changes shapes, or
+#' subscripts or branches by a value that changes. So even the first call of such a loop is quick.
 #'
 #' A long run of arithmetic, sums and products that does not branch on values is planned once
 #' it has been repeated. That keeps up to 128 MB on the device, until [gpu_trim()] or a want of

@@ -21,8 +21,8 @@ It gives \code{f}'s answer whatever changes. It records again for arguments of a
 branch that goes another way, and when a variable or a function that \code{f} reads has changed. A
 single whole number is taken for a size or a count, so each new value is recorded too.
 
-A \code{for} loop of more than 62 rounds is recorded only once, unless it changes shapes, or subscripts
-or branches by a value that changes. So even the first call of such a loop is quick.
+A \code{for} loop of more than 62 rounds is recorded only once, unless it changes shapes, or
+subscripts or branches by a value that changes. So even the first call of such a loop is quick.
 
 A long run of arithmetic, sums and products that does not branch on values is planned once
 it has been repeated. That keeps up to 128 MB on the device, until \code{\link[=gpu_trim]{gpu_trim()}} or a want of

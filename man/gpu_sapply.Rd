@@ -36,8 +36,8 @@ does one whose slices nearly all take different branches. An \code{if} that only
 assigns variables is not a branch in this sense. An error names the first slice that fails.
 
 A \code{for} loop of more than 62 rounds is recorded only once, if its variables keep their shapes. On
-a GPU, a slice of up to a few thousand numbers then stays in one kernel for all its rounds, unless
-it sorts or factors. Any other function with thousands of steps needs 300 slices to be mapped.
+a GPU, a slice of up to a few thousand numbers then stays in one kernel for all its rounds,
+unless it sorts or factors. Any other function with thousands of steps needs 300 slices or more.
 
 The records of the last four functions are kept, with up to 16 MB of data each,
 so mapping one of them again is quicker. \code{\link[=gpu_trim]{gpu_trim()}} frees them.

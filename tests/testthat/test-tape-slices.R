@@ -1,4 +1,4 @@
-# On a GPU a small slice's steps become one kernel, which must give the bits of the steps themselves.
+# On a GPU a small slice's steps become one kernel, which must give the steps' own bits.
 # Elsewhere its source is compiled, and the steps run.
 expect_fused <- function(f, x, margin = 1L) {
   label <- deparse1(body(f))

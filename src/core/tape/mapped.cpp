@@ -32,7 +32,7 @@ Nodes Mapped::all_spread() const {
 NodePtr Mapped::reduced(const NodePtr& x, Reduction reduction) const {
   constexpr Length kFewestInLane = 4;
   reduction.lanes = std::min(team, 1);
-  while (team > 0 && 2 * reduction.lanes * reduction.outputs() <= team &&
+  while (team > 0 && 2 * reduction.outputs() * reduction.lanes <= team &&
          2 * kFewestInLane * reduction.lanes <= reduction.length) {
     reduction.lanes *= 2;
   }
