@@ -231,3 +231,18 @@ test_that("slices of any length are ordered stably, with ties and missing values
     }
   }
 })
+
+test_that("tall slices are multiplied where they lie, and a gather is done once", {
+  set.seed(12)
+  design <- matrix(rnorm(600 * 5), 600)
+  y <- rnorm(600)
+  rows <- matrix(sample(600, 600 * 40, TRUE), 600)
+  fit <- function(i) {
+    drawn <- design[i, ]
+    c(solve(crossprod(drawn), crossprod(drawn, y[i])), colSums(drawn), drawn[2L, ])
+  }
+  expect_mapped(fit, rows, 2L)
+  expect_mapped(fit, t(rows), 1L)
+  tall <- array(sample(-9:9, 600 * 3 * 7, TRUE), c(600, 3, 7))
+  expect_mapped(function(m) crossprod(m, m[, 2L] * 2L), replace(tall, 2000L, NA), 3L)
+})

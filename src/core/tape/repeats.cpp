@@ -11,14 +11,20 @@ namespace {
 
 using Words = std::vector<std::uint64_t>;
 
-// A number is known by its value, and any other constant by its node.
+// Numbers, runs and views are made anew for each use, so they are known by what they are. Any other
+// constant is known by its node.
 void describe_constant(const Node& x, Words& words) {
   words.insert(words.end(), {static_cast<std::uint64_t>(x.kind), static_cast<std::uint64_t>(x.type),
                              static_cast<std::uint64_t>(x.length)});
   if (x.kind == Kind::constant) {
     const auto bits = x.value.as<std::array<std::uint64_t, 2>>();
     words.insert(words.end(), bits.begin(), bits.end());
-  } else {
+  } else if (x.kind == Kind::view) {
+    const std::vector<Length> layout = layout_of(x.offset, x.axes);
+    words.push_back(layout.size());
+    words.insert(words.end(), layout.begin(), layout.end());
+    describe_constant(*x.inputs[0], words);
+  } else if (x.kind != Kind::sequence) {
     words.push_back(reinterpret_cast<std::uintptr_t>(&x));
   }
 }
