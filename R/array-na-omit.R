@@ -28,3 +28,26 @@ without_missing_rows <- function(x, action) {
     result, c(plain_attributes(result), list(na.action = structure(omitted, class = action)))
   )
 }
+
+device_complete_cases <- function(...) {
+  each <- lapply(list(...), function(x) {
+    x <- read_operand(x)
+    if (is_sparse(x)) {
+      rowSums(with_entry_values(x, is.na(stored_values(x)))) == 0
+    } else if (is_numeric_gpu(x)) {
+      if (is.matrix(x)) rowSums(is.na(x)) == 0 else !is.na(x)
+    } else if (!is.null(x)) {
+      with_error_class("argument", stats::complete.cases(x))
+    }
+  })
+  each <- lapply(Filter(Negate(is.null), each), reshaped)
+  if (any(lengths(each) != length(each[[1L]]))) {
+    stop_cuarray("shape", "not all arguments have the same length: ", toString(lengths(each)))
+  }
+  Reduce(`&`, each)
+}
+
+blocks_complete_cases <- function(...) {
+  sides <- align_all_blocks(`names<-`(list(...), rep("...", ...length())))
+  call_with(map_blocks, c("device_complete_cases", unname(sides)))
+}

@@ -33,7 +33,7 @@ as_gpu <- function(x, type = NULL) {
   if (isS4(x) && !is.atomic(x) && (is_sparse(x) || is_host_sparse(x))) {
     return(sparse_of_type(as_sparse(x, "x"), type))
   }
-  x <- numeric_data(x, "x")
+  x <- if (inherits(x, "dist")) dist_as_matrix(x) else numeric_data(x, "x")
   .Call(C_to_device, x, check_type(type, x))
 }
 

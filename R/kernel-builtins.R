@@ -139,13 +139,16 @@ reciprocal_value <- function(at, x) operation_value(at, "/", list(1, x))
 # The call that distribution_code() in R/stats-distributions.R gives.
 distribution_builtin <- function(.at, name, numbers, lower.tail = TRUE, log = FALSE) {
   use_header(.at, "distributions/table.h")
-  codes <- vapply(c(numbers$fields, 0)[1:3], function(x) real_value(.at, x)$code, "")
+  codes <- vapply(c(numbers$fields, 0), function(x) real_value(.at, x)$code, "")
+  if (length(numbers$fields) == 4L) {
+    codes[[3L]] <- paste0("Complex{", toString(codes[3:4]), "}")
+  }
   is_set <- function(flag) paste0(converted_value(.at, flag, "integer")$code, " != 0")
   flags <- sprintf(
     "(%s ? 0 : distributions::kUpperTail) | (%s ? distributions::kLogScale : 0) | %d",
     is_set(lower.tail), is_set(log), distribution_version_flags()
   )
-  computed_value(.at, "double", "formula_", name$text, "(", toString(c(codes, flags)), ")")
+  computed_value(.at, "double", "formula_", name$text, "(", toString(c(codes[1:3], flags)), ")")
 }
 
 logic_builtin <- function(name) function(.at, e1, e2) logic_value(.at, name, e1, e2)
@@ -197,6 +200,18 @@ kernel_builtins <- list(
     drawn_value(.at, "rgamma", n, shape, scale)
   },
   rbeta = function(.at, n, shape1, shape2) drawn_value(.at, "rbeta", n, shape1, shape2),
+  rchisq = function(.at, n, df) drawn_value(.at, "rchisq", n, df),
+  rt = function(.at, n, df) drawn_value(.at, "rt", n, df),
+  rnbinom = function(.at, n, size, prob, mu) {
+    if (missing(prob) == missing(mu)) {
+      refuse_code(.at, "specify either 'prob' or 'mu'")
+    }
+    if (missing(mu)) {
+      drawn_count(.at, "rnbinom", n, size, prob)
+    } else {
+      drawn_value(.at, "rnbinom_mu", n, size, mu)
+    }
+  },
   rpois = function(.at, n, lambda) drawn_count(.at, "rpois", n, lambda),
   rbinom = function(.at, n, size, prob) drawn_count(.at, "rbinom", n, size, prob),
   map_distribution = distribution_builtin

@@ -19,8 +19,9 @@
 #'   `factorial`, `complex`; `bitwAnd`, `is.na`, `as.integer` and the like; and the functions in
 #'   [cuarray-distributions] and [cuarray-special].
 #' * `min`, `max`, `sum`, `prod`, `mean`, `any` and `all`, of numbers, `c()` or captured vectors.
-#' * Single draws: `runif(1)`, `rnorm(1)`, `rlnorm`, `rexp`, `rgamma`, `rbeta`, `rpois` and
-#'   `rbinom`. Each element has its own stream from [gpu_random]'s generator, set by `set.seed()`.
+#' * Single draws: `runif(1)`, `rnorm(1)`, `rlnorm`, `rexp`, `rgamma`, `rbeta`, `rchisq`, `rt`,
+#'   `rpois`, `rbinom` and `rnbinom`. Each element has its own stream from [gpu_random]'s generator,
+#'   set by `set.seed()`.
 #' * Default arguments, `missing()`, `NULL` and `is.null()`. A literal or captured string can choose
 #'   a branch, by `switch` or `==`.
 #' * Your own functions and kernels that keep to this list. Recursion is not allowed.

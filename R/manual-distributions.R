@@ -1,6 +1,6 @@
 #' Distribution functions
 #'
-#' R's density, distribution and quantile functions for twelve distributions, and `dnbinom`. They
+#' R's density, distribution and quantile functions for seventeen distributions. They
 #' mask those of the stats package (see [cuarray-methods]), and run on the
 #' device, lazily, if any numeric argument is there. Results agree with R's to a relative 1e-10, in
 #' the far tails too, except as listed in [cuarray-differences]. Floats give floats, computed in
@@ -8,9 +8,9 @@
 #'
 #' @param x,q Quantiles.
 #' @param p Probabilities.
-#' @param mean,sd,meanlog,sdlog,location,scale,rate,min,max,shape,shape1,shape2,df The parameters,
-#'   as in [stats::Distributions], on the host or the device. They are recycled.
-#' @param size,prob,mu,lambda The same, for counts.
+#' @param mean,sd,meanlog,sdlog,location,scale,rate,min,max,shape,shape1,shape2,df,df1,df2 The
+#'   parameters, as in [stats::Distributions], on the host or the device. They are recycled.
+#' @param size,prob,mu,lambda,m,n,k The same, for counts.
 #' @param ncp The non-centrality parameter. A call that gives it runs on the host.
 #' @param log,log.p Whether densities and probabilities are logarithms.
 #' @param lower.tail Whether probabilities are of values up to the quantile, or above it.
@@ -51,14 +51,15 @@ NULL
 #' Results under 1e-300 may have fewer digits or be 0. In these cases R's own method loses more
 #' digits than that, and cuarray gives the accurate value:
 #' * Densities with a shape, size or mean above about 1e5, and `pbinom` with a size above 1e9.
-#' * `pbeta` and `pbinom` in tails under about 1e-250, and `qbeta` in remote tails or with extreme
-#'   shapes.
+#' * `pbeta`, `pbinom`, `pnbinom` and `pf` in tails under about 1e-250, and `qbeta` in remote tails
+#'   or with extreme shapes.
 #' * `qgamma` and `qchisq` with an upper tail near 1e-13, and `qt` in remote tails or with `df`
 #'   under 1.
+#' * A `qf` under about 1e-5, and `qhyper` in a far upper tail or with billions of balls.
 #' * In R 4.2, `qbinom` with `prob` near 1.
 #' * `besselJ` of an order close to a negative integer.
 #' * `choose` and `lchoose` of a fractional `n` that is close to an integer, or with a huge `k`.
 #'
-#' `qbinom` and `qpois` invert `pbinom` and `ppois`, and equal R's unless `p` is within about 1e-12
-#' of a jump in the distribution function. For `p` near 1 that can span several jumps.
+#' The quantiles of counts invert their distribution functions, and equal R's unless `p` is within
+#' about 1e-12 of a jump. For `p` near 1 that can span several jumps.
 NULL

@@ -24,7 +24,7 @@ device_function_lists <- function() {
   listed <- listed[order(names(listed), method = "radix")]
   daggers <- strrep("\u2020", vapply(listed, `[[`, NA, "is_mask"))
   labels <- paste0("`", names(listed), "`", daggers)
-  sections <- split(labels, vapply(names(listed), home_package, ""))
+  sections <- split(labels, vapply(listed, function(row) row$home %or% home_package(row$name), ""))
   unlist(Map(names(sections), sections, f = function(package, labels) {
     c(paste0("@section From package ", package, ":"), strwrap(paste0(toString(labels), "."), 100L))
   }))

@@ -75,10 +75,15 @@ quantile_places <- function(probs, count, type) {
   list(below = below, weight = ifelse(place - below < fuzz, 0, place - below))
 }
 
+# Between equal values a derivative is still shared, so only those that are not recorded are kept.
+blend <- function(low, high, weight) {
+  is_end <- !(weight > 0 & weight < 1) | (low == high & !(is_recorded(low) & is.finite(low)))
+  where(is_end, where(weight >= 1, high, low), (1 - weight) * low + weight * high)
+}
+
 interpolate <- function(low, high, weight) {
   if (is_recorded(low) && is.double(low)) {
-    is_end <- !(weight > 0 & weight < 1) | (low == high & !is.finite(low))
-    return(where(is_end, where(weight >= 1, high, low), (1 - weight) * low + weight * high))
+    return(blend(low, high, weight))
   }
   between <- which(weight > 0 & weight < 1 & low != high)
   values <- ifelse(weight >= 1, high, low)

@@ -2,25 +2,33 @@ tie_rules <- c("average", "first", "last", "random", "max", "min")
 
 # Ranks within each stretch of `period` elements. Missing values come last, each in its turn.
 ranks_within <- function(x, period, ties) {
-  positions <- order_within(x, period)
+  before <- (iota(length(x)) - 1L) %/% as.integer(period) * as.integer(period)
+  ranks_in_order(x, order_within(x, period), before, ties)
+}
+
+# The same for any stretches, given x's order within them, and how many elements come `before` each
+# element's stretch.
+ranks_in_order <- function(x, positions, before, ties) {
   place <- iota(length(x))
-  before <- (place - 1L) %/% as.integer(period) * as.integer(period)
   if (ties == "first" || length(x) == 0L) {
     return(scatter(place - before, positions))
   }
   values <- gpu_eval(gather(x, positions))
   differs <- values != gather(values, place - 1L)
   opens <- gpu_eval(is.na(differs) | differs | place - before == 1L)
-  run <- cumulate("cumsum", opens)
-  starts <- c(true_positions(opens) - 1L, length(x))
-  lowest <- gather(starts, run) + 1L - before
-  highest <- gather(starts, run + 1L) - before
+  # The places at which each element's run of ties starts and ends.
+  starts <- function() cumulate("cummax", place * opens)
+  ends <- function() reverse(cumulate("cummin", reverse(where(run_ends(opens), place, length(x)))))
   ranks <- switch(
     ties,
-    average = (as_gpu(lowest, "double") + highest) / 2,
-    last = highest - (place - before - lowest),
-    max = highest,
-    min = lowest
+    average = (as_gpu(starts(), "double") + ends()) / 2 - before,
+    last = ends() - (place - starts()) - before,
+    max = ends() - before,
+    min = starts() - before,
+    dense = {
+      runs <- cumulate("cumsum", opens)
+      runs - gather(runs, before + 1L) + 1L
+    }
   )
   scatter(ranks, positions)
 }

@@ -12,11 +12,7 @@ array_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
       "shape", "incorrect length for 'group': ", length(group), " for ", NROW(x), " rows"
     )
   }
-  groups <- if (is_sortable(group)) {
-    number_groups(reshaped(group), reorder)
-  } else {
-    label_groups(to_host(group, "rowsum"), reorder)
-  }
+  groups <- groups_for_rowsum(group, reorder)
   extents <- c(length(groups$labels), NCOL(x))
   sums <- reshaped(.Call(C_sum_groups, x, groups$listed, groups$opens, na.rm), list(dim = extents))
   if (is.integer(x) && sum(abs(x), na.rm = TRUE) > .Machine$integer.max) {
@@ -41,6 +37,14 @@ overflows_on_the_way <- function(x, groups) {
 }
 
 is_grouping <- function(group) is.atomic(group) && length(group) <= .Machine$integer.max
+
+groups_for_rowsum <- function(group, reorder) {
+  if (is_sortable(group)) {
+    number_groups(reshaped(group), reorder)
+  } else {
+    label_groups(to_host(group, "rowsum"), reorder)
+  }
+}
 
 # The rows listed by group in rising order, with a mask of each group's first.
 group_rows <- function(group) {

@@ -11,14 +11,14 @@
 #' of 32, and otherwise from Hoermann's transformed rejection. None of these is an approximation.
 #'
 #' @param n The number of draws. If `length(n)` is not 1, the length is taken.
-#' @param min,max,mean,sd,meanlog,sdlog,rate,shape,scale,shape1,shape2,ncp,lambda,size,prob The
-#'   parameters of the base R function, on the host or the device. They are recycled to `n`.
+#' @param min,max,mean,sd,meanlog,sdlog,rate,shape,scale,shape1,shape2,df,ncp,lambda,size,prob,mu
+#'   The parameters of the base R function, on the host or the device. They are recycled to `n`.
 #' @param alpha The Dirichlet's concentrations: a vector, or a matrix whose rows are recycled to
 #'   `n`. A zero gives a share of zero.
-#' @return A [gpuArray] of doubles, whatever the parameters' type. `gpu_rpois()` and `gpu_rbinom()`
-#'   give integers unless a draw is too large for one. `gpu_rdirichlet()` gives a matrix with a row
-#'   per draw, whose columns have the names of `alpha`. Invalid parameters give NaN or NA, as in
-#'   base R, but no warning.
+#' @return A [gpuArray] of doubles, whatever the parameters' type. Counts are integers where R's
+#'   are, unless a draw is too large for one. `gpu_rdirichlet()` gives a matrix with a row per draw,
+#'   whose columns have the names of `alpha`. Invalid parameters give NaN or NA, as in base R, but
+#'   no warning.
 #' @seealso [gpu_sample()]
 #' @examples
 #' set.seed(1)
@@ -136,6 +136,47 @@ gpu_rbeta <- function(n, shape1, shape2, ncp = 0) {
   checked <- function(shape) gpu_array(ifelse(is.finite(shape) & shape >= 0, shape, NaN), count)
   extra <- random_draws("rpois", count, draw_parameter(ncp, "ncp") / 2)
   random_draws("rbeta", count, checked(shape1) + extra, checked(shape2))
+}
+
+#' @rdname gpu_random
+#' @export
+gpu_rchisq <- function(n, df, ncp = 0) {
+  count <- check_draw_count(n)
+  df <- draw_parameter(df, "df")
+  if (!missing(ncp)) {
+    extra <- random_draws("rpois", count, draw_parameter(ncp, "ncp") / 2)
+    df <- gpu_array(ifelse(df >= 0, df, NaN), count) + 2 * extra
+  }
+  random_draws("rchisq", count, df)
+}
+
+#' @rdname gpu_random
+#' @export
+gpu_rt <- function(n, df, ncp) {
+  count <- check_draw_count(n)
+  df <- draw_parameter(df, "df")
+  if (missing(ncp)) {
+    return(random_draws("rt", count, df))
+  }
+  gpu_rnorm(count, ncp) / sqrt(gpu_rchisq(count, df) / gpu_array(df, count))
+}
+
+#' @rdname gpu_random
+#' @export
+gpu_rnbinom <- function(n, size, prob, mu) {
+  count <- check_draw_count(n)
+  size <- draw_parameter(size, "size")
+  if (!missing(mu)) {
+    if (!missing(prob)) {
+      stop_cuarray("argument", "'prob' and 'mu' both specified")
+    }
+    draws <- random_draws("rnbinom_mu", count, size, draw_parameter(mu, "mu"))
+    return(if (is.integer(stats::rnbinom(0L, 1, mu = 1))) integers_if_fit(draws) else draws)
+  }
+  prob <- draw_parameter(prob, "prob")
+  # The gamma variate behind a count is never this large.
+  reach <- (2 * max(size, 0, na.rm = TRUE) + 1000) * max(1 / prob, 0, na.rm = TRUE)
+  as_counts(random_draws("rnbinom", count, size, prob), reach)
 }
 
 #' @rdname gpu_random

@@ -26,7 +26,8 @@ closure_on_device <- function(name, frame) {
     values[frames] <- lapply(values[frames], as.matrix)
   }
   # R's own code may call a method for another class, and is followed instead.
-  is_foreign <- function(x) is.atomic(x) && !is.factor(x) && length(foreign_classes(x)) > 0L
+  known <- if (isTRUE(row$takes_dist)) "dist"
+  is_foreign <- function(x) is.atomic(x) && !is.factor(x) && !all(foreign_classes(x) %in% known)
   if (length(values) > 0L && !any(vapply(values, is_foreign, NA)) && !is.factor(values[[1L]])) {
     operate_on_device(row, values, frame)
   }

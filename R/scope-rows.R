@@ -6,6 +6,7 @@
 #   method        Instead of the table's. With `takes_frame` it is also given R's own `.frame`.
 #   values        A function of that frame for the arguments, if they are not all to be forced.
 #   is_map        If it fails, R's own code is still followed.
+#   takes_dist    Its operand has the class "dist".
 #   is_draw       It is offered only within gpu_replicate().
 #   on_tape       It is offered only while a function is being recorded.
 #   takes_frames  R's function starts with as.matrix(), so a numeric data frame will do.
@@ -13,7 +14,7 @@
 # R's own code for these is followed. It calls the user's functions, or is made of other rows.
 followed_functions <- c(
   "sweep", "outer", "%o%", "kronecker", "%x%", "head", "tail", "subset", "drop", "xtfrm",
-  "na.omit", "na.exclude", "mahalanobis", "diff", "qr.solve", "[[", "[[<-"
+  "na.omit", "na.exclude", "mahalanobis", "diff", "qr.solve", "[[", "[[<-", "as.dist"
 )
 
 largest_operand <- function(...) {
@@ -97,6 +98,13 @@ scope_additions <- function() {
         pays <- is.function(FUN) && (!is.null(slice_function_name(FUN)) || has_many())
         pays * largest_operand(X)
       }),
+      hclust = list(takes_frame = TRUE, takes_dist = TRUE, method = scope_hclust),
+      tapply = list(size = function(X, INDEX, FUN = NULL, ..., default, simplify) {
+        length(grouped_summary_name(FUN, ...)) * largest_operand(X)
+      }),
+      ave = list(size = function(x, ..., FUN = mean) {
+        length(grouped_summary_name(FUN)) * largest_operand(x)
+      }),
       sapply = mapping, vapply = mapping,
       sort = list(size = function(x, ..., partial = NULL) is.null(partial) * largest_operand(x)),
       kmeans = list(takes_frames = TRUE, size = function(x, ..., algorithm = "") {
@@ -120,10 +128,7 @@ scope_additions <- function() {
       inherits = observer(operands = "x", function(x, ...) {
         inherits(if (is_operand(x)) unclass(x) else x, ...)
       }),
-      La.svd = list(takes_frames = TRUE, method = scope_la_svd),
-      dcauchy = list(method = function(x) 1 / (pi * (1 + x * x))),
-      pcauchy = list(method = function(q) atan2(1, -q) / pi),
-      qcauchy = list(method = function(p) -cospi(p) / sinpi(p) * where(p < 0 | p > 1, NaN, 1))
+      La.svd = list(takes_frames = TRUE, method = scope_la_svd)
     ),
     sapply(
       c(names(margin_reducers), "svd", "eigen", "qr", "scale", "prcomp"),
@@ -171,7 +176,11 @@ scope_la_svd <- function(...) {
 # The closures whose bodies stand for a function. For a generic those are R's own methods for plain
 # data, so that a user's method still comes first.
 intercepted_functions <- function(name) {
-  f <- home_function(name)
+  package <- function_table[[name]]$intercepts
+  if (!is.null(package) && !isNamespaceLoaded(package)) {
+    return(list())
+  }
+  f <- if (is.null(package)) home_function(name) else asNamespace(package)[[name]]
   if (typeof(f) != "closure" || !"UseMethod" %in% all.names(body(f))) {
     return(`names<-`(list(f), name))
   }

@@ -79,12 +79,12 @@ leave_scope <- function(outer, downloads = TRUE) {
 }
 
 # Brings the scope's data to the host. Most of it is garbage, which only a collection can tell. A
-# minor one takes about as long as downloading 8 MB, and a full one 400 bytes for each of R's
-# objects, of which Bioconductor's packages bring millions.
+# minor one takes about as long as downloading 8 MB, and a full one 1 KB for each of R's objects,
+# of which Bioconductor's packages bring millions.
 leave_device <- function() {
   if (.Call(C_scope_bytes) > 2^23) {
     objects <- collect_garbage(FALSE)[["Ncells", "used"]]
-    if (.Call(C_scope_bytes) > min(400 * objects, 2^31)) {
+    if (.Call(C_scope_bytes) > min(1024 * objects, .Call(C_physical_memory) / 8)) {
       collect_garbage(TRUE)
     }
   }

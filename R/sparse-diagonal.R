@@ -37,7 +37,25 @@ sparse_nnzero <- function(x, na.counted = NA) {
   sum(if (isTRUE(na.counted)) is.na(nonzero) | nonzero else nonzero, na.rm = !is.na(na.counted))
 }
 
+with_diagonal <- function(values, labels = NULL) {
+  order <- length(values)
+  new_sparse(new_layout(iota(order + 1) - 1L, iota(order) - 1L, values, order), FALSE, labels)
+}
+
 sparse_identity <- function(order, type) {
-  ones <- cast(recycle(1, order), algebra_type(cast(FALSE, type)))
-  new_sparse(new_layout(iota(order + 1) - 1L, iota(order) - 1L, ones, order), FALSE)
+  with_diagonal(cast(recycle(1, order), algebra_type(cast(FALSE, type))))
+}
+
+# Matrix's Diagonal().
+array_diagonal_matrix <- function(n = length(x), x, names = FALSE) {
+  n <- check_sizes(n, "n", 1L)
+  if (length(x) == 0L && n > 0) {
+    stop_cuarray("argument", "attempt to recycle 'x' of length 0 to length 'n' (n > 0)")
+  }
+  labels <- if (isTRUE(names) && !is.null(names(x))) {
+    rep_len(names(x), n)
+  } else if (is.character(names) && length(names) == n) {
+    names
+  }
+  with_diagonal(recycle(x, n), list(labels, labels))
 }

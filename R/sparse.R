@@ -86,6 +86,12 @@ sparse_format <- 1L
 
 is_sparse <- function(x) isS4(x) && inherits(x, "gpuSparse")
 
+refuse_sparse <- function(name) {
+  stop_cuarray(
+    "argument", name, " does not take a gpuSparse: see ?gpu_sparse, or call as.matrix() first"
+  )
+}
+
 is_host_matrix <- function(x) isS4(x) && inherits(x, "Matrix")
 
 is_host_sparse <- function(x) is_host_matrix(x) && !inherits(x, "denseMatrix")

@@ -93,9 +93,6 @@ summarise_margins <- function(x, kept, name, na.rm) {
   extents <- unname(dim(x))
   across <- seq_along(extents)[-kept]
   size <- prod(extents[across])
-  if (name == "median") {
-    return(slice_medians(contiguous_slices(x, kept), size, na.rm))
-  }
   # Slices that span neighbouring dimensions are reduced where they lie.
   in_place <- length(across) > 0L && !is.unsorted(kept) && all(diff(across) == 1L)
   inner <- if (in_place) prod(extents[seq_len(across[[1L]] - 1L)]) else 1
@@ -107,21 +104,6 @@ summarise_margins <- function(x, kept, name, na.rm) {
   # A slice with no values gives an empty result, and apply() then a list.
   positions <- reduce_slices(x, name, over)$values
   if (min(positions) > 0) cast(positions, "integer")
-}
-
-slice_medians <- function(x, size, na.rm) {
-  positions <- order_within(x, size)
-  counts <- .Call(C_reduce_middle, !is.na(x), "sum", FALSE, c(1, size, length(x) / size), NULL)
-  counts <- .Call(C_select_where, counts < (if (na.rm) 1 else size), NA, counts, NULL)
-  before <- (iota(length(counts)) - 1) * size
-  of_rank <- function(rank) gather(x, gather(positions, before + rank))
-  low <- of_rank(ceiling(counts / 2))
-  # Only the mean of two values makes a double of an integer.
-  if (!is.double(x) && !any(counts %% 2 == 0, na.rm = TRUE)) {
-    return(low)
-  }
-  middles <- c(low, of_rank(floor(counts / 2) + 1))
-  .Call(C_reduce_middle, middles, "mean", FALSE, c(length(counts), 2, 1), NULL)
 }
 
 blocks_apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {

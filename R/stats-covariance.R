@@ -1,5 +1,5 @@
-# cov(), cor(), var() and sd(), for arrays and blocks. A covariance takes two passes: one for each
-# column's mean and magnitude, and one for the products of the deviations.
+# cov(), cor(), var() and sd(), for every kind of matrix. A covariance takes two passes: one for
+# each column's mean and magnitude, and one for the products of the deviations.
 
 missing_value_rules <- c(
   "all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete"
@@ -167,6 +167,9 @@ array_association <- function(x, y, rule, correlation, ranked, type) {
 # The covariance or correlation of values or their ranks, or NULL for a case left to the host.
 covariance <- function(x, y, use, correlation, method = "pearson") {
   blocked <- any_blocks(list(x, y))
+  if (!blocked && (is_sparse(x) || is_sparse(y))) {
+    return(sparse_covariance(x, y, check_use(use), correlation, method))
+  }
   if (blocked) {
     if (method != "pearson") {
       refuse_blocks("a correlation of ranks")
@@ -202,7 +205,7 @@ cov_or_cor <- function(
   method <- with_error_class("argument", match.arg(method, c("pearson", "kendall", "spearman")))
   x <- frame_as_matrix(x)
   y <- frame_as_matrix(y)
-  if (is.null(y) && !is.matrix(x)) {
+  if (is.null(y) && !is.matrix(x) && !is_sparse(x)) {
     stop_cuarray("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
   }
   covariance(x, y, use, name == "cor", method) %or% checked_on_host(name, x, y, use, method)
@@ -211,7 +214,7 @@ cov_or_cor <- function(
 # The variance of all x's values, or NULL for a case left to the host.
 total_variance <- function(x, na.rm) {
   require_real_blocks(x)
-  if (is_real_operand(x) || is_blocks(x)) {
+  if (is_real_operand(stored_values(x)) || is_blocks(x)) {
     slice_variances(x, "all", check_flag(na.rm, "na.rm"))[[1L]]
   }
 }
@@ -219,7 +222,7 @@ total_variance <- function(x, na.rm) {
 device_var <- function(x, y = NULL, na.rm = FALSE, use) {
   x <- frame_as_matrix(x)
   y <- frame_as_matrix(y)
-  total <- if (missing(use) && is.null(y) && !is.matrix(x)) total_variance(x, na.rm)
+  total <- if (missing(use) && is.null(y) && !is.matrix(x) && !is_sparse(x)) total_variance(x, na.rm)
   if (missing(use)) {
     use <- if (check_flag(na.rm, "na.rm")) "na.or.complete" else "everything"
   }

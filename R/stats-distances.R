@@ -1,19 +1,19 @@
 distance_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
-# The call that a method of dist() is answering.
-dist_call <- function(frame) {
+# The call of `f` that a method is answering.
+answered_call <- function(frame, f) {
   call <- sys.call(frame)
   call[[1L]] <- sys.call(frame - 1L)[[1L]]
-  without_data(match.call(stats::dist, call, envir = sys.frame(sys.parents()[[frame]])))
+  without_data(match.call(f, call, envir = sys.frame(sys.parents()[[frame]])))
 }
 
 plain_dist <- function(...) {
-  call <- dist_call(sys.nframe())
+  call <- answered_call(sys.nframe(), stats::dist)
   `attr<-`(stats::dist(...), "call", call)
 }
 
 array_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-  call <- dist_call(sys.nframe())
+  call <- answered_call(sys.nframe(), stats::dist)
   if (!is_real_operand(x)) {
     return(`attr<-`(checked_on_host("dist", x, method, diag, upper, p), "call", call))
   }
@@ -31,7 +31,41 @@ array_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p =
     Size = nrow(x), Labels = rownames(x), Diag = diag, Upper = upper, method = method, p = p,
     call = call
   )
-  .Call(C_dist, x, nrow(x), number, p %or% 2, attributes)
+  .Call(C_as_dist, .Call(C_dist, x, nrow(x), number, p %or% 2), attributes)
+}
+
+array_as_dist <- function(m, diag = FALSE, upper = FALSE) {
+  call <- `[[<-`(without_data(match.call()), 1L, quote(as.dist.default))
+  if (!is_real_operand(m) || !is.matrix(m) || nrow(m) != ncol(m)) {
+    return(`attr<-`(checked_on_host("as.dist", m, diag, upper), "call", call))
+  }
+  size <- as.double(nrow(m))
+  # From the end, the triangle's columns have 1, 2, 3, ... elements.
+  later <- size * (size - 1) / 2 - iota(size * (size - 1) / 2)
+  columns <- floor((sqrt(8 * later + 1) - 1) / 2)
+  values <- gather(m, (size - 1 - columns) * size - (later - columns * (columns + 1) / 2))
+  attributes <- list(
+    Labels = rownames(m) %or% colnames(m), Size = nrow(m), call = call, Diag = diag, Upper = upper
+  )
+  .Call(C_as_dist, cast(values, if (is.integer(m)) "integer" else "double"), attributes)
+}
+
+# How many points a "dist" object has.
+dist_size <- function(d) {
+  size <- attr(d, "Size")
+  if (!is.numeric(d) || !is.numeric(size) || !isTRUE(length(d) == size * (size - 1) / 2)) {
+    stop_cuarray("argument", "invalid dissimilarities: their 'Size' does not fit their length")
+  }
+  size
+}
+
+dist_as_matrix <- function(d) {
+  extents <- as_dim(rep(dist_size(d), 2L))
+  low <- pmin(margin_index(extents, 1L), margin_index(extents, 2L)) - 1
+  gap <- abs(margin_index(extents, 1L) - margin_index(extents, 2L))
+  values <- gather(cast(d, "double", NULL), low * extents[[1L]] - low * (low + 1) / 2 + gap)
+  labels <- as.character(attr(d, "Labels") %or% seq_len(extents[[1L]]))
+  reshaped(where(gap == 0L, 0, values), list(dim = extents, dimnames = list(labels, labels)))
 }
 
 #' Nearest neighbours

@@ -19,14 +19,15 @@ distribution_code <- function(name, by_mean = quote(!missing(mu))) {
     operands[[3L]] <- quote(as.logical(expon.scaled))
   }
   row <- name
-  if (name == "dnbinom") {
+  has_mean <- "mu" %in% names(numbers)
+  if (has_mean) {
     either <- function(yes, no) {
       if (is.call(by_mean)) call("if", by_mean, yes, no) else if (by_mean) yes else no
     }
-    operands <- list(quote(x), quote(size), either(quote(mu), quote(prob)))
-    row <- either("dnbinom_mu", name)
+    operands <- c(operands[1:2], either(quote(mu), quote(prob)))
+    row <- either(paste0(name, "_mu"), name)
   }
-  usual <- if (name == "dnbinom") {
+  usual <- if (has_mean) {
     quote(missing(prob) || missing(mu))
   } else if (has_rate_and_scale) {
     quote(missing(rate) || missing(scale))

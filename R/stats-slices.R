@@ -2,14 +2,18 @@
 # summarises one block, a rule merges two parts, and what is left finishes the result. An array or a
 # sparse matrix is a single block.
 #
-# `over` says what one slice is: "all", "columns", "rows", or the middle of three extents. Blocks
-# take only the first two.
+# `over` says what one slice is: "all", "columns", "rows", the middle of three extents, or a line of
+# a layout whose entries are x's values. Blocks take only the first two.
 
 # A block's `values` as doubles, the `size` of a slice, and functions that `reduce` such values to
-# one for each slice, and `broadcast` those back. A sparse block's slices also have `zeros`.
+# one for each slice, `broadcast` those back, and `sort` them. A sparse block's slices also have
+# `zeros`.
 slices_of <- function(x, over) {
   if (is_sparse(x)) {
     return(sparse_slices(x, over))
+  }
+  if (is.list(over)) {
+    return(line_slices(with_values(over, x), line_lengths(over)))
   }
   extents <- if (is.numeric(over)) {
     over
@@ -26,36 +30,55 @@ slices_of <- function(x, over) {
     reduce = function(values, name, na.rm = FALSE) {
       .Call(C_reduce_middle, values, name, na.rm, extents, NULL)
     },
-    broadcast = function(values) broadcast(values, extents, c(1L, 3L), NULL)
+    broadcast = function(values) broadcast(values, extents, c(1L, 3L), NULL),
+    sort = function(values) {
+      along <- c(2L, 1L, 3L)
+      values <- .Call(C_strided_view, values, 0, extents[along], strides_of(extents)[along], NULL)
+      before <- (iota(prod(extents[-2L])) - 1) * extents[[2L]]
+      list(values = values, positions = order_within(values, extents[[2L]]), before = before)
+    }
   )
 }
 
-# It reduces to sums and means, and over all of x to whatever else zeros do not change.
+# Over all of x, it reduces to sums and means, and to whatever else zeros do not change.
 sparse_slices <- function(x, over) {
-  if (over == "all") {
-    stored <- slices_of(stored_values(x), over)
-    slices <- list(
-      size = length(x), zeros = length(x) - stored$size, values = stored$values,
-      broadcast = stored$broadcast
-    )
-  } else {
+  if (over != "all") {
     layout <- layout_by(x, over == "columns")
-    stored <- list(reduce = function(values, name) line_sums(layout, values))
-    slices <- list(
-      size = layout$width, zeros = layout$width - line_lengths(layout),
-      values = as_double_precision(layout$values),
-      broadcast = function(values) gather(values, entry_lines(layout) + 1L)
-    )
+    return(line_slices(layout, layout$width, layout$width - line_lengths(layout)))
   }
+  stored <- slices_of(stored_values(x), over)
+  slices <- list(
+    size = length(x), zeros = length(x) - stored$size, values = stored$values,
+    broadcast = stored$broadcast
+  )
+  with_sums(slices, function(values) stored$reduce(values, "sum"), stored$reduce)
+}
+
+# It reduces to sums, means and extremes.
+line_slices <- function(layout, size, zeros = NULL) {
+  slices <- list(
+    size = size, zeros = zeros, values = as_double_precision(layout$values),
+    broadcast = function(values) gather(values, entry_lines(layout) + 1L),
+    sort = function(values) {
+      positions <- order_of_indices(entry_lines(layout), line_count(layout), order_by(list(values)))
+      before <- subvector(layout$starts, 0, line_count(layout))
+      list(values = values, positions = positions, before = before)
+    }
+  )
+  slices <- with_sums(slices, function(values) line_sums(layout, values), function(...) {
+    sorted_extremes(slices, ...)
+  })
+}
+
+# `add` gives each slice's sum, and `other` does what is neither a sum nor a mean.
+with_sums <- function(slices, add, other) {
   slices$reduce <- function(values, name, na.rm = FALSE) {
     if (!name %in% c("sum", "mean")) {
-      return(stored$reduce(values, name, na.rm))
+      return(other(values, name, na.rm))
     }
     counts <- if (name == "mean") slice_counts(slices, na.rm)
     present <- if (na.rm) zero_unless(values, !is.na(values)) else values
-    sum_in_range(present, function(values) {
-      if (is.null(counts)) stored$reduce(values, "sum") else stored$reduce(values, "sum") / counts
-    })
+    sum_in_range(present, function(values) if (is.null(counts)) add(values) else add(values) / counts)
   }
   slices
 }
@@ -81,7 +104,7 @@ slices_part <- function(x, name, over, na.rm, counted) {
   slices <- slices_of(x, over)
   values <- slices$reduce(slices$values, name, na.rm)
   list(list(
-    name = name, values = values, size = slices$size, integral = is_integral(x),
+    name = name, values = values, size = slices$size, integral = is_integral(stored_values(x)),
     counts = if (counted) recycle(slice_counts(slices, na.rm), length(values))
   ))
 }
@@ -134,6 +157,9 @@ slice_variances <- function(x, over, na.rm) {
 
 # R's function `name` of each slice, in the type that R gives.
 summarise_slices <- function(x, name, over, na.rm, attributes = NULL) {
+  if (name == "median") {
+    return(reshaped(slice_medians(x, over, na.rm), attributes))
+  }
   if (name %in% c("var", "sd")) {
     variances <- slice_variances(x, over, na.rm)
     return(cast_like(if (name == "sd") sqrt(variances) else variances, x, attributes))

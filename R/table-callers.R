@@ -83,6 +83,24 @@ restart_matrix_constructor <- function(caller, x) {
   }
 }
 
+# Diagonal() is not generic either, and refuses any object. It first asks for the length of `x`,
+# and is then made to return a gpuSparse.
+watch_diagonal_constructor <- function(namespace) {
+  method <- function(x) {
+    .Call(C_length_unless_asked_by, x, parent.frame(), namespace) %or% {
+      frame <- parent.frame()
+      if (is_frame_of(sys.parent(), namespace$Diagonal) && is_array(frame$x)) {
+        arguments <- given_arguments(names(formals(namespace$Diagonal)), frame)
+        do.call("return", list(call_with(array_diagonal_matrix, arguments)), envir = frame)
+      }
+      .Call(C_length_unless_asked_by, x, environment(), namespace)
+    }
+  }
+  for (leaf in paste0("gpuArray_", c("logical", "integer", "numeric"))) {
+    registerS3method("length", leaf, method, baseenv())
+  }
+}
+
 # Strict mode allows a download for printing, or for a conversion that the user wrote. That is one
 # whose method has one of these frames, and whose caller is in no package.
 is_explicit_download <- function(frames = seq_len(sys.nframe())) {

@@ -10,6 +10,7 @@ kind_classes <- c(
 # Rows for functions that R dispatches on. `...` names a method, or NULL, for each kind. By default
 # a buffer does as an array, and blocks and batches refuse. The other columns:
 #   home          The package that has the function, if it is not one of R's own.
+#   intercepts    The package whose function of that name with_gpu() replaces, if not one of R's.
 #   operands      The arguments that choose the device, in the order in which R evaluates them.
 #   read          How a method reads a buffer: one of `buffer_readers`.
 #   quick         The short path of the array's method, as a call of a routine in src/r/quick*.cpp
@@ -21,6 +22,7 @@ kind_classes <- c(
 #   slices        apply() runs it on all slices at once: TRUE, or the one argument that it may have.
 #   kernel        How a kernel written in R translates it.
 #   keeps_sparse  A sparse block need not be made dense for it.
+#   takes_dist    The array's method is also that of a "dist" object on the device.
 #   on_host       The manual does not list it as running on the device.
 #   converts      Its download is explicit where the user wrote the call.
 #   after         For a mask with no operands, the function that is given its value and its frame.
@@ -35,7 +37,8 @@ rows <- function(names, ..., generic = TRUE, is_mask = FALSE) {
   sapply(names, simplify = FALSE, function(name) {
     row <- c(list(name = name, is_mask = is_mask), given[!is_kind])
     row$methods <- reading_methods(methods, row)
-    row$kinds <- as.integer(sum(2^(base::match(names(row$methods), names(kind_classes)) - 1)))
+    bits <- c(names(kind_classes) %in% names(row$methods), isTRUE(row$takes_dist))
+    row$kinds <- as.integer(sum(2^(which(bits) - 1)))
     row
   })
 }
@@ -158,6 +161,7 @@ refusal <- function(kind, name) {
   label <- paste0("'", name, "'")
   switch(
     kind,
+    sparse = function(...) refuse_sparse(label),
     blocks = function(...) refuse_blocks(label),
     transposed = refuse_transposed,
     batch = function(...) refuse_batch(label)

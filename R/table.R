@@ -4,7 +4,7 @@
 table_rows <- function() {
   c(
     elementwise_rows(), distribution_rows(), index_rows(), shape_rows(), summary_rows(),
-    order_rows(), algebra_rows(), statistics_rows(), host_rows()
+    order_rows(), algebra_rows(), statistics_rows(), margin_statistic_rows(), host_rows()
   )
 }
 
@@ -78,9 +78,9 @@ elementwise_rows <- function() {
 distribution_rows <- function() {
   stems <- c(
     "norm", "lnorm", "logis", "exp", "unif", "gamma", "chisq", "beta", "t", "binom", "pois",
-    "weibull"
+    "weibull", "nbinom", "f", "cauchy", "geom", "hyper"
   )
-  special <- c("dnbinom", "beta", "lbeta", "choose", "lchoose", "besselJ", "besselK")
+  special <- c("beta", "lbeta", "choose", "lchoose", "besselJ", "besselK")
   each <- lapply(c(paste0(c("d", "p", "q"), rep(stems, each = 3L)), special), function(name) {
     method <- distribution_method(name)
     masks(
@@ -197,7 +197,7 @@ summary_rows <- function() {
       "diff", adds = TRUE, quick = quote(if (nargs() == 1L) differences(x)), array = array_diff,
       sparse = sparse_diff
     ),
-    rows("rowsum", adds = TRUE, array = array_rowsum),
+    rows("rowsum", adds = TRUE, array = array_rowsum, sparse = sparse_rowsum),
     masks(
       "apply", "X", quick = quote(if (nargs() == 3L) apply(X, MARGIN, FUN)), array = array_apply,
       blocks = blocks_apply
@@ -272,17 +272,26 @@ statistics_rows <- function() {
   spread <- function(name, operands, method) {
     masks(
       name, operands, slices = "na.rm", quick = quote(if (nargs() == 1L) spread(.Generic, x)),
-      array = method, blocks = method
+      array = method, sparse = method, blocks = method
     )
   }
   c(
-    masks("cor", c("y", "x"), array = cov_or_cor, blocks = cov_or_cor),
-    masks("cov", c("y", "x"), array = cov_or_cor, blocks = cov_or_cor),
+    masks("cor", c("y", "x"), array = cov_or_cor, sparse = cov_or_cor, blocks = cov_or_cor),
+    masks("cov", c("y", "x"), array = cov_or_cor, sparse = cov_or_cor, blocks = cov_or_cor),
     spread("var", c("x", "y"), device_var),
     spread("sd", "x", device_sd),
     masks("cov2cor", "V", array = array_cov2cor),
     masks("mahalanobis", c("x", "center", "cov"), array = array_mahalanobis),
     masks("dist", "x", array = array_dist, plain = plain_dist),
+    rows("as.dist", array = array_as_dist, sparse = on_dense),
+    masks("hclust", "d", takes_dist = TRUE, array = array_hclust, plain = plain_hclust),
+    masks("p.adjust", "p", array = array_p_adjust, sparse = refuse_call, blocks = refuse_call),
+    masks("tapply", "X", array = array_tapply, sparse = refuse_call, blocks = refuse_call),
+    masks("ave", "x", array = array_ave, sparse = refuse_call, blocks = refuse_call),
+    masks(
+      "complete.cases", "...", array = device_complete_cases, sparse = device_complete_cases,
+      blocks = blocks_complete_cases
+    ),
     masks("kmeans", "x", array = array_kmeans, blocks = blocks_kmeans),
     masks("lm.fit", c("x", "y"), array = array_lm_fit, blocks = blocks_lm_fit),
     masks("lm.wfit", c("x", "y", "w"), array = array_lm_wfit, blocks = blocks_lm_wfit),
@@ -290,6 +299,18 @@ statistics_rows <- function() {
     rows("scale", array = device_scale, sparse = on_dense, blocks = device_scale),
     rows("prcomp", array = array_prcomp, sparse = on_dense, blocks = blocks_prcomp)
   )
+}
+
+margin_statistic_rows <- function() {
+  names <- paste0(c("row", "col"), rep(names(margin_statistics), each = 2L))
+  each <- lapply(names, function(name) {
+    method <- margin_statistic_method(name)
+    rows(
+      name, home = "MatrixGenerics", intercepts = "matrixStats", adds = endsWith(name, "Cumsums"),
+      array = method, sparse = method, blocks = method
+    )
+  })
+  unlist(each, recursive = FALSE)
 }
 
 # Functions whose work, or whose result, is on the host.
@@ -319,7 +340,7 @@ host_rows <- function() {
     conversion("format", blocks = refuse_call, batch = NULL),
     # R's defaults for these would be slow or wrong for an object.
     download(c(
-      "aggregate", "as.Date", "as.dist", "as.POSIXct", "as.POSIXlt", "as.raster", "as.table",
+      "aggregate", "as.Date", "as.POSIXct", "as.POSIXlt", "as.raster", "as.table",
       "barplot", "boxplot", "by", "cut", "diffinv", "edit", "hist", "merge", "mtfrm", "relist"
     )),
     download(c("seq", "split"), batch = NULL),

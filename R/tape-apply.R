@@ -18,8 +18,8 @@
 #' so mapping one of them again is quicker. [gpu_trim()] frees them.
 #'
 #' In `gpu_replicate()`, [sample()], `sample.int()`, [runif()], [rnorm()], `rlnorm()`, `rexp()`,
-#' `rgamma()`, `rchisq()`, `rt()`, `rbeta()`, `rpois()` and `rbinom()` draw on the GPU.
-#' [set.seed()] makes them repeatable, but they are not the numbers that base R gives.
+#' `rgamma()`, `rchisq()`, `rt()`, `rbeta()`, `rpois()`, `rbinom()` and `rnbinom()` draw on the
+#' GPU. [set.seed()] makes them repeatable, but they are not the numbers that base R gives.
 #'
 #' @param X A vector of numbers, on the host or the device. Anything else is left to `sapply()`.
 #' @param FUN A function of one element.
@@ -81,19 +81,12 @@ mapped_replicates <- function(one, count, uses) {
 
 # R's functions that draw for each slice, with the methods that stand in for them.
 draw_methods <- function() {
-  chi_squared <- function(n, df) gpu_rgamma(n, df / 2, scale = 2)
-  own <- list(
-    runif = gpu_runif, rnorm = gpu_rnorm, rlnorm = gpu_rlnorm, rexp = gpu_rexp, rgamma = gpu_rgamma,
-    rbeta = gpu_rbeta, rpois = gpu_rpois, rbinom = gpu_rbinom, sample = gpu_sample
-  )
-  c(own, `names<-`(own, paste0("gpu_", names(own))), list(
-    rchisq = chi_squared,
-    rt = function(n, df) {
-      df <- recycle(df, check_draw_count(n))
-      gpu_rnorm(n) / sqrt(where(is.infinite(df), 1, chi_squared(n, df) / df))
-    },
+  stems <- c("unif", "norm", "lnorm", "exp", "gamma", "beta", "chisq", "t", "pois", "binom", "nbinom")
+  own <- mget(c(paste0("gpu_r", stems), "gpu_sample"), topenv())
+  c(
+    own, `names<-`(own, sub("gpu_", "", names(own))),
     sample.int = function(n, size = n, ...) gpu_sample(n, size, ...)
-  ))
+  )
 }
 
 mapped_elements <- function(X, FUN, frame) {

@@ -20,8 +20,8 @@
 #'   `determinant`, symmetric `eigen`, and `svd`. As `chol` reads only the upper triangle and
 #'   `eigen` the lower, the other one's derivative is zero.
 #' * Each density of [cuarray-distributions] in its continuous arguments. The distribution and
-#'   quantile functions too, but not by a shape of the gamma, beta, t or chi-squared, and not those
-#'   of counts.
+#'   quantile functions too, but not by a shape of the gamma, beta, t, F or chi-squared, and not
+#'   those of counts.
 #'
 #' Anything else is an error of class `cuarray_gradient_error` that names the call, and never a
 #' wrong gradient. That includes printing the argument, passing it to compiled code, or

@@ -24,6 +24,11 @@ local({
     when_loaded(package, adopt_generics)
   }
   when_loaded("Matrix", set_matrix_coercions)
+  when_loaded("Matrix", watch_diagonal_constructor)
+  when_loaded("matrixStats", function(namespace) {
+    if (!is.null(state$interceptions)) register_interceptions()
+  })
+  when_loaded("BiocSingular", set_svd_param)
   when_loaded("vctrs", set_vctrs_methods)
 }
 

@@ -22,6 +22,8 @@ operations <- alist(
   median(x), rank(x), unique(group), rowsum(x, group), pnorm(x), gpu_rnorm(length(x)), fft(x),
   colSums(tall), cor(tall), lm.fit(tall, y), svd(tall), batch_solve(slices),
   batch_lm(tall, y, group), sparse %*% x, sparse %*% sparse, kernel(x),
+  MatrixGenerics::rowVars(tall), MatrixGenerics::rowMedians(tall), MatrixGenerics::rowRanks(tall),
+  p.adjust(pnorm(x), "BH"), hclust(dist(x[seq_len(4 * sqrt(length(x)))]), "average"),
   crossprod(gpu_blocks(matrix(host, ncol = 10)))
 )
 

@@ -12,9 +12,9 @@ peers <- intersect(c("cupy", "torch", "jax"), names(rows))
 number <- function(x) ifelse(is.na(x), "", trimws(formatC(signif(x, 3), digits = 3, format = "fg")))
 columns <- c(list(workload = rows$workload), lapply(rows[c("cuarray", peers, "base_r")], number))
 if (length(peers) > 0L) {
-  # The peers have no batch_lm(), so it is compared with base R.
+  # The peers have no batch_lm() or hclust(), so those are compared with R on the host.
   fastest <- do.call(pmin, c(rows[peers], na.rm = TRUE))
-  ratio <- ifelse(startsWith(rows$workload, "batch_lm"), rows$base_r, fastest) / rows$cuarray
+  ratio <- ifelse(grepl("^(batch_lm|hclust)", rows$workload), rows$base_r, fastest) / rows$cuarray
   # Nor do they stream blocks, which are compared with the rate of uploading.
   streamed <- startsWith(rows$workload, "blocks_")
   ratio[streamed] <- 4 * rows$cuarray[match("up_1GiB", rows$workload)] / rows$cuarray[streamed]

@@ -28,7 +28,9 @@ relative_error <- function(actual, expected) {
 
 measure <- function(name, workload, inputs) {
   plain <- inputs[names(formals(workload$run))]
-  upload <- function(x) if (is.list(x)) gpu_batch(x) else as_gpu(x)
+  upload <- function(x) {
+    if (is.list(x)) gpu_batch(x) else if (inherits(x, "dist")) gpu_eval(as.dist(as_gpu(x))) else as_gpu(x)
+  }
   moves <- !isTRUE(workload$on_host) & !names(plain) %in% workload$on_host
   data <- replace(plain, moves, lapply(plain[moves], upload))
   run <- call_on(workload$run, data)
@@ -42,7 +44,9 @@ measure <- function(name, workload, inputs) {
   } else if (isFALSE(workload$plain)) {
     list(ms = NA)
   } else {
-    timed(call_on(if (is.null(workload$plain)) workload$run else workload$plain, plain))
+    forms <- c(if (is.null(workload$plain)) workload$run else workload$plain)
+    each <- lapply(forms, function(form) timed(call_on(form, plain)))
+    list(result = each[[1L]]$result, ms = min(vapply(each, `[[`, 0, "ms")))
   }
   error <- if (is.null(workload$error)) {
     actual <- if (is.null(workload$part)) first$result else workload$part(first$result)

@@ -171,6 +171,19 @@ def logistic() -> Runs:
     }
 
 
+def row_variances(m: Any, x: Array) -> Array:
+    return x.var(1) if m is torch else x.var(1, ddof=1)
+
+
+def row_ranks(m: Any, x: Array) -> Array:
+    """Ties get the largest rank, as in rowRanks(), except in CuPy, which has no search by rows."""
+    if m is torch:
+        return torch.searchsorted(x.sort(1).values, x, right=True, out_int32=True)
+    if m is cupy:
+        return x.argsort(1).argsort(1) + 1
+    return (x[:, :, None] >= x[:, None, :]).sum(2, dtype=m.int32)
+
+
 def statistics_workloads() -> Iterator[Workload]:
     yield "sort_1e8", lambda: without_jax(lambda m, x: m.sort(x), normal(10**8))
     yield "cumsum_1e8", lambda: without_jax(lambda m, x: x.cumsum(0), normal(10**8))
@@ -188,6 +201,9 @@ def statistics_workloads() -> Iterator[Workload]:
     yield "lstsq_1e6x200", lambda: without_jax(least_squares, normal(10**6, 200), normal(10**6, 1))
     yield "logistic_10it_1e6x200", logistic
     yield "dist_2e4x64", lambda: {"torch": bound(torch.pdist, SHARE["torch"](normal(20000, 64)))}
+    yield "rowVars_1e6x100", lambda: on_device(row_variances, normal(10**6, 100))
+    yield "rowMedians_1e6x100", lambda: on_device(lambda m, x: m.median(x, 1), normal(10**6, 100))
+    yield "rowRanks_1e6x100", lambda: on_device(row_ranks, normal(10**6, 100))
 
 
 def definite_batch(count: int, order: int) -> Array:

@@ -77,5 +77,25 @@ statistics_groups <- list(
         reference = function(p) c(dist(tail(p, 1000)))
       )
     )
+  ),
+  list(
+    inputs = function() list(x = normal_matrix(1e6, 100)),
+    workloads = list(
+      rowVars_1e6x100 = list(run = function(x) MatrixGenerics::rowVars(x)),
+      rowMedians_1e6x100 = list(run = function(x) MatrixGenerics::rowMedians(x)),
+      rowRanks_1e6x100 = list(run = function(x) MatrixGenerics::rowRanks(x))
+    )
+  ),
+  list(
+    inputs = function() list(d = as_host(as.dist(1 - network(as_gpu(gene_matrix()))))),
+    workloads = list(
+      hclust_12625 = list(
+        run = function(d) hclust(d, "average")[1:3],
+        plain = c(
+          function(d) stats::hclust(d, "average")[1:3],
+          function(d) fastcluster::hclust(d, "average")[1:3]
+        )
+      )
+    )
   )
 )

@@ -3,7 +3,8 @@
 #   inputs     makes the plain inputs that a group's workloads share
 #   run        the timed code; its arguments name its inputs
 #   on_host    whether `run` is given plain inputs, because it moves them itself; or their names
-#   plain      base R's form of `run`, if that differs; FALSE if it is too slow to time
+#   plain      base R's form of `run`, if that differs; FALSE if it is too slow to time. Of a list
+#              of such forms, the fastest counts
 #   reference  gives the expected result in place of base R's run, which is then not timed
 #   part       the part of the result that `reference` gives, if not all
 #   error      measures a result that need not equal base R's, from it and the device inputs
@@ -15,6 +16,11 @@ network <- function(x) {
   diag(a) <- 0
   k <- colSums(a)
   (crossprod(a) + a) / (outer(k, k, pmin) + 1 - a)
+}
+
+gene_matrix <- function() {
+  file <- Sys.getenv("CUARRAY_BENCH_GENES")
+  if (nzchar(file)) readRDS(file) else normal_matrix(128, 12625)
 }
 
 diffuse <- function(u, iterations) {
@@ -87,15 +93,7 @@ array_groups <- list(
     )
   ),
   list(
-    inputs = function() {
-      list(
-        x = if (nzchar(Sys.getenv("CUARRAY_BENCH_GENES"))) {
-          readRDS(Sys.getenv("CUARRAY_BENCH_GENES"))
-        } else {
-          normal_matrix(128, 12625)
-        }
-      )
-    },
+    inputs = function() list(x = gene_matrix()),
     workloads = list(
       network_12625 = list(
         run = function(x) as_host(network(as_gpu(x))), on_host = TRUE, plain = network

@@ -129,13 +129,14 @@ digits than that, and cuarray gives the accurate value:
 shapes.
 \item \code{qgamma} and \code{qchisq} with an upper tail near 1e-13, and \code{qt} in remote tails or with \code{df}
 under 1.
+\item \code{qf} of a value under about 1e-5, and \code{qhyper} with an upper tail under about 1e-10.
 \item In R 4.2, \code{qbinom} with \code{prob} near 1.
 \item \code{besselJ} of an order close to a negative integer.
 \item \code{choose} and \code{lchoose} of a fractional \code{n} that is close to an integer, or with a huge \code{k}.
 }
 
-\code{qbinom} and \code{qpois} invert \code{pbinom} and \code{ppois}, and equal R's unless \code{p} is within about 1e-12
-of a jump in the distribution function. For \code{p} near 1 that can span several jumps.
+The quantiles of counts invert their distribution functions, and equal R's unless \code{p} is within
+about 1e-12 of a jump. For \code{p} near 1 that can span several jumps.
 }
 
 \section{Kernels written in R}{

@@ -39,6 +39,20 @@
 \alias{pweibull}
 \alias{qweibull}
 \alias{dnbinom}
+\alias{pnbinom}
+\alias{qnbinom}
+\alias{df}
+\alias{pf}
+\alias{qf}
+\alias{dcauchy}
+\alias{pcauchy}
+\alias{qcauchy}
+\alias{dgeom}
+\alias{pgeom}
+\alias{qgeom}
+\alias{dhyper}
+\alias{phyper}
+\alias{qhyper}
 \title{Distribution functions}
 \usage{
 dnorm(x, mean = 0, sd = 1, log = FALSE)
@@ -78,16 +92,30 @@ dweibull(x, shape, scale = 1, log = FALSE)
 pweibull(q, shape, scale = 1, lower.tail = TRUE, log.p = FALSE)
 qweibull(p, shape, scale = 1, lower.tail = TRUE, log.p = FALSE)
 dnbinom(x, size, prob, mu, log = FALSE)
+pnbinom(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE)
+qnbinom(p, size, prob, mu, lower.tail = TRUE, log.p = FALSE)
+df(x, df1, df2, ncp, log = FALSE)
+pf(q, df1, df2, ncp, lower.tail = TRUE, log.p = FALSE)
+qf(p, df1, df2, ncp, lower.tail = TRUE, log.p = FALSE)
+dcauchy(x, location = 0, scale = 1, log = FALSE)
+pcauchy(q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE)
+qcauchy(p, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE)
+dgeom(x, prob, log = FALSE)
+pgeom(q, prob, lower.tail = TRUE, log.p = FALSE)
+qgeom(p, prob, lower.tail = TRUE, log.p = FALSE)
+dhyper(x, m, n, k, log = FALSE)
+phyper(q, m, n, k, lower.tail = TRUE, log.p = FALSE)
+qhyper(p, m, n, k, lower.tail = TRUE, log.p = FALSE)
 }
 \arguments{
 \item{x, q}{Quantiles.}
 
 \item{p}{Probabilities.}
 
-\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df}{The parameters,
-as in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
+\item{mean, sd, meanlog, sdlog, location, scale, rate, min, max, shape, shape1, shape2, df, df1, df2}{The
+parameters, as in \link[stats:Distributions]{stats::Distributions}, on the host or the device. They are recycled.}
 
-\item{size, prob, mu, lambda}{The same, for counts.}
+\item{size, prob, mu, lambda, m, n, k}{The same, for counts.}
 
 \item{ncp}{The non-centrality parameter. A call that gives it runs on the host.}
 
@@ -99,7 +127,7 @@ as in \link[stats:Distributions]{stats::Distributions}, on the host or the devic
 What the stats function gives, on the device if any argument is.
 }
 \description{
-R's density, distribution and quantile functions for twelve distributions, and \code{dnbinom}. They
+R's density, distribution and quantile functions for seventeen distributions. They
 mask those of the stats package (see \link{cuarray-methods}), and run on the
 device, lazily, if any numeric argument is there. Results agree with R's to a relative 1e-10, in
 the far tails too, except as listed in \link{cuarray-differences}. Floats give floats, computed in

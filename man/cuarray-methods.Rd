@@ -10,6 +10,13 @@ The functions listed here run on the device when given an array from \code{\link
 usual arguments. Any plain operands are uploaded. All other R code works too, but downloads the
 data and runs on the host. A dagger marks a function that cuarray masks.
 }
+\section{From package MatrixGenerics}{
+
+\code{colCumsums}, \code{colLogSumExps}, \code{colMads}, \code{colMaxs}, \code{colMedians}, \code{colMins}, \code{colQuantiles},
+\code{colRanges}, \code{colRanks}, \code{colSds}, \code{colVars}, \code{rowCumsums}, \code{rowLogSumExps}, \code{rowMads}, \code{rowMaxs},
+\code{rowMedians}, \code{rowMins}, \code{rowQuantiles}, \code{rowRanges}, \code{rowRanks}, \code{rowSds}, \code{rowVars}.
+}
+
 \section{From package base}{
 
 \code{!}, \code{!=}, \code{\%\%}, \code{\%*\%}†, \code{\%/\%}, \code{\%in\%}†, \code{\%o\%}†, \code{\%x\%}†, \code{&}, \code{*}, \code{+}, \code{-}, \code{/}, \code{<}, \code{<=}, \code{==},
@@ -25,19 +32,22 @@ data and runs on the host. A dagger marks a function that cuarray masks.
 \code{qr.Q}†, \code{qr.R}†, \code{qr.X}†, \code{qr.coef}†, \code{qr.fitted}†, \code{qr.qty}†, \code{qr.qy}†, \code{qr.resid}†, \code{qr.solve}†,
 \code{range}, \code{rank}†, \code{rbind}, \code{rcond}†, \code{rep}, \code{rep.int}, \code{rep_len}, \code{round}, \code{row}†, \code{rowMeans}†,
 \code{rowSums}†, \code{rowsum}, \code{scale}, \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}†, \code{sort}, \code{sqrt},
-\code{subset}, \code{sum}, \code{svd}†, \code{sweep}†, \code{t}, \code{tabulate}†, \code{tan}, \code{tanh}, \code{tanpi}, \code{tcrossprod}†,
-\code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri}†, \code{which}†, \code{which.max}†, \code{which.min}†, \code{xtfrm}, \code{|}.
+\code{subset}, \code{sum}, \code{svd}†, \code{sweep}†, \code{t}, \code{tabulate}†, \code{tan}, \code{tanh}, \code{tanpi}, \code{tapply}†,
+\code{tcrossprod}†, \code{trigamma}, \code{trunc}, \code{unique}, \code{upper.tri}†, \code{which}†, \code{which.max}†, \code{which.min}†,
+\code{xtfrm}, \code{|}.
 }
 
 \section{From package stats}{
 
-\code{convolve}†, \code{cor}†, \code{cov}†, \code{cov2cor}†, \code{dbeta}†, \code{dbinom}†, \code{dchisq}†, \code{dexp}†, \code{dgamma}†,
-\code{dist}†, \code{dlnorm}†, \code{dlogis}†, \code{dnbinom}†, \code{dnorm}†, \code{dpois}†, \code{dt}†, \code{dunif}†, \code{dweibull}†,
-\code{fft}†, \code{glm.fit}†, \code{kmeans}†, \code{lm.fit}†, \code{lm.wfit}†, \code{mahalanobis}†, \code{median}, \code{mvfft}†,
-\code{na.exclude}, \code{na.omit}, \code{pbeta}†, \code{pbinom}†, \code{pchisq}†, \code{pexp}†, \code{pgamma}†, \code{plnorm}†, \code{plogis}†,
-\code{pnorm}†, \code{ppois}†, \code{prcomp}, \code{pt}†, \code{punif}†, \code{pweibull}†, \code{qbeta}†, \code{qbinom}†, \code{qchisq}†,
-\code{qexp}†, \code{qgamma}†, \code{qlnorm}†, \code{qlogis}†, \code{qnorm}†, \code{qpois}†, \code{qt}†, \code{quantile}, \code{qunif}†,
-\code{qweibull}†, \code{sd}†, \code{var}†.
+\code{as.dist}, \code{ave}†, \code{complete.cases}†, \code{convolve}†, \code{cor}†, \code{cov}†, \code{cov2cor}†, \code{dbeta}†, \code{dbinom}†,
+\code{dcauchy}†, \code{dchisq}†, \code{dexp}†, \code{df}†, \code{dgamma}†, \code{dgeom}†, \code{dhyper}†, \code{dist}†, \code{dlnorm}†,
+\code{dlogis}†, \code{dnbinom}†, \code{dnorm}†, \code{dpois}†, \code{dt}†, \code{dunif}†, \code{dweibull}†, \code{fft}†, \code{glm.fit}†,
+\code{hclust}†, \code{kmeans}†, \code{lm.fit}†, \code{lm.wfit}†, \code{mahalanobis}†, \code{median}, \code{mvfft}†, \code{na.exclude},
+\code{na.omit}, \code{p.adjust}†, \code{pbeta}†, \code{pbinom}†, \code{pcauchy}†, \code{pchisq}†, \code{pexp}†, \code{pf}†, \code{pgamma}†,
+\code{pgeom}†, \code{phyper}†, \code{plnorm}†, \code{plogis}†, \code{pnbinom}†, \code{pnorm}†, \code{ppois}†, \code{prcomp}, \code{pt}†,
+\code{punif}†, \code{pweibull}†, \code{qbeta}†, \code{qbinom}†, \code{qcauchy}†, \code{qchisq}†, \code{qexp}†, \code{qf}†, \code{qgamma}†,
+\code{qgeom}†, \code{qhyper}†, \code{qlnorm}†, \code{qlogis}†, \code{qnbinom}†, \code{qnorm}†, \code{qpois}†, \code{qt}†, \code{quantile},
+\code{qunif}†, \code{qweibull}†, \code{sd}†, \code{var}†.
 }
 
 \section{From package utils}{
@@ -171,11 +181,13 @@ colMeans(scale(x)^2)
 \alias{apply}
 \alias{array}
 \alias{atan2}
+\alias{ave}
 \alias{backsolve}
 \alias{chol2inv}
 \alias{col}
 \alias{colMeans}
 \alias{colSums}
+\alias{complete.cases}
 \alias{convolve}
 \alias{cor}
 \alias{cov}
@@ -190,6 +202,7 @@ colMeans(scale(x)^2)
 \alias{findInterval}
 \alias{forwardsolve}
 \alias{glm.fit}
+\alias{hclust}
 \alias{ifelse}
 \alias{is.vector}
 \alias{kmeans}
@@ -203,6 +216,7 @@ colMeans(scale(x)^2)
 \alias{mvfft}
 \alias{norm}
 \alias{outer}
+\alias{p.adjust}
 \alias{poly}
 \alias{polym}
 \alias{qr.Q}
@@ -226,6 +240,7 @@ colMeans(scale(x)^2)
 \alias{svd}
 \alias{sweep}
 \alias{tabulate}
+\alias{tapply}
 \alias{tcrossprod}
 \alias{unserialize}
 \alias{upper.tri}

@@ -50,8 +50,8 @@ does not take adds nothing, even if it is NaN. Ties for a maximum share its deri
 \code{determinant}, symmetric \code{eigen}, and \code{svd}. As \code{chol} reads only the upper triangle and
 \code{eigen} the lower, the other one's derivative is zero.
 \item Each density of \link{cuarray-distributions} in its continuous arguments. The distribution and
-quantile functions too, but not by a shape of the gamma, beta, t or chi-squared, and not those
-of counts.
+quantile functions too, but not by a shape of the gamma, beta, t, F or chi-squared, and not
+those of counts.
 }
 
 Anything else is an error of class \code{cuarray_gradient_error} that names the call, and never a

@@ -45,8 +45,9 @@ the groups \link{Math} and \link{Complex}; \code{pmin}, \code{pmax}, \code{ifels
 \code{factorial}, \code{complex}; \code{bitwAnd}, \code{is.na}, \code{as.integer} and the like; and the functions in
 \link{cuarray-distributions} and \link{cuarray-special}.
 \item \code{min}, \code{max}, \code{sum}, \code{prod}, \code{mean}, \code{any} and \code{all}, of numbers, \code{c()} or captured vectors.
-\item Single draws: \code{runif(1)}, \code{rnorm(1)}, \code{rlnorm}, \code{rexp}, \code{rgamma}, \code{rbeta}, \code{rpois} and
-\code{rbinom}. Each element has its own stream from \link{gpu_random}'s generator, set by \code{set.seed()}.
+\item Single draws: \code{runif(1)}, \code{rnorm(1)}, \code{rlnorm}, \code{rexp}, \code{rgamma}, \code{rbeta}, \code{rchisq}, \code{rt},
+\code{rpois}, \code{rbinom} and \code{rnbinom}. Each element has its own stream from \link{gpu_random}'s generator,
+set by \code{set.seed()}.
 \item Default arguments, \code{missing()}, \code{NULL} and \code{is.null()}. A literal or captured string can choose
 a branch, by \code{switch} or \code{==}.
 \item Your own functions and kernels that keep to this list. Recursion is not allowed.

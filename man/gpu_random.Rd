@@ -8,6 +8,9 @@
 \alias{gpu_rexp}
 \alias{gpu_rgamma}
 \alias{gpu_rbeta}
+\alias{gpu_rchisq}
+\alias{gpu_rt}
+\alias{gpu_rnbinom}
 \alias{gpu_rpois}
 \alias{gpu_rbinom}
 \alias{gpu_rdirichlet}
@@ -25,6 +28,12 @@ gpu_rgamma(n, shape, rate = 1, scale = 1/rate)
 
 gpu_rbeta(n, shape1, shape2, ncp = 0)
 
+gpu_rchisq(n, df, ncp = 0)
+
+gpu_rt(n, df, ncp)
+
+gpu_rnbinom(n, size, prob, mu)
+
 gpu_rpois(n, lambda)
 
 gpu_rbinom(n, size, prob)
@@ -34,17 +43,16 @@ gpu_rdirichlet(n, alpha)
 \arguments{
 \item{n}{The number of draws. If \code{length(n)} is not 1, the length is taken.}
 
-\item{min, max, mean, sd, meanlog, sdlog, rate, shape, scale, shape1, shape2, ncp, lambda, size, prob}{The
-parameters of the base R function, on the host or the device. They are recycled to \code{n}.}
+\item{min, max, mean, sd, meanlog, sdlog, rate, shape, scale, shape1, shape2, df, ncp, lambda, size, prob, mu}{The parameters of the base R function, on the host or the device. They are recycled to \code{n}.}
 
 \item{alpha}{The Dirichlet's concentrations: a vector, or a matrix whose rows are recycled to
 \code{n}. A zero gives a share of zero.}
 }
 \value{
-A \link{gpuArray} of doubles, whatever the parameters' type. \code{gpu_rpois()} and \code{gpu_rbinom()}
-give integers unless a draw is too large for one. \code{gpu_rdirichlet()} gives a matrix with a row
-per draw, whose columns have the names of \code{alpha}. Invalid parameters give NaN or NA, as in
-base R, but no warning.
+A \link{gpuArray} of doubles, whatever the parameters' type. Counts are integers where R's
+are, unless a draw is too large for one. \code{gpu_rdirichlet()} gives a matrix with a row per draw,
+whose columns have the names of \code{alpha}. Invalid parameters give NaN or NA, as in base R, but
+no warning.
 }
 \description{
 These are \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}} and the like, drawn on the device. \code{\link[=set.seed]{set.seed()}} makes them

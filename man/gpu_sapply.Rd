@@ -43,8 +43,8 @@ The records of the last four functions are kept, with up to 16 MB of data each,
 so mapping one of them again is quicker. \code{\link[=gpu_trim]{gpu_trim()}} frees them.
 
 In \code{gpu_replicate()}, \code{\link[=sample]{sample()}}, \code{sample.int()}, \code{\link[=runif]{runif()}}, \code{\link[=rnorm]{rnorm()}}, \code{rlnorm()}, \code{rexp()},
-\code{rgamma()}, \code{rchisq()}, \code{rt()}, \code{rbeta()}, \code{rpois()} and \code{rbinom()} draw on the GPU.
-\code{\link[=set.seed]{set.seed()}} makes them repeatable, but they are not the numbers that base R gives.
+\code{rgamma()}, \code{rchisq()}, \code{rt()}, \code{rbeta()}, \code{rpois()}, \code{rbinom()} and \code{rnbinom()} draw on the
+GPU. \code{\link[=set.seed]{set.seed()}} makes them repeatable, but they are not the numbers that base R gives.
 }
 \examples{
 x <- as_gpu(matrix(rnorm(6000), 200))

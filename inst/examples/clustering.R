@@ -12,6 +12,5 @@ result <- list(
 )
 print(as_host(result[1:4]))
 
-# hclust() has no GPU method, so download the distances for it.
-tree <- hclust(as_host(result$between_quakes), "ward.D2")
+tree <- hclust(result$between_quakes, "ward.D2")
 print(table(cutree(tree, 4), as_host(clusters$cluster)))

@@ -8,12 +8,12 @@
 namespace cuarray::cpu {
 namespace {
 
-template <double (*Function)(double, double, double, int)>
+template <auto Function>
 void loop(const Block& block) {
   auto* out = static_cast<double*>(block.out);
   const auto* x = static_cast<const double*>(block.a);
   const auto* a = static_cast<const double*>(block.b);
-  const auto* b = static_cast<const double*>(block.c);
+  const auto* b = static_cast<const decltype(scalar::last_operand(Function))*>(block.c);
   const int flags = *static_cast<const int*>(block.d);
   for (Length k = 0; k < block.count; ++k) {
     out[k] = Function(x[k], a[k], b[k], flags);

@@ -73,6 +73,25 @@ void search_all(const NeighbourSearch& search) {
   }
 }
 
+ClusterPair nearest_later(const Clustering& all, int k) {
+  const double* row = all.row(k);
+  const double* least = std::min_element(row + k + 1, row + all.count);
+  return k + 1 < all.count ? ClusterPair{}.or_nearer({*least, k, static_cast<int>(least - row)})
+                           : ClusterPair{};
+}
+
+ClusterPair join(const Clustering& all, int step, const ClusterPair& joined) {
+  ClusterPair best;
+  ClusterPair with_union;
+  for (int k = 0; k < all.count; ++k) {
+    const Clustering::Outcome outcome = all.update(step, joined, k);
+    with_union = with_union.or_nearer(outcome.with_union);
+    best = best.or_nearer(outcome.is_stale ? all.nearest[k] = nearest_later(all, k) : outcome.own);
+  }
+  all.nearest[joined.low] = with_union;
+  return best.or_nearer(with_union);
+}
+
 class CpuGeometry final : public GeometryBackend {
  public:
   void distances(const Points& points, Metric metric, double power, double* out) override {
@@ -84,6 +103,17 @@ class CpuGeometry final : public GeometryBackend {
 
   void search(const NeighbourSearch& search) override {
     interruptibly(search.candidates.count > kRun, [&] { search_all(search); });
+  }
+
+  void agglomerate(const Clustering& all, int first, int end) override {
+    ClusterPair best;
+    for (int k = 0; k < all.count; ++k) {
+      best = best.or_nearer(first == 0 ? all.nearest[k] = nearest_later(all, k) : all.nearest[k]);
+    }
+    for (int step = first; step < end; ++step) {
+      all.note(step, best);
+      best = join(all, step, best);
+    }
   }
 };
 

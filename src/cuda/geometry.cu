@@ -1,5 +1,6 @@
 #include "core/geometry/backend.h"
 #include "cuda/areas.h"
+#include "cuda/clustering.h"
 #include "cuda/status.h"
 
 namespace cuarray::cuda {
@@ -151,6 +152,10 @@ class CudaGeometry final : public GeometryBackend {
     search_parts<<<grid, kThreads, 0, stream_>>>(search);
     finish_searches<<<grid.x, kTile, 0, stream_>>>(search);
     check(cudaGetLastError(), "searching for neighbours");
+  }
+
+  void agglomerate(const Clustering& clustering, int first, int end) override {
+    cuda::agglomerate(clustering, first, end, running_device());
   }
 
  private:

@@ -2,13 +2,14 @@
 
 #include "cuda/launch.h"
 #include "cuda/small_product.h"
+#include "engine/grids.h"
 #include "engine/overlap.cuh"
 
 namespace cuarray::cuda {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kWarpThreads = 32;
+using grid::kWarpThreads;
 // Nothing is reused from shared memory, which is the quicker way up to about this many terms.
 constexpr double kMostTerms = 1 << 22;
 constexpr int kMostTermsInThread = 64;
@@ -30,7 +31,7 @@ struct Factor {
 template <class T>
 __global__ void __launch_bounds__(kThreads)
     multiply_small(Factor<T> left, Factor<T> right, int rows, int outputs, int depth, int lanes,
-                   bool accumulates, T* out) {
+                   bool accumulates, bool overlaps, T* out) {
   __shared__ T sums[kThreads];
   const int in_block = kThreads / lanes;
   const bool lanes_adjoin = left.along == 1;
@@ -38,7 +39,11 @@ __global__ void __launch_bounds__(kThreads)
   const int output =
       blockIdx.x * in_block + (lanes_adjoin ? threadIdx.x / lanes : threadIdx.x % in_block);
   T sum = 0;
-  grid::await_earlier_work();
+  if (overlaps) {
+    grid::admit_next_kernel();
+  } else {
+    grid::await_earlier_work();
+  }
   if (output < outputs) {
     const T* a = left.data + output % rows * left.across;
     const T* b = right.data + output / rows * right.across;
@@ -72,6 +77,10 @@ __global__ void __launch_bounds__(kThreads)
   }
   if (lane == 0 && output < outputs) {
     out[output] = accumulates ? out[output] + sum : sum;
+  }
+  // The next kernel waits only for this one.
+  if (overlaps) {
+    grid::await_earlier_work();
   }
 }
 
@@ -115,14 +124,15 @@ bool multiply_if_small(const MatrixProduct& product, const Device& device) {
   int outputs = static_cast<int>(product.rows * product.columns);
   int depth = static_cast<int>(product.depth);
   bool accumulates = product.accumulates;
+  bool overlaps = product.may_overlap;
   void* out = product.out;
   int lanes = lanes_for(product);
   with_float_or_double(product.type, [&](auto element) {
     using T = decltype(element);
     Factor<T> left = factor<T>(product.left, product.left.transposed);
     Factor<T> right = factor<T>(product.right, !product.right.transposed);
-    std::array<void*, 8> parameters{&left,  &right, &rows,        &outputs,
-                                    &depth, &lanes, &accumulates, &out};
+    std::array<void*, 9> parameters{&left,  &right, &rows,        &outputs,
+                                    &depth, &lanes, &accumulates, &overlaps, &out};
     launch_early(reinterpret_cast<const void*>(multiply_small<T>),
                  ceil_div(Length{outputs} * lanes, kThreads), kThreads, parameters.data(), device);
   });

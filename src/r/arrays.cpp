@@ -21,11 +21,6 @@ namespace {
 
 CUARRAY_EXPORT_PLAIN(is_operand);
 
-// The vectors of with_gpu() pass for plain data.
-bool is_resident(SEXP x) {
-  SEXP own = find_own_vector(x);
-  return own != nullptr && (!array_of(own).is_scoped() || has_array_class(x));
-}
 CUARRAY_EXPORT_PLAIN(is_resident);
 
 bool any_exact_integers(SEXP list) {

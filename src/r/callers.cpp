@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "r/bindings.h"
 #include "r/bridge.h"
 #include "r/classes.h"
 
@@ -115,6 +116,16 @@ void convert_own_operand(SEXP convert) {
   }
 }
 CUARRAY_EXPORT_PLAIN(convert_own_operand);
+
+// x's length, or NULL if `frame` is that of a function from the namespace `home`.
+SEXP length_unless_asked_by(SEXP x, SEXP frame, SEXP home) {
+  if (parent_of(frame) == home) {
+    return R_NilValue;
+  }
+  return XLENGTH(x) > INT_MAX ? Rf_ScalarReal(static_cast<double>(XLENGTH(x)))
+                              : Rf_ScalarInteger(static_cast<int>(XLENGTH(x)));
+}
+CUARRAY_EXPORT_PLAIN(length_unless_asked_by);
 
 }  // namespace
 

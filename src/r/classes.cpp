@@ -61,6 +61,8 @@ constexpr std::array<const char*, 6> kKinds{"gpuArray",  "gpuBuffer",           
                                             "gpuBlocks", "gpuBlocksTransposed", "gpuBatch"};
 
 constexpr int kSparseRank = 2;
+// With this bit, a "dist" object on the device counts as an array.
+constexpr int kTakesDist = 1 << kKinds.size();
 
 // One bit for the kind, or 0. A QR decomposition is of the kind of its matrix.
 int kind_bit(SEXP x) {
@@ -91,7 +93,9 @@ SEXP leading_kind(SEXP values, int wanted) {
   static std::array<SEXP, kKinds.size()> tokens{};
   int found = 0;
   for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
-    found |= kind_bit(VECTOR_ELT(values, k)) & wanted;
+    SEXP x = VECTOR_ELT(values, k);
+    const bool is_dist = (wanted & kTakesDist) != 0 && Rf_inherits(x, "dist") != FALSE;
+    found |= is_dist ? static_cast<int>(is_resident(x)) : kind_bit(x) & wanted;
   }
   if (found == 0) {
     return R_NilValue;

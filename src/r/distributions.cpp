@@ -26,7 +26,7 @@ bool is_set(SEXP flag) {
 
 bool is_real_operand(SEXP x) { return is_operand(x) && TYPEOF(x) != CPLXSXP && XLENGTH(x) > 0; }
 
-// A row of the table of distributions, of the two or three operands in `list`. Gives NULL for what
+// A row of the table of distributions, of the two to four operands in `list`. Gives NULL for what
 // is left to R code: other classes and types, and empty operands.
 SEXP quick_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEXP log) {
   const std::vector<SEXP> values = elements_of(list);
@@ -41,13 +41,21 @@ SEXP quick_distribution(const std::string& name, SEXP list, SEXP lower_tail, SEX
                                    [](SEXP a, SEXP b) { return XLENGTH(a) < XLENGTH(b); });
   const Length length = XLENGTH(longest);
   // The work is in doubles, so a plain number keeps its digits even where the result is a float.
-  std::vector<NodePtr> nodes(3, constant(DType::float64, 0.0, length));
+  std::vector<NodePtr> nodes(4, constant(DType::float64, 0.0, length));
   DType arrays = DType::logical;
   for (std::size_t k = 0; k < values.size(); ++k) {
     nodes.at(k) = recycle(operand(values[k]), length);
     if (XLENGTH(values[k]) != 1 || Rf_isObject(values[k]) != FALSE) {
       arrays = promote(arrays, nodes[k]->type);
     }
+  }
+  if (values.size() == 4) {
+    const NodePtr unit = constant(DType::complex, Scalar(scalar::Complex{0, 1}), length);
+    const NodePtr third = widened(nodes[2]);
+    const NodePtr is_na =
+        operate(Op::greater, operate(Op::is_na, third), operate(Op::is_nan, third));
+    nodes[2] = select(is_na, third,
+                      operate(Op::add, third, operate(Op::multiply, widened(nodes[3]), unit)));
   }
   const NodePtr result = distribution(name, nodes[0], nodes[1], nodes[2], flags);
   return new_array_with(is_single(arrays) ? convert(result, arrays) : result,

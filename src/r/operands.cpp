@@ -121,4 +121,9 @@ std::vector<SEXP> elements_of(SEXP list) {
   return elements;
 }
 
+bool is_resident(SEXP x) {
+  SEXP own = find_own_vector(x);
+  return own != nullptr && (!array_of(own).is_scoped() || has_array_class(x));
+}
+
 }  // namespace cuarray::r

@@ -44,4 +44,7 @@ inline std::uint64_t random_key(const std::vector<double>& pieces) {
   return key;
 }
 
+// Whether x is on the device. The vectors of with_gpu() pass for plain data.
+bool is_resident(SEXP x);
+
 }  // namespace cuarray::r

@@ -121,6 +121,8 @@ Rcpp::NumericVector counters() {
 }
 CUARRAY_EXPORT_PLAIN(counters);
 
+CUARRAY_EXPORT_PLAIN(physical_memory);
+
 void trim() { trim_memory(); }
 CUARRAY_EXPORT(trim);
 

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "core/fusion/evaluate.h"
+#include "core/graph/bind.h"
 #include "core/graph/formula.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
@@ -142,6 +143,16 @@ std::vector<double> replay_sizes(SEXP pointer) {
 }
 CUARRAY_EXPORT_PLAIN(replay_sizes);
 
+// Each download is a wait, which takes longer than a small gradient's kernels.
+std::vector<double> download_together(const Nodes& parts) {
+  const NodePtr all = convert(stack(parts, 1), DType::float64);
+  std::vector<double> numbers(all->length);
+  if (!numbers.empty()) {
+    download(ready_for_download(all), 0, all->length, numbers.data());
+  }
+  return numbers;
+}
+
 // The outputs with these `attributes`, or NULL if the record does not hold or has been saved and
 // read back. With no `slices`, the inputs are those of one run. `keys` is NULL, or has the key that
 // the record drew with and the one for this run.
@@ -156,10 +167,12 @@ SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
   if (!found) {
     return R_NilValue;
   }
-  // All the work is started before the first wait.
+  Nodes plain;
   for (std::size_t k = 0; k < to_host.size(); ++k) {
-    force(found->at(k));
+    plain.insert(plain.end(), to_host[k] ? 1 : 0, found->at(k));
   }
+  const std::vector<double> numbers = download_together(plain);
+  auto next = numbers.begin();
   Rcpp::List arrays(found->size());
   for (std::size_t k = 0; k < found->size(); ++k) {
     const auto place = static_cast<R_xlen_t>(k);
@@ -170,8 +183,16 @@ SEXP run_replay(SEXP pointer, SEXP inputs, Length slices, SEXP attributes,
       arrays[place] = true;
       continue;
     }
-    arrays[place] = is_plain ? downloaded((*found)[k], [own](SEXP x) { set_attributes(x, own); })
-                             : new_array((*found)[k], own);
+    if (!is_plain) {
+      arrays[place] = new_array((*found)[k], own);
+      continue;
+    }
+    arrays[place] = Rcpp::NumericVector(next, next + (*found)[k]->length);
+    next += (*found)[k]->length;
+    with_r([&] {
+      set_attributes(VECTOR_ELT(arrays, place), own);
+      return R_NilValue;
+    });
   }
   return arrays;
 }

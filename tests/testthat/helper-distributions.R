@@ -21,7 +21,8 @@ expect_distribution <- function(calls, data, floor = 1e-290, tolerance = 1e-10) 
 distribution_arguments <- list(
   norm = alist(a, b), lnorm = alist(a, b), logis = alist(a, b), exp = alist(a), unif = alist(a, b),
   gamma = alist(a, scale = b), chisq = alist(a), beta = alist(a, b), t = alist(a),
-  binom = alist(a, b), pois = alist(a), weibull = alist(a, b)
+  binom = alist(a, b), pois = alist(a), weibull = alist(a, b), nbinom = alist(a, b),
+  f = alist(a, b), cauchy = alist(a, b), geom = alist(a)
 )
 
 distribution_calls <- function(prefix, distribution, ...) {

@@ -85,7 +85,7 @@ test_that("one host reader does not slow later uses", {
 })
 
 test_that("a host vector that picked up the class is a valid array, and text is harmless", {
-  for (x in list(structure(c(1, 2, 3), class = "gpuArray"), pcauchy(as_gpu(c(1, 2, 3))))) {
+  for (x in list(structure(c(1, 2, 3), class = "gpuArray"), psignrank(as_gpu(c(1, 2, 3)), 4))) {
     plain <- as_host(x)
     expect_null(attributes(plain))
     expect_identical(

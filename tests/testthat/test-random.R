@@ -167,6 +167,8 @@ test_that("degenerate and invalid parameters give what base R gives", {
   like_base("rgamma", shape = odd, rate = odd)
   like_base("rbeta", shape1 = odd, shape2 = odd)
   like_base("rbeta", shape1 = odd[-1], shape2 = odd, ncp = odd)
+  like_base("rchisq", df = odd)
+  like_base("rt", df = odd)
   like_base("rpois", lambda = odd)
   like_base("rbinom", size = c(odd, 2.5), prob = c(odd, 1, 0.5))
   like_base("rbinom", size = c(0L, 5L, NA), prob = c(TRUE, FALSE, NA))
@@ -241,4 +243,28 @@ test_that("a Dirichlet takes a row of concentrations per draw, and any shape", {
   expect_identical(as_host(gpu_rdirichlet(0, 1:3)), matrix(0, 0, 3))
   expect_identical(as_host(gpu_rdirichlet(2, numeric())), matrix(0, 2, 0))
   expect_error(gpu_rdirichlet(2, array(1, c(1, 1, 1))), class = "cuarray_shape_error")
+})
+
+test_that("chi-squared, t and negative binomial draws have their distributions", {
+  set.seed(12)
+  n <- 6e4
+  for (df in c(0.6, 5, 300)) {
+    expect_draws_from(gpu_rchisq(n, df), "chisq", df)
+    expect_draws_from(gpu_rt(n, df), "t", df)
+  }
+  expect_draws_from(gpu_rchisq(n, 3, ncp = 4), "chisq", 3, 4)
+  expect_draws_from(gpu_rt(n, 30, ncp = 1), "t", 30, 1)
+  expect_draws_from(gpu_rnbinom(n, 0.7, 0.1), "nbinom", 0.7, 0.1)
+  expect_draws_from(gpu_rnbinom(n, as_gpu(4), mu = 60), "nbinom", 4, 4 / 64)
+  expect_draws_from(gpu_rnbinom(n, Inf, mu = 6), "pois", 6)
+  expect_type(gpu_rnbinom(2, 3, 0.5), typeof(rnbinom(2, 3, 0.5)))
+  expect_type(gpu_rnbinom(2, 3, mu = 2), typeof(rnbinom(2, 3, mu = 2)))
+  expect_identical(
+    as_host(gpu_rnbinom(6, c(2, 0, -1, NA, 2, 2), c(1, 0.5, 0.5, 0.5, 0, 2))), c(0L, rep(NA, 5L))
+  )
+  expect_error(gpu_rnbinom(1, 1, 0.5, 2), "both", class = "cuarray_argument_error")
+  drawn <- function(f) gpu_kernel(f)(numeric(n))
+  expect_draws_from(drawn(function(x) rt(1, 4)), "t", 4)
+  expect_draws_from(drawn(function(x) rchisq(1, 4)), "chisq", 4)
+  expect_draws_from(drawn(function(x) rnbinom(1, 4, mu = 12)), "nbinom", 4, 0.25)
 })

@@ -11,7 +11,10 @@ distribution_parameters <- local({
     t = list(a = c(1, 1.5, 2, 5, 30, 400, 1e5, 1e9, 1e25, Inf)),
     binom = combinations(a = c(1, 7, 31, 120, 1000), b = c(1e-6, 0.03, 0.5, 0.81)),
     pois = list(a = c(1e-8, 0.2, 3, 16.5, 60, 1000, 3e4)),
-    weibull = combinations(a = c(0.3, 1, 2.5, 40), b = c(1, 0.02, 300))
+    weibull = combinations(a = c(0.3, 1, 2.5, 40), b = c(1, 0.02, 300)),
+    nbinom = combinations(a = c(0.02, 1, 7.5, 300), b = c(0.004, 0.3, 0.97)),
+    f = combinations(a = c(1, 2, 7.5, 120, 1e6, Inf), b = c(1, 3, 40, 2e3, Inf)),
+    cauchy = combinations(a = c(0, -3), b = c(1, 0.02)), geom = list(a = c(1e-7, 0.03, 0.5, 0.999))
   )
 })
 
@@ -69,9 +72,11 @@ test_that("quantiles are R's, and discrete ones are equal to R's", {
     if (distribution == "beta") {
       parameters <- lapply(parameters, `[`, parameters$a > 0.01 & parameters$b > 0.01)
     }
-    tolerance <- if (distribution %in% c("binom", "pois")) 0 else 1e-10
+    tolerance <- if (distribution %in% c("binom", "pois", "nbinom", "geom")) 0 else 1e-10
     for (log in c(FALSE, TRUE)) {
-      data <- crossed_with(if (log) log(p) else p, parameters)
+      # R finds a small quantile of F as a difference, and the next test confirms those.
+      own <- if (distribution == "f") p[p > 0.05 & p < 0.96] else p
+      data <- crossed_with(if (log) log(own) else own, parameters)
       expect_distribution(
         distribution_calls("q", distribution, log = log), data, tolerance = tolerance
       )
@@ -100,7 +105,8 @@ test_that("R's distribution functions confirm quantiles that R cannot find", {
   depths <- -c(1e-30, 1e-13, 30, 800, 1e5, 1e12)
   cases <- list(
     gamma = list(a = c(1e-3, 4, 1e8, 1e40), b = rep(1, 4L)),
-    t = list(a = c(0.2, 3, 1e4, 1e10)), beta = list(a = c(0.5, 2e3, 1e7), b = c(3, 5e3, 1e8))
+    t = list(a = c(0.2, 3, 1e4, 1e10)), beta = list(a = c(0.5, 2e3, 1e7), b = c(3, 5e3, 1e8)),
+    f = list(a = c(1, 30, 2e5), b = c(900, 4, 3e5))
   )
   for (distribution in names(cases)) {
     data <- crossed_with(depths, cases[[distribution]])
@@ -163,8 +169,9 @@ test_that("missing, infinite, degenerate and invalid arguments give R's values",
   for (distribution in names(distribution_arguments)) {
     all <- combinations(x = c(edges, -1e-9, 3 - 1e-8), a = edges, b = edges)
     for (prefix in c("d", "p", "q")) {
-      # R's bisection loses digits here.
-      inexact <- prefix == "q" & distribution == "t" & all$a < 1 & all$x == -1e-9
+      # R's bisection for t loses digits here, and so does its subtraction for F.
+      inexact <- prefix == "q" & all$x == -1e-9 &
+        (distribution == "f" | (distribution == "t" & all$a < 1))
       data <- lapply(all, `[`, !inexact %in% TRUE)
       expect_distribution(
         distribution_calls(prefix, distribution), data, floor = if (prefix == "d") 1 else 1e-290

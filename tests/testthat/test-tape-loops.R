@@ -230,3 +230,23 @@ test_that("a round may use its number as R does", {
     })
   }
 })
+
+test_that("a replayed loop follows its data from one call to the next", {
+  set.seed(9)
+  f <- function(w, v) {
+    for (step in 1:400) w <- w + (crossprod(v, v %*% w) - crossprod(v) %*% w * 1.5) / 900
+    w
+  }
+  replayed <- gpu_jit(f)
+  w <- matrix(rnorm(12), 4)
+  v <- matrix(rnorm(80), 20)
+  for (data in list(as_gpu(v), creategpu(v, 20, 4))) {
+    own <- v
+    for (call in 1:6) {
+      if (call > 3L) {
+        data[call, 1L] <- own[call, 1L] <- call
+      }
+      expect_equal(as_host(replayed(as_gpu(w), data)), f(w, own))
+    }
+  }
+})

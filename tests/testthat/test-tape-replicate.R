@@ -65,6 +65,27 @@ test_that("permutations and bootstraps are mapped", {
   expect_equal(both[1:2, ], expected, ignore_attr = TRUE)
 })
 
+test_that("products of resampled rows are R's, and write out no slice's rows", {
+  set.seed(5)
+  x <- matrix(rnorm(600 * 7, 50), 600)
+  y <- rpois(600, 4)
+  picks <- matrix(sample(600, 700 * 40, TRUE), 700)
+  products <- function(i) c(crossprod(x[i, ]), crossprod(x[i, ], y[i]), y[i] %*% x[i, ])
+  expect_mapped(products, picks, 2L)
+  expect_mapped(products, picks[, 1:3], 2L)
+  expect_mapped(function(i) c(crossprod(x[i, ], x[rev(i), 2:3]), x[i, ] %*% x[1L, ]), picks, 2L)
+  expect_mapped(function(i) sum(y[i] * y[i]) - drop(y[i] %*% y[i]), replace(picks, 900, 601L), 2L)
+  expect_mapped(function(i) tabulate(i - 2L, 9L), picks, 2L)
+  square <- as_host(apply(as_gpu(picks), 2L, function(i) crossprod(x[i, ])))[, 40L]
+  expect_true(isSymmetric(matrix(square, 7L), tol = 0))
+  many <- gpu_eval(as_gpu(picks[, rep(1:40, 20L)]))
+  bytes <- counted("bytes_allocated", gpu_eval(apply(many, 2L, function(i) crossprod(x[i, ]))))
+  expect_lt(bytes, 8 * length(many) * ncol(x) / 2)
+  x[3L, 2L] <- Inf
+  x[5L, 1L] <- NA
+  expect_mapped(function(i) crossprod(x[i, ]), picks, 2L)
+})
+
 test_that("many chains of Hamiltonian Monte Carlo find their target", {
   energy <- gpu_gradient(function(q) sum((q - 1:2)^2 / c(1, 4)) / 2)
   set.seed(4)
@@ -92,7 +113,7 @@ test_that("replicates have replicate()'s shape, and R's stream where they cannot
       expect_identical(gpu_replicate(n, value + 0 * runif(1)), replicate(n, value + 0 * runif(1)))
     }
   }
-  for (code in expression(rcauchy(1), paste(runif(1)), rchisq(1, 2, ncp = 1), sample(letters, 2))) {
+  for (code in expression(rcauchy(1), paste(runif(1)), rwilcox(1, 2, 3), sample(letters, 2))) {
     set.seed(5)
     found <- eval(call("gpu_replicate", 50, code))
     set.seed(5)

@@ -1,4 +1,4 @@
-// The binomial, negative binomial and Poisson distributions.
+// The binomial and Poisson distributions, and what all those of counts share.
 #ifndef CUARRAY_KERNELS_DISTRIBUTIONS_DISCRETE_H
 #define CUARRAY_KERNELS_DISTRIBUTIONS_DISCRETE_H
 
@@ -184,64 +184,6 @@ inline double binomial_quantile(double p, double size, double chance, int flags)
   const double mean = n * chance;
   return count_quantile(p, flags, mean, mean * (1 - chance), 1 - 2 * chance, n,
                         [=](double count) { return binomial_tail(count, n, chance); });
-}
-
-// For a positive size. The chances of success and of failure are p and q, and `pull` is size * q.
-inline double log_negative_binomial(double k, double size, double log_p, double p, double q,
-                                    double pull) {
-  if (k > kSmallCount) {
-    return log_beta_kernel(p, q, size, k) - log(k);
-  }
-  // The product of (size + j) q / (j + 1), which is taken apart if it leaves the range of doubles.
-  double product = 1;
-  for (int j = 0; j < k; ++j) {
-    product *= pull + j * q;
-  }
-  double log_terms = log(product / falling_product(k, k));
-  if (!(product > 1e-280 && product < 1e280)) {
-    log_terms = -log(falling_product(k, k));
-    for (int j = 0; j < k; ++j) {
-      log_terms += log(pull + j * q);
-    }
-  }
-  return log_terms + size * log_p;
-}
-
-inline double negative_binomial_density(double x, double size, double p, int flags) {
-  if (p <= 0 || p > 1 || size < 0) {
-    return not_a_number();
-  }
-  if (!is_count(x, flags)) {
-    return zero(flags);
-  }
-  const double k = rint(x);
-  if (size == 0 || p == 1) {
-    return k == 0 ? one(flags) : zero(flags);
-  }
-  const double n = fmin(size, kMaxDouble);
-  return from_log(log_negative_binomial(k, n, log(p), p, 1 - p, n * (1 - p)), flags);
-}
-
-inline double negative_binomial_density_by_mean(double x, double size, double mean, int flags) {
-  if (mean < 0 || size < 0) {
-    return not_a_number();
-  }
-  if (!is_count(x, flags)) {
-    return zero(flags);
-  }
-  const double k = rint(x);
-  if (size == 0 && mean == 0 && k > 0) {
-    return not_a_number();
-  }
-  if (size == 0 || mean == 0 || isinf(mean)) {
-    return k == 0 && (size == 0 || mean == 0) ? one(flags) : zero(flags);
-  }
-  if (isinf(size)) {
-    return poisson_density(k, mean, flags);
-  }
-  const double p = size / (size + mean);
-  const double q = mean / (size + mean);
-  return from_log(log_negative_binomial(k, size, log_share(p, q), p, q, mean * p), flags);
 }
 
 }  // namespace cuarray::scalar::distributions

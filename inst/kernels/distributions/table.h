@@ -1,4 +1,4 @@
-// The table of distribution functions and their kin, which take up to three operands.
+// The table of distribution functions and their kin, which take up to four operands.
 #ifndef CUARRAY_KERNELS_DISTRIBUTIONS_TABLE_H
 #define CUARRAY_KERNELS_DISTRIBUTIONS_TABLE_H
 
@@ -6,14 +6,17 @@
 #include "distributions/continuous.h"
 #include "distributions/discrete.h"
 #include "distributions/elementary.h"
+#include "distributions/hypergeometric.h"
 #include "distributions/normal.h"
+#include "distributions/ratios.h"
+#include "distributions/waiting.h"
 
 // X(name in R, call of a function in the namespace `distributions`)
 //
 // The operands are the doubles `x`, `a` and `b`, none of them missing. The int `flags` is the same
 // for every element; distributions/basics.h names its bits.
 // clang-format off
-#define CUARRAY_DISTRIBUTIONS(X) \
+#define CUARRAY_DISTRIBUTIONS_OF_THREE(X) \
   X(dnorm, normal_density(x, a, b, flags)) \
   X(pnorm, normal_probability(x, a, b, flags)) \
   X(qnorm, normal_quantile(x, a, b, flags)) \
@@ -48,7 +51,20 @@
   X(ppois, poisson_probability(x, a, flags)) \
   X(qpois, poisson_quantile(x, a, flags)) \
   X(dnbinom, negative_binomial_density(x, a, b, flags)) \
+  X(pnbinom, negative_binomial_probability(x, a, b, flags)) \
+  X(qnbinom, negative_binomial_quantile(x, a, b, flags)) \
   X(dnbinom_mu, negative_binomial_density_by_mean(x, a, b, flags)) \
+  X(pnbinom_mu, negative_binomial_probability_by_mean(x, a, b, flags)) \
+  X(qnbinom_mu, negative_binomial_quantile_by_mean(x, a, b, flags)) \
+  X(dgeom, geometric_density(x, a, flags)) \
+  X(pgeom, geometric_probability(x, a, flags)) \
+  X(qgeom, geometric_quantile(x, a, flags)) \
+  X(df, f_density(x, a, b, flags)) \
+  X(pf, f_probability(x, a, b, flags)) \
+  X(qf, f_quantile(x, a, b, flags)) \
+  X(dcauchy, cauchy_density(x, a, b, flags)) \
+  X(pcauchy, cauchy_probability(x, a, b, flags)) \
+  X(qcauchy, cauchy_quantile(x, a, b, flags)) \
   X(dweibull, weibull_density(x, a, b, flags)) \
   X(pweibull, weibull_probability(x, a, b, flags)) \
   X(qweibull, weibull_quantile(x, a, b, flags)) \
@@ -58,17 +74,38 @@
   X(lchoose, log_choose(x, a, flags)) \
   X(besselJ, bessel_j(x, a)) \
   X(besselK, bessel_k(x, a, b != 0))
+
+// An instruction has no room for a fourth operand, so here `b` is the last two, as a complex number.
+#define CUARRAY_DISTRIBUTIONS_OF_FOUR(X) \
+  X(dhyper, hypergeometric_density(x, a, b.re, b.im, flags)) \
+  X(phyper, hypergeometric_probability(x, a, b.re, b.im, flags)) \
+  X(qhyper, hypergeometric_quantile(x, a, b.re, b.im, flags))
 // clang-format on
+
+#define CUARRAY_DISTRIBUTIONS(X) CUARRAY_DISTRIBUTIONS_OF_THREE(X) CUARRAY_DISTRIBUTIONS_OF_FOUR(X)
 
 namespace cuarray::scalar {
 
-#define CUARRAY_DEFINE(name, call)                                                         \
-  inline double formula_##name(double x, double a, double b, [[maybe_unused]] int flags) { \
-    const bool missing = is_missing(x) || is_missing(a) || is_missing(b);                  \
-    return missing ? distributions::missing_result(x, a, b) : distributions::call;         \
+inline double missing_part(double x) { return x; }
+inline double missing_part(Complex x) { return is_na(x.im) || !is_missing(x.re) ? x.im : x.re; }
+
+#define CUARRAY_DEFINE(Last, name, call)                                                 \
+  inline double formula_##name(double x, double a, Last b, [[maybe_unused]] int flags) { \
+    const double last = missing_part(b);                                                 \
+    const bool missing = is_missing(x) || is_missing(a) || is_missing(last);             \
+    return missing ? distributions::missing_result(x, a, last) : distributions::call;    \
   }
-CUARRAY_DISTRIBUTIONS(CUARRAY_DEFINE)
+#define CUARRAY_DEFINE_THREE(...) CUARRAY_DEFINE(double, __VA_ARGS__)
+#define CUARRAY_DEFINE_FOUR(...) CUARRAY_DEFINE(Complex, __VA_ARGS__)
+CUARRAY_DISTRIBUTIONS_OF_THREE(CUARRAY_DEFINE_THREE)
+CUARRAY_DISTRIBUTIONS_OF_FOUR(CUARRAY_DEFINE_FOUR)
+#undef CUARRAY_DEFINE_FOUR
+#undef CUARRAY_DEFINE_THREE
 #undef CUARRAY_DEFINE
+
+// The type of a formula's last operand.
+template <class Last>
+Last last_operand(double (*formula)(double, double, Last, int));
 
 }  // namespace cuarray::scalar
 

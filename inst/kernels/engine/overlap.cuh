@@ -4,12 +4,18 @@
 
 namespace cuarray::grid {
 
+__device__ inline void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 // Waits for all earlier work, and then lets the next kernel be set up.
 __device__ inline void await_earlier_work() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif
+  admit_next_kernel();
 }
 
 }  // namespace cuarray::grid

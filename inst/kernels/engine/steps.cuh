@@ -101,7 +101,8 @@ inline void choose_offset(const Step& step, Frame r) {
 
 template <auto Formula>
 void distribution(const Step& step, Frame r) {
-  each<double, double, double, int>(step, r, [](auto... operands) { return Formula(operands...); });
+  using Last = decltype(last_operand(Formula));
+  each<double, double, Last, int>(step, r, [](auto... operands) { return Formula(operands...); });
 }
 
 template <auto Formula>

@@ -68,6 +68,18 @@ inline double draw_gamma(RandomStream& stream, double shape, double scale) {
   return (parts.body * root) * (scale * root);
 }
 
+inline double draw_chi_squared(RandomStream& stream, double df) {
+  return isinf(df) ? not_a_number() : draw_gamma(stream, 0.5 * df, 2);
+}
+
+inline double draw_t(RandomStream& stream, double df) {
+  if (!(df > 0)) {
+    return not_a_number();
+  }
+  const double normal = NormalPair(stream.next()).member(false);
+  return isinf(df) ? normal : normal / sqrt(draw_chi_squared(stream, df) / df);
+}
+
 // `factor` times the logarithm of a gamma variate. A small factor keeps it finite for every shape.
 inline double draw_scaled_log_gamma(RandomStream& stream, double shape, double factor) {
   if (shape <= 0 || !isfinite(shape)) {

@@ -3,6 +3,7 @@
 #define CUARRAY_KERNELS_RANDOM_DISCRETE_H
 
 #include "distributions/factorials.h"
+#include "random/continuous.h"
 #include "random/philox.h"
 
 namespace cuarray::scalar {
@@ -148,6 +149,17 @@ inline double draw_poisson(RandomStream& stream, double mean) {
   return transformed_rejection(
       stream, {mean, 0.02483 * b - 0.059, b, 0.43, height, squeeze}, kMaxDouble,
       [mean](double k, double excess) { return log_poisson_mass(k, mean, excess); });
+}
+
+// An infinite size counts as this.
+constexpr double kLargestSize = 1e150;
+
+// A Poisson count whose mean has a gamma distribution.
+inline double draw_negative_binomial(RandomStream& stream, double size, double scale) {
+  if (!(size > 0 && scale >= 0 && isfinite(scale))) {
+    return na<double>();
+  }
+  return draw_poisson(stream, draw_gamma(stream, fmin(size, kLargestSize), scale));
 }
 
 // For a chance of at most one half. The hat is BTRS.

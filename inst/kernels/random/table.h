@@ -19,6 +19,10 @@
   X(rgamma, true, draw_gamma(stream, a, b)) \
   X(rloggamma, true, draw_scaled_log_gamma(stream, a, b)) \
   X(rbeta, true, draw_beta(stream, a, b)) \
+  X(rchisq, true, draw_chi_squared(stream, a)) \
+  X(rt, true, draw_t(stream, a)) \
+  X(rnbinom, true, draw_negative_binomial(stream, a, b > 0 ? (1 - b) / b : -1)) \
+  X(rnbinom_mu, true, draw_negative_binomial(stream, a, b / fmin(a, kLargestSize))) \
   X(rpois, true, draw_poisson(stream, a)) \
   X(rbinom, true, draw_binomial(stream, a, b))
 // clang-format on

@@ -1,6 +1,7 @@
 // Distances between points, as a back end computes them.
 #pragma once
 
+#include "core/geometry/linkage.h"
 #include "core/geometry/metrics.h"
 #include "core/geometry/neighbour_heap.h"
 
@@ -41,17 +42,14 @@ struct NeighbourSearch {
   }
 };
 
-// Where a "dist" object keeps the distance between two of its points, the later one given first.
-CUARRAY_PORTABLE Length triangle_offset(Length row, Length column, Length count) {
-  return count * column - column * (column + 1) / 2 + row - column - 1;
-}
-
 class GeometryBackend {
  public:
   virtual ~GeometryBackend() = default;
   // `power` is for the Minkowski metric.
   virtual void distances(const Points& points, Metric metric, double power, double* out) = 0;
   virtual void search(const NeighbourSearch& search) = 0;
+  // Does the steps from `first` up to `end`. Before step 0 it finds each nearest pair.
+  virtual void agglomerate(const Clustering& clustering, int first, int end) = 0;
 };
 
 }  // namespace cuarray

@@ -23,7 +23,7 @@ NodePtr formula(Kind kind, const std::vector<const char*>& names, std::string_vi
   auto node = std::make_shared<Node>(kind, DType::float64, operands.front()->length);
   for (std::size_t k = 0; k < operands.size(); ++k) {
     require_same_length(operands.front(), operands[k]);
-    node->inputs.at(k) = convert(operands[k], DType::float64);
+    node->inputs.at(k) = widened(operands[k]);
   }
   node->formula = static_cast<Formula>(row - names.begin());
   node->value = setting;
@@ -31,6 +31,10 @@ NodePtr formula(Kind kind, const std::vector<const char*>& names, std::string_vi
 }
 
 }  // namespace
+
+NodePtr widened(const NodePtr& x) {
+  return convert(x, is_complex(x->type) ? DType::complex : DType::float64);
+}
 
 #define CUARRAY_ROW(name, ...) #name,
 const std::vector<const char*>& distribution_names() {

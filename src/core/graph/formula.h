@@ -11,6 +11,9 @@
 
 namespace cuarray {
 
+// An operand in the type that a formula reads.
+NodePtr widened(const NodePtr& x);
+
 const std::vector<const char*>& distribution_names();
 const std::vector<const char*>& draw_names();
 // Whether a draw loops until it accepts a value.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/graph.h"
+#include "core/tape/rules.h"
 
 namespace cuarray {
 namespace {
@@ -34,7 +35,12 @@ NodePtr extract(const NodePtr& x, const Selection& selection) {
   const bool regular =
       std::none_of(selection.begin(), selection.end(),
                    [](const Subscript& subscript) { return subscript.positions != nullptr; });
-  return regular ? view_of_runs(x, selection) : gather(x, selected_positions(selection));
+  if (regular) {
+    return view_of_runs(x, selection);
+  }
+  NodePtr picked = gather(x, selected_positions(selection));
+  tape::note_resample(picked, x, selection);
+  return picked;
 }
 
 NodePtr selected_positions(const Selection& selection) {

@@ -32,16 +32,6 @@ void Node::become_stored(StoragePtr contents) {
   computes = false;
 }
 
-void Node::become_view(NodePtr copy, std::vector<Axis> order) {
-  kind = Kind::view;
-  offset = 0;
-  axes = std::move(order);
-  steps = 2 + static_cast<int>(axes.size());
-  bytes_held = copy->bytes_held;
-  computes = false;
-  inputs = {std::move(copy)};
-}
-
 std::vector<Length> layout_of(Length offset, const std::vector<Axis>& axes) {
   std::vector<Length> layout{offset};
   for (const Axis& axis : axes) {

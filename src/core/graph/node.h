@@ -84,8 +84,6 @@ struct Node {
   [[nodiscard]] std::size_t bytes() const { return length * element_bytes(type); }
   [[nodiscard]] bool is_stored() const { return kind == Kind::stored; }
   void become_stored(StoragePtr contents);
-  // `copy` is a stored node with its values in another order.
-  void become_view(NodePtr copy, std::vector<Axis> order);
 };
 
 // A view's offset, extents and strides, as one list to compare.

@@ -135,6 +135,9 @@ NodePtr search_sorted(const NodePtr& x, const NodePtr& table, bool count_equal) 
 }
 
 NodePtr bin_counts(const NodePtr& x, Length bins) {
+  if (tape::is_recorded(x)) {
+    return tape::record_bin_counts(x, bins);
+  }
   const NodePtr whole = convert(x, DType::integer);
   const Values values = sortable_values(whole);
   return filled(DType::integer, bins, [&](OrderingBackend& device, void* out) {

@@ -38,6 +38,8 @@ struct MatrixProduct {
   // A factor for each row of `right`, in a cross-product of doubles that
   // Backend::supports_row_weights().
   const double* weights = nullptr;
+  // It may run beside the work just before it, which is a product that Backend::can_capture().
+  bool may_overlap = false;
 };
 
 struct BlasCall;

@@ -12,6 +12,22 @@ constexpr std::size_t kCommandsPerPoll = 256;
 // All of a capture's kernels must be compiled, which takes too long if there are more.
 constexpr std::size_t kMostCapturedKernels = 64;
 
+// Whether a product reads or writes any of another's result.
+bool touches_result(const MatrixProduct& product, const MatrixProduct& other) {
+  const auto first = reinterpret_cast<std::uintptr_t>(other.out);
+  const auto meets = [&](const void* data, Length length) {
+    const auto start = reinterpret_cast<std::uintptr_t>(data);
+    return start < first + bytes_written_by(other) &&
+           first < start + length * element_bytes(product.type);
+  };
+  const auto reads = [&](const MatrixOperand& operand, Length rows, Length columns) {
+    return meets(operand.data, operand.leading * (operand.transposed ? rows : columns));
+  };
+  return meets(product.out, product.rows * product.columns) || product.weights != nullptr ||
+         reads(product.left, product.rows, product.depth) ||
+         reads(product.right, product.depth, product.columns);
+}
+
 }  // namespace
 
 void CommandList::add(const Kernel& kernel, std::shared_ptr<Executable> executable) {
@@ -33,7 +49,11 @@ void CommandList::add(const Kernel& kernel, std::shared_ptr<Executable> executab
 void CommandList::add(const MatrixProduct& product) {
   bytes_written_ += bytes_written_by(product);
   may_capture_ = may_capture_ && backend().can_capture(product);
-  commands_.emplace_back(product);
+  const auto* last = commands_.empty() ? nullptr : std::get_if<MatrixProduct>(&commands_.back());
+  MatrixProduct own = product;
+  own.may_overlap = !getenv("X3") && last != nullptr && !last->may_overlap && backend().can_capture(*last) &&
+                    !touches_result(*last, own) && !touches_result(own, *last);
+  commands_.emplace_back(own);
 }
 
 // A capture is dearer than a run, so it comes at the third or later.

@@ -86,40 +86,32 @@ Length Loop::stretch() const {
                             kMostRoundsInStretch);
 }
 
-std::optional<Nodes> Loop::run_stretch(Nodes& inputs, Length slices, std::uint64_t key_shift,
-                                       Plan& plan, bool may_trace) const {
-  const Nodes own(inputs.begin(), inputs.begin() + static_cast<Length>(round_->carried().size()));
+std::optional<Nodes> Loop::run_stretch(Nodes& inputs, Length slices, std::uint64_t key_shift) {
+  const std::size_t carried = round_->carried().size();
   const auto work = [&](const Nodes& given) {
-    Nodes all = inputs;
-    std::copy(given.begin(), given.end(), all.begin());
-    std::optional<Nodes> found = run_steps(all, slices, stretch(), key_shift);
+    std::optional<Nodes> found = run_steps(given, slices, stretch(), key_shift);
     if (found) {
-      Nodes next(own.size());
+      Nodes next(carried);
       carry(*found, next);
       next.insert(next.end(), slices > 0 ? 1 : 0, found->back());
       found = next;
     }
     return found;
   };
-  const bool traces = may_trace && std::all_of(own.begin(), own.end(), [](const NodePtr& x) {
-                        return Plan::is_copied(*x);
-                      });
-  std::optional<Nodes> found;
-  if (plan.holds_for(own)) {
-    found = plan.run(own, key_shift, poll_);
-  } else {
-    found = traces ? plan.trace(work, own, key_shift, {}, 1) : work(own);
-  }
+  const bool is_small = std::all_of(inputs.begin(), inputs.begin() + static_cast<Length>(carried),
+                                    [](const NodePtr& x) { return Plan::is_copied(*x); });
+  std::optional<Nodes> found = is_small ? plan_.run(work, inputs, slices, key_shift, [this] { return round_->constants(); }, 1, poll_)
+                                        : work(inputs);
   if (found) {
     // They are stored in a plan too, so the next kernels are the same and round alike.
     std::for_each(found->begin(), found->end(), force);
-    std::copy_n(found->begin(), own.size(), inputs.begin());
+    std::copy_n(found->begin(), carried, inputs.begin());
   }
   return found;
 }
 
 std::optional<Nodes> Loop::run(Nodes inputs, Length slices, Length rounds,
-                               std::uint64_t key_shift) const {
+                               std::uint64_t key_shift) {
   if (Plan::tracing != nullptr) {
     Plan::tracing->abandon();
   }
@@ -129,7 +121,6 @@ std::optional<Nodes> Loop::run(Nodes inputs, Length slices, Length rounds,
     }
   }
   SliceKernel* kernel = slices > 0 ? round_->slice_kernel() : nullptr;
-  Plan plan;
   NodePtr valid;
   for (Length turn = 0;; ++turn) {
     // An interrupt is seen only between launches that have ended.
@@ -144,8 +135,7 @@ std::optional<Nodes> Loop::run(Nodes inputs, Length slices, Length rounds,
       carry(*found, inputs);
     } else if (rounds > stretch()) {
       done = stretch();
-      // The first stretch may store constants, or give each slice values that they shared.
-      found = run_stretch(inputs, slices, key_shift, plan, turn == 1 || turn == 2);
+      found = run_stretch(inputs, slices, key_shift);
     } else {
       done = rounds;
       found = run_steps(inputs, slices, done, key_shift);
@@ -181,9 +171,10 @@ Length Loop::roll(Nodes& state, Length rounds) {
     return 0;
   }
   const Nodes captures = round_->take_captures();
-  Nodes inputs(round_->carried().size());
-  carry(state, inputs);
-  inputs.insert(inputs.end(), captures.begin(), captures.end());
+  Nodes first(round_->carried().size());
+  carry(state, first);
+  first.insert(first.end(), captures.begin(), captures.end());
+  Nodes inputs = first;
   const Length slices = is_for_map() ? 1 : 0;
   Nodes last;
   Length done = 0;
@@ -203,16 +194,13 @@ Length Loop::roll(Nodes& state, Length rounds) {
     done += more;
   }
   if (done > 0) {
-    record_rounds(state, last, captures, done);
+    record_rounds(state, std::move(first), last, done);
     skip_draws(done * draws_);
   }
   return done;
 }
 
-void Loop::record_rounds(Nodes& state, const Nodes& found, const Nodes& captures, Length rounds) {
-  Nodes in(round_->carried().size());
-  carry(state, in);
-  in.insert(in.end(), captures.begin(), captures.end());
+void Loop::record_rounds(Nodes& state, Nodes in, const Nodes& found, Length rounds) {
   const auto count = static_cast<Length>(in.size());
   // So that the record around it knows what memory it holds.
   const Nodes constants = round_->constants();

@@ -20,16 +20,15 @@ class Loop : public std::enable_shared_from_this<Loop> {
 
  private:
   [[nodiscard]] bool is_worth_rolling() const;
-  void record_rounds(Nodes& state, const Nodes& found, const Nodes& captures, Length rounds);
+  void record_rounds(Nodes& state, Nodes in, const Nodes& found, Length rounds);
 
   // These take the inputs of the round, and give its outputs as Replay::run() does.
   [[nodiscard]] std::optional<Nodes> run(Nodes inputs, Length slices, Length rounds,
-                                         std::uint64_t key_shift) const;
+                                         std::uint64_t key_shift);
   [[nodiscard]] std::optional<Nodes> run_steps(Nodes inputs, Length slices, Length rounds,
                                                std::uint64_t key_shift) const;
   // Takes the inputs a stretch of rounds further. It gives those that are carried, and any mask.
-  std::optional<Nodes> run_stretch(Nodes& inputs, Length slices, std::uint64_t key_shift,
-                                   Plan& plan, bool may_trace) const;
+  std::optional<Nodes> run_stretch(Nodes& inputs, Length slices, std::uint64_t key_shift);
   [[nodiscard]] Length stretch() const;
   void carry(const Nodes& outputs, Nodes& inputs) const;
 
@@ -37,6 +36,8 @@ class Loop : public std::enable_shared_from_this<Loop> {
   std::uint64_t draws_before_;
   std::uint64_t draws_;
   void (*poll_)();
+  // Of a stretch.
+  Plan plan_;
 };
 
 }  // namespace cuarray::tape

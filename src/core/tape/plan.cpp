@@ -120,7 +120,7 @@ Nodes Plan::bound_inputs(const Nodes& inputs) {
       contents_->arena.add(x->storage);
     }
     contents_->inputs.push_back({x->type, x->length, is_copied(*x) ? x->storage->data() : nullptr,
-                                 source_of(*x), layout_of(*x)});
+                                 source_of(*x), layout_of(*x), {}});
   }
   return bound;
 }
@@ -183,12 +183,36 @@ bool Plan::holds_for(const Nodes& inputs) const {
          std::all_of(contents_->reads.begin(), contents_->reads.end(), is_unmoved);
 }
 
-Nodes Plan::run(const Nodes& inputs, std::uint64_t key_shift, void (*poll)()) {
+std::optional<Nodes> Plan::run(const Work& work, const Nodes& inputs, Length slices,
+                               std::uint64_t key_shift, const std::function<Nodes()>& constants,
+                               std::size_t commands_for_each, void (*poll)()) {
+  if (slices == slices_ && holds_for(inputs)) {
+    unplanned_runs_ = 0;
+    return run_commands(inputs, key_shift, poll);
+  }
+  // The first run may store constants, or give each slice values that they shared. Tracing at the
+  // 2nd, 4th and 8th, and so on, wastes little where no plan lasts.
+  ++unplanned_runs_;
+  if (unplanned_runs_ > 1 && (unplanned_runs_ & (unplanned_runs_ - 1)) == 0) {
+    slices_ = slices;
+    return trace(work, inputs, key_shift, constants(), commands_for_each);
+  }
+  // They are stored in a plan too, so the kernels are the same and round alike.
+  for (const NodePtr& x : inputs) {
+    if (is_copied(*x)) {
+      force(x);
+    }
+  }
+  return work(inputs);
+}
+
+Nodes Plan::run_commands(const Nodes& inputs, std::uint64_t key_shift, void (*poll)()) {
   // R code may run meanwhile, and must neither free this memory nor use it.
   std::unique_ptr<Contents> own = std::move(contents_);
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    if (is_copied(*inputs[k])) {
-      store(inputs[k], own->inputs[k].copy);
+    if (Input& input = own->inputs[k]; is_copied(*inputs[k]) && input.copied != inputs[k]) {
+      store(inputs[k], input.copy);
+      input.copied = inputs[k]->is_stored() ? inputs[k] : nullptr;
     }
   }
   own->commands.run(key_shift - std::exchange(own->key_shift, key_shift), poll);

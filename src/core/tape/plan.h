@@ -28,6 +28,8 @@ class Plan {
     void* copy;
     const Node* source;
     std::vector<Length> layout;
+    // A stored node whose values the copy has. While it is held, no buffer writes into it.
+    NodePtr copied;
   };
 
   // Memory of the caller's, and the node that had it.
@@ -62,12 +64,14 @@ class Plan {
   // Does the work, and becomes its plan if it can. It holds on to the work's `constants`. A plan
   // copies each input and output, so it needs so many `commands_for_each` to be worth having.
   std::optional<Nodes> trace(const Work& work, const Nodes& inputs, std::uint64_t key_shift,
-                             Nodes constants, std::size_t commands_for_each = 4);
+                             Nodes constants, std::size_t commands_for_each);
   void abandon();
   // Null unless it can run.
   [[nodiscard]] const Contents* contents() const { return contents_.get(); }
-  [[nodiscard]] bool holds_for(const Nodes& inputs) const;
-  Nodes run(const Nodes& inputs, std::uint64_t key_shift, void (*poll)());
+  // Does the same work as at each call with these `slices`: by the plan, or else itself.
+  std::optional<Nodes> run(const Work& work, const Nodes& inputs, Length slices,
+                           std::uint64_t key_shift, const std::function<Nodes()>& constants,
+                           std::size_t commands_for_each, void (*poll)());
 
   StoragePtr allocate(std::size_t bytes);
   void note_read(const NodePtr& x);
@@ -76,11 +80,16 @@ class Plan {
   void note(const MatrixProduct& product);
 
  private:
+  [[nodiscard]] bool holds_for(const Nodes& inputs) const;
+  Nodes run_commands(const Nodes& inputs, std::uint64_t key_shift, void (*poll)());
   bool admits_command_writing(const void* address);
   Nodes bound_inputs(const Nodes& inputs);
 
   // Null unless it is being traced, or can run.
   std::unique_ptr<Contents> contents_;
+  Length slices_ = 0;
+  // Runs without a plan since the last with one.
+  std::uint64_t unplanned_runs_ = 0;
 };
 
 }  // namespace cuarray::tape

@@ -16,6 +16,9 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   const std::vector<int> first_equal = first_equal_steps();
   std::vector<bool> is_needed(slots_);
   std::vector<bool> is_input(slots_);
+  std::vector<bool> is_stored_later(slots_);
+  std::vector<bool> is_stored_early(slots_);
+  std::vector<int> uses(slots_);
   Length alive = 0;
   // The steps are met from the last, so a slot's first mention is its last use.
   const auto operand = [&](const NodePtr& x, int source) -> Operand {
@@ -40,9 +43,14 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
     if (is_input[slot] || first_equal[slot] != slot || !(is_needed[slot] || step.rule.checks)) {
       continue;
     }
-    Line line{step.rule, {}, slot, step.length, is_needed[slot]};
+    Line line{step.rule, {}, slot, step.length, is_needed[slot], is_stored_early[slot], uses[slot]};
     for (std::size_t k = 0; k < step.sources.size(); ++k) {
       line.operands.push_back(operand(step.in[k], step.sources[k]));
+      if (const int from = line.operands.back().slot; from >= 0 && from < slots_) {
+        is_stored_early[from] = is_stored_later[from] && !step.rule.stores_inputs;
+        is_stored_later[from] = is_stored_later[from] || step.rule.stores_inputs;
+        ++uses[from];
+      }
     }
     peak_ = std::max(peak_, alive + step.rule.room);
     alive -= line.is_used ? step.length : 0;
@@ -182,24 +190,8 @@ std::optional<Nodes> Replay::run(const Nodes& inputs, Length slices, std::uint64
   if (steps() < kFewestPlannedSteps || is_open()) {
     return run_steps(inputs, slices, key_shift);
   }
-  if (slices == planned_slices_ && plan_.holds_for(inputs)) {
-    unplanned_runs_ = 0;
-    return plan_.run(inputs, key_shift, poll_);
-  }
-  const auto work = [&](const Nodes& own) { return run_steps(own, slices, key_shift); };
-  // Tracing at the 2nd, 4th and 8th such run, and so on, wastes little where no plan lasts.
-  ++unplanned_runs_;
-  if (unplanned_runs_ > 1 && (unplanned_runs_ & (unplanned_runs_ - 1)) == 0) {
-    planned_slices_ = slices;
-    return plan_.trace(work, inputs, key_shift, constants());
-  }
-  // They are stored in a plan too, so the kernels are the same and round alike.
-  for (const NodePtr& x : inputs) {
-    if (Plan::is_copied(*x)) {
-      force(x);
-    }
-  }
-  return work(inputs);
+  return plan_.run([&](const Nodes& own) { return run_steps(own, slices, key_shift); }, inputs,
+                   slices, key_shift, [this] { return constants(); }, 4, poll_);
 }
 
 // It is a map of a single slice, so that it rounds as in a slice kernel, and no guard waits.
@@ -242,6 +234,12 @@ std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
                             : (varies ? line.rule.mapped(step) : line.rule.forward(in));
     if (!out || out->length != line.length * (varies ? slices : 1)) {
       return std::nullopt;
+    }
+    if (line.is_stored_early && slices == 0 && out->computes && !is_open() && !getenv("X1")) {
+      force_if_room(out);
+    }
+    if (getenv("X2") && line.uses >= 3 && slices == 0 && out->computes && !is_open() && out->bytes() > (1 << 22) && out->bytes_held >= 2 * out->bytes()) {
+      force_if_room(out);
     }
     slots.values[line.slot] = line.is_used ? std::move(out) : nullptr;
     slots.varies[line.slot] = varies;

@@ -59,6 +59,9 @@ class Replay {
     int slot;
     Length length;
     bool is_used;
+    // A later step will store it, so those before that had better read it than compute it.
+    bool is_stored_early;
+    int uses;
   };
 
   struct Slots {
@@ -97,9 +100,6 @@ class Replay {
   std::unique_ptr<SliceKernel> slice_kernel_;
 
   Plan plan_;
-  Length planned_slices_ = 0;
-  // Runs without a plan since the last with one.
-  std::uint64_t unplanned_runs_ = 0;
 };
 
 }  // namespace cuarray::tape

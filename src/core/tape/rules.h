@@ -37,6 +37,12 @@ NodePtr record_nonzero(const NodePtr& mask);
 NodePtr record_order(const NodePtr& x, SortRule order, const NodePtr& ties);
 NodePtr record_sorted(const NodePtr& x);
 NodePtr record_search(const NodePtr& x, const NodePtr& table, bool count_equal);
+NodePtr record_bin_counts(const NodePtr& x, Length bins);
+
+// Notes that `picked` is x's rows at some positions, if it is.
+void note_resample(const NodePtr& picked, const NodePtr& x, const Selection& selection);
+// Null unless the product sums over the rows of two resamples at the same positions.
+NodePtr record_resampled_product(const ProductOperand& left, const ProductOperand& right);
 
 NodePtr record_multiply(const ProductOperand& left, const ProductOperand& right);
 // Both matrices are constant, and each is the other's transpose.

@@ -30,6 +30,14 @@ Value per(const Value& count, const Value& x) {
   return zero_where((count == 0) & (x == 0), count / x);
 }
 Value logistic_pull(const Value& z) { return apply(Op::tanh, z / 2); }
+Value cauchy_pull(const Value& gap, const Value& scale) {
+  return 2 * gap / (squared(scale) + squared(gap));
+}
+// By the denominator's degrees of freedom.
+Value f_pull(const Value& x, const Value& own, const Value& other) {
+  const Value odds = other / own * x;
+  return (psi((own + other) / 2) - psi(own / 2) - log1p_of(odds) + (x - 1) / (own / other + x)) / 2;
+}
 Value hazard(const Value& x, const Value& shape, const Value& scale) {
   return apply(Op::power, x / scale, shape);
 }
@@ -67,6 +75,13 @@ const Slopes& scores() {
        {CUARRAY_SLOPE((a - 1 - a * hazard(x, a, b)) / x),
         CUARRAY_SLOPE(1 / a + log_of(x / b) * (1 - hazard(x, a, b))),
         CUARRAY_SLOPE(a * (hazard(x, a, b) - 1) / b)}},
+      {"cauchy",
+       {CUARRAY_SLOPE(-cauchy_pull(x - a, b)), CUARRAY_SLOPE(cauchy_pull(x - a, b)),
+        CUARRAY_SLOPE(((x - a) * cauchy_pull(x - a, b) - 1) / b)}},
+      {"f",
+       {CUARRAY_SLOPE(per(a / 2 - 1, x) - a * (a + b) / (b + a * x) / 2),
+        CUARRAY_SLOPE(f_pull(1 / x, a, b)), CUARRAY_SLOPE(f_pull(x, b, a))}},
+      {"geom", {nullptr, CUARRAY_SLOPE(1 / a - per(x, 1 - a))}},
       {"binom", {nullptr, nullptr, CUARRAY_SLOPE(per(x, b) - per(a - x, 1 - b))}},
       {"pois", {nullptr, CUARRAY_SLOPE(per(x, a) - 1)}},
       {"nbinom",
@@ -86,6 +101,8 @@ const Slopes& shifts() {
   static const Slopes table{
       {"norm", {one, location, scale}},
       {"logis", {one, location, scale}},
+      {"cauchy", {one, location, scale}},
+      {"f", {one}},
       {"lnorm", {one, CUARRAY_SLOPE(-x), CUARRAY_SLOPE(x * (a - log_of(x)) / b)}},
       {"exp", {one, CUARRAY_SLOPE(x / a)}},
       {"unif", {one, CUARRAY_SLOPE((x - b) / (b - a)), CUARRAY_SLOPE((a - x) / (b - a))}},
@@ -182,7 +199,7 @@ NodePtr record_distribution(std::string_view name, const Nodes& operands, int fl
   const std::string own(name);
   Nodes doubles;
   for (const NodePtr& x : operands) {
-    doubles.push_back(convert(x, DType::float64));
+    doubles.push_back(widened(x));
   }
   const auto adjoint = [own, flags](Backward& step) {
     const Partials partials(own, flags, step);

@@ -88,4 +88,16 @@ NodePtr record_search(const NodePtr& x, const NodePtr& table, bool count_equal) 
   return record(std::move(rule), {x, table});
 }
 
+NodePtr record_bin_counts(const NodePtr& x, Length bins) {
+  Rule rule;
+  rule.forward = [bins](const Nodes& in) { return bin_counts(in[0], bins); };
+  rule.mapped = [bins](const Mapped& step) {
+    const Length all = bins * step.slices;
+    return position_type(all) == DType::integer ? bin_counts(step.in_whole(step.in[0]), all)
+                                                : nullptr;
+  };
+  rule.signature = signature_of("counts", {bins});
+  return record(std::move(rule), {x});
+}
+
 }  // namespace cuarray::tape

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/batch/batch.h"
-#include "core/fusion/evaluate.h"
 #include "core/graph/reduce.h"
 #include "core/sparse/sparse.h"
 #include "core/tape/matrices.h"
@@ -113,23 +112,6 @@ NodePtr fused_product(const ProductShape& shape, const Mapped& step, DType type)
                             : convert(step.reduced(products.node, over_depth), type);
 }
 
-// Whether each slice's values lie together in memory.
-bool lies_by_slice(const Node& x, Length slices) {
-  return x.kind == Kind::view && x.inputs[0]->is_stored() && x.axes.size() == 2 &&
-         x.axes[0].extent == slices && x.axes[1].stride == 1;
-}
-
-// t(a) %*% b for a long vector b, with each sum along memory.
-NodePtr sums_down_columns(const ProductShape& shape, const Mapped& step, DType type) {
-  const NodePtr vectors = step.by_slice(step.in[1]);
-  force_if_room(vectors);
-  const Length depth = shape.depth();
-  const Value products = Value(convert(step.by_slice(step.in[0]), type)) *
-                         view(vectors, 0, {{depth, 1}, {shape.rows(), 0}, {step.slices, depth}});
-  const Reduction over_depth{Reducer::Sum, false, 1, depth, shape.rows() * step.slices};
-  return step.by_element(convert(reduce(products.node, over_depth), type));
-}
-
 NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
   const Length slices = step.slices;
   const Length rows = shape.rows();
@@ -153,10 +135,6 @@ NodePtr mapped_product(const ProductShape& shape, const Mapped& step) {
     const NodePtr turned_products = multiply({tall, slices * columns, depth, false},
                                              flipped(with_values(shape.left, step.in[0])));
     return step.viewed(turned_products, {{rows, columns}, {columns, 1}});
-  }
-  if (depth > kMostFusedTerms && columns == 1 && shape.left.transposed &&
-      lies_by_slice(*step.in[0], slices) && !is_recorded(step.in[0], step.in[1])) {
-    return sums_down_columns(shape, step, type);
   }
   if (terms <= kMostFusedTerms || rows == 1 || columns == 1) {
     return fused_product(shape, step, type);
@@ -205,11 +183,6 @@ std::array<NodePtr, 3> run_on_slices(const Mapped& step, BatchOp op, batch::Job 
   }
   job.count = step.slices;
   run_batch(op, job, in, out);
-  // Later steps read the copy of a gather, and do not gather again.
-  if (Node& first = *step.in[0]; step.varies[0] && first.kind == Kind::gather &&
-                                 in[0].values->is_stored() && in[0].values.get() != &first) {
-    first.become_view(in[0].values, {{step.slices, step.length(0)}, {step.length(0), 1}});
-  }
   std::array<NodePtr, 3> found;
   for (std::size_t k = 0; k < results.size(); ++k) {
     found.at(k) = step.by_element(out.at(k).values);
@@ -218,6 +191,9 @@ std::array<NodePtr, 3> run_on_slices(const Mapped& step, BatchOp op, batch::Job 
 }
 
 NodePtr record_multiply(const ProductOperand& left, const ProductOperand& right) {
+  if (NodePtr weighted = record_resampled_product(left, right)) {
+    return weighted;
+  }
   const ProductShape shape{with_values(left, NodePtr{}), with_values(right, NodePtr{})};
   Rule rule;
   rule.forward = [shape](const Nodes& in) {
@@ -225,6 +201,7 @@ NodePtr record_multiply(const ProductOperand& left, const ProductOperand& right)
   };
   rule.adjoint = [shape](Backward& step) { product_adjoint(shape, step); };
   rule.mapped = [shape](const Mapped& step) { return mapped_product(shape, step); };
+  rule.stores_inputs = true;
   return record(std::move(rule), {left.values, right.values});
 }
 

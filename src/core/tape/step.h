@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/algebra/dense.h"
 #include "core/fusion/kernel.h"
 #include "core/tape/tape.h"
 
@@ -72,10 +73,18 @@ struct Rule {
   std::uint64_t signature = 0;
   // For a loop, the most elements that a slice has alive within it.
   Length room = 0;
+  // Whether it needs its inputs in memory.
+  bool stores_inputs = false;
 };
 
 // Of a rule's name and all that it has besides its inputs.
 std::uint64_t signature_of(std::string_view name, std::vector<Length> settings = {});
+
+// Rows of a constant matrix, at recorded positions.
+struct Resample {
+  Dense source;
+  NodePtr positions;
+};
 
 struct Step {
   Rule rule;
@@ -88,6 +97,8 @@ struct Step {
   Length length;
   // A bit for each section with an input that the result varies smoothly with.
   unsigned smooth_in;
+  // What the result is, if it is that.
+  Resample resample{};
 };
 
 // Runs the rule, unless its `result` is known, and adds a step.
@@ -102,7 +113,7 @@ NodePtr record_elementwise(std::function<NodePtr(const Nodes&)> forward,
 [[noreturn]] void throw_no_derivative(const std::string& what);
 
 // A reference to a step lasts while more are added.
-const Step& step_at(int index);
+Step& step_at(int index);
 int first_step_of_section();
 const std::vector<int>& input_steps_of_section();
 unsigned bit_of_section();

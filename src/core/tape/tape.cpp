@@ -256,7 +256,7 @@ void throw_no_derivative(const std::string& what) {
   throw Error(Fault::gradient, "there is no derivative of " + what);
 }
 
-const Step& step_at(int index) { return tape().steps.at(index); }
+Step& step_at(int index) { return tape().steps.at(index); }
 int step_count() { return static_cast<int>(tape().steps.size()); }
 int first_step_of_section() { return tape().sections.back().first_step; }
 const std::vector<int>& input_steps_of_section() { return tape().sections.back().input_steps; }

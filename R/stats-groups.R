@@ -1,0 +1,99 @@
+# tapply() and ave(). The factors stay on the host, and number the groups.
+
+# Any other function is called once for each group, which pays only for so many.
+most_called_groups <- 1000L
+
+grouped_summaries <- c("sum", "mean", "min", "max", "median", "var", "sd")
+
+# The name of a function that is run on all groups at once, or NULL.
+grouped_summary_name <- function(f, ...) {
+  is_plain <- ...length() == 0L || (identical(...names(), "na.rm") && is_plain_flag(..1))
+  if (is_plain) function_name(f, grouped_summaries)
+}
+
+# The groups that occur among `codes`: their `cells`, the elements `listed` group after group, and a
+# `layout` with a line for each group. An element whose code is NA is in none.
+groups_of_codes <- function(codes) {
+  codes <- gpu_eval(reshaped(codes))
+  listed <- subvector(order_by(list(codes)), 0, length(codes) - sum(is.na(codes)))
+  count <- length(listed)
+  firsts <- true_positions(run_starts(list(codes), listed))
+  list(
+    cells = positions_on_host(gather(codes, gather(listed, firsts))), listed = listed,
+    layout = new_layout(c(firsts - 1L, count), recycle(0L, count), recycle(FALSE, count), 1)
+  )
+}
+
+grouped_summary <- function(x, groups, name, na.rm = FALSE) {
+  summarise_slices(gather(x, groups$listed), name, groups$layout, na.rm)
+}
+
+# A list of f's value for each group's elements, which stay on the device.
+call_on_groups <- function(x, groups, f, ...) {
+  starts <- positions_on_host(groups$layout$starts)
+  x <- subset_at(reshaped(x, list(names = names(x))), groups$listed)
+  lapply(seq_along(groups$cells), function(k) {
+    f(subvector(x, starts[[k]], starts[[k + 1L]] - starts[[k]]), ...)
+  })
+}
+
+array_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
+  FUN <- if (!is.null(FUN)) {
+    with_error_class("argument", if (is.function(FUN)) FUN else get(FUN, parent.frame(), mode = "function"))
+  }
+  INDEX <- to_host(INDEX, "tapply")
+  by_base <- function() {
+    checked_on_host("tapply", X, INDEX, FUN, ..., default = default, simplify = simplify)
+  }
+  if (!is_sortable(X) || length(X) == 0L || is.language(INDEX)) {
+    return(by_base())
+  }
+  factors <- lapply(if (is.list(INDEX)) INDEX else list(INDEX), as.factor)
+  codes <- with_error_class("argument", base::tapply(seq_along(X), factors))
+  if (is.null(FUN)) {
+    return(codes)
+  }
+  groups <- groups_of_codes(codes)
+  name <- if (isTRUE(simplify) && is_operand(default)) grouped_summary_name(FUN, ...)
+  if (length(groups$cells) == 0L || (is.null(name) && length(groups$cells) > most_called_groups)) {
+    return(by_base())
+  }
+  labels <- lapply(factors, levels)
+  if (!is.null(name)) {
+    values <- grouped_summary(X, groups, name, ...)
+    result <- recycle(cast(default, if (is.na(default)) type_of(values) else type_of(default)), prod(lengths(labels)))
+    result[groups$cells] <- values
+    return(reshaped(result, list(dim = lengths(labels, FALSE), dimnames = labels)))
+  }
+  # Base R arranges the values, given one element for each group.
+  values <- lapply(call_on_groups(X, groups, FUN, ...), function(value) {
+    if (length(value) == 1L) as_host(value) else value
+  })
+  places <- arrayInd(groups$cells, lengths(labels))
+  sample <- Map(labels, asplit(places, 2L), f = function(levels, codes) {
+    structure(as.integer(codes), levels = levels, class = "factor")
+  })
+  base::tapply(seq_along(values), sample, function(k) values[[k]], default = default, simplify = simplify)
+}
+
+array_ave <- function(x, ..., FUN = mean) {
+  FUN <- with_error_class("argument", match.fun(FUN))
+  if (missing(...)) {
+    x[] <- FUN(x)
+    return(x)
+  }
+  factors <- to_host(list(...), "ave")
+  codes <- if (is_sortable(x)) as.integer(with_error_class("argument", call_with(interaction, factors)))
+  groups <- if (length(codes) == length(x) && length(x) > 0L) groups_of_codes(codes)
+  name <- grouped_summary_name(FUN)
+  if (length(groups$cells) == 0L || (is.null(name) && length(groups$cells) > most_called_groups)) {
+    return(call_with(checked_on_host, c(list("ave", x), factors, FUN = FUN)))
+  }
+  values <- if (!is.null(name)) {
+    gather(grouped_summary(x, groups, name), entry_lines(groups$layout) + 1L)
+  } else {
+    call_with(c, call_on_groups(x, groups, function(own) `[<-`(own, TRUE, value = FUN(own))))
+  }
+  x[groups$listed] <- values
+  x
+}
