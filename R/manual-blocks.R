@@ -12,6 +12,7 @@
 #' * Arithmetic, comparisons, logic, element-wise maths, distribution functions, `is.na`, `ifelse`,
 #'   `pmin`, `pmax`, `sweep`, `cbind`, `rowSums`, `rowMeans`, and `apply` over rows with the
 #'   functions that the table gives for columns.
+#' * `complete.cases`, and MatrixGenerics' statistics of rows, such as `rowMedians`.
 #' * `x[, j]`, `x[, j] <- value`, `x[condition] <- number`, and `x %*% b` with a small matrix `b`.
 #' * Arithmetic of the form `t(t(x) - v)`, where `v` has a value for each column.
 #'
@@ -34,6 +35,8 @@
 #' | `colSums`, `colMeans`, `norm(x)` | 1 | Up to 2 per column |
 #' | `apply(x, 2, f)` with `sum`, `mean`, `min`, `max`, `any` or `all` | 1 | Up to 2 per column |
 #' | `scale`, and `apply(x, 2, f)` with `sd` or `var` | 2 | Up to 4 per column |
+#' | `colMins`, `colMaxs` | 1 | 1 per column |
+#' | `colVars`, `colSds`, `colRanges`, `colLogSumExps` | 2 | Up to 4 per column |
 #' | `crossprod(x)` | 1 | `p^2` |
 #' | `crossprod(x, y)`, `t(x) %*% y` | 1 | `p * k` |
 #' | `cov`, `cor`, `var` | 2 | `p^2`, or `4 * p^2` with pairwise deletion of NA |

@@ -10,7 +10,9 @@ sparse_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   starts <- c(true_positions(groups$opens) - 1L, nrow(x))
   members <- new_sparse(new_layout(starts, groups$listed - 1L, recycle(1, nrow(x)), nrow(x)), FALSE)
   values <- stored_values(x)
-  x <- if (check_flag(na.rm, "na.rm")) with_entry_values(x, zero_unless(values, !is.na(values))) else x
+  if (check_flag(na.rm, "na.rm")) {
+    x <- with_entry_values(x, zero_unless(values, !is.na(values)))
+  }
   sums <- as_dense(sparse_product(members, x, boolean = FALSE))
   sums <- if (is.null(groups$rows)) sums else sums[groups$rows, , drop = FALSE]
   cast_like(sums, x, list(dim = dim(sums), dimnames = list(groups$labels, colnames(x))))
@@ -65,7 +67,7 @@ sparse_association <- function(x, y, rule, correlation, ranked) {
     if (rule != "everything" && any(vapply(sides, anyNA, NA))) {
       refuse_sparse("a correlation of ranks that leaves out missing values")
     }
-    sides <- lapply(sides, function(side) if (is_sparse(side)) sparse_ranks(side) else rank_columns(side))
+    sides <- lapply(sides, function(x) if (is_sparse(x)) sparse_ranks(x) else rank_columns(x))
   }
   if (all(vapply(sides, suits_sparse_sums, NA))) {
     return(sparse_pearson(sides$x, sides$y, rule, correlation))
@@ -78,9 +80,8 @@ sparse_association <- function(x, y, rule, correlation, ranked) {
 }
 
 sparse_covariance <- function(x, y, rule, correlation, method) {
-  side <- function(x, name) if (is_host_sparse(x)) as_gpu(x) else sparse_or_dense(x, name)
-  x <- side(x, "x")
-  y <- if (!is.null(y)) side(y, "y")
+  x <- sparse_or_dense(x, "x")
+  y <- if (!is.null(y)) sparse_or_dense(y, "y")
   sides <- list(x, y %or% x)
   if (method == "kendall" || any(vapply(lapply(sides, stored_values), is.complex, NA))) {
     refuse_sparse(if (method == "kendall") "Kendall's correlation" else "a complex covariance")
@@ -91,6 +92,6 @@ sparse_covariance <- function(x, y, rule, correlation, method) {
   }
   result <- sparse_association(x, y, rule, correlation, method == "spearman")
   single <- all(vapply(lapply(sides, stored_values), type_of, "") == "float")
-  labels <- labels_or_null(lapply(sides, function(side) if (length(dim(side)) == 2L) colnames(side)))
+  labels <- labels_or_null(lapply(sides, function(x) if (length(dim(x)) == 2L) colnames(x)))
   cast(result, floating_type(single, FALSE), list(dim = dim(result), dimnames = labels))
 }

@@ -10,15 +10,18 @@
 #' a plain or device vector or matrix.
 #' * `%*%`, `crossprod` and `tcrossprod`. Two sparse matrices give a sparse one.
 #' * Arithmetic, comparisons, logic and functions such as `log1p`. The result is sparse if zeros
-#'   stay zero. `A * v` scales rows, and `sweep(A, 2, v, "*")` columns. To scale by a product with
-#'   `Matrix::Diagonal(x = v)`, `v` must be plain.
+#'   stay zero. `A * v` scales rows, and `sweep(A, 2, v, "*")` or `A %*% Diagonal(x = v)`
+#'   columns. Matrix's `Diagonal()` of an array is a `gpuSparse`.
 #' * `t`, `[`, `cbind`, `rbind`, `which`, `diag`, `diff`, `dim`, `dimnames` and `isSymmetric`.
 #' * `sum`, `mean`, `min`, `max` and the like, `norm`, and row and column sums and means.
+#' * `rowsum`, `cov`, `cor`, `var`, `sd`, and MatrixGenerics' `rowVars`, `colMedians` and the like.
+#'   These give the values of the dense matrix, without making it unless the result is as large.
 #' * `backsolve`, `forwardsolve`, and `solve` of a triangular matrix.
 #' * Matrix's `nnzero`, `tril` and `triu`.
 #'
 #' `[<-`, `kronecker`, `chol`, `qr`, `determinant`, and `solve` of any other matrix run on the host;
-#' see [gpu_cg()] for solvers on the device. `saveRDS()` saves the entries.
+#' see [gpu_cg()] for solvers on the device. Functions that need the dense matrix either call
+#' `as.matrix()` or tell you to. `saveRDS()` saves the entries.
 #'
 #' @section Storage:
 #' A matrix is compressed by rows or by columns, at 12 bytes for each stored double. If an operation

@@ -222,7 +222,8 @@ total_variance <- function(x, na.rm) {
 device_var <- function(x, y = NULL, na.rm = FALSE, use) {
   x <- frame_as_matrix(x)
   y <- frame_as_matrix(y)
-  total <- if (missing(use) && is.null(y) && !is.matrix(x) && !is_sparse(x)) total_variance(x, na.rm)
+  is_vector <- !is.matrix(x) && !is_sparse(x)
+  total <- if (missing(use) && is.null(y) && is_vector) total_variance(x, na.rm)
   if (missing(use)) {
     use <- if (check_flag(na.rm, "na.rm")) "na.or.complete" else "everything"
   }

@@ -17,10 +17,12 @@ groups_of_codes <- function(codes) {
   codes <- gpu_eval(reshaped(codes))
   listed <- subvector(order_by(list(codes)), 0, length(codes) - sum(is.na(codes)))
   count <- length(listed)
-  firsts <- true_positions(run_starts(list(codes), listed))
+  opens <- run_starts(list(codes), listed)
+  firsts <- true_positions(opens)
+  layout <- new_layout(c(firsts - 1L, count), recycle(0L, count), opens, 1)
   list(
     cells = positions_on_host(gather(codes, gather(listed, firsts))), listed = listed,
-    layout = new_layout(c(firsts - 1L, count), recycle(0L, count), recycle(FALSE, count), 1)
+    layout = c(layout, list(opens = opens))
   )
 }
 
@@ -38,9 +40,7 @@ call_on_groups <- function(x, groups, f, ...) {
 }
 
 array_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
-  FUN <- if (!is.null(FUN)) {
-    with_error_class("argument", if (is.function(FUN)) FUN else get(FUN, parent.frame(), mode = "function"))
-  }
+  FUN <- if (!is.null(FUN)) with_error_class("argument", match.fun(FUN))
   INDEX <- to_host(INDEX, "tapply")
   by_base <- function() {
     checked_on_host("tapply", X, INDEX, FUN, ..., default = default, simplify = simplify)
@@ -54,26 +54,31 @@ array_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRU
     return(codes)
   }
   groups <- groups_of_codes(codes)
-  name <- if (isTRUE(simplify) && is_operand(default)) grouped_summary_name(FUN, ...)
+  is_usual <- isTRUE(simplify) && is_operand(default) && length(default) == 1L
+  name <- if (is_usual) grouped_summary_name(FUN, ...)
   if (length(groups$cells) == 0L || (is.null(name) && length(groups$cells) > most_called_groups)) {
     return(by_base())
   }
   labels <- lapply(factors, levels)
-  if (!is.null(name)) {
-    values <- grouped_summary(X, groups, name, ...)
-    result <- recycle(cast(default, if (is.na(default)) type_of(values) else type_of(default)), prod(lengths(labels)))
-    result[groups$cells] <- values
-    return(reshaped(result, list(dim = lengths(labels, FALSE), dimnames = labels)))
+  if (is.null(name)) {
+    values <- call_on_groups(X, groups, FUN, ...)
+    return(arranged_by_base(values, groups$cells, labels, default, simplify))
   }
-  # Base R arranges the values, given one element for each group.
-  values <- lapply(call_on_groups(X, groups, FUN, ...), function(value) {
-    if (length(value) == 1L) as_host(value) else value
-  })
-  places <- arrayInd(groups$cells, lengths(labels))
-  sample <- Map(labels, asplit(places, 2L), f = function(levels, codes) {
+  values <- grouped_summary(X, groups, name, ...)
+  result <- recycle(default, prod(lengths(labels)))
+  result <- if (is.logical(default) && is.na(default)) cast(result, type_of(values)) else result
+  result[groups$cells] <- values
+  reshaped(result, list(dim = lengths(labels, FALSE), dimnames = labels))
+}
+
+# Base R's tapply() is given one element for each group, which stands for its value.
+arranged_by_base <- function(values, cells, labels, default, simplify) {
+  places <- asplit(arrayInd(cells, lengths(labels)), 2L)
+  factors <- Map(labels, places, f = function(levels, codes) {
     structure(as.integer(codes), levels = levels, class = "factor")
   })
-  base::tapply(seq_along(values), sample, function(k) values[[k]], default = default, simplify = simplify)
+  value_of <- function(k) if (length(values[[k]]) == 1L) as_host(values[[k]]) else values[[k]]
+  base::tapply(seq_along(values), factors, value_of, default = default, simplify = simplify)
 }
 
 array_ave <- function(x, ..., FUN = mean) {
@@ -83,8 +88,8 @@ array_ave <- function(x, ..., FUN = mean) {
     return(x)
   }
   factors <- to_host(list(...), "ave")
-  codes <- if (is_sortable(x)) as.integer(with_error_class("argument", call_with(interaction, factors)))
-  groups <- if (length(codes) == length(x) && length(x) > 0L) groups_of_codes(codes)
+  codes <- as.integer(with_error_class("argument", call_with(interaction, factors)))
+  groups <- if (is_sortable(x) && length(codes) == length(x)) groups_of_codes(codes)
   name <- grouped_summary_name(FUN)
   if (length(groups$cells) == 0L || (is.null(name) && length(groups$cells) > most_called_groups)) {
     return(call_with(checked_on_host, c(list("ave", x), factors, FUN = FUN)))

@@ -76,7 +76,8 @@ margin_cumsums <- function(x, over) {
 exponentials_part <- function(x, over, tops, na.rm) {
   slices <- slices_of(x, over)
   sums <- function(f) {
-    unstored <- if (is.null(slices$zeros)) 0 else where(slices$zeros > 0, slices$zeros * f(-tops), 0)
+    zeros <- slices$zeros
+    unstored <- if (is.null(zeros)) 0 else where(zeros > 0, zeros * f(-tops), 0)
     slices$reduce(f(slices$values - slices$broadcast(tops)), "sum", na.rm) + unstored
   }
   list(sums(function(gaps) gaps == 0), sums(function(gaps) exp(gaps) * (gaps < 0)))

@@ -41,8 +41,8 @@ adjusted_values <- function(p, method, n) {
   scatter(pmin(adjusted, 1), positions)
 }
 
-# For each size of set, Simes's test of the largest p-values with each other one. The terms are never
-# stored, and are taken some sizes at a time.
+# For each size of set, Simes's test of the largest p-values with each other one. The terms are
+# never stored, and are taken some sizes at a time.
 hommel_values <- function(sorted) {
   n <- length(sorted)
   adjusted <- sorted <- gpu_eval(sorted)

@@ -54,7 +54,7 @@ sparse_slices <- function(x, over) {
   with_sums(slices, function(values) stored$reduce(values, "sum"), stored$reduce)
 }
 
-# It reduces to sums, means and extremes.
+# It reduces to sums, means and extremes. A layout of groups has a mask of what `opens` each.
 line_slices <- function(layout, size, zeros = NULL) {
   slices <- list(
     size = size, zeros = zeros, values = as_double_precision(layout$values),
@@ -65,9 +65,13 @@ line_slices <- function(layout, size, zeros = NULL) {
       list(values = values, positions = positions, before = before)
     }
   )
-  slices <- with_sums(slices, function(values) line_sums(layout, values), function(...) {
-    sorted_extremes(slices, ...)
-  })
+  add <- function(values) {
+    if (is.null(layout$opens)) {
+      return(line_sums(layout, values))
+    }
+    .Call(C_sum_groups, values, iota(length(values)), layout$opens, FALSE)
+  }
+  slices <- with_sums(slices, add, function(...) sorted_extremes(slices, ...))
 }
 
 # `add` gives each slice's sum, and `other` does what is neither a sum nor a mean.
@@ -78,7 +82,7 @@ with_sums <- function(slices, add, other) {
     }
     counts <- if (name == "mean") slice_counts(slices, na.rm)
     present <- if (na.rm) zero_unless(values, !is.na(values)) else values
-    sum_in_range(present, function(values) if (is.null(counts)) add(values) else add(values) / counts)
+    sum_in_range(present, if (is.null(counts)) add else function(values) add(values) / counts)
   }
   slices
 }
@@ -142,8 +146,8 @@ squares_part <- function(x, over, centres, na.rm, scale) {
   # Only missing data gives NA, or is left out. A NaN that the arithmetic made stays.
   squares <- square(slices$values - slices$broadcast(centres))
   sums <- slices$reduce(where(is.na(slices$values), if (na.rm) 0 else NA, squares), "sum")
-  unstored <- if (is.null(slices$zeros)) 0 else slices$zeros * square(centres)
-  list(list(name = "sum", values = eval_async(sums + unstored)))
+  sums <- if (is.null(slices$zeros)) sums else eval_async(sums + slices$zeros * square(centres))
+  list(list(name = "sum", values = sums))
 }
 
 # Two passes, since merging squares about each block's own mean loses digits far from the origin.

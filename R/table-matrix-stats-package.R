@@ -25,7 +25,7 @@ margin_method <- function(name, x, rows, cols, extents, settings) {
   }
   x <- if (is.null(cols)) x else x[, cols, drop = FALSE]
   x <- if (is.null(rows)) x else x[rows, , drop = FALSE]
-  is_random <- isTRUE(pmatch(settings$ties.method[1L], "random") == 1L)
+  is_random <- length(settings$ties.method) > 0L && startsWith("random", settings$ties.method[[1L]])
   if (!is_blocks(x) && (length(x) == 0L || is_random)) {
     x <- if (length(x) == 0L) blank_like(dense_block(x)) else to_host(dense_block(x), name)
     return(as_gpu(matrix_stats(name, x, lapply(settings, positions_on_host))))
@@ -55,6 +55,9 @@ as_margin_matrix <- function(x, extents) {
 
 # The arguments after `rows` and `cols`, all with their names.
 named_settings <- function(name, settings) {
+  if (length(settings) == 0L) {
+    return(settings)
+  }
   own <- setdiff(names(formals(margin_statistics[[substring(name, 4L)]])), c("x", "over", "..."))
   all <- as.function(c(`names<-`(vector("list", length(own)), own), formals(function(...) NULL), 0))
   settings <- as.list(match.call(all, as.call(c(quote(f), settings))))[-1L]
@@ -63,37 +66,45 @@ named_settings <- function(name, settings) {
 }
 
 matrix_stats <- function(name, x, settings) {
-  with_error_class("argument", call_with(getExportedValue("matrixStats", name), c(list(x), settings)))
+  f <- getExportedValue("matrixStats", name)
+  with_error_class("argument", call_with(f, c(list(x), settings)))
 }
 
-# One block's result, with its labels.
+# One block's result, with its labels. The device starts first, and works while those are found.
 margin_statistic <- function(x, name, settings, center = settings[["center"]]) {
   settings$center <- center
-  like <- prototype_of(x)
-  # On a tiny matrix, matrixStats makes its checks, and shows which labels its version keeps.
-  extents <- base::pmin(dim(like), 2L)
-  marks <- Map(dimnames(like) %or% list(NULL), c("row", "column"), extents, f = function(labels, mark, extent) {
-    if (!is.null(labels)) rep(mark, extent)
-  })
-  zero <- if (is_sparse(x)) 0 else vector(typeof(like), 1L)
-  tiny <- base::array(zero, extents, labels_or_null(marks))
-  over <- if (startsWith(name, "row")) "rows" else "columns"
-  changes <- list(
-    center = if (!is.null(center)) numeric(extents[[1L + (over == "columns")]]),
-    drop = if (endsWith(name, "Quantiles")) FALSE
-  )
-  model <- matrix_stats(name, tiny, utils::modifyList(settings, changes))
   f <- margin_statistics[[substring(name, 4L)]]
-  values <- call_with(f, c(list(x, over), settings[intersect(names(settings), names(formals(f)))]))
+  over <- if (startsWith(name, "row")) "rows" else "columns"
+  values <- withCallingHandlers(
+    call_with(f, c(list(x, over), settings[names(settings) %in% names(formals(f))])),
+    error = function(error) margin_model(x, name, settings)
+  )
+  if (is.double(values) && !endsWith(name, "Ranks")) {
+    values <- cast_like(values, x, list(dim = dim(values)))
+  }
+  eval_async(values)
+  model <- margin_model(x, name, settings)
   relabel <- function(labels) {
-    margin <- base::match(labels[1L], c("row", "column"))
-    if (length(margin) == 0L || is.na(margin)) labels else dimnames(like)[[margin]]
+    margin <- base::match(c(labels, "")[[1L]], c("row", "column"))
+    if (is.na(margin)) labels else dimnames(prototype_of(x))[[margin]]
   }
-  shape <- if (is.matrix(model)) {
-    list(dim = dim(values), dimnames = if (!is.null(dimnames(model))) lapply(dimnames(model), relabel))
-  } else {
-    list(names = relabel(names(model)))
+  if (!is.matrix(model)) {
+    return(reshaped(values, list(names = relabel(names(model)))))
   }
-  is_floats <- is.double(values) && !endsWith(name, "Ranks")
-  if (is_floats) cast_like(values, x, shape) else reshaped(values, shape)
+  labels <- if (!is.null(dimnames(model))) lapply(dimnames(model), relabel)
+  reshaped(values, list(dim = dim(values), dimnames = labels))
+}
+
+# On a tiny matrix, matrixStats makes its checks, and shows which labels its version keeps.
+margin_model <- function(x, name, settings) {
+  x <- prototype_of(x)
+  extents <- 1L + (dim(x) > 1L)
+  mark <- function(labels, text, extent) if (!is.null(labels)) rep(text, extent)
+  marks <- if (!is.null(dimnames(x))) Map(mark, dimnames(x), c("row", "column"), extents)
+  if (!is.null(settings[["center"]])) {
+    settings$center <- numeric(extents[[1L + startsWith(name, "col")]])
+  }
+  settings$drop <- if (endsWith(name, "Quantiles")) FALSE
+  zero <- if (is_sparse(x)) 0 else vector(typeof(x), 1L)
+  matrix_stats(name, base::array(zero, extents, labels_or_null(marks)), settings)
 }

@@ -45,7 +45,7 @@ elementwise_rows <- function() {
     unary(c("is.na", "is.nan", "is.finite", "is.infinite"), array_predicate, read = "unrounded"),
     masks(
       "atan2", c("y", "x"), lazy = TRUE, quick = quote(pair(.Generic, y, x)), array = array_atan2,
-      blocks = blocks_atan2
+      sparse = refuse_call, blocks = blocks_atan2
     ),
     masks(
       c("pmax", "pmin"), "...", lazy = TRUE, joins = TRUE,
@@ -85,7 +85,7 @@ distribution_rows <- function() {
     method <- distribution_method(name)
     masks(
       name, distribution_operands(name), lazy = TRUE, kernel = "distribution", array = method,
-      blocks = method, quick = distribution_short_path(name)
+      sparse = refuse_call, blocks = method, quick = distribution_short_path(name)
     )
   })
   unlist(each, recursive = FALSE)
@@ -110,7 +110,7 @@ index_rows <- function() {
     rows(c("$<-", "dim<-")),
     rows("head", array = array_end, sparse = array_end, blocks = blocks_head, batch = NULL),
     rows("tail", array = array_end, sparse = array_end, blocks = blocks_tail, batch = NULL),
-    rows("subset", array = array_subset),
+    rows("subset", array = array_subset, sparse = refuse_call),
     rows("rev", lazy = TRUE, buffer = call_again, batch = NULL),
     masks(
       "diag", "x", lazy = TRUE, quick = quote(if (nargs() == 1L) diagonal(x)), array = array_diag,
@@ -123,7 +123,8 @@ index_rows <- function() {
     ),
     rows("na.omit", array = array_na_omit),
     rows("na.exclude", array = array_na_exclude),
-    rows(c("na.fail", "lag"), buffer = call_again)
+    rows("na.fail", buffer = call_again, sparse = refuse_call),
+    rows("lag", buffer = call_again)
   )
 }
 
@@ -133,7 +134,7 @@ shape_rows <- function() {
       "t", lazy = TRUE, quick = quote(transpose(x)), array = array_t, sparse = sparse_t,
       blocks = blocks_t, transposed = transposed_t
     ),
-    rows("aperm", lazy = TRUE, array = array_aperm),
+    rows("aperm", lazy = TRUE, array = array_aperm, sparse = refuse_call),
     rows(
       "rep", lazy = TRUE, array = array_rep, sparse = on_dense,
       quick = quote(repeated(x, times, length.out, each, !missing(length.out)))
@@ -188,7 +189,7 @@ summary_rows <- function() {
     ),
     masks(
       c("which.max", "which.min"), "x", slices = TRUE, quick = quote(position(.Generic, x)),
-      array = array_which_extreme, blocks = refuse_call
+      array = array_which_extreme, sparse = refuse_call, blocks = refuse_call
     ),
     rows(
       cumulative_functions, adds = TRUE, slices = TRUE, array = array_cumulative, sparse = on_dense
@@ -209,16 +210,18 @@ order_rows <- function() {
   c(
     masks("order", "...", array = array_order, blocks = refuse_call),
     masks("rank", "x", array = array_rank),
-    masks("match", c("x", "table"), array = array_match, blocks = refuse_call),
-    masks("%in%", c("x", "table"), array = array_in, blocks = refuse_call),
-    masks("tabulate", "bin", array = array_tabulate),
+    masks(
+      "match", c("x", "table"), array = array_match, sparse = refuse_call, blocks = refuse_call
+    ),
+    masks("%in%", c("x", "table"), array = array_in, sparse = refuse_call, blocks = refuse_call),
+    masks("tabulate", "bin", array = array_tabulate, sparse = refuse_call),
     masks("findInterval", c("vec", "x"), array = array_find_interval),
     masks("max.col", "m", array = array_max_col),
     rows("sort", array = array_sort),
-    rows("xtfrm", array = array_xtfrm),
-    rows("unique", array = array_unique),
-    rows("duplicated", array = array_duplicated),
-    rows("anyDuplicated", read = "borrowed", array = array_any_duplicated),
+    rows("xtfrm", array = array_xtfrm, sparse = on_dense),
+    rows("unique", array = array_unique, sparse = refuse_call),
+    rows("duplicated", array = array_duplicated, sparse = refuse_call),
+    rows("anyDuplicated", read = "borrowed", array = array_any_duplicated, sparse = refuse_call),
     rows("median", slices = "na.rm", array = array_median, sparse = on_dense),
     rows("quantile", array = array_quantile, sparse = on_dense)
   )
@@ -247,24 +250,34 @@ algebra_rows <- function() {
     rows("determinant", array = array_determinant, sparse = via_matrix_package),
     rows("qr", array = array_qr, sparse = via_matrix_package),
     rows("isSymmetric", array = array_is_symmetric, sparse = sparse_is_symmetric),
-    masks("chol2inv", "x", array = array_chol2inv, blocks = refuse_call),
-    masks("backsolve", c("r", "x"), array = array_backsolve, sparse = sparse_backsolve),
-    masks("forwardsolve", c("l", "x"), array = array_forwardsolve, sparse = sparse_forwardsolve),
+    masks("chol2inv", "x", array = array_chol2inv, sparse = refuse_call, blocks = refuse_call),
+    masks(
+      "backsolve", c("r", "x"), array = array_backsolve,
+      blocks = refuse_call, sparse = sparse_backsolve
+    ),
+    masks(
+      "forwardsolve", c("l", "x"), array = array_forwardsolve,
+      blocks = refuse_call, sparse = sparse_forwardsolve
+    ),
     masks(c("qr.qy", "qr.qty"), c("qr", "y"), array = array_qr_q_times),
     masks("qr.coef", c("qr", "y"), array = array_qr_coef),
     masks("qr.fitted", c("qr", "y"), array = array_qr_fitted),
     masks("qr.resid", c("qr", "y"), array = array_qr_resid),
-    masks("qr.solve", c("a", "b"), array = array_qr_solve),
+    masks(
+      "qr.solve", c("a", "b"), array = array_qr_solve, sparse = refuse_call, blocks = refuse_call
+    ),
     masks("qr.Q", "qr", array = array_qr_q),
     masks("qr.R", "qr", array = array_qr_r),
     masks("qr.X", "qr", array = array_qr_x),
     masks("svd", "x", array = array_svd),
     masks("eigen", "x", array = array_eigen),
     masks("norm", "x", array = device_norm, sparse = device_norm, blocks = device_norm),
-    masks("rcond", "x", array = array_rcond),
-    masks("fft", "z", array = array_fft, blocks = refuse_call),
-    masks("mvfft", "z", array = array_mvfft, blocks = refuse_call),
-    masks("convolve", c("x", "y"), array = array_convolve)
+    masks("rcond", "x", array = array_rcond, sparse = refuse_call, blocks = refuse_call),
+    masks("fft", "z", array = array_fft, sparse = refuse_call, blocks = refuse_call),
+    masks("mvfft", "z", array = array_mvfft, sparse = refuse_call, blocks = refuse_call),
+    masks(
+      "convolve", c("x", "y"), array = array_convolve, sparse = refuse_call, blocks = refuse_call
+    )
   )
 }
 
@@ -280,7 +293,7 @@ statistics_rows <- function() {
     masks("cov", c("y", "x"), array = cov_or_cor, sparse = cov_or_cor, blocks = cov_or_cor),
     spread("var", c("x", "y"), device_var),
     spread("sd", "x", device_sd),
-    masks("cov2cor", "V", array = array_cov2cor),
+    masks("cov2cor", "V", array = array_cov2cor, sparse = refuse_call),
     masks("mahalanobis", c("x", "center", "cov"), array = array_mahalanobis),
     masks("dist", "x", array = array_dist, plain = plain_dist),
     rows("as.dist", array = array_as_dist, sparse = on_dense),
@@ -293,9 +306,16 @@ statistics_rows <- function() {
       blocks = blocks_complete_cases
     ),
     masks("kmeans", "x", array = array_kmeans, blocks = blocks_kmeans),
-    masks("lm.fit", c("x", "y"), array = array_lm_fit, blocks = blocks_lm_fit),
-    masks("lm.wfit", c("x", "y", "w"), array = array_lm_wfit, blocks = blocks_lm_wfit),
-    masks("glm.fit", c("x", "y"), array = array_glm_fit, blocks = blocks_glm_fit),
+    masks(
+      "lm.fit", c("x", "y"), array = array_lm_fit, sparse = refuse_call, blocks = blocks_lm_fit
+    ),
+    masks(
+      "lm.wfit", c("x", "y", "w"), array = array_lm_wfit, sparse = refuse_call,
+      blocks = blocks_lm_wfit
+    ),
+    masks(
+      "glm.fit", c("x", "y"), array = array_glm_fit, sparse = refuse_call, blocks = blocks_glm_fit
+    ),
     rows("scale", array = device_scale, sparse = on_dense, blocks = device_scale),
     rows("prcomp", array = array_prcomp, sparse = on_dense, blocks = blocks_prcomp)
   )
@@ -336,20 +356,22 @@ host_rows <- function() {
       "as.logical", "as.matrix", "as.vector"
     )),
     conversion("as.list", sparse = NULL, blocks = refuse_call, batch = batch_as_list),
-    conversion("as.raw", sparse = NULL, blocks = refuse_call),
+    conversion("as.raw", sparse = refuse_call, blocks = refuse_call),
     conversion("format", blocks = refuse_call, batch = NULL),
     # R's defaults for these would be slow or wrong for an object.
     download(c(
-      "aggregate", "as.Date", "as.POSIXct", "as.POSIXlt", "as.raster", "as.table",
-      "barplot", "boxplot", "by", "cut", "diffinv", "edit", "hist", "merge", "mtfrm", "relist"
+      "aggregate", "as.Date", "as.POSIXct", "as.POSIXlt", "as.raster",
+      "barplot", "boxplot", "by", "cut", "edit", "hist", "merge", "mtfrm", "relist"
     )),
-    download(c("seq", "split"), batch = NULL),
+    download(c("as.table", "diffinv"), sparse = refuse_call),
+    download("seq", batch = NULL),
+    download("split", sparse = refuse_call, batch = NULL),
     download("as.ts", sparse = on_dense),
     download("summary", sparse = via_matrix_package, batch = NULL),
     rows(c("na.contiguous", "unlist"), on_host = TRUE),
     # These misread an object.
-    masks("poly", "x", on_host = TRUE, array = call_on_host),
-    masks("polym", "...", on_host = TRUE, array = call_on_host),
+    masks("poly", "x", on_host = TRUE, array = call_on_host, sparse = refuse_call),
+    masks("polym", "...", on_host = TRUE, array = call_on_host, sparse = refuse_call),
     masks("is.vector", "x", on_host = TRUE, array = taking_buffers(array_is_vector)),
     masks("I", "x", on_host = TRUE, array = call_on_host, blocks = refuse_call),
     masks(

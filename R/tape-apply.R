@@ -81,7 +81,9 @@ mapped_replicates <- function(one, count, uses) {
 
 # R's functions that draw for each slice, with the methods that stand in for them.
 draw_methods <- function() {
-  stems <- c("unif", "norm", "lnorm", "exp", "gamma", "beta", "chisq", "t", "pois", "binom", "nbinom")
+  stems <- c(
+    "unif", "norm", "lnorm", "exp", "gamma", "beta", "chisq", "t", "pois", "binom", "nbinom"
+  )
   own <- mget(c(paste0("gpu_r", stems), "gpu_sample"), topenv())
   c(
     own, `names<-`(own, sub("gpu_", "", names(own))),

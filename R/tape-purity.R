@@ -18,8 +18,8 @@ pure_functions <- c(
 # Those that call a function, and the argument that gives it.
 functionals <- c(
   lapply = "FUN", sapply = "FUN", vapply = "FUN", mapply = "FUN", apply = "FUN", sweep = "FUN",
-  outer = "FUN", kronecker = "FUN", gpu_sapply = "FUN", Map = "f", Reduce = "f", Filter = "f",
-  do.call = "what"
+  outer = "FUN", kronecker = "FUN", tapply = "FUN", ave = "FUN", gpu_sapply = "FUN", Map = "f",
+  Reduce = "f", Filter = "f", do.call = "what"
 )
 
 # Functions that stay on the host and are nonetheless pure.

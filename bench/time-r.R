@@ -29,7 +29,8 @@ relative_error <- function(actual, expected) {
 measure <- function(name, workload, inputs) {
   plain <- inputs[names(formals(workload$run))]
   upload <- function(x) {
-    if (is.list(x)) gpu_batch(x) else if (inherits(x, "dist")) gpu_eval(as.dist(as_gpu(x))) else as_gpu(x)
+    moved <- if (is.list(x)) gpu_batch(x) else as_gpu(x)
+    if (inherits(x, "dist")) gpu_eval(as.dist(moved)) else moved
   }
   moves <- !isTRUE(workload$on_host) & !names(plain) %in% workload$on_host
   data <- replace(plain, moves, lapply(plain[moves], upload))

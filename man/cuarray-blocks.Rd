@@ -19,6 +19,7 @@ residuals, is again in blocks. It is lazy: not stored, but computed in each pass
 \item Arithmetic, comparisons, logic, element-wise maths, distribution functions, \code{is.na}, \code{ifelse},
 \code{pmin}, \code{pmax}, \code{sweep}, \code{cbind}, \code{rowSums}, \code{rowMeans}, and \code{apply} over rows with the
 functions that the table gives for columns.
+\item \code{complete.cases}, and MatrixGenerics' statistics of rows, such as \code{rowMedians}.
 \item \code{x[, j]}, \code{x[, j] <- value}, \code{x[condition] <- number}, and \code{x \%*\% b} with a small matrix \code{b}.
 \item Arithmetic of the form \code{t(t(x) - v)}, where \code{v} has a value for each column.
 }
@@ -42,6 +43,8 @@ worker receives about as much, and each pass adds a few kilobytes of messages.\t
    \code{colSums}, \code{colMeans}, \code{norm(x)} \tab 1 \tab Up to 2 per column \cr
    \code{apply(x, 2, f)} with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{any} or \code{all} \tab 1 \tab Up to 2 per column \cr
    \code{scale}, and \code{apply(x, 2, f)} with \code{sd} or \code{var} \tab 2 \tab Up to 4 per column \cr
+   \code{colMins}, \code{colMaxs} \tab 1 \tab 1 per column \cr
+   \code{colVars}, \code{colSds}, \code{colRanges}, \code{colLogSumExps} \tab 2 \tab Up to 4 per column \cr
    \code{crossprod(x)} \tab 1 \tab \code{p^2} \cr
    \code{crossprod(x, y)}, \code{t(x) \%*\% y} \tab 1 \tab \code{p * k} \cr
    \code{cov}, \code{cor}, \code{var} \tab 2 \tab \code{p^2}, or \code{4 * p^2} with pairwise deletion of NA \cr

@@ -125,11 +125,11 @@ Results under 1e-300 may have fewer digits or be 0. In these cases R's own metho
 digits than that, and cuarray gives the accurate value:
 \itemize{
 \item Densities with a shape, size or mean above about 1e5, and \code{pbinom} with a size above 1e9.
-\item \code{pbeta} and \code{pbinom} in tails under about 1e-250, and \code{qbeta} in remote tails or with extreme
-shapes.
+\item \code{pbeta}, \code{pbinom}, \code{pnbinom} and \code{pf} in tails under about 1e-250, and \code{qbeta} in remote tails
+or with extreme shapes.
 \item \code{qgamma} and \code{qchisq} with an upper tail near 1e-13, and \code{qt} in remote tails or with \code{df}
 under 1.
-\item \code{qf} of a value under about 1e-5, and \code{qhyper} with an upper tail under about 1e-10.
+\item A \code{qf} under about 1e-5, and \code{qhyper} in a far upper tail or with billions of balls.
 \item In R 4.2, \code{qbinom} with \code{prob} near 1.
 \item \code{besselJ} of an order close to a negative integer.
 \item \code{choose} and \code{lchoose} of a fractional \code{n} that is close to an integer, or with a huge \code{k}.
@@ -186,8 +186,8 @@ is a vector.
 \itemize{
 \item \code{dist()}, \code{kmeans()} and the model fits work in double precision, and give doubles for floats.
 \item \code{dist()} gives an ordinary \code{"dist"} object whose values stay on the device until code such as
-\code{hclust()}, \code{as.matrix()} or arithmetic reads them. \code{as_gpu(unclass(d))} gives them as an
-array, with no transfer.
+\code{as.matrix()} or arithmetic reads them. With no transfer, \code{as_gpu(d)} gives the square matrix,
+and \code{as_gpu(unclass(d))} the values alone.
 \item In \code{kmeans()}, a point that is equally near to two centres, to rounding, may join the other
 one.
 \item \code{prcomp()} uses the smaller of \code{crossprod(x)} and \code{tcrossprod(x)} unless \code{x} is

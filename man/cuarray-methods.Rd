@@ -158,7 +158,15 @@ device array runs on the host, so move the Matrix with \code{\link[=as_gpu]{as_g
 ask for Lloyd's algorithm (\code{algorithm = "Lloyd"}); a fit with no rows or no columns; and a fit
 in which only an optional argument, such as \code{offset}, is on the device.
 \item \code{na.omit()} and \code{na.exclude()} download only the numbers of the rows that they drop.
-\code{complete.cases(x)} downloads \code{x}; \code{rowSums(is.na(x)) == 0} does not.
+\item \code{hclust()} runs on the device if its distances are there, as those from \code{dist()} or
+\code{as.dist()} of an array are. It takes as much memory again as they do, and gives R's own tree,
+ties included.
+\item \code{tapply()} and \code{ave()} do all groups at once with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{median}, \code{var}
+or \code{sd}. Any other function is given each group on the device, or on the host if there are
+over 1,000 groups.
+\item The row and column statistics of MatrixGenerics take arrays and sparse matrices, and blocks
+unless they need a whole column. matrixStats' own functions are not generic, and run on the
+device only within \code{\link[=with_gpu]{with_gpu()}}. Ranks with random ties run on the host.
 \item Spearman's correlation with \code{use = "pairwise.complete.obs"} ranks each pair of columns anew if
 any value is missing, so it is much slower than the other forms.
 \item \code{glm.fit()} takes any family. If that calls a function not listed here, the call downloads.

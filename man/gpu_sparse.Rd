@@ -39,16 +39,19 @@ a plain or device vector or matrix.
 \itemize{
 \item \code{\%*\%}, \code{crossprod} and \code{tcrossprod}. Two sparse matrices give a sparse one.
 \item Arithmetic, comparisons, logic and functions such as \code{log1p}. The result is sparse if zeros
-stay zero. \code{A * v} scales rows, and \code{sweep(A, 2, v, "*")} columns. To scale by a product with
-\code{Matrix::Diagonal(x = v)}, \code{v} must be plain.
+stay zero. \code{A * v} scales rows, and \code{sweep(A, 2, v, "*")} or \code{A \%*\% Diagonal(x = v)}
+columns. Matrix's \code{Diagonal()} of an array is a \code{gpuSparse}.
 \item \code{t}, \code{[}, \code{cbind}, \code{rbind}, \code{which}, \code{diag}, \code{diff}, \code{dim}, \code{dimnames} and \code{isSymmetric}.
 \item \code{sum}, \code{mean}, \code{min}, \code{max} and the like, \code{norm}, and row and column sums and means.
+\item \code{rowsum}, \code{cov}, \code{cor}, \code{var}, \code{sd}, and MatrixGenerics' \code{rowVars}, \code{colMedians} and the like.
+These give the values of the dense matrix, without making it unless the result is as large.
 \item \code{backsolve}, \code{forwardsolve}, and \code{solve} of a triangular matrix.
 \item Matrix's \code{nnzero}, \code{tril} and \code{triu}.
 }
 
 \verb{[<-}, \code{kronecker}, \code{chol}, \code{qr}, \code{determinant}, and \code{solve} of any other matrix run on the host;
-see \code{\link[=gpu_cg]{gpu_cg()}} for solvers on the device. \code{saveRDS()} saves the entries.
+see \code{\link[=gpu_cg]{gpu_cg()}} for solvers on the device. Functions that need the dense matrix either call
+\code{as.matrix()} or tell you to. \code{saveRDS()} saves the entries.
 }
 
 \section{Storage}{

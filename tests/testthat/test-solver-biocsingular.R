@@ -25,7 +25,9 @@ test_that("runPCA() gives the exact components of dense, sparse and HDF5 data", 
   expect_same_components(s, x, center = FALSE, get.pcs = FALSE)
   expect_same_components(t(x), t(x), center = 1:120 / 200)
   with_little_memory <- cuarray:::svd_operand
-  environment(with_little_memory) <- list2env(list(memory_limit = function() 1e4), parent = environment(with_little_memory))
+  environment(with_little_memory) <- list2env(
+    list(memory_limit = function() 1e4), parent = asNamespace("cuarray")
+  )
   for (form in forms[c(1L, 2L, 6L)]) {
     blocks <- with_little_memory(form)
     expect_s4_class(blocks, "gpuBlocks")

@@ -6,7 +6,8 @@ expect_like_dense <- function(codes, data, tolerance = 1e-12) {
   for (code in codes) {
     downloads <- counted("downloads", actual <- suppressWarnings(eval(code, moved)))
     expected <- suppressWarnings(eval(code, dense))
-    expect_null(difference(as_host(actual), expected, tolerance, TRUE, TRUE), label = deparse1(code))
+    problem <- difference(as_host(actual), expected, tolerance, TRUE, TRUE)
+    expect_null(problem, label = deparse1(code))
     expect_identical(downloads, 0, label = deparse1(code))
   }
 }
@@ -22,8 +23,8 @@ test_that("sums by group and covariances are those of the dense matrix", {
   for (s in list(full, thin, gaps)) {
     data <- list(s = s, g = sample(c("z", "b", "k"), nrow(s), TRUE), v = rnorm(nrow(s)))
     expect_like_dense(data = data, expression(
-      rowsum(s, g), rowsum(s, factor(g), reorder = FALSE, na.rm = TRUE), rowsum(s, nchar(g) + (v > 0)),
-      cov(s), cor(s), var(s), sd(s), cor(s, v), cov(v, s), cor(s[, 1:2], s[, 4:6]),
+      rowsum(s, g), rowsum(s, factor(g), reorder = FALSE, na.rm = TRUE),
+      rowsum(s, 1 + (v > 0)), cov(s), cor(s), var(s), sd(s), cor(s, v), cov(v, s), cor(s[, 1:2], s[, 4:6]),
       cor(s, use = "complete"), cor(s, use = "pairwise"), var(s, na.rm = TRUE),
       cor(s, method = "spearman"), cov(s, v, method = "spearman")
     ))
@@ -49,7 +50,11 @@ test_that("Diagonal() of an array is a sparse matrix on the device", {
 
 test_that("what a sparse matrix or blocks cannot do is refused, with what to do", {
   s <- gpu_sparse(diag(3))
-  for (code in expression(p.adjust(s), tapply(s, 1:9, sum), ave(s), cor(s, method = "kendall"))) {
+  unsupported <- expression(
+    p.adjust(s), tapply(s, 1:9, sum), ave(s), cor(s, method = "kendall"), pnorm(s), unique(s),
+    fft(s), which.max(s), match(1, s), lm.fit(s, 1:3), cov2cor(s), split(s, 1:3), rcond(s)
+  )
+  for (code in unsupported) {
     expect_error(eval(code), "as.matrix", class = "cuarray_error")
   }
   s <- gpu_blocks(diag(3))

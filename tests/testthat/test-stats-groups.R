@@ -41,8 +41,8 @@ test_that("ave() is R's", {
   expect_like_base(
     expression(
       ave(x), ave(x, f), ave(k, f, g), ave(k, g, FUN = max), ave(named, g, FUN = median),
-      ave(k, f, FUN = cumsum), ave(x, g, FUN = rank), ave(x, g, FUN = function(own) own - mean(own)),
-      ave(flags, g, FUN = length)
+      ave(k, f, FUN = cumsum), ave(x, g, FUN = rank),
+      ave(x, g, FUN = function(own) own - mean(own)), ave(flags, g, FUN = length)
     ),
     group_data(), moved, tolerance = 1e-13, absolute = TRUE
   )
@@ -68,4 +68,14 @@ test_that("with_gpu() takes groups to the device", {
     stays = TRUE
   )
   expect_same_in_scope(quote(tapply(v, k, function(own) own[[1L]])), scope_data(), FALSE)
+})
+
+test_that("summaries by group are mapped and differentiated", {
+  g <- c("a", "b", "a", "c", "b", "a")
+  x <- matrix(sin(1:60), 10)
+  expect_mapped(function(r) c(r - ave(r, g), tapply(r, g, sum), p.adjust(r^2, "BH")), x)
+  expect_gradients(expression(ave(x, g), tapply(x, g, mean), tapply(x, g, max)), sqrt(1:6))
+  calls <- 0
+  apply(as_gpu(x), 1L, function(r) ave(r, g, FUN = function(own) calls <<- calls + 1))
+  expect_identical(calls, 30)
 })

@@ -15,8 +15,8 @@ test_that("trees are R's to the last bit, ties included", {
   lattice <- as.matrix(expand.grid(1:7, 1:6, 1:2))
   cases <- list(
     dist(USArrests), dist(iris[1:4]), dist(lattice), dist(lattice[sample(84), ], "manhattan"),
-    dist(matrix(rbinom(1200, 1, 0.3), 200), "binary"), dist(rep(1, 40)), dist(1:2), dist(c(1, 9, 2)),
-    eurodist, as.dist(-cor(mtcars))
+    dist(matrix(rbinom(1200, 1, 0.3), 200), "binary"), dist(rep(1, 40)), dist(1:2),
+    dist(c(1, 9, 2)), eurodist, as.dist(-cor(mtcars))
   )
   for (d in cases) {
     for (method in setdiff(all_linkages, if (min(d) < 0) "ward.D2")) {
@@ -41,7 +41,8 @@ test_that("the object is R's own, and so are the errors", {
   expect_like_base(
     expression(
       hclust(dist(x, "manhattan"), "ave"), cutree(hclust(dist(x, "maximum")), 4),
-      hclust(as.dist(x[1:4, ]), "ward")$method, cuarray::hclust(d = dist(x[, 2]))$call
+      suppressMessages(hclust(as.dist(x[1:4, ]), "ward"))$method,
+      cuarray::hclust(d = dist(x[, 2]))$call
     ),
     data, on_device = FALSE
   )

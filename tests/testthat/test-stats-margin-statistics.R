@@ -9,7 +9,9 @@ margin_calls <- function(side) {
     lapply(c("max", "min", "average", "first", "last", "dense"), function(ties) {
       list(list("Ranks", ties.method = ties))
     }),
-    lapply(1:9, function(type) list(list("Quantiles", probs = c(0.1, 0.5), na.rm = TRUE, type = type))),
+    lapply(1:9, function(type) {
+      list(list("Quantiles", probs = c(0.1, 0.5), na.rm = TRUE, type = type))
+    }),
     list(list(
       list("Ranks", useNames = TRUE), list("Cumsums"), list("Cumsums", useNames = TRUE),
       list("Quantiles", probs = 0.3), list("Quantiles", probs = 0.3, drop = FALSE),
@@ -82,10 +84,10 @@ test_that("blocks give those that need no whole column, and refuse the others", 
 test_that("with_gpu() runs matrixStats' functions and the generics on the device", {
   expect_same_in_scope(
     expression(
-      matrixStats::rowVars(x), matrixStats::colMedians(x, useNames = TRUE), matrixStats::rowRanks(x),
-      matrixStats::rowQuantiles(x, probs = 0.2), matrixStats::rowLogSumExps(x),
-      MatrixGenerics::rowMads(x), matrixStats::colCumsums(x), matrixStats::colRanges(x, 1:9),
-      matrixStats::rowSds(v, dim. = c(20L, 3L))
+      matrixStats::rowVars(x), matrixStats::colMedians(x, useNames = TRUE),
+      matrixStats::rowRanks(x), matrixStats::rowQuantiles(x, probs = 0.2),
+      matrixStats::rowLogSumExps(x), MatrixGenerics::rowMads(x), matrixStats::colCumsums(x),
+      matrixStats::colRanges(x, 1:9), matrixStats::rowSds(v, dim. = c(20L, 3L))
     ),
     scope_data(), stays = TRUE
   )

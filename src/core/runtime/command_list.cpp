@@ -51,7 +51,7 @@ void CommandList::add(const MatrixProduct& product) {
   may_capture_ = may_capture_ && backend().can_capture(product);
   const auto* last = commands_.empty() ? nullptr : std::get_if<MatrixProduct>(&commands_.back());
   MatrixProduct own = product;
-  own.may_overlap = !getenv("X3") && last != nullptr && !last->may_overlap && backend().can_capture(*last) &&
+  own.may_overlap = last != nullptr && !last->may_overlap && backend().can_capture(*last) &&
                     !touches_result(*last, own) && !touches_result(own, *last);
   commands_.emplace_back(own);
 }

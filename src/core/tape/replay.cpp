@@ -18,7 +18,6 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   std::vector<bool> is_input(slots_);
   std::vector<bool> is_stored_later(slots_);
   std::vector<bool> is_stored_early(slots_);
-  std::vector<int> uses(slots_);
   Length alive = 0;
   // The steps are met from the last, so a slot's first mention is its last use.
   const auto operand = [&](const NodePtr& x, int source) -> Operand {
@@ -43,13 +42,12 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
     if (is_input[slot] || first_equal[slot] != slot || !(is_needed[slot] || step.rule.checks)) {
       continue;
     }
-    Line line{step.rule, {}, slot, step.length, is_needed[slot], is_stored_early[slot], uses[slot]};
+    Line line{step.rule, {}, slot, step.length, is_needed[slot], is_stored_early[slot]};
     for (std::size_t k = 0; k < step.sources.size(); ++k) {
       line.operands.push_back(operand(step.in[k], step.sources[k]));
       if (const int from = line.operands.back().slot; from >= 0 && from < slots_) {
         is_stored_early[from] = is_stored_later[from] && !step.rule.stores_inputs;
         is_stored_later[from] = is_stored_later[from] || step.rule.stores_inputs;
-        ++uses[from];
       }
     }
     peak_ = std::max(peak_, alive + step.rule.room);
@@ -235,10 +233,7 @@ std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
     if (!out || out->length != line.length * (varies ? slices : 1)) {
       return std::nullopt;
     }
-    if (line.is_stored_early && slices == 0 && out->computes && !is_open() && !getenv("X1")) {
-      force_if_room(out);
-    }
-    if (getenv("X2") && line.uses >= 3 && slices == 0 && out->computes && !is_open() && out->bytes() > (1 << 22) && out->bytes_held >= 2 * out->bytes()) {
+    if (line.is_stored_early && slices == 0 && out->computes && !is_open()) {
       force_if_room(out);
     }
     slots.values[line.slot] = line.is_used ? std::move(out) : nullptr;

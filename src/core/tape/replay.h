@@ -61,7 +61,6 @@ class Replay {
     bool is_used;
     // A later step will store it, so those before that had better read it than compute it.
     bool is_stored_early;
-    int uses;
   };
 
   struct Slots {
