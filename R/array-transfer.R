@@ -14,9 +14,8 @@
 #' @param x For `as_gpu()`, a logical, integer, double or complex vector, matrix or array, or a data
 #'   frame of such columns, which becomes a matrix. An `integer64` vector becomes doubles if they
 #'   hold it exactly, a sparse Matrix a [gpuSparse], and a `dist` its square matrix. Other classes,
-#'   such as factors and dates, are refused.
-#'   The other functions take any object; `as_host()` and `gpu_eval()` look inside
-#'   lists.
+#'   such as factors and dates, are refused. The other functions take any object; `as_host()` and
+#'   `gpu_eval()` look inside lists.
 #' @param type `"logical"`, `"integer"`, `"double"`, `"complex"`, `"float"` or `"cfloat"`. `NULL`
 #'   keeps the type.
 #' @return `as_gpu()` and `as_host()` keep the attributes of `x`. `is_gpu()` gives `TRUE` or

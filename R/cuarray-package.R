@@ -42,6 +42,10 @@
 #' general kernel runs at once, while one that is large or often used is compiled in the background.
 #' `always` waits for each compilation, which suits timing, and `never` keeps to the general kernels
 #' wherever there are any. The results are the same.}
+#' \item{`CUARRAY_EMULATE`}{When products of doubles are emulated on the integer tensor cores, which
+#' is at least as accurate. With `auto`, the default, that is for large products on a card whose own
+#' doubles are slow, such as a GeForce or RTX. `always` and `never` force it. It needs compute
+#' capability 8.0, CUDA 13.0 update 2, and 0.2 to 2 GB of the memory limit while a product runs.}
 #' }
 #' Under `R CMD check` there are at most two threads, and the default cache is temporary.
 #'
@@ -58,8 +62,12 @@
 #'
 #' @section Interrupts:
 #' An interrupt or [setTimeLimit()] stops solvers, passes over blocks, replays, loops in kernels
-#' written in R, and the CPU back end's reductions and distances. Any other step, such as a
+#' written in R, reductions, distances, neighbours and clustering. Any other step, such as a
 #' factorisation or a kernel in C, finishes first, as in base R.
+#'
+#' On a card that drives a screen, a watchdog may end a kernel that runs for some seconds, and all
+#' arrays are then lost. cuarray cuts its own long work into short launches, but it cannot cut a
+#' factorisation, or tell how long your own kernel will take.
 #'
 #' @examples
 #' x <- as_gpu(as.matrix(mtcars))

@@ -4,12 +4,16 @@
 #' nothing has yet. `gpu_stats()` gives running totals of transfers, kernels and memory, on either
 #' back end. `gpu_trim()` collects garbage and returns unused device memory to the system.
 #'
+#' On a GPU the memory limit follows what other programs leave free, less a margin. When R is back
+#' at its prompt after heavy work or `rm()`, cuarray itself returns the memory of dead arrays.
+#'
 #' @param cluster A cluster of the parallel package, to describe its workers and not this process.
 #'   They take their GPUs as for [gpu_distribute()].
 #' @return `gpu_info(cluster)` gives a data frame with a row for each worker: `worker`, `host`,
 #'   `pid`, `backend`, `device`, its `name`, `threads`, `memory_limit` and `bytes_live`.
 #'
-#'   `gpu_info()` gives a list: `backend` (`"cuda"` or `"cpu"`), `reason`, `cuda_built`,
+#'   `gpu_info()` gives a list: `backend` (`"cuda"` or `"cpu"`), `reason`, `cuda_built`, any
+#'   `advice` on building for this machine's GPU, whether doubles use `emulation`,
 #'   `devices` (a data frame of `name`, `capability` and `memory` in bytes), `device` (the row in
 #'   use; see [gpu_set_device()]), `threads`, `memory_limit` in bytes, and `cache_dir`.
 #'
@@ -44,7 +48,10 @@ gpu_info <- function(cluster = NULL) {
   }
   info <- .Call(C_describe_backend)
   info$devices <- as.data.frame(info$devices)
-  more <- list(reason = state$reason, cuda_built = .Call(C_cuda_built), cache_dir = state$cache_dir)
+  more <- list(
+    reason = state$reason, advice = installation_advice(), cuda_built = .Call(C_cuda_built),
+    cache_dir = state$cache_dir
+  )
   structure(c(info, more), class = "gpu_info")
 }
 
@@ -59,9 +66,24 @@ gpu_trim <- function() {
   invisible(.Call(C_trim))
 }
 
-# It never changes, and describing a GPU is slow.
-memory_limit <- function() {
-  state$memory_limit %or% (state$memory_limit <- .Call(C_describe_backend)$memory_limit)
+memory_limit <- function() .Call(C_memory_limit)
+
+# R calls this after each top-level statement. A device that is lost has said so already.
+release_idle_memory <- function(code, ...) {
+  has_removed <- any(c("rm", "remove") %in% all.names(code))
+  try(.Call(C_release_idle_memory, interactive(), has_removed), silent = TRUE)
+  TRUE
+}
+
+# What to do where a driver is installed, and another build could use it.
+installation_advice <- function() {
+  is_build_at_fault <- grepl("this build|without the CUDA|insufficient", state$reason)
+  if (is_build_at_fault && nzchar(Sys.which("nvidia-smi"))) {
+    c(
+      "There is an NVIDIA driver here. To build cuarray for it, run this in its source directory:",
+      '  install.packages(".", repos = NULL, type = "source", configure.args = "--fetch-cuda")'
+    )
+  }
 }
 
 #' @export
@@ -74,7 +96,8 @@ print.gpu_info <- function(x, ...) {
   writeLines(c(
     paste0("cuarray back end: ", x$backend, " (", x$reason, ")"),
     paste0("device: ", x$devices$name, capability, ", ", gibibytes(x$devices$memory), in_use),
-    paste0("memory limit: ", gibibytes(x$memory_limit)), paste0("host threads: ", x$threads)
+    paste0("memory limit: ", gibibytes(x$memory_limit)), paste0("host threads: ", x$threads),
+    if (x$emulation) "products of doubles: emulated on the tensor cores", x$advice
   ))
   invisible(x)
 }
@@ -130,6 +153,12 @@ start_backend <- function(device = 0L, sharing = 1L) {
     is.na(Im(as.complex(NA_integer_)))
   )
   .Call(C_set_compiling, choice_setting("CUARRAY_COMPILE", c("always", "never")))
+  .Call(C_set_emulation, choice_setting("CUARRAY_EMULATE", c("always", "never")))
+  choose_backend(wanted, device)
+  addTaskCallback(release_idle_memory, name = "cuarray memory")
+}
+
+choose_backend <- function(wanted, device) {
   if (wanted != "auto") {
     state$reason <- paste("CUARRAY_BACKEND is", wanted)
     return(.Call(C_start, wanted, if (wanted == "cuda") device else 0L))

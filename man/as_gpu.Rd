@@ -22,9 +22,8 @@ gpu_eval(x)
 \item{x}{For \code{as_gpu()}, a logical, integer, double or complex vector, matrix or array, or a data
 frame of such columns, which becomes a matrix. An \code{integer64} vector becomes doubles if they
 hold it exactly, a sparse Matrix a \link{gpuSparse}, and a \code{dist} its square matrix. Other classes,
-such as factors and dates, are refused.
-The other functions take any object; \code{as_host()} and \code{gpu_eval()} look inside
-lists.}
+such as factors and dates, are refused. The other functions take any object; \code{as_host()} and
+\code{gpu_eval()} look inside lists.}
 
 \item{type}{\code{"logical"}, \code{"integer"}, \code{"double"}, \code{"complex"}, \code{"float"} or \code{"cfloat"}. \code{NULL}
 keeps the type.}

@@ -20,7 +20,8 @@ They take their GPUs as for \code{\link[=gpu_distribute]{gpu_distribute()}}.}
 \code{gpu_info(cluster)} gives a data frame with a row for each worker: \code{worker}, \code{host},
 \code{pid}, \code{backend}, \code{device}, its \code{name}, \code{threads}, \code{memory_limit} and \code{bytes_live}.
 
-\code{gpu_info()} gives a list: \code{backend} (\code{"cuda"} or \code{"cpu"}), \code{reason}, \code{cuda_built},
+\code{gpu_info()} gives a list: \code{backend} (\code{"cuda"} or \code{"cpu"}), \code{reason}, \code{cuda_built}, any
+\code{advice} on building for this machine's GPU, whether doubles use \code{emulation},
 \code{devices} (a data frame of \code{name}, \code{capability} and \code{memory} in bytes), \code{device} (the row in
 use; see \code{\link[=gpu_set_device]{gpu_set_device()}}), \code{threads}, \code{memory_limit} in bytes, and \code{cache_dir}.
 
@@ -43,6 +44,10 @@ device method, and results of \code{\link[=as_host]{as_host()}} from 64 MiB up.}
 \code{gpu_info()} says whether cuarray is using a GPU or the CPU, and why; it starts the back end if
 nothing has yet. \code{gpu_stats()} gives running totals of transfers, kernels and memory, on either
 back end. \code{gpu_trim()} collects garbage and returns unused device memory to the system.
+}
+\details{
+On a GPU the memory limit follows what other programs leave free, less a margin. When R is back
+at its prompt after heavy work or \code{rm()}, cuarray itself returns the memory of dead arrays.
 }
 \examples{
 gpu_info()

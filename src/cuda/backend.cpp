@@ -11,8 +11,10 @@
 #include "cuda/areas.h"
 #include "cuda/blas.h"
 #include "cuda/capture.h"
+#include "cuda/card.h"
 #include "cuda/compact.h"
 #include "cuda/compiler.h"
+#include "cuda/emulation.h"
 #include "cuda/executable.h"
 #include "cuda/limits.h"
 #include "cuda/slices.h"
@@ -24,8 +26,10 @@
 namespace cuarray::cuda {
 namespace {
 
-// Left to the driver, and to the code and workspaces of the vendor's libraries.
-constexpr std::size_t kLibraryBytes = std::size_t{1} << 30;
+// Left free for the code and workspaces of the vendor's libraries, and a share for other programs.
+std::size_t spared_bytes(std::size_t total) {
+  return std::min(std::size_t{1} << 30, total / 8) + total / 32;
+}
 
 // The driver takes as long over a small block as over a launch, so those are kept for their next
 // use. All work is on one stream, which makes that safe at once.
@@ -39,15 +43,38 @@ cudaDeviceProp properties_of(int ordinal) {
   return properties;
 }
 
+int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, settings().device), "describing a device");
+  return value;
+}
+
+Device described_device() {
+  Device device;
+  device.capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor) +
+                      attribute(cudaDevAttrComputeCapabilityMinor);
+  const std::string problem =
+      card_problem(device.capability, attribute(cudaDevAttrMemoryPoolsSupported) != 0,
+                   supported_capabilities().front(), {CUARRAY_CAPABILITIES});
+  if (!problem.empty()) {
+    throw Error(Fault::device, problem);
+  }
+  device.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
+  // It is 2 on a card for computing, and 32 or 64 on one for graphics.
+  const bool is_slow = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) >= 16;
+  const When emulation = settings().emulation;
+  device.cuts_products = is_slow || attribute(cudaDevAttrKernelExecTimeout) != 0;
+  device.emulates = (emulation == When::worthwhile ? is_slow : emulation == When::always) &&
+                    can_emulate(device.capability);
+  return device;
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend() {
     check(cudaGetDeviceCount(&device_count_), "looking for a GPU");
-    const cudaDeviceProp properties = properties_of(settings().device);
+    device_ = described_device();
     check(cudaSetDevice(settings().device), "starting the GPU");
-    device_.capability = 10 * properties.major + properties.minor;
-    device_.multiprocessors = properties.multiProcessorCount;
-    capacity_ = properties.totalGlobalMem - std::min(kLibraryBytes, properties.totalGlobalMem / 4);
     check(cudaStreamCreateWithFlags(&device_.stream, cudaStreamNonBlocking), "starting the GPU");
     check(cudaStreamCreateWithFlags(&block_stream_, cudaStreamNonBlocking), "starting the GPU");
     check(cudaEventCreateWithFlags(&before_block_, cudaEventDisableTiming), "starting the GPU");
@@ -66,6 +93,7 @@ class CudaBackend final : public Backend {
     check(cudaMalloc(&scratch_, kScratchBytes), "reserving scratch memory");
     check(cudaHostAlloc(&mailbox_, sizeof(Scalar), cudaHostAllocMapped),
           "reserving scratch memory");
+    survey_memory();
   }
 
   [[nodiscard]] const char* name() const override { return "cuda"; }
@@ -87,6 +115,20 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] std::size_t capacity() const override { return capacity_; }
+
+  void survey_memory() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    static_cast<void>(device());
+    check(cudaMemGetInfo(&free, &total), "measuring free memory");
+    const std::size_t in_reach = free + pool_bytes(cudaMemPoolAttrReservedMemCurrent);
+    capacity_ = in_reach - std::min(spared_bytes(total), in_reach / 2);
+  }
+
+  [[nodiscard]] bool emulates_doubles() const override { return device_.emulates; }
+  [[nodiscard]] double operations_in_launch() const override {
+    return device_.operations_in_launch();
+  }
 
   void* allocate(std::size_t bytes) override {
     if (const auto spare = spares_.find(bytes); spare != spares_.end() && !streaming_) {
@@ -172,13 +214,15 @@ class CudaBackend final : public Backend {
     return cuda::capture(work, device());
   }
   // cuBLAS has another workspace under a capture, and does not promise the same bits then.
-  bool can_capture(const MatrixProduct& product) override { return is_small(product); }
+  bool can_capture(const MatrixProduct& product) override {
+    return is_small(product) && !is_emulated(product, device_);
+  }
   void find_nonzero(const int* mask, Length length, void* out) override {
     cuda::find_nonzero(mask, length, out, device());
   }
   void multiply(const MatrixProduct& product) override { cuda::multiply(product, device()); }
   bool supports_row_weights(Length rows, Length columns) override {
-    return is_tall(rows, columns, device());
+    return !device_.emulates && is_tall(rows, columns, device());
   }
   void run_blas(const BlasCall& call) override { cuda::run_blas(call, device()); }
 

@@ -12,7 +12,9 @@
 #include "cuda/backend.h"
 #include "cuda/batch_kernels.h"
 #include "cuda/compiler.h"
+#include "cuda/launch.h"
 #include "cuda/loaded_code.h"
+#include "cuda/pieces.h"
 #include "cuda/status.h"
 
 namespace cuarray::cuda {
@@ -83,14 +85,33 @@ cudaKernel_t entry_of(const BatchKernel& kernel, const batch::Job& job, const De
   return entry_in(general.code, general.entry, kernel);
 }
 
-void start(BatchKernel kernel, batch::Job job, const Device& device) {
+// Jacobi's sweeps take some tens of times the operations of a factorisation.
+double operations_for(const batch::Job& job, BatchOp op) {
+  const auto most = [&](const batch::Field& extents) -> double {
+    return extents.listed != nullptr ? job.largest : extents.common;
+  };
+  const double rows = most(job.a.rows);
+  const double columns = most(job.a.columns);
+  const double third = std::min(rows, columns) + most(job.b.columns);
+  return rows * columns * third * (op == BatchOp::Eigen || op == BatchOp::Singular ? 40 : 1);
+}
+
+void start(BatchKernel kernel, batch::Job job, BatchOp op, const Device& device) {
   const Storage workspaces(kernel.workspace_bytes);
   kernel.teams.workspaces = static_cast<char*>(workspaces.data());
   std::array<void*, 2> parameters{&job, &kernel.teams};
-  check(
-      cudaLaunchKernel(entry_of(kernel, job, device), dim3(static_cast<unsigned>(kernel.blocks)),
-                       dim3(kernel.threads), parameters.data(), kernel.shared_bytes, device.stream),
-      "launching a kernel");
+  cudaKernel_t entry = entry_of(kernel, job, device);
+  const Length slices = job.count;
+  // A piece fills the card. What fits in memory does not take long in registers.
+  const Length run = Length{8} * device.multiprocessors;
+  const double operations =
+      kernel.teams.size > 0 ? operations_for(job, op) * static_cast<double>(slices) : 0;
+  in_pieces(ceil_div(slices, run), operations, false, device, [&](Length first, Length count) {
+    job.first = first * run;
+    job.count = std::min((first + count) * run, slices);
+    launch(entry, static_cast<unsigned>(std::min(kernel.blocks, count * run)), kernel.threads,
+           parameters.data(), kernel.shared_bytes, false, device);
+  });
 }
 
 template <class Visit>
@@ -130,7 +151,7 @@ class CudaBatches final : public BatchBackend {
       launches.emplace_back(std::move(*kernel), part.job);
     });
     for (auto& [kernel, job] : launches) {
-      start(std::move(kernel), job, device_);
+      start(std::move(kernel), job, task.op, device_);
     }
   }
 
@@ -141,7 +162,7 @@ class CudaBatches final : public BatchBackend {
 }  // namespace
 
 void run_in_teams(const BatchTask& task, const char* operation, const Device& device) {
-  start(team_kernel(task, operation, max_shared_bytes()), task.job, device);
+  start(team_kernel(task, operation, max_shared_bytes()), task.job, BatchOp::Product, device);
 }
 
 BatchBackend& batches(const Device& device) {

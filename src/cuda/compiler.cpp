@@ -26,10 +26,7 @@ constexpr int kMostAtOnce = 8;
 
 // The card's own capability if NVRTC knows it, and otherwise the nearest below.
 int nearest_supported(int capability) {
-  int count = 0;
-  nvrtcGetNumSupportedArchs(&count);
-  std::vector<int> supported(count);
-  nvrtcGetSupportedArchs(supported.data());
+  const std::vector<int> supported = supported_capabilities();
   const auto above = std::upper_bound(supported.begin(), supported.end(), capability);
   return above == supported.begin() ? capability : *std::prev(above);
 }
@@ -69,6 +66,14 @@ int most_at_once() {
 }
 
 }  // namespace
+
+std::vector<int> supported_capabilities() {
+  int count = 0;
+  nvrtcGetNumSupportedArchs(&count);
+  std::vector<int> supported(count);
+  nvrtcGetSupportedArchs(supported.data());
+  return supported;
+}
 
 // The compilations that were started and have not been collected. Nothing attends to them in the
 // background, so there is no thread for a fork, an unload or R's end to upset.

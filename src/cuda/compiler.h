@@ -57,4 +57,7 @@ class Compilation {
   std::unique_ptr<CompilerProcess> process_;
 };
 
+// Those that NVRTC compiles for, ascending.
+std::vector<int> supported_capabilities();
+
 }  // namespace cuarray::cuda

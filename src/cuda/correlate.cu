@@ -1,4 +1,5 @@
 #include "cuda/correlate.h"
+#include "cuda/pieces.h"
 #include "cuda/status.h"
 
 namespace cuarray::cuda {
@@ -55,10 +56,11 @@ __device__ T edge_sum(const Correlation& work, Length top, Length left) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(kThreads) correlate_rows(const Correlation work) {
+__global__ void __launch_bounds__(kThreads)
+    correlate_rows(const Correlation work, Length first_block) {
   const ConvolutionAxis& down = work.down;
   const ConvolutionAxis& across = work.across;
-  const Length thread = Length{blockIdx.x} * kThreads + threadIdx.x;
+  const Length thread = (first_block + blockIdx.x) * kThreads + threadIdx.x;
   const Length row = thread % down.outputs;
   const Length column = thread / down.outputs * kSpan;
   const Length top = row * down.stride - down.before;
@@ -86,11 +88,15 @@ __global__ void __launch_bounds__(kThreads) correlate_rows(const Correlation wor
 
 }  // namespace
 
-void correlate(const Correlation& correlation, cudaStream_t stream) {
+void correlate(const Correlation& correlation, const Device& device) {
   const Length threads = correlation.down.outputs * ceil_div(correlation.across.outputs, kSpan);
-  const auto blocks = static_cast<unsigned>(ceil_div(threads, kThreads));
-  with_float_or_double(correlation.type, [&](auto element) {
-    correlate_rows<decltype(element)><<<blocks, kThreads, 0, stream>>>(correlation);
+  const double operations = static_cast<double>(threads * kSpan) *
+                            static_cast<double>(correlation.down.taps * correlation.across.taps);
+  in_pieces(ceil_div(threads, kThreads), operations, true, device, [&](Length first, Length count) {
+    with_float_or_double(correlation.type, [&](auto element) {
+      correlate_rows<decltype(element)>
+          <<<static_cast<unsigned>(count), kThreads, 0, device.stream>>>(correlation, first);
+    });
   });
   check(cudaGetLastError(), "convolving");
 }

@@ -1,12 +1,11 @@
 // Sliding weighted sums over a matrix.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include "core/signals/backend.h"
+#include "cuda/device.h"
 
 namespace cuarray::cuda {
 
-void correlate(const Correlation& correlation, cudaStream_t stream);
+void correlate(const Correlation& correlation, const Device& device);
 
 }  // namespace cuarray::cuda

@@ -15,7 +15,14 @@ struct Device {
   cudaStream_t stream = nullptr;
   int capability = 0;
   int multiprocessors = 0;
+  // Whether it drives a screen or has slow doubles, so that a large product may take too long.
+  bool cuts_products = false;
+  bool emulates = false;
   void* partial_states = nullptr;
+
+  // A screen's watchdog ends a kernel after some seconds. So many operations take 0.2 s where
+  // doubles run at 1/64 of the rate of floats, which is two a cycle on each multiprocessor.
+  [[nodiscard]] double operations_in_launch() const { return 6e8 * multiprocessors; }
 };
 
 // For what only this back end can do.

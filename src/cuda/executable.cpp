@@ -7,6 +7,7 @@
 #include "cuda/bytecode.h"
 #include "cuda/launch.h"
 #include "cuda/loaded_code.h"
+#include "cuda/pieces.h"
 #include "cuda/source.h"
 #include "cuda/status.h"
 #include "engine/grids.h"
@@ -21,6 +22,8 @@ constexpr Length kBlocksOfOutputs = 192;
 // What the interpreter loses against compiled code, on a step for one element.
 constexpr double kSecondsLostInStep = 1e-12;
 constexpr std::size_t kLongKernel = 48;
+// Blocks on a multiprocessor.
+constexpr Length kMostResident = 8;
 
 // The largest power of two, up to a block, that is at most `wanted`.
 int lanes_up_to(Length wanted) {
@@ -42,13 +45,24 @@ bool only_reads(const Kernel& kernel) {
          kernel.code.size() <= 3;
 }
 
+// Roughly how many arithmetic operations an element takes.
+double operations_for(const Kernel& kernel) {
+  double count = 0;
+  for (const Instruction& step : kernel.code) {
+    const bool is_long_step = step.code == Code::apply && is_long(step.op, step.type);
+    const int others = step.code == Code::draw ? 100 : (is_long_step ? 40 : 1);
+    count += step.code == Code::distribution ? 500 : others;
+  }
+  return count;
+}
+
 // Neighbouring threads read neighbouring elements: along an output where that is contiguous, and
 // otherwise across outputs. Outputs are cut into parts until the card is full.
 //
 // This fixes the order of a sum, so it must not depend on the code that runs, or on how many of its
 // blocks fit on a multiprocessor. Mere reading is quickest in one wave of 4 blocks on each. Longer
 // work gets 24, which are whole waves for nearly any number that fit.
-grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
+grid::Fold plan_fold(const Kernel& kernel, int unroll, double operations, const Device& device) {
   const Reduction& shape = kernel.reduction;
   const Length outputs = shape.outputs();
   const Length rounds = shape.length / unroll;
@@ -63,8 +77,13 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
       (shape.inner == 1) != is_turned ? lanes_up_to(std::min(rounds, lanes_to_fill)) : 1;
   const int lanes = shape.lanes > 0 ? shape.lanes : best_lanes;
   const auto room = static_cast<Length>(Device::kStateBytes / info(shape.reducer).state_bytes);
+  // A wave of blocks must fit in one launch.
+  const auto parts_for_time = static_cast<Length>(operations * static_cast<double>(shape.length) *
+                                                  static_cast<double>(kMostResident * threads) /
+                                                  lanes / device.operations_in_launch());
+  const Length parts_to_fill = blocks_on_each * threads / lanes / outputs;
   const Length best_parts =
-      std::min({blocks_on_each * threads / lanes / outputs, rounds / lanes / 4, room / outputs});
+      std::min({std::max(parts_to_fill, parts_for_time), rounds / lanes / 4, room / outputs});
   const Length parts = shape.lanes > 0 ? 1 : std::max<Length>(best_parts, 1);
   return {kernel.out,
           device.partial_states,
@@ -75,7 +94,8 @@ grid::Fold plan_fold(const Kernel& kernel, int unroll, const Device& device) {
           static_cast<int>(parts),
           lanes,
           shape.skip_missing ? 1 : 0,
-          static_cast<int>(shape.reducer)};
+          static_cast<int>(shape.reducer),
+          0};
 }
 
 // The entries of generated code, or of the interpreter.
@@ -95,6 +115,7 @@ class Passes {
       work.length = work.parts;
       work.lanes = lanes_up_to(work.parts / 2);
       work.parts = 1;
+      work.first_block = 0;
       void* parameter = &work;
       start(second_, blocks_for(work), &parameter, 0, device);
     }
@@ -103,13 +124,8 @@ class Passes {
  private:
   void start(cudaKernel_t pass, Length blocks, void** parameters, std::size_t shared_bytes,
              const Device& device) const {
-    if (start_early_) {
-      launch_early(pass, static_cast<unsigned>(blocks), kBlockThreads, parameters, device);
-    } else {
-      check(cudaLaunchKernel(pass, dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads),
-                             parameters, shared_bytes, device.stream),
-            "launching a kernel");
-    }
+    launch(pass, static_cast<unsigned>(blocks), kBlockThreads, parameters, shared_bytes,
+           start_early_, device);
   }
 
   bool start_early_;
@@ -121,6 +137,7 @@ class FusedKernel final : public Executable {
  public:
   FusedKernel(const Kernel& kernel, const Device& device)
       : unroll_(unroll_for(kernel)),
+        operations_(operations_for(kernel)),
         writer_(BytecodeWriter::of(kernel)),
         passes_(kernel.program == nullptr) {
     // Errors in a user's code show even if it has nothing to do.
@@ -132,25 +149,34 @@ class FusedKernel final : public Executable {
   void launch(const Kernel& kernel) override {
     const Device& device = running_device();
     LoadedCode* own = choose(kernel, device);
-    grid::Elements elements{kernel.out, kernel.first, kernel.count, kernel.rows};
+    if (own == nullptr && !writer_) {
+      return;
+    }
+    static Passes general_passes(false);
+    Passes& passes = own != nullptr ? passes_ : general_passes;
+    LoadedCode& code = own != nullptr ? *own : interpreter(device);
+    grid::Elements elements{kernel.out, kernel.first, kernel.count, kernel.rows, 0};
     const bool reduces = kernel.task == Task::reduce;
-    grid::Fold fold = reduces ? plan_fold(kernel, unroll_, device) : grid::Fold{};
+    grid::Fold fold = reduces ? plan_fold(kernel, unroll_, operations_, device) : grid::Fold{};
+    // A reduction writes only its own results, and so may be interrupted.
+    const auto run = [&](Length blocks, std::array<void*, 3> parameters, std::size_t shared_bytes) {
+      in_pieces(reduces ? blocks_for(fold) : blocks,
+                operations_ * static_cast<double>(kernel.count),
+                reduces && kernel.program == nullptr, device, [&](Length first, Length count) {
+                  elements.first_block = fold.first_block = static_cast<unsigned>(first);
+                  passes.start_first(code, count, parameters, shared_bytes, device);
+                });
+    };
     if (own != nullptr) {
       std::vector<std::uint64_t> arguments = pack_arguments(kernel);
-      passes_.start_first(*own, reduces ? blocks_for(fold) : blocks_to_write(kernel),
-                          {arguments.data(), reduces ? static_cast<void*>(&fold) : &elements}, 0,
-                          device);
-      passes_.merge_parts(*own, fold, device);
-    } else if (writer_) {
-      static Passes passes(false);
+      run(blocks_to_write(kernel),
+          {arguments.data(), reduces ? static_cast<void*>(&fold) : &elements}, 0);
+    } else {
       bytecode::Bytecode steps = writer_->write(kernel, device);
-      passes.start_first(interpreter(device),
-                         reduces
-                             ? blocks_for(fold)
-                             : ceil_div(kernel.count, Length{kBlockThreads} * bytecode::kElements),
-                         {&steps, &elements, &fold}, writer_->shared_bytes(), device);
-      passes.merge_parts(interpreter(device), fold, device);
+      run(ceil_div(kernel.count, Length{kBlockThreads} * bytecode::kElements),
+          {&steps, &elements, &fold}, writer_->shared_bytes());
     }
+    passes.merge_parts(code, fold, device);
   }
 
   [[nodiscard]] bool is_worth_keeping() const override { return code_.was_sought(); }
@@ -180,6 +206,7 @@ class FusedKernel final : public Executable {
   }
 
   int unroll_;
+  double operations_;
   std::optional<BytecodeWriter> writer_;
   SpecialisedCode code_;
   Passes passes_;
@@ -191,7 +218,7 @@ class FusedKernel final : public Executable {
 // If it was not built for this card at installation, kernels are compiled while it is.
 LoadedCode& interpreter(const Device& device) {
   static auto& code = *new LoadedCode(interpreter_source(), device);
-  if (settings().compiling == Compiling::when_worthwhile) {
+  if (settings().compiling == When::worthwhile) {
     code.start();
   }
   return code;

@@ -40,11 +40,11 @@ class SpecialisedCode {
   template <class MakeSource>
   LoadedCode* choose(MakeSource source, LoadedCode* general, double seconds, const Device& device) {
     constexpr double kSecondsLostInLaunch = 8e-6;
-    const Compiling policy = settings().compiling;
-    if (policy == Compiling::never && general != nullptr) {
+    const When policy = settings().compiling;
+    if (policy == When::never && general != nullptr) {
       return nullptr;
     }
-    const bool waits = policy == Compiling::always || general == nullptr || !general->is_ready();
+    const bool waits = policy == When::always || general == nullptr || !general->is_ready();
     lost_ += kSecondsLostInLaunch + seconds;
     if (!own_ && (waits || lost_ > kSecondsWorthSaving)) {
       own_.emplace(source(), device);

@@ -93,7 +93,9 @@ class CudaSignals final : public SignalsBackend {
                                  static_cast<cufftDoubleComplex*>(transform.out), direction));
   }
 
-  void correlate(const Correlation& correlation) override { cuda::correlate(correlation, stream_); }
+  void correlate(const Correlation& correlation) override {
+    cuda::correlate(correlation, running_device());
+  }
 
  private:
   const Plan& plan_for(const Transform& transform) {

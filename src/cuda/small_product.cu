@@ -133,13 +133,14 @@ bool multiply_if_small(const MatrixProduct& product, const Device& device) {
     using T = decltype(element);
     Factor<T> left = factor<T>(product.left, product.left.transposed);
     Factor<T> right = factor<T>(product.right, !product.right.transposed);
-    std::array<void*, 9> parameters{&left,  &right, &rows,        &outputs,
-                                    &depth, &lanes, &accumulates, &overlaps, &out};
+    std::array<void*, 9> parameters{&left,  &right,       &rows,     &outputs, &depth,
+                                    &lanes, &accumulates, &overlaps, &out};
     const Length threads = Length{outputs} * lanes;
     const bool is_deep = depth > lanes * kTermsInFlight && threads <= kThreadsAtOnce / 2;
     const auto kernel =
         is_deep ? multiply_small<T, kMostTermsInFlight> : multiply_small<T, kTermsInFlight>;
-    launch_early(reinterpret_cast<const void*>(kernel), ceil_div(threads, kThreads), kThreads, parameters.data(), device);
+    launch(reinterpret_cast<const void*>(kernel), ceil_div(threads, kThreads), kThreads,
+           parameters.data(), 0, true, device);
   });
   return true;
 }

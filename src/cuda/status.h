@@ -19,15 +19,22 @@ inline bool loses_device(cudaError_t status) {
          status == cudaErrorLaunchTimeout || status == cudaErrorECCUncorrectable;
 }
 
+inline const char* advice_on(cudaError_t status) {
+  if (status == cudaErrorLaunchTimeout) {
+    return ". The watchdog of a card that drives a screen has ended a long kernel. All arrays on "
+           "the device are lost: restart R, and work in smaller steps or on a card with no screen";
+  }
+  return loses_device(status) ? ". After such a fault, as in a kernel's own C code, all arrays on "
+                                "the device are lost, and R must be restarted to use it again"
+                              : "";
+}
+
 inline void check(cudaError_t status, const char* doing) {
   if (status != cudaSuccess) {
     cudaGetLastError();  // Clears an error that the device can recover from.
     throw Error(status == cudaErrorMemoryAllocation ? Fault::memory : Fault::device,
                 std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status) +
-                    (loses_device(status)
-                         ? ". After such a fault, as in a kernel's own C code, all arrays on the "
-                           "device are lost, and R must be restarted to use it again"
-                         : ""));
+                    advice_on(status));
   }
 }
 

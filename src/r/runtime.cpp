@@ -13,6 +13,7 @@
 #include "core/tape/slice_kernel.h"
 #include "cpu/backend.h"
 #include "cuda/backend.h"
+#include "cuda/card.h"
 #include "r/bridge.h"
 
 namespace cuarray::r {
@@ -20,12 +21,15 @@ namespace {
 
 using Rcpp::Named;
 
-void set_compiling(const std::string& when) {
-  settings().compiling = when == "auto"     ? Compiling::when_worthwhile
-                         : when == "always" ? Compiling::always
-                                            : Compiling::never;
+When when_named(const std::string& name) {
+  return name == "auto" ? When::worthwhile : (name == "always" ? When::always : When::never);
 }
+
+void set_compiling(const std::string& when) { settings().compiling = when_named(when); }
 CUARRAY_EXPORT_PLAIN(set_compiling);
+
+void set_emulation(const std::string& when) { settings().emulation = when_named(when); }
+CUARRAY_EXPORT_PLAIN(set_emulation);
 
 void finish_compiling() { cuda::finish_compiling(); }
 CUARRAY_EXPORT(finish_compiling);
@@ -46,11 +50,10 @@ std::string prebuild(const std::string& kernel_directory, const std::string& com
 CUARRAY_EXPORT_PLAIN(prebuild);
 
 // `paths` are those of Settings, in its order.
-void configure(int threads, int sharing, double memory_limit, const std::vector<std::string>& paths,
+void configure(int threads, int sharing, double limit, const std::vector<std::string>& paths,
                bool integer_na_fills_complex) {
-  settings() = {threads,     static_cast<std::size_t>(memory_limit),
-                paths.at(0), paths.at(1),
-                paths.at(2), paths.at(3)};
+  settings() = {threads,    static_cast<std::size_t>(limit), paths.at(0), paths.at(1), paths.at(2),
+                paths.at(3)};
   if (threads == 0 && sharing > 1) {
     settings().threads = std::max(thread_count() / sharing, 1);
   }
@@ -79,7 +82,11 @@ CUARRAY_EXPORT_PLAIN(count_gpus);
 
 CUARRAY_EXPORT_PLAIN(has_backend);
 
+double memory_limit() { return static_cast<double>(memory_capacity()); }
+CUARRAY_EXPORT(memory_limit);
+
 Rcpp::List describe_backend() {
+  backend().survey_memory();
   Rcpp::CharacterVector names;
   Rcpp::CharacterVector capabilities;
   Rcpp::NumericVector memory;
@@ -90,8 +97,8 @@ Rcpp::List describe_backend() {
   }
   return Rcpp::List::create(
       Named("backend") = backend().name(), Named("threads") = thread_count(),
-      Named("device") = settings().device + 1,
-      Named("memory_limit") = static_cast<double>(memory_capacity()),
+      Named("device") = settings().device + 1, Named("memory_limit") = memory_limit(),
+      Named("emulation") = backend().emulates_doubles(),
       Named("devices") = Rcpp::List::create(
           Named("name") = names, Named("capability") = capabilities, Named("memory") = memory));
 }
@@ -125,6 +132,11 @@ CUARRAY_EXPORT_PLAIN(physical_memory);
 
 void trim() { trim_memory(); }
 CUARRAY_EXPORT(trim);
+
+CUARRAY_EXPORT_PLAIN(release_idle_memory);
+
+using cuda::card_problem;
+CUARRAY_EXPORT_PLAIN(card_problem);
 
 int fail_allocation(int number) { return inject_allocation_failure(number); }
 CUARRAY_EXPORT_PLAIN(fail_allocation);

@@ -66,7 +66,8 @@ test_that("an interrupt that is already pending, or a time limit, ends a kernel'
     })
     # Only the last element never ends, so the first thread has nothing to do.
     endless <- gpu_eval(as_gpu(c(rep(2, 99), Inf)))
-    halve(as_gpu(c(2, 4)))
+    # R cannot recover from two interrupts while it loads a function, so all are loaded first.
+    replicate(2, halve(as_gpu(c(2, 4))))
     pending <- function() {
       tools::pskill(Sys.getpid(), tools::SIGINT)
       endless

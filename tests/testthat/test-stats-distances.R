@@ -48,7 +48,7 @@ test_that("a dist object stays on the device, and base R reads it", {
   withr::local_options(cuarray.fallback = "error")
   expect_identical(as.matrix(dist(as_gpu(x))), as.matrix(dist(x)))
   expect_output(print(dist(as_gpu(x))), "Alabama")
-  expect_error(hclust(dist(as_gpu(x))), class = "cuarray_fallback_error")
+  expect_error(stats::hclust(dist(as_gpu(x))), class = "cuarray_fallback_error")
   expect_identical(hclust(as_host(dist(as_gpu(x))))$merge, hclust(dist(x))$merge)
 })
 

@@ -117,9 +117,14 @@ for (package in names(own_values)) {
     }))
     shared <- intersect(c(masked_names, names(cuarray:::function_table)), shared[[1L]])
     expect_gt(length(shared), 0L)
-    # What base R's diag() says of a DelayedArray depends on memory that it should not read.
+    # What base R's diag() says of a DelayedArray depends on memory that it should not read, and so
+    # does aperm() of such a `perm`.
     shared <- setdiff(shared, if (package == "DelayedArray") "diag")
-    code <- lapply(calls_of(shared, c(own_values[[package]], plain_values[1:2])), function(each) {
+    code <- Filter(
+      function(each) !identical(each, quote(aperm(diag(2), DelayedArray(diag(2))))),
+      calls_of(shared, c(own_values[[package]], plain_values[1:2]))
+    )
+    code <- lapply(code, function(each) {
       bquote(utils::capture.output(str(.(each), give.attr = TRUE)))
     })
     expected <- outcomes_with(package, code)

@@ -82,6 +82,8 @@ struct Job {
   int above;
 
   long long count;
+  // A launch of teams starts at this slice.
+  long long first;
   Status* status;
   StatusFlags* alarms;
   // A launch takes the slices whose extent is in this range.

@@ -26,7 +26,7 @@ __forceinline__ void run_in_teams(const Job& job, const Teams& teams) {
   const long long own = blockIdx.x * teams_in_block + in_block;
   char* memory = kInSharedMemory ? shared_workspaces + in_block * teams.workspace_bytes
                                  : teams.workspaces + own * teams.workspace_bytes;
-  for (long long slice = own; slice < job.count; slice += gridDim.x * teams_in_block) {
+  for (long long slice = job.first + own; slice < job.count; slice += gridDim.x * teams_in_block) {
     if (job.takes(slice)) {
       Operation::run(team, job, slice, memory);
     }

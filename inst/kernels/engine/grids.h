@@ -16,6 +16,8 @@ struct Elements {
   long long first;
   long long count;
   long long rows;
+  // Long work is launched some blocks at a time.
+  unsigned first_block;
 };
 
 // An [inner, length, outputs / inner] array is reduced over its middle dimension. `lanes`
@@ -32,6 +34,7 @@ struct Fold {
   int skip_missing;
   // The row in the table of reducers, which only the interpreter reads.
   int reducer;
+  unsigned first_block;
 };
 
 }  // namespace cuarray::grid

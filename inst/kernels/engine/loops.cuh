@@ -17,7 +17,8 @@ __device__ void write_elements(const typename Body::Arguments& arguments, const 
   using Index = typename Body::Index;
   constexpr int kUnroll = Body::kUnroll;
   const Index count = work.count;
-  const Index start = static_cast<Index>(blockIdx.x) * (kBlockThreads * kUnroll) + threadIdx.x;
+  const Index block = work.first_block + blockIdx.x;
+  const Index start = block * (kBlockThreads * kUnroll) + threadIdx.x;
   Index positions[kUnroll];
   Index targets[kUnroll];
   typename Body::Value values[kUnroll];
@@ -53,8 +54,9 @@ __device__ void write_tiles(const typename Body::Arguments& arguments, const Ele
   const Index rows = work.rows;
   const Index columns = static_cast<Index>(work.count) / rows;
   const Index tiles_down = (rows + kTileOrder - 1) / kTileOrder;
-  const Index row = blockIdx.x % tiles_down * kTileOrder + threadIdx.x % kTileOrder;
-  const Index column = blockIdx.x / tiles_down * kTileOrder + threadIdx.x / kTileOrder * kTileSpan;
+  const unsigned block = work.first_block + blockIdx.x;
+  const Index row = block % tiles_down * kTileOrder + threadIdx.x % kTileOrder;
+  const Index column = block / tiles_down * kTileOrder + threadIdx.x / kTileOrder * kTileSpan;
   Index positions[kTileSpan];
   Index targets[kTileSpan];
   typename Body::Value values[kTileSpan];
@@ -108,8 +110,8 @@ __device__ void merge_lanes(State& state, int lanes) {
 // Gives a thread its output, part and lane, lets `visit` fill its state, and writes the result.
 template <class State, class Index, class Visit>
 __device__ void fold_with(const Fold& work, Visit visit) {
-  const Index group =
-      static_cast<Index>(blockIdx.x) * (kBlockThreads / work.lanes) + threadIdx.x / work.lanes;
+  const Index block = work.first_block + blockIdx.x;
+  const Index group = block * (kBlockThreads / work.lanes) + threadIdx.x / work.lanes;
   const Index lane = threadIdx.x % work.lanes;
   const Index output = group % static_cast<Index>(work.outputs);
   const Index part = group / static_cast<Index>(work.outputs);

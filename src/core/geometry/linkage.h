@@ -2,7 +2,8 @@
 // rounding fall as they do there.
 //
 // Each cluster has the number of its first point, and knows the nearest of the later clusters. A
-// step joins the first of the nearest pairs. The distances of the cluster that ends become infinite.
+// step joins the first of the nearest pairs. The distances of the cluster that ends become
+// infinite.
 #pragma once
 
 #include <cmath>

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/memory/host_memory.h"
 #include "core/runtime/counters.h"
+#include "core/runtime/fork.h"
 #include "core/runtime/runtime.h"
 #include "core/tape/plan.h"
 
@@ -15,6 +16,7 @@ namespace {
 
 // Unless memory runs out, each kind of collection gets this share of the time.
 constexpr double kTimeShare = 0.04;
+constexpr double kSecondsBetweenSurveys = 0.25;
 // Garbage below this is never worth a collection.
 constexpr std::size_t kSmallestHeadroom = std::size_t{32} << 20;
 // Downloading this much takes several times as long as a minor collection.
@@ -27,7 +29,9 @@ void (*run_collector)(bool full) = nullptr;
 int pauses = 0;
 // Passing this many bytes is the occasion to collect or to grow.
 std::size_t watermark = kSmallestHeadroom;
+std::size_t held_after_any = 0;
 std::size_t held_after_full = 0;
+double next_survey_time = 0;
 double next_minor_time = 0;
 double next_full_time = 0;
 std::size_t host_after_minor = 0;
@@ -44,6 +48,7 @@ void collect(bool full) {
   const double start = seconds_now();
   record_event(Event::collection, 0, [full] { run_collector(full); });
   (full ? next_full_time : next_minor_time) = start + (seconds_now() - start) / kTimeShare;
+  held_after_any = held();
   if (full) {
     held_after_full = held();
   }
@@ -54,8 +59,16 @@ void relieve_pressure(std::size_t bytes) {
   if (held() + bytes <= watermark || pauses > 0) {
     return;
   }
+  if (seconds_now() >= next_survey_time) {
+    backend().survey_memory();
+    next_survey_time = seconds_now() + kSecondsBetweenSurveys;
+  }
   const bool crowded = held() + bytes > memory_capacity() / 2;
-  if (held() > kSmallestHeadroom && (crowded || seconds_now() >= next_minor_time)) {
+  // A GPU makes garbage faster than the collections' share of the time would clear it.
+  held_after_any = std::min(held_after_any, held());
+  const bool littered =
+      held() > held_after_any + std::max(held_after_any / 2, memory_capacity() / 16);
+  if (held() > kSmallestHeadroom && (crowded || littered || seconds_now() >= next_minor_time)) {
     const std::size_t before = held();
     collect(false);
     // A minor collection leaves behind whatever died after surviving an earlier one.
@@ -99,6 +112,7 @@ void* allocate_bytes(std::size_t bytes) {
   relieve_pressure(bytes);
   void* data = try_allocate(bytes);
   if (data == nullptr) {
+    backend().survey_memory();
     collect(false);
     data = try_allocate(bytes);
   }
@@ -154,6 +168,9 @@ std::size_t memory_capacity() {
 
 void require_capacity(std::size_t bytes) {
   if (bytes > memory_capacity()) {
+    backend().survey_memory();
+  }
+  if (bytes > memory_capacity()) {
     throw_out_of_memory(bytes);
   }
 }
@@ -192,6 +209,33 @@ void collect_if_affordable() {
 void collect_if_due() {
   relieve_pressure(0);
   relieve_host_pressure(0);
+}
+
+void release_idle_memory(bool is_prompt, bool has_removed) {
+  constexpr std::size_t kLeastWorthReleasing = std::size_t{256} << 20;
+  // A script's next statement may well want the memory again.
+  constexpr double kSecondsBetweenReleases = 2;
+  // A user does not notice a collection that is quicker than this.
+  constexpr double kUnnoticedSeconds = 0.25;
+  static std::size_t allocated_before = 0;
+  static double next_time = 0;
+  const std::size_t least = std::min(kLeastWorthReleasing, memory_capacity() / 16);
+  const std::size_t allocated = memory_use().ever_allocated;
+  const bool may_have_dead =
+      allocated - allocated_before > least || (has_removed && held() > least);
+  const double start = seconds_now();
+  if (!may_have_dead || in_forked_child() || (!is_prompt && start < next_time)) {
+    return;
+  }
+  collect(false);
+  const bool is_quick = (next_full_time - start) * kTimeShare < kUnnoticedSeconds;
+  if (held() > least && (is_prompt ? has_removed || is_quick : start >= next_full_time)) {
+    collect(true);
+  }
+  backend().trim();
+  watermark = held() + kSmallestHeadroom;
+  allocated_before = allocated;
+  next_time = start + kSecondsBetweenReleases + (seconds_now() - start) / kTimeShare;
 }
 
 void trim_memory() {

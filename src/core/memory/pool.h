@@ -70,6 +70,10 @@ void collect_if_affordable();
 // Catches up on memory that was taken while the collector was paused.
 void collect_if_due();
 
+// Hands back what the last top-level statement left dead, if that may be much. It `has_removed`
+// variables, or not, and R goes on to its prompt or else to a script's next statement.
+void release_idle_memory(bool is_prompt, bool has_removed);
+
 // Collects everything and hands free memory back to the system.
 void trim_memory();
 

@@ -80,7 +80,11 @@ class Backend {
   // The hardware limits of the device in use, by name.
   [[nodiscard]] virtual std::vector<std::pair<std::string, double>> limits() const { return {}; }
 
+  [[nodiscard]] virtual bool emulates_doubles() const { return false; }
+
+  // What arrays may hold in all. It follows what other programs take, as of the last survey.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
+  virtual void survey_memory() {}
   // Gives null if there is no room.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* data, std::size_t bytes) noexcept = 0;
@@ -111,6 +115,8 @@ class Backend {
   virtual std::unique_ptr<SliceExecutable> compile_slices(const SliceProgram& /*program*/) {
     return nullptr;
   }
+  // About how many arithmetic operations one launch should have at most.
+  [[nodiscard]] virtual double operations_in_launch() const { return 1e11; }
   // One launch that does all the launches and products which `work` asks for, or else nothing.
   // Either way none of them has been done.
   virtual std::function<void()> capture(const std::function<void()>& /*work*/) { return nullptr; }

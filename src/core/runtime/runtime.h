@@ -9,8 +9,7 @@
 
 namespace cuarray {
 
-// When a back end compiles a kernel whose work a general one can do.
-enum class Compiling : std::uint8_t { when_worthwhile, always, never };
+enum class When : std::uint8_t { worthwhile, always, never };
 
 struct Settings {
   int threads = 0;               // 0: as many as OpenMP would use
@@ -20,7 +19,9 @@ struct Settings {
   // What the installation built: the program that runs NVRTC, and the kernels that it compiled.
   std::string compiler;
   std::string prebuilt_directory;
-  Compiling compiling = Compiling::when_worthwhile;
+  // When a GPU compiles a kernel whose work a general one can do, and when it emulates doubles.
+  When compiling = When::worthwhile;
+  When emulation = When::worthwhile;
   int device = 0;  // CUDA's number for the GPU
 };
 

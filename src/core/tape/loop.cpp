@@ -100,7 +100,9 @@ std::optional<Nodes> Loop::run_stretch(Nodes& inputs, Length slices, std::uint64
   };
   const bool is_small = std::all_of(inputs.begin(), inputs.begin() + static_cast<Length>(carried),
                                     [](const NodePtr& x) { return Plan::is_copied(*x); });
-  std::optional<Nodes> found = is_small ? plan_.run(work, inputs, slices, key_shift, [this] { return round_->constants(); }, 1, poll_)
+  std::optional<Nodes> found = is_small ? plan_.run(
+                                              work, inputs, slices, key_shift,
+                                              [this] { return round_->constants(); }, 1, poll_)
                                         : work(inputs);
   if (found) {
     // They are stored in a plan too, so the next kernels are the same and round alike.

@@ -119,8 +119,12 @@ Nodes Plan::bound_inputs(const Nodes& inputs) {
     if (is_copied(*x) && x->length > 0) {
       contents_->arena.add(x->storage);
     }
-    contents_->inputs.push_back({x->type, x->length, is_copied(*x) ? x->storage->data() : nullptr,
-                                 source_of(*x), layout_of(*x), {}});
+    contents_->inputs.push_back({x->type,
+                                 x->length,
+                                 is_copied(*x) ? x->storage->data() : nullptr,
+                                 source_of(*x),
+                                 layout_of(*x),
+                                 {}});
   }
   return bound;
 }

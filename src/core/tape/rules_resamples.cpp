@@ -50,14 +50,16 @@ struct ResampledProduct {
     Value sums = weighted_products({left, rows, left_columns}, {right, rows, right_columns},
                                    {in[0], slices, rows});
     if (left == right) {
-      sums = (sums + view(sums.node, 0,
-                          {{slices, 1}, {left_columns, slices * left_columns},
-                           {left_columns, slices}})) / 2;
+      sums = (sums +
+              view(sums.node, 0,
+                   {{slices, 1}, {left_columns, slices * left_columns}, {left_columns, slices}})) /
+             2;
     }
     // A position that is NA or out of range is not counted, and picks a row of NA.
     const NodePtr counted = reduce(in[0], {Reducer::Sum, false, slices, rows, 1});
     return choose(Value(view(counted, 0, {{slices, 1}, {cells, 0}})) == static_cast<double>(picks),
-                  sums, sums.like(scalar::na<double>())).node;
+                  sums, sums.like(scalar::na<double>()))
+        .node;
   }
 
   Length rows;
@@ -94,8 +96,7 @@ NodePtr record_resampled_product(const ProductOperand& left, const ProductOperan
                               (right.transposed ? right.columns : right.rows) == picks &&
                               (left.transposed || x.columns == 1) &&
                               (!right.transposed || z.columns == 1);
-  if (!sums_over_rows ||
-      floating_type(promote(x.values->type, z.values->type)) != DType::float64 ||
+  if (!sums_over_rows || floating_type(promote(x.values->type, z.values->type)) != DType::float64 ||
       !unrecorded([&, x = x, z = z] { return is_moderate(x) && is_moderate(z); })) {
     return nullptr;
   }

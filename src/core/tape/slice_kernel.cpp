@@ -149,11 +149,10 @@ std::unique_ptr<SliceKernel> SliceKernel::of(const Plan::Contents& plan, int tea
 }
 
 Length SliceKernel::rounds_in_launch(Length slices) const {
-  constexpr double kInstructionsInLaunch = 2e11;
   // Fewer threads than this are no quicker.
   constexpr Length kFewestThreads = 1 << 16;
   const auto counted = static_cast<double>(std::max(slices, kFewestThreads / program_.team));
-  return static_cast<Length>(kInstructionsInLaunch / counted / work_) + 1;
+  return static_cast<Length>(backend().operations_in_launch() / counted / work_) + 1;
 }
 
 std::optional<Nodes> SliceKernel::run(const Nodes& inputs, Length slices, Length rounds,
