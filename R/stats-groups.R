@@ -26,6 +26,10 @@ groups_of_codes <- function(codes) {
   )
 }
 
+suits_device <- function(groups, name) {
+  length(groups$cells) > 0L && (!is.null(name) || length(groups$cells) <= most_called_groups)
+}
+
 grouped_summary <- function(x, groups, name, na.rm = FALSE) {
   summarise_slices(gather(x, groups$listed), name, groups$layout, na.rm)
 }
@@ -54,9 +58,10 @@ array_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRU
     return(codes)
   }
   groups <- groups_of_codes(codes)
-  is_usual <- isTRUE(simplify) && is_operand(default) && length(default) == 1L
-  name <- if (is_usual) grouped_summary_name(FUN, ...)
-  if (length(groups$cells) == 0L || (is.null(name) && length(groups$cells) > most_called_groups)) {
+  name <- if (all(isTRUE(simplify), is_operand(default), length(default) == 1L)) {
+    grouped_summary_name(FUN, ...)
+  }
+  if (!suits_device(groups, name)) {
     return(by_base())
   }
   labels <- lapply(factors, levels)
@@ -91,7 +96,7 @@ array_ave <- function(x, ..., FUN = mean) {
   codes <- as.integer(with_error_class("argument", call_with(interaction, factors)))
   groups <- if (is_sortable(x) && length(codes) == length(x)) groups_of_codes(codes)
   name <- grouped_summary_name(FUN)
-  if (length(groups$cells) == 0L || (is.null(name) && length(groups$cells) > most_called_groups)) {
+  if (!suits_device(groups, name)) {
     return(call_with(checked_on_host, c(list("ave", x), factors, FUN = FUN)))
   }
   values <- if (!is.null(name)) {

@@ -32,8 +32,8 @@ margin_method <- function(name, x, rows, cols, extents, settings) {
   }
   values <- if (is_blocks(x) && startsWith(name, "row")) {
     centres <- if (length(settings[["center"]]) > 1L) align_blocks(settings$center, x, "center")
-    map_blocks("margin_statistic", x, name, settings[names(settings) != "center"],
-               centres %or% settings[["center"]])
+    others <- settings[names(settings) != "center"]
+    map_blocks("margin_statistic", x, name, others, centres %or% settings[["center"]])
   } else {
     margin_statistic(x, name, settings)
   }

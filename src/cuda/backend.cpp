@@ -31,9 +31,10 @@ std::size_t spared_bytes(std::size_t total) {
   return std::min(std::size_t{1} << 30, total / 8) + total / 32;
 }
 
-// The driver takes as long over a small block as over a launch, so those are kept for their next
-// use. All work is on one stream, which makes that safe at once.
-constexpr std::size_t kLargestSpareBytes = std::size_t{1} << 20;
+// The driver takes as long over a block as over a launch, so blocks are kept for their next use.
+// All work is on one stream, which makes that safe at once. Large ones are kept only until a large
+// size is asked for that none has.
+constexpr std::size_t kLargestSmallBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxSpareBytes = std::size_t{256} << 20;
 constexpr std::size_t kMaxSpares = 65536;
 
@@ -131,13 +132,18 @@ class CudaBackend final : public Backend {
   }
 
   void* allocate(std::size_t bytes) override {
-    if (const auto spare = spares_.find(bytes); spare != spares_.end() && !streaming_) {
+    Spares& spares = spares_for(bytes);
+    if (const auto spare = spares.blocks.find(bytes); spare != spares.blocks.end() && !streaming_) {
       require_own_process();
-      spare_bytes_ -= bytes;
-      return spares_.extract(spare).mapped();
+      spares.bytes -= bytes;
+      return spares.blocks.extract(spare).mapped();
     }
     void* data = nullptr;
     cudaStream_t computing = device().stream;
+    if (&spares == &large_spares_) {
+      free_spares(spares);
+      has_streamed_ = has_streamed_ || streaming_;
+    }
     const cudaError_t status =
         cudaMallocFromPoolAsync(&data, bytes, pool_, streaming_ ? block_stream_ : computing);
     if (status == cudaErrorMemoryAllocation) {
@@ -155,28 +161,32 @@ class CudaBackend final : public Backend {
     if (in_forked_child()) {
       return;
     }
-    if (bytes > kLargestSpareBytes) {
+    if (has_streamed_ && bytes > kLargestSmallBytes) {
       cudaFreeAsync(data, device_.stream);
       return;
     }
-    if (spare_bytes_ + bytes > kMaxSpareBytes || spares_.size() >= kMaxSpares) {
-      free_spares();
+    Spares& spares = spares_for(bytes);
+    if (&spares == &small_spares_ &&
+        (spares.bytes + bytes > kMaxSpareBytes || spares.blocks.size() >= kMaxSpares)) {
+      free_spares(spares);
     }
-    spares_.emplace(bytes, data);
-    spare_bytes_ += bytes;
+    spares.blocks.emplace(bytes, data);
+    spares.bytes += bytes;
   }
 
   void reserve(std::size_t bytes) override {
-    if (pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent) <
-        bytes) {
+    const std::size_t in_use = pool_bytes(cudaMemPoolAttrUsedMemCurrent) - large_spares_.bytes;
+    if (pool_bytes(cudaMemPoolAttrReservedMemCurrent) - in_use < bytes) {
       if (void* data = allocate(bytes)) {
-        release(data, bytes);
+        cudaFreeAsync(data, device_.stream);
       }
     }
   }
 
   void trim() override {
-    free_spares();
+    free_spares(small_spares_);
+    free_spares(large_spares_);
+    has_streamed_ = false;
     wait();
     check(cudaMemPoolTrimTo(pool_, 0), "trimming the memory pool");
   }
@@ -241,11 +251,19 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  void free_spares() noexcept {
-    for (const auto& [bytes, data] : std::exchange(spares_, {})) {
+  struct Spares {
+    std::unordered_multimap<std::size_t, void*> blocks;
+    std::size_t bytes = 0;
+  };
+
+  Spares& spares_for(std::size_t bytes) noexcept {
+    return bytes > kLargestSmallBytes ? large_spares_ : small_spares_;
+  }
+
+  void free_spares(Spares& spares) const noexcept {
+    for (const auto& [bytes, data] : std::exchange(spares, {}).blocks) {
       cudaFreeAsync(data, device_.stream);
     }
-    spare_bytes_ = 0;
   }
 
   [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
@@ -259,12 +277,14 @@ class CudaBackend final : public Backend {
   int device_count_ = 0;
   std::size_t capacity_ = 0;
   cudaMemPool_t pool_ = nullptr;
-  std::unordered_multimap<std::size_t, void*> spares_;
-  std::size_t spare_bytes_ = 0;
+  Spares small_spares_;
+  Spares large_spares_;
   void* scratch_ = nullptr;
   void* mailbox_ = nullptr;
   Transfers transfers_;
   bool streaming_ = false;
+  // Since the last trim. The other stream can use only what the driver has been given back.
+  bool has_streamed_ = false;
   cudaStream_t block_stream_ = nullptr;
   cudaEvent_t before_block_ = nullptr;
 };

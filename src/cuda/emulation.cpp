@@ -1,4 +1,5 @@
-// cuBLAS emulates only its general products, so a cross-product goes tile by tile through those.
+// cuBLAS 13.1 emulates gemm, but not syrk, symm or trmm. So a cross-product goes through gemm, tile
+// by tile.
 // In its dynamic mode it keeps as many bits as the data needs to be at least as accurate as native
 // doubles, and uses those where that would be too many.
 #include "cuda/emulation.h"

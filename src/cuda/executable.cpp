@@ -171,7 +171,7 @@ class FusedKernel final : public Executable {
       std::vector<std::uint64_t> arguments = pack_arguments(kernel);
       run(blocks_to_write(kernel),
           {arguments.data(), reduces ? static_cast<void*>(&fold) : &elements}, 0);
-    } else {
+    } else if (writer_) {
       bytecode::Bytecode steps = writer_->write(kernel, device);
       run(ceil_div(kernel.count, Length{kBlockThreads} * bytecode::kElements),
           {&steps, &elements, &fold}, writer_->shared_bytes());

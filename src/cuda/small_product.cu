@@ -15,8 +15,6 @@ constexpr double kMostTerms = 1 << 22;
 constexpr int kMostTermsInThread = 64;
 // The time goes on waiting for loads, so a thread asks for this many terms at once.
 constexpr int kTermsInFlight = 8;
-// The same where threads are so few that their registers do not count.
-constexpr int kMostTermsInFlight = 24;
 // So many threads all run at once on a large card.
 constexpr Length kThreadsAtOnce = 1 << 16;
 
@@ -30,7 +28,7 @@ struct Factor {
 
 // `lanes` threads share each sum. Neighbouring threads read neighbouring elements of the left
 // factor. Every sum takes its terms in the same order, so a cross-product is exactly symmetric.
-template <class T, int Terms>
+template <class T>
 __global__ void __launch_bounds__(kThreads)
     multiply_small(Factor<T> left, Factor<T> right, int rows, int outputs, int depth, int lanes,
                    bool accumulates, bool overlaps, T* out) {
@@ -49,17 +47,17 @@ __global__ void __launch_bounds__(kThreads)
   if (output < outputs) {
     const T* a = left.data + output % rows * left.across;
     const T* b = right.data + output / rows * right.across;
-    for (int first = lane; first < depth; first += Terms * lanes) {
-      T lefts[Terms];
-      T rights[Terms];
+    for (int first = lane; first < depth; first += kTermsInFlight * lanes) {
+      T lefts[kTermsInFlight];
+      T rights[kTermsInFlight];
 #pragma unroll
-      for (int term = 0; term < Terms; ++term) {
+      for (int term = 0; term < kTermsInFlight; ++term) {
         const int k = first + term * lanes;
         lefts[term] = k < depth ? a[k * left.along] : 0;
         rights[term] = k < depth ? b[k * right.along] : 0;
       }
 #pragma unroll
-      for (int term = 0; term < Terms; ++term) {
+      for (int term = 0; term < kTermsInFlight; ++term) {
         sum = fma(lefts[term], rights[term], sum);
       }
     }
@@ -135,12 +133,9 @@ bool multiply_if_small(const MatrixProduct& product, const Device& device) {
     Factor<T> right = factor<T>(product.right, !product.right.transposed);
     std::array<void*, 9> parameters{&left,  &right,       &rows,     &outputs, &depth,
                                     &lanes, &accumulates, &overlaps, &out};
-    const Length threads = Length{outputs} * lanes;
-    const bool is_deep = depth > lanes * kTermsInFlight && threads <= kThreadsAtOnce / 2;
-    const auto kernel =
-        is_deep ? multiply_small<T, kMostTermsInFlight> : multiply_small<T, kTermsInFlight>;
-    launch(reinterpret_cast<const void*>(kernel), ceil_div(threads, kThreads), kThreads,
-           parameters.data(), 0, true, device);
+    launch(reinterpret_cast<const void*>(multiply_small<T>),
+           ceil_div(Length{outputs} * lanes, kThreads), kThreads, parameters.data(), 0, true,
+           device);
   });
   return true;
 }

@@ -33,3 +33,15 @@ spoilt <- function(x) {
   cases <- expand.grid(at = c(1L, 2L, nrow(x) + 1L, length(x)), value = c(NA, NaN, Inf))
   Map(replace, list(x), cases$at, cases$value)
 }
+
+# A GPU weights rows as it reads them only in its own kernel for Hopper cards.
+skip_unless_rows_are_weighted <- function() {
+  info <- gpu_info()
+  has_kernel <- info$devices$capability[[info$device]] == "9.0" && !info$emulation
+  testthat::skip_if(info$backend == "cuda" && !has_kernel, "this card stores the weighted rows")
+}
+
+# Emulation has a workspace of its own, which would hide what a product's operands take.
+expect_product_takes_under <- function(bytes, bound, ...) {
+  if (!gpu_info()$emulation) testthat::expect_lt(bytes, bound, ...)
+}

@@ -194,7 +194,7 @@ test_that("a weighted cross-product reads buffers as they were when they were we
 })
 
 test_that("a weighted cross-product makes no weighted copy", {
-  skip_if(gpu_info()$backend == "cuda" && gpu_info()$devices$capability[[1L]] != "9.0")
+  skip_unless_rows_are_weighted()
   x <- gpu_eval(matrix(gpu_runif(1e6), 5e4))
   w <- gpu_eval(gpu_runif(5e4))
   for (code in weighted_products) {

@@ -13,7 +13,7 @@ test_that("a narrow buffer is an operand, and is never widened as a whole", {
       bytes <- counted("bytes_allocated", {
         expect_identical(counted("downloads", result <- gpu_eval(eval(each))), 0)
       })
-      expect_lt(bytes, 3 * length(m), label = deparse1(each))
+      expect_product_takes_under(bytes, 3 * length(m), label = deparse1(each))
       expected <- eval(each, list(g = m, w = as_host(w)))
       expect_null(difference(as_host(result), expected, 1e-12, TRUE), label = deparse1(each))
     }

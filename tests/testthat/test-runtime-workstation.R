@@ -99,7 +99,7 @@ test_that("emulated products are at least as accurate as R's, and count their wo
     moved <- gpu_eval(lapply(plain, as_gpu))
     before <- gpu_stats()$bytes_allocated
     list(
-      info = gpu_info(), actual = as_host(lapply(codes, eval, moved)),
+      info = gpu_info(), actual = as_host(lapply(codes, eval, moved, globalenv())),
       expected = lapply(codes, eval, plain), bytes = gpu_stats()$bytes_allocated - before
     )
   }))

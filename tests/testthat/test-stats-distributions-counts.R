@@ -16,7 +16,7 @@ test_that("the negative binomial's tails and quantiles are R's, by its mean", {
 })
 
 hypergeometric_calls <- function(prefix, ...) {
-  calls_with_flags(paste0(prefix, "hyper"), alist(x, m, n, k), ...)
+  calls_with_flags(paste0(prefix, "hyper"), lapply(c("x", "m", "n", "k"), as.name), ...)
 }
 
 test_that("the hypergeometric distribution is R's", {

@@ -73,14 +73,20 @@ test_that("products of resampled rows are R's, and write out no slice's rows", {
   products <- function(i) c(crossprod(x[i, ]), crossprod(x[i, ], y[i]), y[i] %*% x[i, ])
   expect_mapped(products, picks, 2L)
   expect_mapped(products, picks[, 1:3], 2L)
+  expect_mapped(function(i) c(t(x[i, ]) %*% x[i, ], tcrossprod(t(x[i, ]), t(y[i]))), picks, 2L)
+  square <- matrix(rnorm(600^2), 600)
+  turned <- function(i) c(sum(t(square[i, ]) %*% t(square[i, ])), sum(tcrossprod(square[i, ])))
+  expect_mapped(turned, picks[1:600, 1:2], 2L)
   expect_mapped(function(i) c(crossprod(x[i, ], x[rev(i), 2:3]), x[i, ] %*% x[1L, ]), picks, 2L)
   expect_mapped(function(i) sum(y[i] * y[i]) - drop(y[i] %*% y[i]), replace(picks, 900, 601L), 2L)
   expect_mapped(function(i) tabulate(i - 2L, 9L), picks, 2L)
   square <- as_host(apply(as_gpu(picks), 2L, function(i) crossprod(x[i, ])))[, 40L]
   expect_true(isSymmetric(matrix(square, 7L), tol = 0))
   many <- gpu_eval(as_gpu(picks[, rep(1:40, 20L)]))
-  bytes <- counted("bytes_allocated", gpu_eval(apply(many, 2L, function(i) crossprod(x[i, ]))))
-  expect_lt(bytes, 8 * length(many) * ncol(x) / 2)
+  for (f in c(function(i) crossprod(x[i, ]), function(i) t(x[i, ]) %*% x[i, ])) {
+    bytes <- counted("bytes_allocated", gpu_eval(apply(many, 2L, f)))
+    expect_product_takes_under(bytes, 8 * length(many) * ncol(x) / 2)
+  }
   x[3L, 2L] <- Inf
   x[5L, 1L] <- NA
   expect_mapped(function(i) crossprod(x[i, ]), picks, 2L)

@@ -24,7 +24,10 @@ CUARRAY_OUTLINED Tail hypergeometric_tail(double x, double white, double black, 
   }
   double term = 1;
   double rest = 0;
-  for (double k = last; k > 0 && term > kEpsilon * rest && k - 1 < k; --k) {
+  // Beyond 2^53 the counts themselves are not exact.
+  for (auto left = static_cast<long long>(last < 0x1p53 ? last : 0);
+       left > 0 && term > kEpsilon * rest; --left) {
+    const auto k = static_cast<double>(left);
     term *= k / (drawn + 1 - k) * ((other - drawn + k) / (own + 1 - k));
     rest += term;
   }

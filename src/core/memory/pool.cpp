@@ -67,7 +67,7 @@ void relieve_pressure(std::size_t bytes) {
   // A GPU makes garbage faster than the collections' share of the time would clear it.
   held_after_any = std::min(held_after_any, held());
   const bool littered =
-      held() > held_after_any + std::max(held_after_any / 2, memory_capacity() / 16);
+      held() > held_after_any + std::max(held_after_any / 2, memory_capacity() / 8);
   if (held() > kSmallestHeadroom && (crowded || littered || seconds_now() >= next_minor_time)) {
     const std::size_t before = held();
     collect(false);

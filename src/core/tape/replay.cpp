@@ -16,8 +16,6 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   const std::vector<int> first_equal = first_equal_steps();
   std::vector<bool> is_needed(slots_);
   std::vector<bool> is_input(slots_);
-  std::vector<bool> is_stored_later(slots_);
-  std::vector<bool> is_stored_early(slots_);
   Length alive = 0;
   // The steps are met from the last, so a slot's first mention is its last use.
   const auto operand = [&](const NodePtr& x, int source) -> Operand {
@@ -42,13 +40,9 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
     if (is_input[slot] || first_equal[slot] != slot || !(is_needed[slot] || step.rule.checks)) {
       continue;
     }
-    Line line{step.rule, {}, slot, step.length, is_needed[slot], is_stored_early[slot]};
+    Line line{step.rule, {}, slot, step.length, is_needed[slot], false};
     for (std::size_t k = 0; k < step.sources.size(); ++k) {
       line.operands.push_back(operand(step.in[k], step.sources[k]));
-      if (const int from = line.operands.back().slot; from >= 0 && from < slots_) {
-        is_stored_early[from] = is_stored_later[from] && !step.rule.stores_inputs;
-        is_stored_later[from] = is_stored_later[from] || step.rule.stores_inputs;
-      }
     }
     peak_ = std::max(peak_, alive + step.rule.room);
     alive -= line.is_used ? step.length : 0;
@@ -56,6 +50,29 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   }
   std::reverse(lines_.begin(), lines_.end());
   keep_inputs(is_needed);
+  mark_early_stores();
+}
+
+void Replay::mark_early_stores() {
+  std::vector<bool> is_stored_later(slots_);
+  std::vector<bool> is_read_before(slots_);
+  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+    line->is_stored_early = is_read_before[line->slot];
+    for (const Operand& operand : line->operands) {
+      if (const int slot = operand.slot; slot >= 0) {
+        is_read_before[slot] = is_stored_later[slot] && !line->rule.stores_inputs;
+        is_stored_later[slot] = is_stored_later[slot] || line->rule.stores_inputs;
+      }
+    }
+  }
+}
+
+NodePtr Replay::run_forward(const Line& line, const Nodes& in) {
+  NodePtr out = line.rule.forward(in);
+  if (line.is_stored_early && out && out->computes && !is_open()) {
+    force_if_room(out);
+  }
+  return out;
 }
 
 Replay::Operand Replay::captured(const NodePtr& x) {
@@ -229,12 +246,9 @@ std::optional<Nodes> Replay::run_steps(const Nodes& inputs, Length slices,
       return std::nullopt;
     }
     NodePtr out = is_shared ? run_once(line, step)
-                            : (varies ? line.rule.mapped(step) : line.rule.forward(in));
+                            : (varies ? line.rule.mapped(step) : run_forward(line, in));
     if (!out || out->length != line.length * (varies ? slices : 1)) {
       return std::nullopt;
-    }
-    if (line.is_stored_early && slices == 0 && out->computes && !is_open()) {
-      force_if_room(out);
     }
     slots.values[line.slot] = line.is_used ? std::move(out) : nullptr;
     slots.varies[line.slot] = varies;

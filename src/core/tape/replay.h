@@ -79,6 +79,8 @@ class Replay {
 
   // A step of a round that is the same for all slices.
   static NodePtr run_once(const Line& line, const Mapped& step);
+  static NodePtr run_forward(const Line& line, const Nodes& in);
+  void mark_early_stores();
   Operand captured(const NodePtr& x);
   void keep_inputs(const std::vector<bool>& is_needed);
   [[nodiscard]] int team_size() const;

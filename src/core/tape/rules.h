@@ -41,6 +41,8 @@ NodePtr record_bin_counts(const NodePtr& x, Length bins);
 
 // Notes that `picked` is x's rows at some positions, if it is.
 void note_resample(const NodePtr& picked, const NodePtr& x, const Selection& selection);
+// The same for a view of such rows.
+void note_resample_view(const NodePtr& seen, const NodePtr& x, const std::vector<Axis>& axes);
 // Null unless the product sums over the rows of two resamples at the same positions.
 NodePtr record_resampled_product(const ProductOperand& left, const ProductOperand& right);
 

@@ -82,22 +82,41 @@ void note_resample(const NodePtr& picked, const NodePtr& x, const Selection& sel
   }
 }
 
+void note_resample_view(const NodePtr& seen, const NodePtr& x, const std::vector<Axis>& axes) {
+  if (!is_recorded(seen) || seen->length != x->length) {
+    return;
+  }
+  const Resample& own = step_at(x->step).resample;
+  if (own.positions && !own.is_transposed) {
+    const Length picks = own.positions->length;
+    if (layout_of(0, axes) == layout_of(0, {{own.source.columns, picks}, {picks, 1}})) {
+      step_at(seen->step).resample = {own.source, own.positions, true};
+    }
+  }
+}
+
 NodePtr record_resampled_product(const ProductOperand& left, const ProductOperand& right) {
   if (!is_recorded(left.values) || !is_recorded(right.values) || is_round()) {
     return nullptr;
   }
-  const auto [x, positions] = step_at(left.values->step).resample;
-  const auto [z, others] = step_at(right.values->step).resample;
-  if (!is_recorded(positions) || positions != others || x.rows != z.rows) {
+  const Resample first = step_at(left.values->step).resample;
+  const Resample second = step_at(right.values->step).resample;
+  const NodePtr& positions = first.positions;
+  const Dense& x = first.source;
+  const Dense& z = second.source;
+  if (!is_recorded(positions) || positions != second.positions || x.rows != z.rows) {
     return nullptr;
   }
   const Length picks = positions->length;
-  const bool sums_over_rows = (left.transposed ? left.rows : left.columns) == picks &&
-                              (right.transposed ? right.columns : right.rows) == picks &&
-                              (left.transposed || x.columns == 1) &&
-                              (!right.transposed || z.columns == 1);
-  if (!sums_over_rows || floating_type(promote(x.values->type, z.values->type)) != DType::float64 ||
-      !unrecorded([&, x = x, z = z] { return is_moderate(x) && is_moderate(z); })) {
+  const auto sums_over_rows = [picks](const ProductOperand& factor, const Resample& own,
+                                      bool sums_down) {
+    return (sums_down ? factor.rows : factor.columns) == picks &&
+           (sums_down != own.is_transposed || own.source.columns == 1);
+  };
+  if (!sums_over_rows(left, first, left.transposed) ||
+      !sums_over_rows(right, second, !right.transposed) ||
+      floating_type(promote(x.values->type, z.values->type)) != DType::float64 ||
+      !unrecorded([&] { return is_moderate(x) && is_moderate(z); })) {
     return nullptr;
   }
   const ResampledProduct product{x.rows, picks, x.columns, z.columns};

@@ -160,7 +160,9 @@ NodePtr record_view(const NodePtr& x, Length offset, const std::vector<Axis>& ax
   };
   rule.mapped = [=](const Mapped& step) { return step.viewed(step.in[0], axes, offset, length); };
   rule.signature = signature_of("view", with_first(length, layout_of(offset, axes)));
-  return record(std::move(rule), {x});
+  NodePtr seen = record(std::move(rule), {x});
+  note_resample_view(seen, x, axes);
+  return seen;
 }
 
 NodePtr record_gather(const NodePtr& x, const NodePtr& positions) {

@@ -84,6 +84,7 @@ std::uint64_t signature_of(std::string_view name, std::vector<Length> settings =
 struct Resample {
   Dense source;
   NodePtr positions;
+  bool is_transposed = false;
 };
 
 struct Step {
