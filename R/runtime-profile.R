@@ -85,6 +85,14 @@ plumbing_functions <- c(
   "suppressWarnings", "suppressMessages"
 )
 
+# Whether the name by which `caller` calls `f` would help the user to find it. That of a variable
+# which holds a package's function would not.
+is_telling <- function(name, f, caller) {
+  is_alias <- isNamespace(environment(f)) && !isNamespace(caller) &&
+    exists(name, caller, inherits = FALSE)
+  !is_alias && !name %in% plumbing_functions
+}
+
 # The innermost function that has a name and is not ours, with its package. `callee` names one that
 # has just returned to it.
 running_function <- function(callee = NULL) {
@@ -99,11 +107,11 @@ running_function <- function(callee = NULL) {
       next
     }
     called <- if (!is.null(callee)) get0(callee, sys.frame(k), "function")
-    if (!is.null(called) && !callee %in% plumbing_functions) {
+    if (!is.null(called) && is_telling(callee, called, sys.frame(k))) {
       return(label(callee, called))
     }
     name <- bare_name(sys.call(k)[[1L]])
-    if (!is.null(name) && !name %in% plumbing_functions) {
+    if (!is.null(name) && is_telling(name, sys.function(k), sys.frame(parents[[k]]))) {
       return(label(name, sys.function(k)))
     }
   }

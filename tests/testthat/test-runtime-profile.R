@@ -68,3 +68,12 @@ test_that("a summary says where the time went, and what kept work on the host", 
   expect_identical(plot(events), events)
   expect_identical(sum(summary(gpu_profile(1))$seconds[1:3]), 0)
 })
+
+test_that("a variable that holds a package's function is not reported as the package's", {
+  frame <- list2env(list(x = runif(5e4)), parent = globalenv())
+  events <- evalq(envir = frame, {
+    transformed <- function(v, cdf) cdf(v, 3)
+    gpu_profile(with_gpu(transformed(x, stats::pchisq)))
+  })
+  expect_identical(unique(summary(events)$host$fun), "transformed")
+})
