@@ -36,6 +36,7 @@ test_that("every operation takes more than 65,535 small slices", {
 
 test_that("the vendor's routines take more than 65,535 slices", {
   skip_if_not(on_cuda(), "the CPU back end has one route for all orders")
+  skip_if(gpu_info()$memory_limit < 2^34, "needs 16 GiB of GPU memory")
   set.seed(2)
   square <- five(definite_slice, 33, "double")
   for (f in c(batch_chol, batch_lu, batch_det, batch_solve, function(a) batch_eigen(a, TRUE))) {
