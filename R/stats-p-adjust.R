@@ -1,6 +1,7 @@
 # p.adjust(), in base R's arithmetic.
 
-array_p_adjust <- function(p, method = stats::p.adjust.methods, n = length(p)) {
+#' @importFrom stats p.adjust.methods
+array_p_adjust <- function(p, method = p.adjust.methods, n = length(p)) {
   method <- with_error_class("argument", match.arg(method))
   if (!is_sortable(p)) {
     return(checked_on_host("p.adjust", p, method, n))

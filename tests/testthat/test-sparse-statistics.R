@@ -25,8 +25,8 @@ test_that("sums by group and covariances are those of the dense matrix", {
     expect_like_dense(data = data, expression(
       rowsum(s, g), rowsum(s, factor(g), reorder = FALSE, na.rm = TRUE),
       rowsum(s, 1 + (v > 0)), cov(s), cor(s), var(s), sd(s), cor(s, v), cov(v, s),
-      cor(s[, 1:2], s[, 4:6]), cor(s, use = "complete"), cor(s, use = "pairwise"), var(s, na.rm = TRUE),
-      cor(s, method = "spearman"), cov(s, v, method = "spearman")
+      cor(s[, 1:2], s[, 4:6]), cor(s, use = "complete"), cor(s, use = "pairwise"),
+      var(s, na.rm = TRUE), cor(s, method = "spearman"), cov(s, v, method = "spearman")
     ))
   }
 })
