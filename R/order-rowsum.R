@@ -7,12 +7,7 @@ array_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   if (!is.numeric(x)) {
     stop_cuarray("argument", "'x' must be numeric, not of type ", typeof(x))
   }
-  if (length(group) != NROW(x)) {
-    stop_cuarray(
-      "shape", "incorrect length for 'group': ", length(group), " for ", NROW(x), " rows"
-    )
-  }
-  groups <- groups_for_rowsum(group, reorder)
+  groups <- groups_for_rowsum(group, NROW(x), reorder)
   extents <- c(length(groups$labels), NCOL(x))
   sums <- reshaped(.Call(C_sum_groups, x, groups$listed, groups$opens, na.rm), list(dim = extents))
   if (is.integer(x) && sum(abs(x), na.rm = TRUE) > .Machine$integer.max) {
@@ -38,7 +33,10 @@ overflows_on_the_way <- function(x, groups) {
 
 is_grouping <- function(group) is.atomic(group) && length(group) <= .Machine$integer.max
 
-groups_for_rowsum <- function(group, reorder) {
+groups_for_rowsum <- function(group, rows, reorder) {
+  if (!is_grouping(group) || length(group) != rows) {
+    stop_cuarray("shape", "incorrect length for 'group': ", length(group), " for ", rows, " rows")
+  }
   if (is_sortable(group)) {
     number_groups(reshaped(group), reorder)
   } else {

@@ -1,12 +1,8 @@
 # Sums by group and covariances of a sparse matrix.
 
 sparse_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!is_grouping(group) || length(group) != nrow(x)) {
-    stop_cuarray(
-      "shape", "incorrect length for 'group': ", length(group), " for ", nrow(x), " rows"
-    )
-  }
-  groups <- groups_for_rowsum(group, check_flag(reorder, "reorder"))
+  reorder <- check_flag(reorder, "reorder")
+  groups <- groups_for_rowsum(group, nrow(x), reorder)
   starts <- c(true_positions(groups$opens) - 1L, nrow(x))
   members <- new_sparse(new_layout(starts, groups$listed - 1L, recycle(1, nrow(x)), nrow(x)), FALSE)
   values <- stored_values(x)
@@ -22,7 +18,7 @@ sparse_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
 sparse_ranks <- function(x) {
   layout <- layout_by(x, TRUE)
   layout <- keep_entries(layout, is_nonzero(layout$values))
-  slices <- line_slices(layout, layout$width, layout$width - line_lengths(layout))
+  slices <- sparse_line_slices(layout)
   values <- slices$values
   sorted <- slices$sort(values)
   ranks <- ranks_in_order(values, sorted$positions, slices$broadcast(sorted$before), "average")

@@ -43,8 +43,7 @@ slices_of <- function(x, over) {
 # Over all of x, it reduces to sums and means, and to whatever else zeros do not change.
 sparse_slices <- function(x, over) {
   if (over != "all") {
-    layout <- layout_by(x, over == "columns")
-    return(line_slices(layout, layout$width, layout$width - line_lengths(layout)))
+    return(sparse_line_slices(layout_by(x, over == "columns")))
   }
   stored <- slices_of(stored_values(x), over)
   slices <- list(
@@ -52,6 +51,10 @@ sparse_slices <- function(x, over) {
     broadcast = stored$broadcast
   )
   with_sums(slices, function(values) stored$reduce(values, "sum"), stored$reduce)
+}
+
+sparse_line_slices <- function(layout) {
+  line_slices(layout, layout$width, layout$width - line_lengths(layout))
 }
 
 # It reduces to sums, means and extremes. A layout of groups has a mask of what `opens` each.
