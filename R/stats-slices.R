@@ -153,8 +153,12 @@ squares_part <- function(x, over, centres, na.rm, scale) {
   list(list(name = "sum", values = sums))
 }
 
-# Two passes, since merging squares about each block's own mean loses digits far from the origin.
+# The engine's reduction takes one pass, but only over a whole array. Anything else takes two, since
+# merging squares about each block's own mean loses digits far from the origin.
 slice_variances <- function(x, over, na.rm) {
+  if (is_real_operand(x) && !is.list(over)) {
+    return(reduce_slices(x, "var", over, na.rm)$values)
+  }
   means <- reduce_slices(x, "mean", over, na.rm, counted = TRUE)
   # Dividing by this is exact, and keeps the squares' sum in range wherever their mean is.
   scale <- 2^ceiling(log2(max(means$size, 1)) / 2)

@@ -188,6 +188,6 @@ mapped_apply <- function(x, kept, FUN, frame) {
     return(found)
   }
   one <- `attributes<-`(logical(found$size), found$form)
-  model <- if (!is_bare || !is.null(found$form)) base::apply(like, kept, function(slice) one)
+  model <- if (!is_bare || length(found$form) > 0L) base::apply(like, kept, function(slice) one)
   list(result = reshaped(t(found$values), applied_shape(x, kept, found$size, model, names(one))))
 }

@@ -16,13 +16,22 @@ purity_of <- function(values, also = character(), promises = "judge") {
   key_with <- function(watched) .Call(C_replay_key, list(), case, watched, TRUE)
   start <- key_with(list())
   for (verdict in state$verdicts) {
-    if (verdict$start == start && key_with(verdict$watched) == verdict$key) {
-      return(verdict)
+    if (verdict$start == start) {
+      # The key has the values of the arguments that the inspection forced.
+      reason <- if (!is.null(verdict$forced)) {
+        impurity_of(lapply(verdict$forced, outside_value, environment(values)))
+      }
+      if (!is.null(reason)) {
+        return(list(reason = reason))
+      }
+      if (key_with(verdict$watched) == verdict$key) {
+        return(verdict)
+      }
     }
   }
   found <- dependencies_of(values, also, promises)
   known <- if (is.null(found$reason)) .Call(C_relative_key, case, found$watched)
-  verdict <- c(found[c("reason", "called", "strings", "longest")], known, start = start)
+  verdict <- c(found[c("reason", "called", "strings", "longest", "forced")], known, start = start)
   if (!is.null(known)) {
     state$verdicts <- with_newest(state$verdicts, known$key, verdict, most_verdicts)
   }

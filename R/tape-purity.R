@@ -33,17 +33,21 @@ inert_classes <- c("data.frame", "tbl_df", "tbl", "factor", "ordered", "table", 
 # For the functions and data in `values`: the `reason` why they are not pure, or NULL; the variables
 # that they read, as src/r/tape_key.cpp takes them; what those were; the functions that they call;
 # their strings; and the length of the `longest` data. Calls of the functions named `also` are
-# allowed. One may "judge" `promises` for data by their code, or "force" or "ignore" them.
+# allowed. One may "judge" `promises` for data by their code, or "force" or "ignore" them. If
+# `values` is a function, those that were `forced` in its own scope are listed.
 dependencies_of <- function(values, also = character(), promises = "judge") {
   job <- list2env(list(
     also = also, promises = promises, entered = list(), watched = list(), kept = list(values),
-    seen = new.env(parent = emptyenv())
+    seen = new.env(parent = emptyenv()), scope = if (is.function(values)) environment(values)
   ))
-  reason <- tryCatch(inspect_value(values, job), cuarray_impure = conditionMessage)
   list(
-    reason = if (is.character(reason)) reason, watched = job$watched, kept = job$kept,
-    called = job$called, strings = job$strings, longest = job$longest
+    reason = impurity_of(inspect_value(values, job)), watched = job$watched, kept = job$kept,
+    called = job$called, strings = job$strings, longest = job$longest, forced = job$forced
   )
+}
+
+impurity_of <- function(inspection) {
+  tryCatch(list(inspection, NULL)[[2L]], cuarray_impure = conditionMessage)
 }
 
 refuse_impure <- function(...) stop(errorCondition(paste0(...), class = "cuarray_impure"))
@@ -138,6 +142,7 @@ inspect_variable <- function(symbol, scope, is_called, job) {
   found <- .Call(C_peek_variable, symbol, scope, is_called)
   if (length(found) == 2L && !is_called && job$promises != "judge") {
     found <- list(if (job$promises == "force") outside_value(symbol, scope))
+    job$forced <- c(job$forced, if (job$promises == "force" && identical(scope, job$scope)) symbol)
   }
   is_new <- !any(vapply(job$seen[[as.character(symbol)]], identical, NA, variable))
   if (is_new) {

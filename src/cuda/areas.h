@@ -10,7 +10,7 @@ AlgebraBackend& algebra(const Device& device);
 OrderingBackend& ordering(const Device& device);
 SignalsBackend& signals(const Device& device);
 SparseBackend& sparse_algebra(const Device& device);
-GeometryBackend& geometry(const Device& device);
+GeometryBackend& geometry();
 BatchBackend& batches(const Device& device);
 
 }  // namespace cuarray::cuda

@@ -240,7 +240,7 @@ class CudaBackend final : public Backend {
   OrderingBackend& ordering() override { return cuda::ordering(device()); }
   SignalsBackend& signals() override { return cuda::signals(device()); }
   SparseBackend& sparse_algebra() override { return cuda::sparse_algebra(device()); }
-  GeometryBackend& geometry() override { return cuda::geometry(device()); }
+  GeometryBackend& geometry() override { return cuda::geometry(); }
   BatchBackend& batches() override { return cuda::batches(device()); }
 
   [[nodiscard]] const Device& device() const {

@@ -63,39 +63,55 @@ __device__ __forceinline__ void compare_tiles(State (&states)[kPairs], const Poi
   }
 }
 
-// Some of the pairs of tiles, in some of their coordinates.
-struct TrianglePiece {
-  Length first_tile;
-  bool resumes;
+// A run of the coordinates, where all of them would make a launch too long.
+struct Stretch {
+  Length first;
+  Length count;
   bool finishes;
-  // The states between two runs of coordinates.
+  // The states between two stretches.
   void* saved;
+
+  [[nodiscard]] __device__ Points of(const Points& points) const {
+    return {points.data + first * points.count, points.count, count};
+  }
 };
 
+// Leaves the states in memory, unless the stretch finishes them.
 template <class State>
-__global__ void __launch_bounds__(kThreads)
-    fill_triangle(const Points points, const TrianglePiece piece,
-                  const metric::MetricContext context, double* out) {
-  const Length tiles = (points.count + kTile - 1) / kTile;
-  const Length first_row = (piece.first_tile + blockIdx.x) % tiles * kTile;
-  const Length first_column = (piece.first_tile + blockIdx.x) / tiles * kTile;
-  if (first_row < first_column) {
-    return;
-  }
-  State states[kPairs];
-  State* saved = static_cast<State*>(piece.saved) + (blockIdx.x * kThreads + threadIdx.x) * kPairs;
-  if (piece.resumes) {
+__device__ __forceinline__ void compare_stretch(State (&states)[kPairs], const Stretch& stretch,
+                                                const Points& rows, Length first_row,
+                                                const Points& columns, Length first_column,
+                                                double power) {
+  const Length block = blockIdx.x + blockIdx.y * gridDim.x;
+  State* saved = static_cast<State*>(stretch.saved) + (block * kThreads + threadIdx.x) * kPairs;
+  if (stretch.first > 0) {
 #pragma unroll
     for (int pair = 0; pair < kPairs; ++pair) {
       states[pair] = saved[pair];
     }
   }
-  compare_tiles(states, points, first_row, points, first_column, context.power);
-  if (!piece.finishes) {
+  compare_tiles(states, stretch.of(rows), first_row, stretch.of(columns), first_column, power);
+  if (!stretch.finishes) {
 #pragma unroll
     for (int pair = 0; pair < kPairs; ++pair) {
       saved[pair] = states[pair];
     }
+  }
+}
+
+template <class State>
+__global__ void __launch_bounds__(kThreads)
+    fill_triangle(const Points points, Length first_tile, const Stretch stretch,
+                  const metric::MetricContext context, double* out) {
+  const Length tiles = (points.count + kTile - 1) / kTile;
+  const Length first_row = (first_tile + blockIdx.x) % tiles * kTile;
+  const Length first_column = (first_tile + blockIdx.x) / tiles * kTile;
+  if (first_row < first_column) {
+    return;
+  }
+  State states[kPairs];
+  compare_stretch(states, stretch, points, first_row, points, first_column, context.power);
+  if (!stretch.finishes) {
     return;
   }
   // Not unrolled, which would repeat the long code of a root or a power.
@@ -112,9 +128,12 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 // The first kTile threads of a block each keep the heap of one query. A launch takes the tiles of
-// queries from `first_tile`, and `count` candidates of each part after the `skipped` ones.
+// queries from `first_tile`, and `count` candidates of each part after the `skipped` ones. Those
+// are a single tile if the coordinates come `InStretches`.
+template <bool InStretches>
 __global__ void __launch_bounds__(kThreads, 3)
-    search_parts(const NeighbourSearch search, Length first_tile, Length skipped, Length count) {
+    search_parts(const NeighbourSearch search, Length first_tile, Length skipped, Length count,
+                 const Stretch stretch) {
   __shared__ double squares[kTile][kTile];
   __shared__ double bounds[kTile];
   const Length first_query = (first_tile + blockIdx.x) * kTile;
@@ -131,7 +150,14 @@ __global__ void __launch_bounds__(kThreads, 3)
   const Length end = min(search.part_start(blockIdx.y + 1), start + count);
   for (Length first = start; first < end; first += kTile) {
     metric::FiniteEuclidean states[kPairs];
-    compare_tiles(states, search.queries, first_query, search.candidates, first, 2);
+    if constexpr (InStretches) {
+      compare_stretch(states, stretch, search.queries, first_query, search.candidates, first, 2);
+      if (!stretch.finishes) {
+        return;
+      }
+    } else {
+      compare_tiles(states, search.queries, first_query, search.candidates, first, 2);
+    }
     bool promising = false;
 #pragma unroll
     for (int c = 0; c < kSpan; ++c) {
@@ -170,42 +196,74 @@ double operations_in_tile(Metric metric) {
   return kTile * kTile * (is_long ? 100.0 : 4.0);
 }
 
+// Cuts work of so many `units`, each of so many `blocks`, into launches. Each of those fills the
+// card, so with many coordinates it takes only a stretch of them.
 template <class State>
-void fill_in_pieces(const Points& points, Metric metric, double power, double* out,
-                    const Device& device) {
-  const metric::MetricContext context{points.coordinates, power, scalar::na<double>()};
-  const Length tiles = tiles_of(points.count) * tiles_of(points.count);
-  // A launch has at least this many blocks, which many coordinates would make too long.
-  const Length fewest = Length{4} * device.multiprocessors;
-  const double for_each_block = device.operations_in_launch() / static_cast<double>(fewest);
-  const auto run = static_cast<Length>(for_each_block / operations_in_tile(metric));
-  const bool saves = points.coordinates > run;
-  const Storage saved(saves ? (fewest + 1) * kThreads * kPairs * sizeof(State) : 0);
-  const auto launch = [&](Length first_tile, Length count) {
-    for (Length done = 0; done < points.coordinates; done += run) {
-      if (done > 0) {
-        heed_interrupt(device);
-      }
-      const Points some{points.data + done * points.count, points.count,
-                        std::min(run, points.coordinates - done)};
-      const TrianglePiece piece{first_tile, done > 0, done + run >= points.coordinates,
-                                saved.data()};
-      fill_triangle<State>
-          <<<static_cast<unsigned>(count), kThreads, 0, device.stream>>>(some, piece, context, out);
-      check(cudaGetLastError(), "computing distances");
+class Launches {
+ public:
+  Launches(Length coordinates, Metric metric, Length blocks, const Device& device)
+      : device_(device),
+        coordinates_(coordinates),
+        units_(ceil_div(Length{4} * device.multiprocessors, blocks)),
+        for_coordinate_(operations_in_tile(metric) * static_cast<double>(blocks)),
+        run_(static_cast<Length>(device.operations_in_launch() / for_coordinate_) / units_),
+        saved_(has_stretches() ? units_ * blocks * kThreads * kPairs * sizeof(State) : 0) {}
+
+  [[nodiscard]] bool has_stretches() const { return coordinates_ > run_; }
+  [[nodiscard]] double operations(Length units) const {
+    return for_coordinate_ * static_cast<double>(coordinates_) * static_cast<double>(units);
+  }
+
+  // Calls launch(first, count) on runs of the units.
+  template <class Launch>
+  void for_units(Length units, Launch launch) const {
+    if (!has_stretches()) {
+      in_pieces(units, operations(units), true, device_, launch);
+      return;
     }
-  };
-  const double each =
-      saves ? for_each_block : operations_in_tile(metric) * static_cast<double>(points.coordinates);
-  interruptibly(saves,
-                [&] { in_pieces(tiles, each * static_cast<double>(tiles), true, device, launch); });
-}
+    interruptibly(true, [&] {
+      for (Length first = 0; first < units; first += units_) {
+        launch(first, std::min(units_, units - first));
+      }
+    });
+  }
+
+  template <class Launch>
+  void for_stretches(Launch launch) const {
+    for (Length done = 0; done < coordinates_; done += run_) {
+      launch(Stretch{done, std::min(run_, coordinates_ - done), done + run_ >= coordinates_,
+                     saved_.data()});
+      check(cudaGetLastError(), "computing distances");
+      if (has_stretches()) {
+        heed_interrupt(device_);
+      }
+    }
+  }
+
+ private:
+  const Device& device_;
+  Length coordinates_;
+  Length units_;
+  double for_coordinate_;
+  Length run_;
+  Storage saved_;
+};
 
 class CudaGeometry final : public GeometryBackend {
  public:
   void distances(const Points& points, Metric metric, double power, double* out) override {
+    const Device& device = running_device();
+    const metric::MetricContext context{points.coordinates, power, scalar::na<double>()};
+    const Length tiles = tiles_of(points.count);
     metric::with_metric_state(metric, [&](auto state) {
-      fill_in_pieces<decltype(state)>(points, metric, power, out, running_device());
+      using State = decltype(state);
+      const Launches<State> launches(points.coordinates, metric, 1, device);
+      launches.for_units(tiles * tiles, [&](Length first_tile, Length count) {
+        launches.for_stretches([&](const Stretch& stretch) {
+          fill_triangle<State><<<static_cast<unsigned>(count), kThreads, 0, device.stream>>>(
+              points, first_tile, stretch, context, out);
+        });
+      });
     });
   }
 
@@ -213,18 +271,26 @@ class CudaGeometry final : public GeometryBackend {
     const Device& device = running_device();
     const Length tiles = tiles_of(search.queries.count);
     const Length rounds = tiles_of(ceil_div(search.candidates.count, search.parts));
-    const double in_round = operations_in_tile(Metric::euclidean) *
-                            static_cast<double>(search.parts * search.queries.coordinates);
-    const auto search_tiles = [&](Length first_tile, Length count) {
+    const Launches<metric::FiniteEuclidean> launches(search.queries.coordinates, Metric::euclidean,
+                                                     search.parts, device);
+    launches.for_units(tiles, [&](Length first_tile, Length count) {
       const dim3 grid(static_cast<unsigned>(count), static_cast<unsigned>(search.parts));
-      const double operations = in_round * static_cast<double>(count * rounds);
-      in_pieces(rounds, operations, true, device, [&](Length done, Length more) {
-        search_parts<<<grid, kThreads, 0, device.stream>>>(search, first_tile, done * kTile,
-                                                           more * kTile);
-        check(cudaGetLastError(), "searching for neighbours");
-      });
-    };
-    in_pieces(tiles, in_round * static_cast<double>(tiles), true, device, search_tiles);
+      if (launches.has_stretches()) {
+        for (Length round = 0; round < rounds; ++round) {
+          launches.for_stretches([&](const Stretch& stretch) {
+            search_parts<true><<<grid, kThreads, 0, device.stream>>>(search, first_tile,
+                                                                     round * kTile, kTile, stretch);
+          });
+        }
+        return;
+      }
+      in_pieces(rounds, launches.operations(count * rounds), true, device,
+                [&](Length done, Length more) {
+                  search_parts<false><<<grid, kThreads, 0, device.stream>>>(
+                      search, first_tile, done * kTile, more * kTile, {});
+                  check(cudaGetLastError(), "searching for neighbours");
+                });
+    });
     finish_searches<<<static_cast<unsigned>(tiles), kTile, 0, device.stream>>>(search);
     check(cudaGetLastError(), "searching for neighbours");
   }
@@ -236,7 +302,7 @@ class CudaGeometry final : public GeometryBackend {
 
 }  // namespace
 
-GeometryBackend& geometry(const Device& /*device*/) {
+GeometryBackend& geometry() {
   static CudaGeometry routines;
   return routines;
 }

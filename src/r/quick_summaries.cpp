@@ -92,20 +92,12 @@ SEXP quick_which(SEXP x) {
 }
 CUARRAY_EXPORT(quick_which);
 
-// var() of a vector, or sd(). Values whose squares overflow are left to R/stats-slices.R.
+// var() of a vector, or sd().
 SEXP quick_spread(SEXP name, SEXP x) {
-  if (!is_usual_real(x) || dim_of(x) != R_NilValue || XLENGTH(x) < 2 || is_recorded(x)) {
+  if (!is_usual_real(x) || dim_of(x) != R_NilValue || is_recorded(x)) {
     return R_NilValue;
   }
-  const NodePtr values = convert(operand(x), DType::float64);
-  const NodePtr centre = reduce(values, {Reducer::Mean, false, 1, values->length, 1});
-  const NodePtr gaps = operate(Op::subtract, values, recycle(centre, values->length));
-  const double squares = reduced(operate(Op::multiply, gaps, gaps), Reducer::Sum, false);
-  if (!std::isfinite(squares)) {
-    const bool is_missing = reduced(operate(Op::is_na, values), Reducer::Any, false) != 0;
-    return is_missing ? number_of(NA_REAL, DType::float64) : R_NilValue;
-  }
-  const double variance = squares / static_cast<double>(values->length - 1);
+  const double variance = reduced(operand(x), Reducer::Variance, false);
   return number_of(text_of(name) == "sd" ? std::sqrt(variance) : variance, DType::float64);
 }
 CUARRAY_EXPORT(quick_spread);

@@ -33,13 +33,13 @@ expect_gradients <- function(codes, at, ..., scope = parent.frame()) {
 }
 
 # How many times R ran a function for the tape.
-recordings <- function(code) {
+recordings <- function(code, name = "call_followed") {
   count <- 0L
   home <- asNamespace("cuarray")
   suppressMessages(
-    trace("call_followed", function() count <<- count + 1L, print = FALSE, where = home)
+    trace(name, function() count <<- count + 1L, print = FALSE, where = home)
   )
-  on.exit(suppressMessages(untrace("call_followed", where = home)))
+  on.exit(suppressMessages(untrace(name, where = home)))
   force(code)
   count
 }

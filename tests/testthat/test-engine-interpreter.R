@@ -24,7 +24,7 @@ test_that("reductions, views and writes give the same bits either way", {
       sum(exp(x)), mean(x / 3), prod(1 + x / 1e4), norm(x, "F"), range(x), which.max(x),
       which.min(x), any(x > 4), all(x < 9), sum(x * 1i), mean(x + 1i), prod(1 + x * 1e-4i),
       colSums(sin(x)), rowMeans(x^3), colSums(t(x)), rowSums(t(x)),
-      sum(as_gpu(x, "float")), sum(dnorm(x))
+      sum(as_gpu(x, "float")), sum(dnorm(x)), var(c(x)), apply(x, 1, sd), apply(x, 2, var)
     ))
     expect_same_bits(list(
       t(x) + 1, x[rows, ], `[<-`(x, rows, 2, x[, 1]), `[<-`(x, 2:3, -1, 0), rbind(x, 1L)

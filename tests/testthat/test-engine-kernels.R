@@ -30,7 +30,7 @@ test_that("every operation, reduction and kernel template compiles for the GPU",
       m <- as_gpu(matrix(as.double(1:1024), 32))
       list(
         range(m), which.max(m), which.min(m), any(m > 0), all(m > 0), gpu_eval(t(m)), cor(m),
-        rbind(m, m)
+        sd(m), rbind(m, m)
       )
       m[2:3, 2:3] <- 0
       m[c(1, 1, 2)] <- 1:3

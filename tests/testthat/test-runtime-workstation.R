@@ -122,6 +122,11 @@ test_that("work that takes many launches gives the values of small pieces", {
       c(within(as_gpu(dist(points)), some, some)), c(as.matrix(dist(within(points, some, ))))
     )
   }
+  wide <- gpu_eval(gpu_array(gpu_runif(200 * 2e4), c(200, 2e4)))
+  distances <- unname(as.matrix(dist(as_host(wide))))
+  found <- as_host(gpu_knn(wide, wide[1:70, ], 3))
+  expect_identical(found$index, t(apply(distances[1:70, ], 1, order))[, 1:3])
+  expect_equal(found$distance, t(apply(distances[1:70, ], 1, sort))[, 1:3])
   points <- gpu_eval(gpu_array(gpu_runif(9e4 * 20), c(9e4, 20)))
   expect_identical(
     within(gpu_knn(points, k = 3)$index, c(1, 9e4), ),

@@ -42,6 +42,34 @@ test_that("too few observations, and bad arguments, follow R", {
   }
 })
 
+test_that("a variance keeps its digits far from the origin, after an outlier, and at any scale", {
+  set.seed(27)
+  for (count in c(3, 700, 2e5)) {
+    noise <- rnorm(count)
+    # R rounds its mean to a double, so it is asked about data near the origin.
+    steps <- round(1000 * noise)
+    expect_equal(var(as_gpu(2^52 + steps)), var(steps), tolerance = 1e-15)
+    x <- cbind(
+      1e8 + noise, c(1e9, noise[-1L]), c(1.1, rep(0.1, count - 1)), 1e300, noise * 1e-150,
+      noise * 1e150, c(noise[-1L], 1e154), c(1e-150, noise[-1L] * 1e130),
+      sign(noise - mean(noise)) * 1e308, c(NA, noise[-1L]), c(Inf, noise[-1L]),
+      c(noise[-1L], NaN)
+    )
+    for (na.rm in c(FALSE, TRUE)) {
+      expected <- apply(x, 2, var, na.rm = na.rm)
+      ways <- list(
+        apply(as_gpu(x), 2, var, na.rm = na.rm), apply(as_gpu(t(x)), 1, var, na.rm = na.rm),
+        apply(x, 2, function(column) var(as_gpu(column), na.rm = na.rm))
+      )
+      for (found in lapply(ways, as_host)) {
+        is_ordinary <- is.finite(expected) & expected > 0
+        expect_identical(found[!is_ordinary], expected[!is_ordinary])
+        expect_lt(max(abs(found / expected - 1)[is_ordinary]), 1e-14)
+      }
+    }
+  }
+})
+
 test_that("correlations stay within -1 and 1, at any scale", {
   x <- outer(c(0.1, 0.7, 0.3, 1.9), c(1, 3, -7, 1e-150, 1e150))
   r <- as_host(cor(as_gpu(x)))

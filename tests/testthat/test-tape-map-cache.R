@@ -114,3 +114,19 @@ test_that("a replay tells apart arrays that with_gpu() made in turn", {
     expect_identical(found, c(0.5, 1) * sum(x) * round)
   }
 })
+
+test_that("replicates that read their caller's arguments are inspected once, and force them once", {
+  withr::defer(gpu_trim())
+  means <- function(x, size) gpu_replicate(40, mean(x) + 0 * sum(runif(size)))
+  forced <- 0
+  data <- function(centre) {
+    forced <<- forced + 1
+    centre + -1:1
+  }
+  expect_identical(means(data(3), 2), rep(3, 40))
+  expect_identical(recordings(again <- means(data(3), 2), "dependencies_of"), 0L)
+  expect_identical(again, rep(3, 40))
+  expect_identical(means(data(5), 2), rep(5, 40))
+  expect_identical(forced, 3)
+  expect_error(suppressWarnings(means(stop("no data"), 2)), "no data")
+})

@@ -54,6 +54,7 @@ test_that("summaries, scans and sorts have their derivatives", {
     cummin(x), apply(x, 2, cumsum), sort(x), sort(x, decreasing = TRUE), x[order(x[, 1]), ],
     median(x), mad(x), quantile(x, c(0.1, 0.5, 1)), mean(x, trim = 0.2), x * rank(x),
     weighted.mean(x[, 1], x[, 2]^2), apply(x, 1, function(r) log(sum(exp(r)))),
+    sd(replace(x, 2, NA), na.rm = TRUE), apply(x, 1, function(r) var(r[-1L])),
     apply(x, 1, function(r) if (r[1] > 0) r[2] else sum(r[r < 0]))
   ), x)
 })

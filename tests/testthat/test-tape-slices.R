@@ -22,6 +22,7 @@ test_that("sums, products, assignments and branches of a slice run as one kernel
   awkward_rows <- rbind(x, replace(x[1L, ], 3L, NA), Inf, 0, 1e308)
   expect_fused(function(r) (mean(r[odd]) - mean(r[!odd])) / sd(r), x)
   expect_fused(function(r) c(sum(r), mean(r, na.rm = TRUE), prod(r), max(r)), awkward_rows)
+  expect_fused(function(r) c(var(r), sd(r, na.rm = TRUE)), awkward_rows)
   expect_fused(function(r) r[which.max(r)] - rev(r)[c(2, 2, 13)] + sum(r > 0), t(x), 2L)
   expect_fused(function(r) c(sum(r > 0L), max(r) + r[1:2], any(r > 1L)), round(x) + 0L > 0)
   expect_fused(x = x, function(r) {

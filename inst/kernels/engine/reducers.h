@@ -16,6 +16,7 @@
   X(PlainSum, "plain sum")       \
   X(Product, "prod")             \
   X(Norm, "norm")                \
+  X(Variance, "var")             \
   X(Minimum, "min")              \
   X(Maximum, "max")              \
   X(WhichMinimum, "which.min")   \
@@ -51,6 +52,11 @@ struct CompensatedSum {
   void merge(const CompensatedSum& other) {
     add(other.high);
     low += other.low;
+  }
+  void add_product(double a, double b) {
+    const double product = a * b;
+    add(product);
+    low += fma(a, b, -product);
   }
 };
 
@@ -191,6 +197,85 @@ struct Norm {
       return is_missing(huge) ? huge : hypot(sqrt(huge) * 0x1p600, middle);
     }
     return tiny == 0 ? middle : hypot(middle, sqrt(tiny) * 0x1p-600);
+  }
+};
+
+// The variance in one pass, from the sums of the gaps to the first value and of their squares. That
+// value lies within the data, so at most log2(count) of the sums' 106 bits cancel.
+struct Variance {
+  using Value = double;
+  // Gaps are scaled, so that their squares neither vanish nor overflow.
+  static constexpr double kMagnify = 0x1p64;
+  static constexpr double kLargestScaled = 0x1p480;
+
+  double origin = 0;
+  double scale = kMagnify;
+  CompensatedSum gaps;
+  CompensatedSum squares;
+  // NA, NaN or Inf, if the result is one of those.
+  double special = 0;
+  long long count = 0;
+
+  void shrink() {
+    const double factor = kShrink / scale;
+    gaps = {gaps.high * factor, gaps.low * factor};
+    squares = {squares.high * factor * factor, squares.low * factor * factor};
+    scale = kShrink;
+  }
+  double gap_to(double x) {
+    origin = count == 0 ? x : origin;
+    if (fabs(x - origin) * scale < kLargestScaled) {
+      return (x - origin) * scale;
+    }
+    if (fabs(x - origin) * kShrink < kLargestScaled) {
+      shrink();
+      return (x - origin) * scale;
+    }
+    const double undefined = is_missing(x) ? na<double>() : x - x;
+    special = add_keeping_na(special, isfinite(x) ? infinity() : undefined);
+    return 0;
+  }
+  void add(double x, long long /*position*/, bool skip_missing) {
+    if (!(skip_missing && is_missing(x))) {
+      const double gap = gap_to(x);
+      gaps.add(gap);
+      squares.add_product(gap, gap);
+      ++count;
+    }
+  }
+  void merge(Variance other) {
+    if (other.count == 0) {
+      return;
+    }
+    if (other.scale < scale) {
+      shrink();
+    }
+    const double gap = gap_to(other.origin);
+    if (scale < other.scale) {
+      other.shrink();
+    }
+    // Each of the other's gaps d becomes d + gap, and its square grows by gap * (d + (d + gap)).
+    CompensatedSum moved = other.gaps;
+    moved.add_product(static_cast<double>(other.count), gap);
+    gaps.merge(moved);
+    moved.merge(other.gaps);
+    squares.merge(other.squares);
+    squares.add_product(gap, moved.high);
+    squares.low += gap * moved.low;
+    special = add_keeping_na(special, other.special);
+    count += other.count;
+  }
+  [[nodiscard]] double result(long long /*count*/) const {
+    if (count < 2 || special != 0) {
+      return count < 2 ? na<double>() : special;
+    }
+    const auto size = static_cast<double>(count);
+    const double mean = (gaps.high + gaps.low) / size;
+    const double rest = fma(-size, mean, gaps.high) + gaps.low;
+    CompensatedSum centred = squares;
+    centred.add_product(-mean, gaps.high);
+    const double total = centred.high + (centred.low - mean * (gaps.low + rest));
+    return total / (size - 1) * (scale > 1 ? 1 / kMagnify / kMagnify : 1 / kShrink / kShrink);
   }
 };
 

@@ -42,12 +42,20 @@ Value reduction_adjoint(const Reduction& reduction, const Backward& step) {
   const Slices slices(reduction);
   const Value x = convert(step.in[0], DType::float64);
   const Value bar = step.bar;
+  const auto count = [&] {
+    return reduction.skip_missing ? slices.reduced(Reducer::Sum, ~is_na(x))
+                                  : bar.like(static_cast<double>(reduction.length));
+  };
   switch (reduction.reducer) {
     case Reducer::Sum:
       return slices.spread(bar);
     case Reducer::Mean:
-      return slices.spread(reduction.skip_missing ? bar / slices.reduced(Reducer::Sum, ~is_na(x))
-                                                  : bar / static_cast<double>(reduction.length));
+      return slices.spread(bar / count());
+    case Reducer::Variance:
+      return chained(
+          slices.spread(bar),
+          (x - slices.spread(slices.reduced(Reducer::Mean, x))) / slices.spread((count() - 1) / 2),
+          step.careful);
     case Reducer::Product:
       return chained(slices.spread(bar), slices.other_factors(x, step.out), step.careful);
     case Reducer::Norm:
