@@ -153,10 +153,11 @@ squares_part <- function(x, over, centres, na.rm, scale) {
   list(list(name = "sum", values = sums))
 }
 
-# The engine's reduction takes one pass, but only over a whole array. Anything else takes two, since
-# merging squares about each block's own mean loses digits far from the origin.
+# The engine's reduction takes one pass over a whole array. Blocks take two, since merging squares
+# about each one's own mean loses digits far from the origin. So does a record: a map's slice stays
+# in the cache, where two short steps take a third of the time of that reduction's long one.
 slice_variances <- function(x, over, na.rm) {
-  if (is_real_operand(x) && !is.list(over)) {
+  if (is_real_operand(x) && !is.list(over) && !is_recorded(x)) {
     return(reduce_slices(x, "var", over, na.rm)$values)
   }
   means <- reduce_slices(x, "mean", over, na.rm, counted = TRUE)

@@ -19,6 +19,23 @@ test_that("t, aperm, drop, rev and dim<- follow R", {
   )
 })
 
+test_that("long columns are recycled across a matrix up to the edges of its tiles", {
+  skip_if_not(on_cuda(), "the CPU back end has no tiles")
+  rows <- 8e5 + 7
+  x <- gpu_eval(gpu_array(gpu_runif(rows * 57), c(rows, 57)))
+  centres <- gpu_eval(gpu_runif(rows))
+  weights <- gpu_eval(gpu_runif(rows))
+  some <- c(1:40, rows - 40:0)
+  for (again in 1:2) {
+    found <- gpu_eval((x - centres) * weights)
+    expect_identical(
+      as_host(found[some, ]), (as_host(x[some, ]) - as_host(centres[some])) * as_host(weights[some])
+    )
+    expect_equal(sum(found), sum((x - centres) * weights), tolerance = 1e-14)
+    .Call(cuarray:::C_finish_compiling)
+  }
+})
+
 test_that("transposes are right at the edges of their tiles", {
   set.seed(13)
   for (extents in list(c(16, 16), c(31, 65), c(64, 32), c(257, 130), c(5, 400))) {

@@ -16,13 +16,13 @@
   X(PlainSum, "plain sum")       \
   X(Product, "prod")             \
   X(Norm, "norm")                \
-  X(Variance, "var")             \
   X(Minimum, "min")              \
   X(Maximum, "max")              \
   X(WhichMinimum, "which.min")   \
   X(WhichMaximum, "which.max")   \
   X(Any, "any")                  \
   X(All, "all")                  \
+  X(Variance, "var")             \
   X(ComplexSum, "complex sum")   \
   X(ComplexMean, "complex mean") \
   X(ComplexProduct, "complex prod")

@@ -67,6 +67,10 @@ Kernel kernel_for(const NodePtr& node) {
 void store(const NodePtr& values, void* out) {
   if (values->length > 0) {
     Kernel kernel = kernel_for(values);
+    if (kernel.task == Task::store && kernel.recycled_rows > 0) {
+      kernel.task = Task::store_tiles;
+      kernel.rows = kernel.recycled_rows;
+    }
     kernel.out = out;
     launch(kernel);
   }

@@ -75,6 +75,8 @@ struct Kernel {
   Length first = 0;
   Length count = 0;
   Length rows = 0;
+  // The length of long columns that it recycles across a matrix, if it does.
+  Length recycled_rows = 0;
   Reduction reduction;
   void* out = nullptr;
 

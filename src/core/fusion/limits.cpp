@@ -104,6 +104,12 @@ bool is_cheap(const Node& node) {
          cost.bytes_held <= node.length * (sizeof(double) + 1);
 }
 
+// What reads no memory is quicker to compute again, unless it is a formula.
+bool is_worth_storing(const Node& node) {
+  const bool costly = (node.computes && node.bytes_held > 0) || is_formula(node);
+  return costly && node.bytes() <= memory_capacity() / 8;
+}
+
 void materialise_reused(const NodePtr& node, std::vector<const Node*>& seen) {
   if (node->kind == Kind::patch) {
     force(node);
@@ -114,10 +120,7 @@ void materialise_reused(const NodePtr& node, std::vector<const Node*>& seen) {
     return;
   }
   seen.push_back(node.get());
-  // What reads no memory is quicker to compute again, unless it is a formula.
-  const bool costly = (node->computes && node->bytes_held > 0) || is_formula(*node);
-  const bool worth_storing = costly && node->bytes() <= memory_capacity() / 8;
-  if (worth_storing && node->times_fused >= kFusionsBeforeStoring &&
+  if (node->times_fused >= kFusionsBeforeStoring && is_worth_storing(*node) &&
       (node->times_fused >= kCheapFusionsBeforeStoring || !is_cheap(*node))) {
     node->times_fused = 0;
     if (force_if_room(node)) {
@@ -173,6 +176,12 @@ NodePtr within_fusion_limits(NodePtr node) {
 void prepare_to_be_read(const NodePtr& x, Length reads) {
   const bool repeats = ++x->times_viewed > 1 || reads > 2 * x->length;
   if (repeats && x->computes && x->bytes() <= memory_capacity() / 4) {
+    force_if_room(x);
+  }
+}
+
+void prepare_to_be_reused(const NodePtr& x, int kernels) {
+  if (kernels > kFusionsBeforeStoring && !is_leaf(*x) && is_worth_storing(*x) && !is_cheap(*x)) {
     force_if_room(x);
   }
 }

@@ -11,6 +11,9 @@ NodePtr within_fusion_limits(NodePtr node);
 // Computes x if a view or a gather of `reads` elements would otherwise repeat its work.
 void prepare_to_be_read(const NodePtr& x, Length reads);
 
+// Computes x now, if that would happen in any case after some of the `kernels` that will use it.
+void prepare_to_be_reused(const NodePtr& x, int kernels);
+
 // Computes those parts of a graph that several kernels have already computed, and its patches.
 void prepare_to_be_fused(const NodePtr& root);
 

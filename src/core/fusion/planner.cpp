@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "engine/grids.h"
 #include "engine/indices.h"
 
 namespace cuarray {
@@ -15,6 +16,9 @@ namespace {
 // Longer arrays get 64-bit offsets. The margin below 2^31 is for threads that run past the end.
 constexpr Length kLongestNarrow = Length{1} << 30;
 constexpr std::size_t kUsualSteps = 32;
+using grid::kTileOrder;
+
+constexpr std::size_t kCachedBytes = std::size_t{12} << 20;
 // Tiles pay once a matrix has at least this many rows and columns.
 constexpr Length kSmallestTiled = 16;
 
@@ -143,6 +147,12 @@ class Planner {
       kernel_.task = Task::store_tiles;
       kernel_.rows = axes[0].extent;
     }
+    // A column that is recycled across a matrix stays in the cache only if it is short.
+    if (axes.size() == 2 && axes[0].stride == 1 && axes[1].stride == 0 &&
+        4 * axes[1].extent >= 3 * kTileOrder * ceil_div(axes[1].extent, kTileOrder)) {
+      recycled_bytes_ += view.inputs[0]->is_stored() ? view.bytes() / axes[1].extent : 0;
+      kernel_.recycled_rows = recycled_bytes_ > kCachedBytes ? axes[0].extent : 0;
+    }
   }
 
   Register view_at(const Node& view, Register at) {
@@ -264,6 +274,7 @@ class Planner {
   Kernel kernel_;
   std::vector<Computed> computed_;
   std::vector<Split> splits_;
+  std::size_t recycled_bytes_ = 0;
 };
 
 }  // namespace

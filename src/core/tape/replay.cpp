@@ -51,6 +51,7 @@ Replay::Replay(const Nodes& outputs, void (*poll)())
   std::reverse(lines_.begin(), lines_.end());
   keep_inputs(is_needed);
   mark_early_stores();
+  count_kernels();
 }
 
 void Replay::mark_early_stores() {
@@ -67,10 +68,49 @@ void Replay::mark_early_stores() {
   }
 }
 
+// A step that keeps the length is taken to be fused, and any other to start a kernel of its own.
+void Replay::count_kernels() {
+  constexpr std::size_t kMany = 3;
+  std::vector<Length> lengths(slots_);
+  for (const Line& line : lines_) {
+    lengths[line.slot] = line.length;
+  }
+  // For each slot, the slots whose kernels would compute it.
+  std::vector<std::vector<int>> kernels(slots_);
+  const auto add = [&](int slot, int kernel) {
+    std::vector<int>& own = kernels[slot];
+    if (own.size() < kMany && std::count(own.begin(), own.end(), kernel) == 0) {
+      own.push_back(kernel);
+    }
+  };
+  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
+    std::vector<int> own = std::move(kernels[line->slot]);
+    line->kernels = static_cast<int>(own.size());
+    if (own.empty() || own.size() == kMany || line->is_stored_early) {
+      own = {line->slot};
+    }
+    for (const Operand& operand : line->operands) {
+      if (operand.slot < 0) {
+        continue;
+      }
+      if (line->rule.stores_inputs || lengths[operand.slot] != line->length) {
+        add(operand.slot, line->rule.stores_inputs ? operand.slot : line->slot);
+      } else {
+        std::for_each(own.begin(), own.end(), [&](int kernel) { add(operand.slot, kernel); });
+      }
+    }
+  }
+}
+
 NodePtr Replay::run_forward(const Line& line, const Nodes& in) {
   NodePtr out = line.rule.forward(in);
-  if (line.is_stored_early && out && out->computes && !is_open()) {
+  if (!out || !out->computes || is_open()) {
+    return out;
+  }
+  if (line.is_stored_early) {
     force_if_room(out);
+  } else {
+    prepare_to_be_reused(out, line.kernels);
   }
   return out;
 }

@@ -61,6 +61,8 @@ class Replay {
     bool is_used;
     // A later step will store it, so those before that had better read it than compute it.
     bool is_stored_early;
+    // How many kernels would compute it if it stayed lazy, as far as that matters.
+    int kernels = 0;
   };
 
   struct Slots {
@@ -81,6 +83,7 @@ class Replay {
   static NodePtr run_once(const Line& line, const Mapped& step);
   static NodePtr run_forward(const Line& line, const Nodes& in);
   void mark_early_stores();
+  void count_kernels();
   Operand captured(const NodePtr& x);
   void keep_inputs(const std::vector<bool>& is_needed);
   [[nodiscard]] int team_size() const;

@@ -42,20 +42,12 @@ Value reduction_adjoint(const Reduction& reduction, const Backward& step) {
   const Slices slices(reduction);
   const Value x = convert(step.in[0], DType::float64);
   const Value bar = step.bar;
-  const auto count = [&] {
-    return reduction.skip_missing ? slices.reduced(Reducer::Sum, ~is_na(x))
-                                  : bar.like(static_cast<double>(reduction.length));
-  };
   switch (reduction.reducer) {
     case Reducer::Sum:
       return slices.spread(bar);
     case Reducer::Mean:
-      return slices.spread(bar / count());
-    case Reducer::Variance:
-      return chained(
-          slices.spread(bar),
-          (x - slices.spread(slices.reduced(Reducer::Mean, x))) / slices.spread((count() - 1) / 2),
-          step.careful);
+      return slices.spread(reduction.skip_missing ? bar / slices.reduced(Reducer::Sum, ~is_na(x))
+                                                  : bar / static_cast<double>(reduction.length));
     case Reducer::Product:
       return chained(slices.spread(bar), slices.other_factors(x, step.out), step.careful);
     case Reducer::Norm:
@@ -119,7 +111,7 @@ struct Targets {
 NodePtr record_reduce(const NodePtr& x, const Reduction& reduction) {
   Rule rule;
   rule.forward = [reduction](const Nodes& in) { return reduce(in[0], reduction); };
-  if (reduction.reducer < Reducer::WhichMinimum || reduction.reducer > Reducer::All) {
+  if (reduction.reducer < Reducer::WhichMinimum || reduction.reducer > Reducer::Variance) {
     rule.adjoint = [reduction](Backward& step) {
       const Value bar = reduction_adjoint(reduction, step);
       step.bars[0] = (reduction.skip_missing ? zero_where(is_na(step.in[0]), bar) : bar).node;

@@ -32,11 +32,11 @@ NodePtr solved_together(const Mapped& step, Length order, Solve solve_all) {
   return x ? step.by_element(x) : nullptr;
 }
 
-// Murray's (2016) formula. Its first half is all triangular, so a large matrix goes by panels of
-// columns, which skip most of the zeros.
+// Murray's (2016) formula. Its first half is all triangular, so a large matrix goes in two panels
+// of columns, which skip many of the zeros. More would be slower: a narrow solve idles the GPU.
 void cholesky_adjoint(Length order, Backward& step) {
   constexpr Length kNarrowestPanel = 256;
-  const Length width = std::max(ceil_div(order, 4), kNarrowestPanel);
+  const Length width = std::max(ceil_div(order, 2), kNarrowestPanel);
   const Dense root{step.out, order, order};
   const Dense bar{triangle_of(step.bar, order, true).node, order, order};
   Nodes panels;
