@@ -33,7 +33,7 @@ small_array_like <- function(x, extents = base::pmin(dim(x), 2L)) {
 
 # The numbers of the margins, which base R checks. They are NULL if irregular.
 kept_margins <- function(x, MARGIN) {
-  if (is.numeric(MARGIN) && length(MARGIN) == 1L && MARGIN %in% seq_along(dim(x))) {
+  if (is.numeric(MARGIN) && length(MARGIN) == 1L && isTRUE(any(MARGIN == seq_along(dim(x))))) {
     return(as.integer(MARGIN))
   }
   with_error_class("argument", base::apply(small_array_like(x), MARGIN, length))

@@ -173,21 +173,22 @@ simplified <- function(found, labels, higher) {
 mapped_apply <- function(x, kept, FUN, frame) {
   # Base R shows a slice's attributes, and the result's, on an array with few slices. A matrix with
   # no labels gives neither any.
-  delayedAssign("like", small_array_like(x, replace(dim(x), kept, base::pmin(dim(x)[kept], 2L))))
-  is_bare <- length(dim(x)) == 2L && length(kept) == 1L && is.null(dimnames(x))
+  extents <- dim(x)
+  delayedAssign("like", small_array_like(x, replace(extents, kept, base::pmin(extents[kept], 2L))))
+  is_bare <- length(extents) == 2L && length(kept) == 1L && is.null(dimnames(x))
   form <- NULL
   if (!is_bare) {
     base::apply(like, kept, function(slice) form <<- attributes(slice))
   }
-  along <- c(kept, seq_along(dim(x))[-kept])
-  count <- prod(dim(x)[kept])
+  along <- c(kept, seq_along(extents)[-kept])
+  count <- prod(extents[kept])
   shape <- list(dim = as_dim(c(count, length(x) / count)))
-  all <- .Call(C_strided_view, x, 0, dim(x)[along], strides_of(dim(x))[along], shape)
+  all <- .Call(C_strided_view, x, 0, extents[along], strides_of(extents)[along], shape)
   found <- map_function(FUN, frame, count, function(ids) all[ids, , drop = FALSE], x, form)
   if (!is.null(found$reason)) {
     return(found)
   }
   one <- `attributes<-`(logical(found$size), found$form)
-  model <- if (!is_bare || length(found$form) > 0L) base::apply(like, kept, function(slice) one)
+  model <- if (!is_bare || !is.null(attributes(one))) base::apply(like, kept, function(slice) one)
   list(result = reshaped(t(found$values), applied_shape(x, kept, found$size, model, names(one))))
 }
