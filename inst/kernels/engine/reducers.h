@@ -231,7 +231,7 @@ struct Variance {
       shrink();
       return (x - origin) * scale;
     }
-    const double undefined = is_missing(x) ? na<double>() : x - x;
+    const double undefined = is_missing(x) ? na<double>() : not_a_number();
     special = add_keeping_na(special, isfinite(x) ? infinity() : undefined);
     return 0;
   }

@@ -149,7 +149,7 @@ class Planner {
     }
     // A column that is recycled across a matrix stays in the cache only if it is short.
     if (axes.size() == 2 && axes[0].stride == 1 && axes[1].stride == 0 &&
-        4 * axes[1].extent >= 3 * kTileOrder * ceil_div(axes[1].extent, kTileOrder)) {
+        4 * axes[1].extent >= 3 * ceil_div(axes[1].extent, kTileOrder) * kTileOrder) {
       recycled_bytes_ += view.inputs[0]->is_stored() ? view.bytes() / axes[1].extent : 0;
       kernel_.recycled_rows = recycled_bytes_ > kCachedBytes ? axes[0].extent : 0;
     }
