@@ -30,12 +30,9 @@ guard_code <- function(row, f, is_own = FALSE) {
   operands <- intersect(row$operands, arguments)
   operands <- if (length(operands) > 0L) operands else arguments[[1L]]
   values <- lapply(operands, given_value)
-  test <- bquote(
-    !is.null(
-      .kind <- .Call(.(internal_reference("C_leading_kind")), list(..(values)), .(row$kinds))
-    ),
-    splice = TRUE
-  )
+  given <- as.call(c(quote(list), values))
+  kind <- call(".Call", internal_reference("C_leading_kind"), given, row$kinds)
+  test <- bquote(!is.null(.kind <- .(kind)))
   # The short path needs the arguments of R's own function. It can come first where that function
   # would evaluate them all in any case.
   quick <- if (is_own) quick_step(row, internal_reference)

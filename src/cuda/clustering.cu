@@ -23,7 +23,7 @@ struct Offer {
   ClusterPair with_union;
 };
 
-__device__ ClusterPair nearest_in_warp(ClusterPair pair, int lanes = kWarpThreads) {
+__device__ __forceinline__ ClusterPair nearest_in_warp(ClusterPair pair, int lanes = kWarpThreads) {
   for (int half = lanes / 2; half > 0; half /= 2) {
     pair = pair.or_nearer({__shfl_xor_sync(~0U, pair.distance, half),
                            __shfl_xor_sync(~0U, pair.low, half),
@@ -33,7 +33,7 @@ __device__ ClusterPair nearest_in_warp(ClusterPair pair, int lanes = kWarpThread
 }
 
 // A barrier must come between two uses of one `room`.
-__device__ ClusterPair nearest_in_block(ClusterPair pair, ClusterPair* room) {
+__device__ __forceinline__ ClusterPair nearest_in_block(ClusterPair pair, ClusterPair* room) {
   pair = nearest_in_warp(pair);
   if (threadIdx.x % kWarpThreads == 0) {
     room[threadIdx.x / kWarpThreads] = pair;
@@ -42,7 +42,8 @@ __device__ ClusterPair nearest_in_block(ClusterPair pair, ClusterPair* room) {
   return nearest_in_warp(room[threadIdx.x % kWarps], kWarps);
 }
 
-__device__ ClusterPair seek_nearest(const Clustering& all, int k, ClusterPair* room) {
+__device__ __forceinline__ ClusterPair seek_nearest(const Clustering& all, int k,
+                                                    ClusterPair* room) {
   const double* row = all.row(k);
   ClusterPair best;
   for (int start = k + 1 + threadIdx.x; start < all.count; start += kLoadsInFlight * kThreads) {
@@ -68,7 +69,7 @@ __device__ ClusterPair seek_nearest(const Clustering& all, int k, ClusterPair* r
 
 // `update` gives the outcome for each of the block's clusters.
 template <class Update>
-__device__ void make_offer(const Clustering& all, Offer* offers, Update update) {
+__device__ __forceinline__ void make_offer(const Clustering& all, Offer* offers, Update update) {
   __shared__ __align__(8) char bytes[4 * kWarps * sizeof(ClusterPair)];
   __shared__ int stale[kThreads];
   __shared__ int listed;
@@ -100,7 +101,7 @@ __device__ void make_offer(const Clustering& all, Offer* offers, Update update) 
 }
 
 // Waits for all offers, and gives the next pair to join.
-__device__ ClusterPair accept_offers(const Clustering& all, const Offer* offers) {
+__device__ __forceinline__ ClusterPair accept_offers(const Clustering& all, const Offer* offers) {
   cooperative_groups::this_grid().sync();
   Offer best;
   for (unsigned block = threadIdx.x % kWarpThreads; block < gridDim.x; block += kWarpThreads) {

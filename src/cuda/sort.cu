@@ -28,7 +28,7 @@ void sort_keys(const T* x, void* out, unsigned length, cudaStream_t stream) {
 }
 
 // The position of the element that would come k-th if all were tied.
-__device__ int position_at(unsigned k, const int* ties) {
+__device__ __forceinline__ int position_at(unsigned k, const int* ties) {
   return ties == nullptr ? static_cast<int>(k + 1) : ties[k];
 }
 

@@ -55,7 +55,7 @@ test_that("a function that is not pure runs each time, and the profile says why"
     "cannot be seen" = function(x) sapply(x, name), "calls `Sys.time`" = function(x) Sys.time(),
     "calls `print`" = function(x) do.call("print", list(x)),
     "calls `get`" = function(x) get(name)(x),
-    "is absent" = function(x) if (length(x) > 2) no.such.package::f(x),
+    "is absent" = function(x) if (length(x) > 2) stats::no_such_function(x),
     "a warning" = function(x) suppress_none(x), "leave the GPU" = function(x) sprintf("%f", x)
   )
   suppress_none <- function(x) x + 1:3
