@@ -71,7 +71,7 @@ memory_limit <- function() .Call(C_memory_limit)
 # R calls this after each top-level statement. A device that is lost has said so already.
 release_idle_memory <- function(code, ...) {
   has_removed <- any(c("rm", "remove") %in% all.names(code))
-  try(.Call(C_release_idle_memory, interactive(), has_removed), silent = TRUE)
+  try(.Call(C_end_statement, interactive(), has_removed), silent = TRUE)
   TRUE
 }
 

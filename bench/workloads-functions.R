@@ -42,7 +42,9 @@ gradient_group <- function(name, loss, inputs) {
     stopifnot(abs(slope / sum(result$gradient * direction) - 1) < 1e-6)
     abs(result$value / do.call(loss, as_host(list(par, ...))) - 1)
   }
-  workload <- list(run = gpu_gradient(loss), on_host = "par", plain = FALSE, error = error)
+  workload <- list(
+    run = gpu_gradient(loss), on_host = "par", plain = FALSE, planned = TRUE, error = error
+  )
   list(inputs = inputs, workloads = `names<-`(list(workload), name))
 }
 

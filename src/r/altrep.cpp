@@ -3,9 +3,9 @@
 #include <R_ext/Altrep.h>
 
 #include <array>
-#include <new>
 
 #include "r/host_access.h"
+#include "r/owner.h"
 #include "r/saving.h"
 
 namespace cuarray::r {
@@ -37,11 +37,6 @@ R_altrep_class_t class_for(DType type) {
   unexpected_type(type, "an R vector");
 }
 
-void finalise(SEXP pointer) {
-  delete static_cast<Array*>(R_ExternalPtrAddr(pointer));
-  R_ClearExternalPtr(pointer);
-}
-
 R_xlen_t length_of(SEXP x) { return array_of(x).length(); }
 
 const void* pointer_or_null(SEXP x) {
@@ -56,11 +51,8 @@ SEXP duplicate(SEXP x, Rboolean /*deep*/) {
   if (!array.node() || (array.is_scoped() && array.host() != nullptr) || array.host_changed()) {
     return nullptr;
   }
-  SEXP copy = new_vector(array.node());
+  SEXP copy = new_vector(array.node(), array.is_scoped());
   array_of(copy).holds_exact_integers = array.holds_exact_integers;
-  if (array.is_scoped()) {
-    array_of(copy).join_scope();
-  }
   return copy;
 }
 
@@ -122,14 +114,15 @@ SEXPTYPE vector_type(DType type) {
   unexpected_type(type, "an R vector");
 }
 
-SEXP new_vector(const NodePtr& node) {
-  SEXP pointer = PROTECT(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
-  R_RegisterCFinalizerEx(pointer, finalise, FALSE);
-  R_SetExternalPtrAddr(pointer, new (std::nothrow) Array(node));
-  if (R_ExternalPtrAddr(pointer) == nullptr) {
-    Rf_error("the host is out of memory");
+SEXP new_vector(const NodePtr& node, bool is_scoped) {
+  // Much memory must go back even if cuarray is not called again. The scope's ends on the host.
+  constexpr std::size_t kMuchBytes = std::size_t{256} << 10;
+  const bool holds_much = node->bytes() >= kMuchBytes && (is_scoped || node->is_stored());
+  SEXP vector =
+      R_new_altrep(class_for(node->type), PROTECT(new_owner(node, holds_much)), R_NilValue);
+  if (is_scoped) {
+    array_of(vector).join_scope();
   }
-  SEXP vector = R_new_altrep(class_for(node->type), pointer, R_NilValue);
   UNPROTECT(1);
   return vector;
 }

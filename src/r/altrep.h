@@ -12,7 +12,7 @@ void register_array_classes(DllInfo* dll);
 SEXPTYPE vector_type(DType type);
 
 // A vector with no attributes. It may raise an R error, so call it through with_r().
-SEXP new_vector(const NodePtr& node);
+SEXP new_vector(const NodePtr& node, bool is_scoped = false);
 
 inline Array& array_of(SEXP own_vector) {
   return *static_cast<Array*>(R_ExternalPtrAddr(R_altrep_data1(own_vector)));

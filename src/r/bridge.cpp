@@ -12,6 +12,7 @@
 #include "core/runtime/counters.h"
 #include "core/runtime/interrupts.h"
 #include "core/runtime/runtime.h"
+#include "r/owner.h"
 
 namespace cuarray::r {
 namespace {
@@ -126,6 +127,7 @@ void enter_engine() {
     call_package("note_cause");
     profile().overhead += seconds_now() - start;
   }
+  delete_dead_arrays();
   collect_if_due();
 }
 

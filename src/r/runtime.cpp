@@ -15,6 +15,7 @@
 #include "cuda/backend.h"
 #include "cuda/card.h"
 #include "r/bridge.h"
+#include "r/owner.h"
 
 namespace cuarray::r {
 namespace {
@@ -58,8 +59,10 @@ void configure(int threads, int sharing, double limit, const std::vector<std::st
     settings().threads = std::max(thread_count() / sharing, 1);
   }
   set_integer_na_fills_complex(integer_na_fills_complex);
-  set_collector(
-      [](bool full) { call_package("collect_garbage", Rf_ScalarLogical(full ? TRUE : FALSE)); });
+  set_collector([](bool full) {
+    call_package("collect_garbage", Rf_ScalarLogical(full ? TRUE : FALSE));
+    delete_dead_arrays();
+  });
   InterruptWatch::set_poll([] { return Rf_asLogical(call_package("catch_interrupt")) == TRUE; });
 }
 CUARRAY_EXPORT_PLAIN(configure);
@@ -114,6 +117,7 @@ Rcpp::NumericVector device_limits() {
 CUARRAY_EXPORT(device_limits);
 
 Rcpp::NumericVector counters() {
+  delete_dead_arrays();
   const MemoryUse& use = memory_use();
   return Rcpp::NumericVector::create(
       Named("uploads") = event_counter(Event::upload).count,
@@ -133,7 +137,11 @@ CUARRAY_EXPORT_PLAIN(physical_memory);
 void trim() { trim_memory(); }
 CUARRAY_EXPORT(trim);
 
-CUARRAY_EXPORT_PLAIN(release_idle_memory);
+void end_statement(bool is_prompt, bool has_removed) {
+  delete_dead_arrays();
+  release_idle_memory(is_prompt, has_removed);
+}
+CUARRAY_EXPORT_PLAIN(end_statement);
 
 using cuda::card_problem;
 CUARRAY_EXPORT_PLAIN(card_problem);

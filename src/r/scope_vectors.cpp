@@ -13,6 +13,7 @@
 #include "core/runtime/runtime.h"
 #include "r/host_access.h"
 #include "r/operands.h"
+#include "r/owner.h"
 #include "r/results.h"
 #include "r/scope.h"
 
@@ -97,8 +98,7 @@ SEXP scope_result(SEXP x, SEXP classes) {
   const NodePtr node = resident(x);
   scope().has_met_arrays = true;
   return with_r([&] {
-    SEXP vector = PROTECT(new_vector(node));
-    array_of(vector).join_scope();
+    SEXP vector = PROTECT(new_vector(node, true));
     SHALLOW_DUPLICATE_ATTRIB(vector, x);
     Rf_setAttrib(vector, R_ClassSymbol, classes);
     UNPROTECT(1);
@@ -114,6 +114,7 @@ CUARRAY_EXPORT_PLAIN(is_scoped);
 double scope_bytes() {
   // A lazy array needs a kernel first.
   constexpr std::size_t kBytesPerKernel = std::size_t{1} << 20;
+  delete_dead_arrays();
   std::size_t bytes = 0;
   for (const Array* array : Array::scoped()) {
     if (array->host() == nullptr) {
@@ -125,6 +126,7 @@ double scope_bytes() {
 CUARRAY_EXPORT_PLAIN(scope_bytes);
 
 void leave_device() {
+  delete_dead_arrays();
   forget_uploads();
   if (profile().active && !Array::scoped().empty()) {
     profile().cause = {"with_gpu()", "with_gpu", ""};

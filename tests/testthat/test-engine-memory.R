@@ -161,3 +161,21 @@ test_that("small results keep no large array alive", {
     expect_identical(as_host(kept[[20L]][[1L]]), as_host(kept[[20L]][[2L]]))
   }
 })
+
+test_that("small and lazy arrays are freed once they are collected, and no sooner", {
+  live <- function() {
+    gc()
+    gpu_stats()$bytes_live
+  }
+  before <- live()
+  small <- lapply(1:500, function(k) gpu_eval(as_gpu(1:100) * k + 0.5))
+  lazy <- gpu_eval(gpu_array(2, 1e5) + 0) + 1
+  expect_gte(live() - before, 500 * 800 + 8e5)
+  kept <- small[[7L]]
+  rm(small)
+  gctorture(TRUE)
+  found <- tryCatch(as_host(-(kept * 2 - kept)[1:2] + lazy[1:2]), finally = gctorture(FALSE))
+  expect_identical(found, c(-4.5, -11.5))
+  rm(kept, lazy)
+  expect_lte(live(), before)
+})
