@@ -12,7 +12,7 @@ ratios <- unlist(unname(lapply(tables, function(rows) {
   setNames(as.double(ratio), vapply(rows, `[[`, "", 2L))
 })))
 # Those that have no peer are left out.
-ratios <- sort(ratios[!is.na(ratios) & !grepl("^(blocks_|batch_lm)", names(ratios))])
+ratios <- sort(ratios[!is.na(ratios) & !grepl("^(blocks_|batch_lm|hclust)", names(ratios))])
 
 png("docs/ratios.png", 1500, 620, res = 130)
 par(mar = c(8, 4, 2, 0.5), las = 2, cex.axis = 0.75)
