@@ -46,9 +46,12 @@ test_that("a variance keeps its digits far from the origin, after an outlier, an
   set.seed(27)
   for (count in c(3, 700, 2e5)) {
     noise <- rnorm(count)
-    # R rounds its mean to a double, so it is asked about data near the origin.
-    steps <- round(1000 * noise)
-    expect_equal(var(as_gpu(2^52 + steps)), var(steps), tolerance = 1e-15)
+    barely_varying <- list(
+      2^52 + round(1000 * noise), 1.7e9 + noise * 1e-6, c(0.1 + 0.2, rep(0.3, count - 1))
+    )
+    for (x in barely_varying) {
+      expect_equal(var(as_gpu(x)) / var(x), 1, tolerance = 1e-15)
+    }
     x <- cbind(
       1e8 + noise, c(1e9, noise[-1L]), c(1.1, rep(0.1, count - 1)), 1e300, noise * 1e-150,
       noise * 1e150, c(noise[-1L], 1e154), c(1e-150, noise[-1L] * 1e130),

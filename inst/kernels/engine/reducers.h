@@ -270,7 +270,8 @@ struct Variance {
       return count < 2 ? na<double>() : special;
     }
     const auto size = static_cast<double>(count);
-    const double mean = (gaps.high + gaps.low) / size;
+    // R takes the squares about the mean as a double, which shows where the data barely vary.
+    const double mean = ((origin + (gaps.high + gaps.low) / size / scale) - origin) * scale;
     const double rest = fma(-size, mean, gaps.high) + gaps.low;
     CompensatedSum centred = squares;
     centred.add_product(-mean, gaps.high);
