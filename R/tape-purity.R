@@ -46,8 +46,15 @@ dependencies_of <- function(values, also = character(), promises = "judge") {
   )
 }
 
+# The reason for which evaluating `inspection` refuses, or NULL.
 impurity_of <- function(inspection) {
-  tryCatch(list(inspection, NULL)[[2L]], cuarray_impure = conditionMessage)
+  tryCatch(
+    {
+      force(inspection)
+      NULL
+    },
+    cuarray_impure = conditionMessage
+  )
 }
 
 refuse_impure <- function(...) stop(errorCondition(paste0(...), class = "cuarray_impure"))

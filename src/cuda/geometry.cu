@@ -103,12 +103,13 @@ template <class State>
 __global__ void __launch_bounds__(kThreads)
     fill_triangle(const Points points, Length first_tile, const Stretch stretch,
                   const metric::MetricContext context, double* out) {
+  // The triangle is folded: its k-th columns from the left and the right have tiles + 1 together.
   const Length tiles = (points.count + kTile - 1) / kTile;
-  const Length first_row = (first_tile + blockIdx.x) % tiles * kTile;
-  const Length first_column = (first_tile + blockIdx.x) / tiles * kTile;
-  if (first_row < first_column) {
-    return;
-  }
+  const Length fold = (first_tile + blockIdx.x) / (tiles + 1);
+  const Length place = (first_tile + blockIdx.x) % (tiles + 1);
+  const bool is_left = fold + place < tiles;
+  const Length first_row = (is_left ? fold + place : place - 1) * kTile;
+  const Length first_column = (is_left ? fold : tiles - 1 - fold) * kTile;
   State states[kPairs];
   compare_stretch(states, stretch, points, first_row, points, first_column, context.power);
   if (!stretch.finishes) {
@@ -258,7 +259,7 @@ class CudaGeometry final : public GeometryBackend {
     metric::with_metric_state(metric, [&](auto state) {
       using State = decltype(state);
       const Launches<State> launches(points.coordinates, metric, 1, device);
-      launches.for_units(tiles * tiles, [&](Length first_tile, Length count) {
+      launches.for_units(tiles * (tiles + 1) / 2, [&](Length first_tile, Length count) {
         launches.for_stretches([&](const Stretch& stretch) {
           fill_triangle<State><<<static_cast<unsigned>(count), kThreads, 0, device.stream>>>(
               points, first_tile, stretch, context, out);

@@ -20,8 +20,6 @@ constexpr std::size_t kMaxHeldRatio = 8;
 constexpr std::size_t kHarmlessBytes = std::size_t{32} << 10;
 // A part this small of a large node is computed at once, since that one may yet be stored.
 constexpr std::size_t kSmallPartBytes = std::size_t{1} << 20;
-// A node that this many kernels have computed is stored for the next one.
-constexpr int kFusionsBeforeStoring = 2;
 // A few short steps on one array take hardly longer than reading their result would.
 constexpr int kMostCheapSteps = 10;
 constexpr int kCheapFusionsBeforeStoring = 8;

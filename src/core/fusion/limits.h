@@ -5,6 +5,9 @@
 
 namespace cuarray {
 
+// A node that this many kernels have computed is stored for the next one.
+constexpr int kFusionsBeforeStoring = 2;
+
 // Measures a new node, and computes it or its inputs if it is too large to stay lazy.
 NodePtr within_fusion_limits(NodePtr node);
 

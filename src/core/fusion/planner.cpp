@@ -13,11 +13,11 @@
 namespace cuarray {
 namespace {
 
+using grid::kTileOrder;
+
 // Longer arrays get 64-bit offsets. The margin below 2^31 is for threads that run past the end.
 constexpr Length kLongestNarrow = Length{1} << 30;
 constexpr std::size_t kUsualSteps = 32;
-using grid::kTileOrder;
-
 constexpr std::size_t kCachedBytes = std::size_t{12} << 20;
 // Tiles pay once a matrix has at least this many rows and columns.
 constexpr Length kSmallestTiled = 16;

@@ -70,7 +70,7 @@ void Replay::mark_early_stores() {
 
 // A step that keeps the length is taken to be fused, and any other to start a kernel of its own.
 void Replay::count_kernels() {
-  constexpr std::size_t kMany = 3;
+  constexpr std::size_t kMany = kFusionsBeforeStoring + 1;
   std::vector<Length> lengths(slots_);
   for (const Line& line : lines_) {
     lengths[line.slot] = line.length;
