@@ -29,9 +29,6 @@ void (*run_collector)(bool full) = nullptr;
 int pauses = 0;
 // Passing this many bytes is the occasion to collect or to grow.
 std::size_t watermark = kSmallestHeadroom;
-// The share of the capacity that may be garbage, before it is collected whatever the time taken.
-constexpr double kLeastLitterShare = 0.125;
-double litter_share = kLeastLitterShare;
 std::size_t held_after_any = 0;
 std::size_t held_after_full = 0;
 double next_survey_time = 0;
@@ -69,16 +66,11 @@ void relieve_pressure(std::size_t bytes) {
   const bool crowded = held() + bytes > memory_capacity() / 2;
   // A GPU makes garbage faster than the collections' share of the time would clear it.
   held_after_any = std::min(held_after_any, held());
-  const auto litter =
-      static_cast<std::size_t>(litter_share * static_cast<double>(memory_capacity()));
-  const bool littered = held() > held_after_any + std::max(held_after_any / 2, litter);
+  const bool littered =
+      held() > held_after_any + std::max(held_after_any / 2, memory_capacity() / 8);
   if (held() > kSmallestHeadroom && (crowded || littered || seconds_now() >= next_minor_time)) {
     const std::size_t before = held();
     collect(false);
-    // A collection is free while the GPU has work queued. If that ran out, they must be rarer.
-    if (littered && backend().is_idle()) {
-      litter_share *= 2;
-    }
     // A minor collection leaves behind whatever died after surviving an earlier one.
     const bool disappointing = held() + bytes > watermark && held() > before / 2;
     if (disappointing && held() > held_after_full + memory_capacity() / 8 &&
@@ -101,7 +93,6 @@ void relieve_pressure(std::size_t bytes) {
 void hand_back() {
   backend().trim();
   watermark = held() + kSmallestHeadroom;
-  litter_share = kLeastLitterShare;
 }
 
 void* try_allocate(std::size_t bytes) {
