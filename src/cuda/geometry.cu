@@ -76,30 +76,37 @@ struct Stretch {
   }
 };
 
-// Leaves the states in memory, unless the stretch finishes them.
-template <class State>
-__device__ __forceinline__ void compare_stretch(State (&states)[kPairs], const Stretch& stretch,
+// Whether the states are finished; if not they are left in memory. Without `InStretches` a kernel
+// needs a quarter fewer registers.
+template <bool InStretches, class State>
+__device__ __forceinline__ bool compare_stretch(State (&states)[kPairs], const Stretch& stretch,
                                                 const Points& rows, Length first_row,
                                                 const Points& columns, Length first_column,
                                                 double power) {
-  const Length block = blockIdx.x + blockIdx.y * gridDim.x;
-  State* saved = static_cast<State*>(stretch.saved) + (block * kThreads + threadIdx.x) * kPairs;
-  if (stretch.first > 0) {
+  if constexpr (InStretches) {
+    const Length block = blockIdx.x + blockIdx.y * gridDim.x;
+    State* saved = static_cast<State*>(stretch.saved) + (block * kThreads + threadIdx.x) * kPairs;
+    if (stretch.first > 0) {
 #pragma unroll
-    for (int pair = 0; pair < kPairs; ++pair) {
-      states[pair] = saved[pair];
+      for (int pair = 0; pair < kPairs; ++pair) {
+        states[pair] = saved[pair];
+      }
     }
-  }
-  compare_tiles(states, stretch.of(rows), first_row, stretch.of(columns), first_column, power);
-  if (!stretch.finishes) {
+    compare_tiles(states, stretch.of(rows), first_row, stretch.of(columns), first_column, power);
+    if (!stretch.finishes) {
 #pragma unroll
-    for (int pair = 0; pair < kPairs; ++pair) {
-      saved[pair] = states[pair];
+      for (int pair = 0; pair < kPairs; ++pair) {
+        saved[pair] = states[pair];
+      }
     }
+    return stretch.finishes;
+  } else {
+    compare_tiles(states, rows, first_row, columns, first_column, power);
+    return true;
   }
 }
 
-template <class State>
+template <class State, bool InStretches>
 __global__ void __launch_bounds__(kThreads)
     fill_triangle(const Points points, Length first_tile, const Stretch stretch,
                   const metric::MetricContext context, double* out) {
@@ -111,8 +118,8 @@ __global__ void __launch_bounds__(kThreads)
   const Length first_row = (is_left ? fold + place : place - 1) * kTile;
   const Length first_column = (is_left ? fold : tiles - 1 - fold) * kTile;
   State states[kPairs];
-  compare_stretch(states, stretch, points, first_row, points, first_column, context.power);
-  if (!stretch.finishes) {
+  if (!compare_stretch<InStretches>(states, stretch, points, first_row, points, first_column,
+                                    context.power)) {
     return;
   }
   // Not unrolled, which would repeat the long code of a root or a power.
@@ -151,13 +158,9 @@ __global__ void __launch_bounds__(kThreads, 3)
   const Length end = min(search.part_start(blockIdx.y + 1), start + count);
   for (Length first = start; first < end; first += kTile) {
     metric::FiniteEuclidean states[kPairs];
-    if constexpr (InStretches) {
-      compare_stretch(states, stretch, search.queries, first_query, search.candidates, first, 2);
-      if (!stretch.finishes) {
-        return;
-      }
-    } else {
-      compare_tiles(states, search.queries, first_query, search.candidates, first, 2);
+    if (!compare_stretch<InStretches>(states, stretch, search.queries, first_query,
+                                      search.candidates, first, 2)) {
+      return;
     }
     bool promising = false;
 #pragma unroll
@@ -259,10 +262,12 @@ class CudaGeometry final : public GeometryBackend {
     metric::with_metric_state(metric, [&](auto state) {
       using State = decltype(state);
       const Launches<State> launches(points.coordinates, metric, 1, device);
+      const auto fill =
+          launches.has_stretches() ? fill_triangle<State, true> : fill_triangle<State, false>;
       launches.for_units(tiles * (tiles + 1) / 2, [&](Length first_tile, Length count) {
         launches.for_stretches([&](const Stretch& stretch) {
-          fill_triangle<State><<<static_cast<unsigned>(count), kThreads, 0, device.stream>>>(
-              points, first_tile, stretch, context, out);
+          fill<<<static_cast<unsigned>(count), kThreads, 0, device.stream>>>(points, first_tile,
+                                                                             stretch, context, out);
         });
       });
     });
