@@ -32,6 +32,8 @@
 #' unless `drop = FALSE`. Other numeric results stay on the device, even inside a list.
 #'
 #' @section What runs on the host:
+#' These download an array. Within [with_gpu()], a call is recognised in any package, and with its
+#' operands in any order.
 #' * Every function not named above, and calls such as `stats::cor(x)` that bypass a mask.
 #' * Calls to masked functions from a package that does not import cuarray's. So `lm()` and `glm()`
 #'   fit on the host: see [gpu_lm()]. `%*%` is generic from R 4.3, and `crossprod` and `tcrossprod`

@@ -86,6 +86,8 @@ unless \code{drop = FALSE}. Other numeric results stay on the device, even insid
 
 \section{What runs on the host}{
 
+These download an array. Within \code{\link[=with_gpu]{with_gpu()}}, a call is recognised in any package, and with its
+operands in any order.
 \itemize{
 \item Every function not named above, and calls such as \code{stats::cor(x)} that bypass a mask.
 \item Calls to masked functions from a package that does not import cuarray's. So \code{lm()} and \code{glm()}
