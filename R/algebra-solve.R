@@ -55,7 +55,8 @@ with_complex_labels <- function(shape, a, b) {
 # The attributes of a solution, whose columns are b's.
 labelled_solution <- function(count, unknowns, b) {
   if (is.matrix(b)) {
-    list(dim = c(count, ncol(b)), dimnames = labels_or_null(list(unknowns, dimnames(b)[[2L]])))
+    labels <- labels_or_null(list(unknowns, dimnames(b)[[2L]]))
+    list(dim = unname(c(count, ncol(b))), dimnames = labels)
   } else {
     list(names = unknowns)
   }

@@ -61,7 +61,7 @@ solve_triangular <- function(r, x, k, upper, transpose) {
   if (zero > 0L) {
     stop_cuarray("numerical", "singular matrix in 'backsolve'. First zero in diagonal [", zero, "]")
   }
-  shape <- list(dim = if (is.matrix(x)) c(k, ncol(x)))
+  shape <- list(dim = if (is.matrix(x)) unname(c(k, ncol(x))))
   preserving_na(list(r, x), function(r, x) {
     .Call(C_solve_dense_triangular, r, x, k, upper, transpose, shape)
   })

@@ -24,6 +24,10 @@ other_attributes <- function(x) {
 # Dimnames as `dimnames<-` keeps them.
 labels_or_null <- function(labels) if (any(lengths(labels) > 0L) || !is.null(names(labels))) labels
 
+# Labels as `names<-` and subscripts leave them. In dimnames they may have names of their own, as
+# those from sapply() do.
+bare_labels <- function(labels) as.vector(labels)
+
 require_matrix_labels <- function(value) {
   if (!is.null(value) && (!is.list(value) || length(value) != 2L)) {
     stop_cuarray("shape", "'dimnames' must be NULL or a list of two, not ", describe_value(value))

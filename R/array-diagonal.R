@@ -5,7 +5,8 @@ extract_diagonal <- function(x, with_names) {
   on_diagonal <- seq_len(min(dim(x)))
   labels <- rownames(x)[on_diagonal]
   named <- with_names && length(labels) > 0L && identical(labels, colnames(x)[on_diagonal])
-  .Call(C_extract_elements, x, diagonal_run(dim(x)), length(x), list(names = if (named) labels))
+  attributes <- list(names = if (named) bare_labels(labels))
+  .Call(C_extract_elements, x, diagonal_run(dim(x)), length(x), attributes)
 }
 
 # That depends on R's version.

@@ -50,7 +50,7 @@ check_rank <- function(subscripts, x, message) {
 }
 
 subset_vector <- function(x, pick, drop) {
-  labels <- picked_labels(pick, names(x))
+  labels <- bare_labels(picked_labels(pick, names(x)))
   if (length(dim(x)) == 1L && (pick[[1L]] > 1L || !drop)) {
     dimnames <- if (!is.null(dimnames(x))) `names<-`(list(labels), names(dimnames(x)))
     attributes <- list(dim = `names<-`(as_dim(pick[[1L]]), names(dim(x))), dimnames = dimnames)
@@ -69,7 +69,7 @@ subset_array <- function(x, subscripts, drop) {
   # A label that is dropped is not worth a download of its position.
   is_shown <- !drop | extents != 1L | all(extents == 1L)
   for (k in seq_along(labels)) {
-    labels[k] <- list(if (is_shown[[k]]) picked_labels(picks[[k]], labels[[k]]))
+    labels[k] <- list(if (is_shown[[k]]) bare_labels(picked_labels(picks[[k]], labels[[k]])))
   }
   attributes <- if (drop && any(extents == 1L)) {
     dropped_shape(extents, labels)

@@ -70,7 +70,8 @@ array_rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
     return(result)
   }
   labels <- if (length(x) > 0L) names(x) else ""
-  reshaped(result, list(names = with_error_class("memory", rep(labels, times, size %or% NA, each))))
+  labels <- with_error_class("memory", rep(bare_labels(labels), times, size %or% NA, each))
+  reshaped(result, list(names = labels))
 }
 
 # Unlike rep(), these keep no names.

@@ -90,7 +90,7 @@ array_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   padded <- function(x) c(dim(x) %or% length(x), rep(1, rank))[seq_len(rank)]
   # An outer product in which each of Y's dimensions runs just inside the same one of X's.
   extents <- c(rbind(padded(Y), padded(X)))
-  shape <- list(dim = as_dim(unname(padded(X) * as.double(padded(Y)))))
+  shape <- list(dim = as_dim(padded(X) * padded(Y)))
   if (check_flag(make.dimnames, "make.dimnames")) {
     shape$dimnames <- kronecker_labels(X, Y, rank)
   }

@@ -157,7 +157,7 @@ reduction_layout <- function(inputs, shape, margin) {
     inputs = inputs,
     layout = c(prod(extents[kept[leading]]), prod(extents[across]), prod(extents[kept[!leading]])),
     attributes = if (length(kept) == 1L) {
-      list(names = labels[[1L]])
+      list(names = bare_labels(labels[[1L]]))
     } else {
       list(dim = extents[kept], dimnames = labels_or_null(labels))
     }

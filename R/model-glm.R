@@ -201,7 +201,7 @@ glm_triangle <- function(factored, labels) {
 
 glm_result <- function(model, fit, family, intercept) {
   functions <- model$family
-  named <- function(values) reshaped(values, list(names = model$labels))
+  named <- function(values) reshaped(values, list(names = bare_labels(model$labels)))
   like_response <- function(values) {
     `names<-`(reshaped(values, plain_attributes(model$response)), model$labels)
   }
@@ -231,7 +231,9 @@ assembled_glm <- function(fit, family, labels, by_case, overall, intercept) {
   decomposition <- fit_decomposition(solved, details, attributes, fit$tol)
   effect_labels <- effect_names(solved, labels, nrow(details$effects))
   list(
-    coefficients = reshaped(reported_coefficients(solved, fit$coefficients), list(names = labels)),
+    coefficients = reshaped(
+      reported_coefficients(solved, fit$coefficients), list(names = bare_labels(labels))
+    ),
     residuals = by_case$residuals, fitted.values = by_case$fitted.values,
     effects = reshaped(details$effects, list(names = effect_labels)),
     R = glm_triangle(details$qr, labels[solved$pivot]), rank = solved$rank,

@@ -68,7 +68,7 @@ linear_fit <- function(x, y, weights, offset, tol, singular.ok) {
     shape <- if (is.matrix(y)) {
       list(dim = dim(values), dimnames = list(labels, colnames(y)))
     } else {
-      list(names = labels)
+      list(names = bare_labels(labels))
     }
     reshaped(values, c(shape, others))
   }

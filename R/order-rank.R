@@ -58,7 +58,7 @@ array_rank <- function(x, na.last = TRUE, ties.method = tie_rules) {
   if (is.na(na.last)) {
     x <- subset_at(x, true_positions(!is.na(x)))
   }
-  labels <- list(names = names(x))
+  labels <- list(names = bare_labels(names(x)))
   x <- reshaped(x)
   ranks <- if (ties == "random") random_ranks(x) else ranks_within(x, max(length(x), 1L), ties)
   if (keeps) {

@@ -8,7 +8,7 @@ array_rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
     stop_cuarray("argument", "'x' must be numeric, not of type ", typeof(x))
   }
   groups <- groups_for_rowsum(group, NROW(x), reorder)
-  extents <- c(length(groups$labels), NCOL(x))
+  extents <- unname(c(length(groups$labels), NCOL(x)))
   sums <- reshaped(.Call(C_sum_groups, x, groups$listed, groups$opens, na.rm), list(dim = extents))
   if (is.integer(x) && sum(abs(x), na.rm = TRUE) > .Machine$integer.max) {
     sums <- where(reshaped(overflows_on_the_way(x, groups), list(dim = extents)), NA, sums)

@@ -13,7 +13,8 @@ array_which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   if (check_flag(arr.ind, "arr.ind") && is.array(x)) {
     return(array_indices(positions, x, check_flag(useNames, "useNames")))
   }
-  reshaped(positions, list(names = picked_labels(listed_pick(positions, FALSE, FALSE), names(x))))
+  labels <- picked_labels(listed_pick(positions, FALSE, FALSE), names(x))
+  reshaped(positions, list(names = bare_labels(labels)))
 }
 # nolint end
 

@@ -19,7 +19,8 @@ followed_functions <- c(
 
 largest_operand <- function(...) {
   elements <- function(x) {
-    x <- if (inherits(x, "qr") && is.list(x)) x$qr else x
+    # Factors with a class of their own follow its methods, on the host.
+    x <- if (is_qr(x) && (is_array(x$qr) || !is.object(x$qr))) x$qr else x
     if (is_array(x)) Inf else if (is.atomic(x)) length(x) else 0
   }
   max(vapply(list(...), elements, 0))

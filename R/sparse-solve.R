@@ -56,7 +56,7 @@ sparse_solve_triangular <- function(r, x, k, upper, transpose) {
   r <- r[used, used, drop = FALSE]
   solve_triangle(
     if (transpose) t(r) else r, as_column_matrix(x)[used, , drop = FALSE],
-    check_flag(upper, "upper.tri") != transpose, list(dim = if (is.matrix(x)) c(k, ncol(x)))
+    check_flag(upper, "upper.tri") != transpose, list(dim = if (is.matrix(x)) unname(c(k, ncol(x))))
   )
 }
 

@@ -70,10 +70,10 @@ apply_on_device <- function(x, kept, name, na.rm) {
 applied_shape <- function(x, kept, size, model, own) {
   labels <- dimnames(x)[kept]
   if (size == 1 && length(kept) == 1L) {
-    return(list(names = labels[[1L]]))
+    return(list(names = bare_labels(labels[[1L]])))
   }
   if (size > 1 && !is.null(dimnames(model))) {
-    own <- if (!is.null(dimnames(model)[[1L]])) own
+    own <- if (!is.null(dimnames(model)[[1L]])) bare_labels(own)
     labels <- c(list(own), labels %or% vector("list", length(kept)))
   }
   list(

@@ -21,7 +21,7 @@ array_kmeans <- function(
     reshaped(x, list(dim = dim(x))), iter.max, lloyd,
     starting_centres(x, centers, check_sizes(nstart, "nstart", 1L))
   )
-  best$cluster <- reshaped(best$cluster, list(names = rownames(x)))
+  best$cluster <- reshaped(best$cluster, list(names = bare_labels(rownames(x))))
   kmeans_result(x, best, colMeans(x))
 }
 

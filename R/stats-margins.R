@@ -29,7 +29,7 @@ reduce_margin <- function(generic, name, by_column, x, na.rm, dims) {
   attributes <- if (length(extents[kept]) > 1L) {
     list(dim = extents[kept], dimnames = labels_or_null(dimnames(x)[kept]))
   } else {
-    list(names = dimnames(x)[kept][[1L]])
+    list(names = bare_labels(dimnames(x)[kept][[1L]]))
   }
   reduce <- function(x) {
     .Call(C_reduce_middle, x, name, na.rm, if (by_column) c(1, sizes) else c(sizes, 1), attributes)
@@ -70,4 +70,4 @@ blocks_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
 }
 
 # The attributes of a value for each column.
-column_labels <- function(x) list(names = colnames(prototype_of(x)))
+column_labels <- function(x) list(names = bare_labels(colnames(prototype_of(x))))

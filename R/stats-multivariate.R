@@ -93,7 +93,7 @@ array_mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
   if (!check_flag(inverted, "inverted")) {
     cov <- with_error_class("numerical", solve(cov, ...))
   }
-  reshaped(rowSums(x %*% cov * x), list(names = rownames(x)))
+  reshaped(rowSums(x %*% cov * x), list(names = bare_labels(rownames(x))))
 }
 
 array_cov2cor <- function(V) {

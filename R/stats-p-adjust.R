@@ -6,7 +6,7 @@ array_p_adjust <- function(p, method = p.adjust.methods, n = length(p)) {
   if (!is_sortable(p)) {
     return(checked_on_host("p.adjust", p, method, n))
   }
-  result <- cast_like(p, p, list(names = names(p)))
+  result <- cast_like(p, p, list(names = bare_labels(names(p))))
   known <- if (anyNA(result)) true_positions(!is.na(result))
   p <- cast(if (is.null(known)) p else gather(p, known), "double", NULL)
   if (!isTRUE(n >= length(p))) {

@@ -31,14 +31,7 @@ CUARRAY_EXPORT(replace_elements);
 // The labels along the dimension that subscript k of `count` picks from.
 SEXP labels_for(SEXP x, int k, int count) { return count == 1 ? names_of(x) : labels_along(x, k); }
 
-bool has_usual_labels(SEXP x, int count) {
-  for (int k = 0; k < count; ++k) {
-    if (names_of(labels_for(x, k, count)) != R_NilValue) {
-      return false;
-    }
-  }
-  return Rf_length(dim_of(x)) != 1 && has_usual_dimnames(x);
-}
+bool has_usual_labels(SEXP x) { return Rf_length(dim_of(x)) != 1 && has_usual_dimnames(x); }
 
 // This may raise an R error.
 SEXP picked_labels(SEXP x, const PlainSelection& selection, int k) {
@@ -112,7 +105,7 @@ SEXP quick_extract(SEXP x, SEXP frame, int count, SEXP drop) {
   const bool whole = count == 1 && VECTOR_ELT(subscripts, 0) == R_MissingArg;
   const std::optional<PlainSelection> selection =
       is_operand(x) && !whole ? PlainSelection::of(x, subscripts) : std::nullopt;
-  if (!selection || selected_count(selection->picks()) == 0 || !has_usual_labels(x, count)) {
+  if (!selection || selected_count(selection->picks()) == 0 || !has_usual_labels(x)) {
     return subscripts;
   }
   const bool drops = Rf_asLogical(drop) != FALSE;

@@ -47,8 +47,11 @@ SEXP reduce_margin(SEXP x, const std::string& name, int margin, SEXP skip_missin
   const Reduction reduction = margin == 1 ? Reduction{reducer, skips, Rf_nrows(x), Rf_ncols(x), 1}
                                           : Reduction{reducer, skips, 1, Rf_nrows(x), Rf_ncols(x)};
   return new_array_with(reduce_in_own_precision(x, reduction), [&](SEXP result) {
-    if (SEXP labels = Rf_getAttrib(x, R_DimNamesSymbol); labels != R_NilValue) {
-      Rf_setAttrib(result, R_NamesSymbol, VECTOR_ELT(labels, margin - 1));
+    if (SEXP labels = labels_along(x, margin - 1); labels != R_NilValue) {
+      // Labels lose any names of their own, as they do in `names<-`.
+      SEXP bare = PROTECT(Rf_lang2(base_function("as.character"), labels));
+      Rf_setAttrib(result, R_NamesSymbol, PROTECT(Rf_eval(bare, R_BaseEnv)));
+      UNPROTECT(2);
     }
   });
 }
