@@ -12,7 +12,7 @@ uses_of_labels <- expression(
   which(v > 0), which(x > 1, arr.ind = TRUE), cbind(x, x), cbind(v, 1), outer(v, v), p.adjust(v^2),
   rowSums(x), colMeans(x), rowSums(x + 1i), apply(x, 1, sum), apply(x, 2, median),
   apply(x, 2, cumsum), apply(x, 1, function(r) r[1] * r[2]), apply(x, 1, function(r) r / sum(r)),
-  scale(x), cor(x), solve(s), solve(s, s[, 1]), chol(s), qr.R(qr(x)), qr.coef(qr(x), k * v),
+  scale(x), cor(x), solve(s), solve(s, x[1, ]), chol(s), qr.R(qr(x)), qr.coef(qr(x), k * v),
   mahalanobis(x, colMeans(x), s), prcomp(x)$center, kmeans(x, x[1:2, ])$cluster,
   rowsum(x, k), lm.fit(x, v + k)[c("coefficients", "residuals", "fitted.values")],
   glm.fit(x, v + k)[c("coefficients", "residuals", "weights", "linear.predictors")]
@@ -45,7 +45,7 @@ test_that("extents that have names come out as in base R", {
   })
   expect_like_base(
     expression(
-      solve(s), solve(s, s), backsolve(s, s), qr.coef(qr(x), x + 1), rowsum(x, rep(1:2, 15)),
+      solve(s), solve(s, s^2), backsolve(s, s), qr.coef(qr(x), x + 1), rowsum(x, rep(1:2, 15)),
       kronecker(s, x), kronecker(diag(2), s), kronecker(s, 1:2)
     ),
     data, on_device = FALSE, tolerance = 1e-9
