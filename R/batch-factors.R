@@ -34,18 +34,17 @@ batch_chol <- function(a, on_error = "stop") {
   }
   a <- square_table(a)
   one <- if (!is.complex(a$values)) function(a) list(chol(a))
-  run_batch("Cholesky", a, NULL, list(own_shape(a)), on_error, one = one)[[1L]]
+  shape <- c(own_shape(a), list(row_side = a$labels[[1L]], column_side = a$labels[[2L]]))
+  run_batch("Cholesky", a, NULL, list(shape), on_error, one = one)[[1L]]
 }
 
-own_shape <- function(a) {
-  list(rows = a$rows, columns = a$columns, row_side = a$labels[[1L]], column_side = a$labels[[2L]])
-}
+own_shape <- function(a) a[c("rows", "columns", "range")]
 
 #' @rdname batch_chol
 #' @export
 batch_lu <- function(a, on_error = "stop") {
   a <- table_of(a, "a")
-  shapes <- list(lu = a[c("rows", "columns")], pivot = list(rows = pmin(a$rows, a$columns)))
+  shapes <- list(lu = own_shape(a), pivot = list(rows = pmin(a$rows, a$columns)))
   run_batch("Lu", a, NULL, shapes, on_error)
 }
 
@@ -110,7 +109,8 @@ batch_eigen <- function(a, only.values = FALSE, on_error = "stop") {
   }
   a <- square_table(a)
   parts <- if (check_flag(only.values, "only.values")) 1L else 1:2
-  shapes <- list(values = list(rows = a$rows), vectors = a[c("rows", "columns")])
+  values <- list(rows = a$rows, range = c(a$range[1:2], 1, 1))
+  shapes <- list(values = values, vectors = own_shape(a))
   one <- function(a) unclass(eigen(a, TRUE, only.values))[parts]
   run_batch("Eigen", a, NULL, shapes[parts], on_error, one = one)
 }

@@ -201,8 +201,8 @@ batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
   }
   if (is.null(out)) {
     shape <- list(
-      rows = left$rows, columns = right$columns, row_side = left$labels[[1L]],
-      column_side = right$labels[[2L]]
+      rows = left$rows, columns = right$columns, range = c(left$range[1:2], right$range[3:4]),
+      row_side = left$labels[[1L]], column_side = right$labels[[2L]]
     )
     options <- batch_options(a_form, b_form, factors[[1L]])
     return(run_batch("Product", a, b, list(shape), options = options)[[1L]])
@@ -211,7 +211,7 @@ batch_product <- function(a, b, a_form, b_form, alpha, beta, out) {
   options <- batch_options(a_form, b_form, factors[[1L]], factors[[2L]])
   added <- if (factors[[2L]] != 0) target
   if (identical(a$cell, out@ptr) || identical(b$cell, out@ptr)) {
-    result <- packed_table(target$count, target$rows, target$columns)
+    result <- packed_table(target$count, target$rows, target$columns, range = target$range)
     result$values <- .Call(
       C_batch_run, "Product", target$count, list(a, b, added), list(result), options
     )[[1L]]

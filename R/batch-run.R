@@ -11,8 +11,8 @@ batch_options <- function(a_form = 0, b_form = 0, alpha = 1, beta = 0, tol = 0, 
 
 no_batch_options <- batch_options()
 
-# Each shape is list(rows, columns, row_side, column_side); with no `columns` it is a vector for
-# each slice, and with no `rows` either, a number. It gives a list of results like `shapes`.
+# Each shape is list(rows, columns, range, row_side, column_side); with no `columns` it is a vector
+# for each slice, and with no `rows` either, a number. It gives a list of results like `shapes`.
 #
 # `one` does a single slice with base R's functions, which is faster for a few large matrices.
 run_batch <- function(
@@ -28,7 +28,10 @@ run_batch <- function(
   stops <- stops_on_error(on_error)
   tables <- shapes
   for (k in seq_along(shapes)) {
-    tables[[k]] <- packed_table(count, shapes[[k]]$rows %or% 1L, shapes[[k]]$columns %or% 1L)
+    shape <- shapes[[k]]
+    tables[[k]] <- packed_table(
+      count, shape$rows %or% 1L, shape$columns %or% 1L, range = shape$range
+    )
   }
   values <- if (!is.null(one) && a$range[[2L]] > 64) slice_by_slice(one, a, b, count)
   values <- values %or% .Call(C_batch_run, name, count, list(a, b), tables, options)
@@ -117,7 +120,9 @@ slice_by_slice <- function(one, a, b, count) {
 # A copy with no gaps, of the matrices as `form` reads them.
 packed_copy <- function(table, form = 0) {
   seen <- transpose_table(table, form %% 2 == 1)
-  result <- packed_table(common_count(table), seen$rows, seen$columns, labels = seen$labels)
+  result <- packed_table(
+    common_count(table), seen$rows, seen$columns, labels = seen$labels, range = seen$range
+  )
   values <- .Call(
     C_batch_run, "Arrange", result$count, list(table), list(result), batch_options(form)
   )

@@ -40,9 +40,8 @@ batch_solve <- function(a, b = NULL, on_error = "stop") {
   if (!is.null(b)) {
     return(solve_batch("Solve", a, table_of(b, "b"), on_error, one = one))
   }
-  shape <- list(
-    rows = a$rows, columns = a$rows, row_side = unname(a$labels[[2L]]),
-    column_side = unname(a$labels[[1L]])
+  shape <- c(
+    own_shape(a), list(row_side = unname(a$labels[[2L]]), column_side = unname(a$labels[[1L]]))
   )
   run_batch("Solve", a, NULL, list(shape), on_error, one = one)[[1L]]
 }
@@ -60,7 +59,8 @@ solve_batch <- function(
   common_count(a, b)
   require_equal_sizes(equations, b$rows, "'b' must have a row for each equation")
   shape <- list(
-    rows = a$columns, columns = b$columns, row_side = if (labelled) unname(a$labels[[2L]]),
+    rows = a$columns, columns = b$columns, range = c(a$range[3:4], b$range[3:4]),
+    row_side = if (labelled) unname(a$labels[[2L]]),
     column_side = if (labelled) unname(b$labels[[2L]])
   )
   run_batch(name, a, b, list(shape), on_error, options, one)[[1L]]

@@ -17,7 +17,8 @@
 no_side <- list(NULL)
 no_labels <- list(no_side, no_side, no_side)
 
-# With no `leading`, there are no gaps between columns.
+# With no `leading`, there are no gaps between columns. Give the `range` if it is known: finding
+# that of listed sizes waits for the GPU four times.
 new_table <- function(
   values,
   count,
@@ -27,9 +28,10 @@ new_table <- function(
   offset = 0,
   stride = 0,
   labels = no_labels,
-  length = 0
+  length = 0,
+  range = NULL
 ) {
-  range <- c(size_range(rows), size_range(columns))
+  range <- range %or% c(size_range(rows), size_range(columns))
   # An empty list of sizes stays a list, and so agrees with every size.
   if (!isTRUE(count == 0)) {
     rows <- if (range[[1L]] == range[[2L]]) range[[1L]] else rows
@@ -78,12 +80,12 @@ picked_side <- function(side, picks) if (length(side) == 1L) side else side[pick
 slice_names <- function(table) table$labels[[3L]][[1L]]
 
 # Matrices laid one after another with no gaps.
-packed_table <- function(count, rows, columns, values = NULL, labels = no_labels) {
+packed_table <- function(count, rows, columns, values = NULL, labels = no_labels, range = NULL) {
   sizes <- (rows + 0) * columns
   if (is.object(sizes)) {
     new_table(
       values, count, rows, columns, offset = cumsum(sizes) - sizes, labels = labels,
-      length = sum(sizes)
+      length = sum(sizes), range = range
     )
   } else {
     new_table(values, count, rows, columns, stride = sizes, labels = labels, length = sizes * count)
@@ -146,8 +148,8 @@ table_of <- function(x, name) {
 # The table as an operation sees it when it takes the transposes.
 transpose_table <- function(table, transposed = TRUE) {
   if (transposed) {
-    table[c("rows", "columns", "labels")] <- list(
-      table$columns, table$rows, table$labels[c(2L, 1L, 3L)]
+    table[c("rows", "columns", "range", "labels")] <- list(
+      table$columns, table$rows, table$range[c(3L, 4L, 1L, 2L)], table$labels[c(2L, 1L, 3L)]
     )
   }
   table

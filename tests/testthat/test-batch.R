@@ -171,3 +171,21 @@ test_that("functions for arrays and lists refuse a gpuBatch", {
     expect_error(eval(call), "gpuBatch", class = "cuarray_argument_error", label = deparse1(call))
   }
 })
+
+test_that("a result takes the range of its sizes from its operands, and opens when saved", {
+  set.seed(3)
+  square <- gpu_batch(lapply(2:5, definite_slice, "double"))
+  wide <- gpu_batch(Map(random_slice, 2:5, c(9, 7, 8, 6), "double"))
+  calls <- expression(
+    batch_chol(square), batch_solve(square), batch_solve(square, wide), batch_t(wide),
+    batch_matmul(square, wide), batch_crossprod(wide, square), batch_tcrossprod(wide),
+    batch_lu(wide)$lu, batch_eigen(square)$values, batch_eigen(square)$vectors
+  )
+  for (call in calls) {
+    result <- eval(call)
+    slices <- as_host(result)
+    extents <- c(range(vapply(slices, NROW, 0)), range(vapply(slices, NCOL, 0)))
+    expect_identical(result@table$range, extents, label = deparse1(call))
+    expect_identical(as_host(unserialize(serialize(result, NULL))), slices)
+  }
+})
