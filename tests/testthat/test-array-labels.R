@@ -13,7 +13,8 @@ uses_of_labels <- expression(
   rowSums(x), colMeans(x), rowSums(x + 1i), apply(x, 1, sum), apply(x, 2, median),
   apply(x, 2, cumsum), apply(x, 1, function(r) r[1] * r[2]), apply(x, 1, function(r) r / sum(r)),
   scale(x), cor(x), solve(s), solve(s, x[1, ]), chol(s), qr.R(qr(x)), qr.coef(qr(x), k * v),
-  mahalanobis(x, colMeans(x), s), prcomp(x)$center, kmeans(x, x[1:2, ])$cluster,
+  mahalanobis(x, colMeans(x), s), prcomp(x)$center,
+  kmeans(x, x[1:2, ], algorithm = "Lloyd")$cluster,
   rowsum(x, k), lm.fit(x, v + k)[c("coefficients", "residuals", "fitted.values")],
   glm.fit(x, v + k)[c("coefficients", "residuals", "weights", "linear.predictors")]
 )
@@ -22,7 +23,8 @@ dresses <- list(names = function(labels) setNames(labels, toupper(labels)), `a c
 for (what in names(dresses)) {
   test_that(paste("labels that have", what, "come out as in base R"), {
     data <- labelled_data(dresses[[what]])
-    expect_like_base(uses_of_labels, data, on_device = FALSE, tolerance = 1e-9)
+    expect_like_base(uses_of_labels, data, tolerance = 1e-9)
+    # The scope leaves small subscripts on the host.
     expect_same_in_scope(uses_of_labels, data, on_device = FALSE, min_size = 16)
   })
 }
@@ -35,7 +37,7 @@ test_that("the row statistics of matrixStats treat such labels as it does", {
       matrixStats::rowRanks(x, useNames = TRUE), matrixStats::colCumsums(x, useNames = TRUE),
       matrixStats::rowRanges(x, useNames = TRUE), matrixStats::rowQuantiles(x, useNames = TRUE)
     ),
-    labelled_data(dresses$names), on_device = FALSE
+    labelled_data(dresses$names)
   )
 })
 
@@ -48,7 +50,7 @@ test_that("extents that have names come out as in base R", {
       solve(s), solve(s, s^2), backsolve(s, s), qr.coef(qr(x), x + 1), rowsum(x, rep(1:2, 15)),
       kronecker(s, x), kronecker(diag(2), s), kronecker(s, 1:2)
     ),
-    data, on_device = FALSE, tolerance = 1e-9
+    data, tolerance = 1e-9
   )
 })
 
