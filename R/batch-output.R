@@ -26,9 +26,11 @@ overlaps_itself <- function(table) {
   ones <- new_table(
     gpu_array(1, table$range[c(2L, 4L)], "float"), NULL, table$range[[2L]], table$range[[4L]]
   )
-  ones[c("rows", "columns", "range")] <- table[c("rows", "columns", "range")]
+  shape <- own_shape(table)
+  ones[names(shape)] <- shape
   .Call(C_batch_run, "Arrange", table$count, list(ones), list(marks), no_batch_options)
-  sum(marks$values) < packed_table(table$count, table$rows, table$columns)$length
+  packed <- packed_table(table$count, table$rows, table$columns, range = table$range)
+  sum(marks$values) < packed$length
 }
 
 # The table of a batch whose memory nothing else reads, and which can therefore be written.
