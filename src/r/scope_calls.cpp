@@ -195,15 +195,26 @@ SEXP follow_eval(SEXP call, SEXP env) {
   return value;
 }
 
-// Whether lapply() or mapply() in this frame is to call a primitive of the table on large arrays.
+template <class Test>
+bool any_element(SEXP list, Test test) {
+  const R_xlen_t count = TYPEOF(list) == VECSXP ? XLENGTH(list) : 0;
+  for (R_xlen_t k = 0; k < count; ++k) {
+    if (test(VECTOR_ELT(list, k))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether lapply() or mapply() in this frame is to call a primitive of the table on a large array.
 bool maps_over_arrays(SEXP primitive, SEXP frame) {
-  const auto first_of = [](SEXP list) {
-    return TYPEOF(list) == VECSXP && XLENGTH(list) > 0 ? VECTOR_ELT(list, 0) : R_NilValue;
-  };
+  if (interception_of(primitive) == nullptr) {
+    return false;
+  }
+  const auto has_large = [](SEXP list) { return any_element(list, is_large); };
   const Binding items = binding_in(Rf_install("X"), frame);
-  SEXP list =
-      items.has_value() ? items.value : first_of(binding_in(Rf_install("dots"), frame).value);
-  return interception_of(primitive) != nullptr && is_large(first_of(list));
+  return items.has_value() ? has_large(items.value)
+                           : any_element(binding_in(Rf_install("dots"), frame).value, has_large);
 }
 
 SEXP follow_do_call(SEXP call, SEXP env) {

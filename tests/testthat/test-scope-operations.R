@@ -38,6 +38,29 @@ test_that("R's statistics run there", {
   expect_same_in_scope(expression(cmdscale(dist(x))^2, as.matrix(dist(x))), data, stays = TRUE)
 })
 
+test_that("large fits and decompositions download nothing large before their results", {
+  set.seed(4)
+  n <- 2e5
+  large <- list(x = matrix(rnorm(n * 20), n), v = rnorm(n), w = runif(n), k = rbinom(n, 1, 0.4))
+  expect_same_in_scope(
+    expression(
+      lm(v ~ x, weights = w)[c("coefficients", "residuals")],
+      glm(k ~ x, binomial)[c("coefficients", "deviance", "fitted.values")],
+      princomp(x), lapply(La.svd(x * 2), abs)
+    ),
+    large, stays = TRUE, min_size = 1000
+  )
+})
+
+test_that("a primitive is mapped there, wherever the large array stands in the lists", {
+  expect_same_in_scope(
+    expression(
+      lapply(list(1, x * 2), abs), sapply(list(NULL, x * 2), sum), Map(`*`, 2, list(1, x * 2))
+    ),
+    data, stays = TRUE
+  )
+})
+
 test_that("an outer product of small operands is made there", {
   expect_same_in_scope(expression(v %*% t(w), matrix(v) %*% w), data, min_size = 1000)
 })
