@@ -1,9 +1,10 @@
-# The least time that an H100 SXM could take over each workload, in milliseconds.
+# The least time that an H100 or H200 SXM could take over each workload, in milliseconds.
 
-# The rates are those of the card's data sheet, each second: device memory, one direction of PCIe 5,
-# and double precision with and without the tensor cores.
+# The rates are those of the data sheets, each second: device memory, one direction of PCIe 5, and
+# double precision with and without the tensor cores. The cards differ only in the first.
+bandwidth <- as.double(Sys.getenv("CUARRAY_BENCH_BANDWIDTH", "3.35e12"))
 least <- function(bytes = 0, link_bytes = 0, matrix_flops = 0, flops = 0) {
-  1000 * max(bytes / 3.35e12, link_bytes / 64e9, matrix_flops / 67e12, flops / 34e12)
+  1000 * max(bytes / bandwidth, link_bytes / 64e9, matrix_flops / 67e12, flops / 34e12)
 }
 
 # Reduction to tridiagonal form, and turning the vectors back.
