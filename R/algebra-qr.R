@@ -15,16 +15,9 @@ array_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   # Single precision could not tell an aliased column at R's tolerance.
   values <- reshaped(as_double_precision(x), list(dim = dim(x)))
   tol <- with_error_class("argument", as.double(tol)[1L])
-  found <- if (!fully_pivoted && is_very_tall(x) && is.finite(tol)) tall_qr(values, tol)
+  found <- pivoted_qr(values, tol, fully_pivoted)
   if (is.null(found)) {
-    norms <- column_norms(values)
-    if (fully_pivoted && !all(is.finite(norms))) {
-      return(qr_on_device(checked_on_host("qr", x, LAPACK = TRUE), type))
-    }
-    if (!fully_pivoted && !all(is.finite(c(norms, tol)))) {
-      stop_cuarray("numerical", "NA/NaN/Inf in 'x' or 'tol'")
-    }
-    found <- if (fully_pivoted) lapack_qr(values, norms) else linpack_qr(values, norms, tol)
+    return(qr_on_device(checked_on_host("qr", x, tol, fully_pivoted), type))
   }
   attributes <- plain_attributes(x)
   if (!is.null(colnames(x))) {
@@ -33,6 +26,22 @@ array_qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   found$qr <- cast(found$qr, type, attributes)
   found$qraux <- cast(found$qraux, type, NULL)
   structure(found, useLAPACK = if (fully_pivoted && !is.complex(x)) TRUE, class = "qr")
+}
+
+# It is NULL where R must do the work.
+pivoted_qr <- function(x, tol, fully_pivoted) {
+  found <- if (!fully_pivoted && is_very_tall(x) && is.finite(tol)) tall_qr(x, tol)
+  if (!is.null(found)) {
+    return(found)
+  }
+  norms <- column_norms(x)
+  if (fully_pivoted) {
+    return(if (all(is.finite(norms))) lapack_qr(x, norms))
+  }
+  if (!all(is.finite(c(norms, tol)))) {
+    stop_cuarray("numerical", "NA/NaN/Inf in 'x' or 'tol'")
+  }
+  linpack_qr(x, norms, tol)
 }
 
 qr_on_device <- function(decomposition, type) {
@@ -93,7 +102,8 @@ tall_qr <- function(x, tol) {
   }
 }
 
-# Columns keep their order, except that one whose remainder is negligible goes to the end.
+# Columns keep their order, except that one whose remainder is negligible goes to the end. It is
+# NULL where only R's own rounding can tell which those are.
 linpack_qr <- function(x, norms, tol) {
   x <- x + 0 # LAPACK's reflectors heed the sign of a zero, and LINPACK's do not.
   parts <- householder(x, norms)
@@ -101,11 +111,16 @@ linpack_qr <- function(x, norms, tol) {
   columns <- seq_len(ncol(x))
   # Once every row is used, the remaining columns are not looked at.
   unseen <- if (length(kept) == nrow(x)) columns[columns > max(kept)]
-  pivot <- c(kept, unseen, setdiff(columns, c(kept, unseen)))
+  dropped <- setdiff(columns, c(kept, unseen))
+  pivot <- c(kept, unseen, dropped)
   if (is.unsorted(pivot)) {
     parts <- householder(x[, pivot, drop = FALSE], norms[pivot])
   }
-  layout <- linpack_layout(parts$factors, parts$scales)
+  diagonal <- column_keys(diag(parts$factors))
+  if (is_aliasing_in_doubt(parts$factors, diagonal, norms[pivot], kept, dropped, tol)) {
+    return(NULL)
+  }
+  layout <- linpack_layout(parts$factors, parts$scales, diagonal)
   list(qr = layout$factors, rank = length(kept), qraux = layout$leads, pivot = pivot)
 }
 
@@ -137,11 +152,11 @@ independent_columns <- function(factors, limits) {
 
 # LINPACK stores a reflector times its scale, with the leading element apart. It also reflects a
 # column that is already zero below the diagonal, and never reflects the last row.
-linpack_layout <- function(factors, scales) {
+linpack_layout <- function(factors, scales, diagonal) {
   extents <- dim(factors)
   scales <- column_keys(scales)
   last <- seq_along(scales) == extents[[1L]]
-  flipped <- ifelse(last, scales != 0, scales == 0 & column_keys(diag(factors)) != 0)
+  flipped <- ifelse(last, scales != 0, scales == 0 & diagonal != 0)
   leads <- as_gpu(c(ifelse(flipped, 2, scales), numeric(extents[[2L]] - length(scales))))
   upper <- factors
   if (any(flipped)) {

@@ -11,25 +11,7 @@ cumulate <- function(name, x, period = length(x), attributes = list(names = name
   if (is.complex(x) && name %in% c("cummax", "cummin") && length(x) > 0L) {
     stop_cuarray("argument", "'", name, "' not defined for complex numbers")
   }
-  running <- .Call(C_scan_values, x, name, period, attributes)
-  may_saturate <- name == "cumprod" && !is.complex(x)
-  if (may_saturate && any(running == 0 | is.infinite(running), na.rm = TRUE)) {
-    running <- .Call(C_scan_values, saturated_factors(x, period), name, period, attributes)
-  }
-  running
-}
-
-# R's running product stays infinite or zero once it has left the range of long doubles, and the
-# engine's has no such limit. So the factor that takes it there is made infinite or zero.
-saturated_factors <- function(x, period) {
-  limit <- function(name) {
-    .Machine[[paste0("longdouble.", name)]] %or% .Machine[[paste0("double.", name)]]
-  }
-  x <- reshaped(x)
-  exponents <- cumulate("cumsum", log2(abs(as_double_precision(x))), period, NULL)
-  beyond <- exponents >= limit("max.exp") | exponents <= limit("min.exp") - limit("digits")
-  first <- !is.na(beyond) & beyond & cumulate("cumsum", beyond + 0, period, NULL) == 1
-  where(first, x * cast_like(where(exponents > 0, Inf, 0), x, NULL), x)
+  .Call(C_scan_values, x, name, period, attributes)
 }
 
 array_diff <- function(x, lag = 1L, differences = 1L, ...) {

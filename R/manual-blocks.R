@@ -32,7 +32,7 @@
 #' | `prod` | 1, or 2 on overflow, underflow or a zero | Up to 4 per block |
 #' | `mean`, `norm(x, "F")` | 1 | A few |
 #' | `sd` | 2 | A few |
-#' | `colSums`, `colMeans`, `norm(x)` | 1 | Up to 2 per column |
+#' | `colSums`, `colMeans`, `norm(x)` | 1 | Up to 4 per column |
 #' | `apply(x, 2, f)` with `sum`, `mean`, `min`, `max`, `any` or `all` | 1 | Up to 2 per column |
 #' | `scale`, and `apply(x, 2, f)` with `sd` or `var` | 2 | Up to 4 per column |
 #' | `colMins`, `colMaxs` | 1 | 1 per column |
@@ -55,7 +55,8 @@
 #'
 #' @section Differences from arrays:
 #' * Results agree to rounding, and their last digits depend on the block sizes. A sum is infinite
-#'   if that of one block overflows. `as_host()` of sparse blocks is dense.
+#'   if that of one block overflows, and a product only if the whole does. `as_host()` of sparse
+#'   blocks is dense.
 #' * A fit reduces the data to a small matrix with the same triangular factor (tall-skinny QR), and
 #'   its `qr` and `effects` describe that matrix. `qr.R()` and the first `p` effects are base R's up
 #'   to sign, but `qr.Q()` does not give the data's Q.

@@ -1,7 +1,8 @@
 #' @name cuarray-differences
 #' @section Fourier transforms:
 #' If the input of `fft()`, `mvfft()` or `convolve()` has NA, NaN or an infinity, the results that
-#' depend on it are not finite, as in R. Which of the three each one is can differ.
+#' depend on it are not finite, as in R. Outside [with_gpu()], which of the three each one is can
+#' differ.
 NULL
 
 #' @name cuarray-methods

@@ -26,13 +26,9 @@ NULL
 #' * In `kmeans()`, a point that is equally near to two centres, to rounding, may join the other
 #'   one.
 #' * `prcomp()` uses the smaller of `crossprod(x)` and `tcrossprod(x)` unless `x` is
-#'   ill-conditioned. For centred data with more columns than rows, the last `sdev` is then exactly
-#'   zero.
+#'   ill-conditioned.
 #' * Least squares use a step of iterative refinement, so on an ill-conditioned problem the
 #'   coefficients are nearer to the exact solution than R's.
-#' * A fit drops a column as aliased if its residual on the earlier columns is under `tol` times its
-#'   norm. R only estimates that residual, so it may decide otherwise in a borderline case, such as
-#'   a raw cubic in calendar years.
 #' * `glm.fit()` raises an error where R warns of non-finite coefficients or of no informative
 #'   observations.
 #' @name cuarray-differences

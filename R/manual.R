@@ -41,6 +41,7 @@
 #' * `c`, `ifelse`, `[<-`, `sum`, `max` and the rest of the `Summary` group when the first argument
 #'   is plain, because R chooses the method from that alone. Write `max(x, 0)`, not `max(0, x)`.
 #' * Any call with an operand of another class or type, such as a date, a data frame or text.
+#' * `qr` and the fits, if a column is so nearly aliased that R's own rounding decides.
 #' * `matrix` and `array` if the size of the result is not a multiple of the data's length.
 #'
 #' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.
@@ -133,10 +134,6 @@ NULL
 #'   Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 #' * An operation on both NA and NaN may give either, as in R on different platforms.
 #' * The infinite part of a complex NaN can have the other sign.
-#' * Sums and means compensate for rounding error. So `scale()` gives NaN for every constant column,
-#'   where R's rounding can give 1 or -1 in a column of thousands of rows.
-#' * `prod()` does not take its factors in order. It gives the true product where R's running one
-#'   passes 1e4932 or 1e-4950, the limits of long doubles, and stays infinite or zero.
 #'
 #' @name cuarray-differences
 #' @order 1

@@ -60,6 +60,14 @@ scope_additions <- function() {
       if (typeof(x) != type && .Call(C_is_scoped, x)) length(x) else 0
     })
   }
+  # Whether a transform makes NA, NaN or an infinity of such a value follows from R's own steps.
+  finite <- function(transform) {
+    list(method = function(...) {
+      result <- transform(...)
+      require_finite(result, .Generic)
+      result
+    })
+  }
   # On the tape these must not tell an array from plain data.
   observer <- function(method, operands) {
     list(method = method, operands = operands, on_tape = TRUE, size = function(...) {
@@ -121,6 +129,7 @@ scope_additions <- function() {
       is.vector = list(method = array_is_vector, size = function(x, ...) {
         if (is_array(x)) Inf else 0
       }),
+      fft = finite(array_fft), mvfft = finite(array_mvfft), convolve = finite(array_convolve),
       as.double = conversion("double"), as.integer = conversion("integer"),
       unlist = list(method = scope_unlist, on_tape = TRUE, size = function(x, ...) {
         if (is.list(x) && any(vapply(leaves_of(x), is_recorded, NA))) Inf else 0

@@ -81,7 +81,9 @@ standardised_maps <- function(A, type, center, scale) {
       gpu_eval(cast(values, check_type(type, values), NULL))
     }
   }
-  center <- per_column(center, "center", colMeans(A))
+  center <- per_column(center, "center", {
+    cast_like(reduce_slices(A, "mean", "columns")$values, A, column_labels(A))
+  })
   scale <- per_column(scale, "scale", column_spreads(A, center %or% recycle(0, ncol(A))))
   if (!is.null(scale) && any(scale == 0)) {
     stop_cuarray(

@@ -45,7 +45,8 @@ sums_parts_apart <- function() {
 margin_reducers <- c(colSums = "sum", colMeans = "mean", rowSums = "sum", rowMeans = "mean")
 
 array_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
-  reduce_margin(.Generic, margin_reducers[[.Generic]], startsWith(.Generic, "col"), x, na.rm, dims)
+  name <- if (endsWith(.Generic, "Means")) "serial mean" else "sum"
+  reduce_margin(.Generic, name, startsWith(.Generic, "col"), x, na.rm, dims)
 }
 
 sparse_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
@@ -65,8 +66,25 @@ blocks_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
   if (startsWith(.Generic, "row")) {
     return(map_blocks(.Generic, x, na.rm))
   }
-  found <- reduce_slices(x, margin_reducers[[.Generic]], "columns", na.rm)
-  cast_like(found$values, x, column_labels(x))
+  name <- margin_reducers[[.Generic]]
+  parts <- fold_blocks("margin_part", "merge_slices", x, name, na.rm)
+  values <- parts$totals$values
+  # R's rounding of a long constant column depends on its whole length.
+  if (!is.null(parts$least)) {
+    least <- parts$least$values
+    counts <- column_keys(zero_unless(parts$totals$counts, least == parts$most$values & least != 0))
+    for (j in which(counts > 2048)) {
+      values[j] <- reduce_all(recycle(least[[j]], counts[[j]]), paste("serial", name))
+    }
+  }
+  cast_like(values, x, column_labels(x))
+}
+
+margin_part <- function(x, name, na.rm) {
+  part <- function(name, counted) slices_part(x, name, "columns", na.rm, counted)[[1L]]
+  is_dense_real <- is.double(x) && !is_sparse(x)
+  extremes <- if (is_dense_real) list(least = part("min", FALSE), most = part("max", FALSE))
+  c(list(totals = part(name, TRUE)), extremes)
 }
 
 # The attributes of a value for each column.

@@ -74,7 +74,9 @@ axes_by_cross_product <- function(x, count, centred) {
     scales <- broadcast(singular[seq_len(count), drop = FALSE], dim(vectors), 2L)
     vectors <- crossprod(x, vectors / scales)
   }
-  list(d = c(singular, numeric(min(dim(x)) - rank)), v = vectors)
+  # The dimension that centring took keeps what rounding left, as in R, so one can divide by it.
+  left <- if (rank < min(dim(x))) sqrt(sum(colSums(x)^2) / nrow(x))
+  list(d = c(singular, left), v = vectors)
 }
 
 array_mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {

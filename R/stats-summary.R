@@ -79,6 +79,10 @@ summary_part <- function(x, name, na.rm, finite) {
   stored <- stored_values(x)
   # One zero stands for all those that a sparse matrix does not store.
   zero <- if (length(stored) < length(x)) vector(typeof(stored), 1L)
+  if (name == "prod" && !is.null(zero)) {
+    # It comes first, or a product that overflows would make NaN of it.
+    return(list(values = reduce_all(c(as_gpu(zero), stored), name, na.rm)))
+  }
   kept <- if (finite) where(is.finite(stored), stored, NA) else stored
   list(values = c(reduce_typed(kept, name, na.rm || finite), zero), integral = is_integral(stored))
 }

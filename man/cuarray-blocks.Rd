@@ -40,7 +40,7 @@ worker receives about as much, and each pass adds a few kilobytes of messages.\t
    \code{prod} \tab 1, or 2 on overflow, underflow or a zero \tab Up to 4 per block \cr
    \code{mean}, \code{norm(x, "F")} \tab 1 \tab A few \cr
    \code{sd} \tab 2 \tab A few \cr
-   \code{colSums}, \code{colMeans}, \code{norm(x)} \tab 1 \tab Up to 2 per column \cr
+   \code{colSums}, \code{colMeans}, \code{norm(x)} \tab 1 \tab Up to 4 per column \cr
    \code{apply(x, 2, f)} with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{any} or \code{all} \tab 1 \tab Up to 2 per column \cr
    \code{scale}, and \code{apply(x, 2, f)} with \code{sd} or \code{var} \tab 2 \tab Up to 4 per column \cr
    \code{colMins}, \code{colMaxs} \tab 1 \tab 1 per column \cr
@@ -68,7 +68,8 @@ blocks, and reports its progress under the option \code{cuarray.progress} (\link
 
 \itemize{
 \item Results agree to rounding, and their last digits depend on the block sizes. A sum is infinite
-if that of one block overflows. \code{as_host()} of sparse blocks is dense.
+if that of one block overflows, and a product only if the whole does. \code{as_host()} of sparse
+blocks is dense.
 \item A fit reduces the data to a small matrix with the same triangular factor (tall-skinny QR), and
 its \code{qr} and \code{effects} describe that matrix. \code{qr.R()} and the first \code{p} effects are base R's up
 to sign, but \code{qr.Q()} does not give the data's Q.

@@ -95,10 +95,6 @@ Sums, matrix products, maths functions and complex arithmetic agree to rounding.
 Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 \item An operation on both NA and NaN may give either, as in R on different platforms.
 \item The infinite part of a complex NaN can have the other sign.
-\item Sums and means compensate for rounding error. So \code{scale()} gives NaN for every constant column,
-where R's rounding can give 1 or -1 in a column of thousands of rows.
-\item \code{prod()} does not take its factors in order. It gives the true product where R's running one
-passes 1e4932 or 1e-4950, the limits of long doubles, and stays infinite or zero.
 }
 }
 
@@ -166,7 +162,8 @@ accurate than R's.
 \section{Fourier transforms}{
 
 If the input of \code{fft()}, \code{mvfft()} or \code{convolve()} has NA, NaN or an infinity, the results that
-depend on it are not finite, as in R. Which of the three each one is can differ.
+depend on it are not finite, as in R. Outside \code{\link[=with_gpu]{with_gpu()}}, which of the three each one is can
+differ.
 }
 
 \section{Sparse matrices}{
@@ -191,13 +188,9 @@ and \code{as_gpu(unclass(d))} the values alone.
 \item In \code{kmeans()}, a point that is equally near to two centres, to rounding, may join the other
 one.
 \item \code{prcomp()} uses the smaller of \code{crossprod(x)} and \code{tcrossprod(x)} unless \code{x} is
-ill-conditioned. For centred data with more columns than rows, the last \code{sdev} is then exactly
-zero.
+ill-conditioned.
 \item Least squares use a step of iterative refinement, so on an ill-conditioned problem the
 coefficients are nearer to the exact solution than R's.
-\item A fit drops a column as aliased if its residual on the earlier columns is under \code{tol} times its
-norm. R only estimates that residual, so it may decide otherwise in a borderline case, such as
-a raw cubic in calendar years.
 \item \code{glm.fit()} raises an error where R warns of non-finite coefficients or of no informative
 observations.
 }

@@ -18,7 +18,8 @@ std::vector<Source> plain_reductions() {
   kernel.value = 1;
   kernel.task = Task::reduce;
   std::vector<Source> sources;
-  for (const Reducer reducer : {Reducer::Sum, Reducer::Mean, Reducer::Minimum, Reducer::Maximum}) {
+  for (const Reducer reducer : {Reducer::Sum, Reducer::Mean, Reducer::SerialSum,
+                                Reducer::SerialMean, Reducer::Minimum, Reducer::Maximum}) {
     kernel.reduction.reducer = reducer;
     sources.push_back(source_of(kernel));
   }

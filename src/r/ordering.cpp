@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "core/ordering/long_doubles.h"
 #include "core/ordering/order_statistics.h"
 #include "r/operands.h"
 #include "r/results.h"
@@ -12,11 +13,11 @@ namespace cuarray::r {
 namespace {
 
 SEXP scan_values(SEXP x, const std::string& name, Length period, SEXP attributes) {
-  static const std::map<std::string, Scan> kinds{{"cumsum", Scan::sum},
-                                                 {"cumprod", Scan::product},
-                                                 {"cummax", Scan::maximum},
-                                                 {"cummin", Scan::minimum}};
-  return new_array(prefix_scan(operand(x), kinds.at(name), period), attributes);
+  static const std::map<std::string, Scan> kinds{
+      {"cumsum", Scan::sum}, {"cummax", Scan::maximum}, {"cummin", Scan::minimum}};
+  return new_array(name == "cumprod" ? running_product(operand(x), period)
+                                     : prefix_scan(operand(x), kinds.at(name), period),
+                   attributes);
 }
 CUARRAY_EXPORT(scan_values);
 

@@ -1,6 +1,7 @@
 // Short paths for summaries of one array.
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
+#include "core/ordering/long_doubles.h"
 #include "r/quick.h"
 
 namespace cuarray::r {
@@ -35,8 +36,11 @@ SEXP quick_summary(SEXP name, SEXP list, SEXP skip_missing) {
     return R_NilValue;
   }
   const bool counts = TYPEOF(x) != REALSXP && (is_extreme || reducer == Reducer::Sum);
+  NodePtr values = operand(x);
+  Reduction whole{reducer, *skips, 1, XLENGTH(x), 1};
+  follow_long_doubles(values, whole);
   if (is_recorded(x) && !is_test && !(counts && is_extreme && *skips)) {
-    const NodePtr found = reduce(operand(x), {reducer, *skips, 1, XLENGTH(x), 1});
+    const NodePtr found = reduce(values, whole);
     // A sum of integers is a double if it does not fit.
     const bool is_integer =
         counts && ((TYPEOF(x) == LGLSXP && XLENGTH(x) <= scalar::kMaxInt) ||
@@ -45,7 +49,7 @@ SEXP quick_summary(SEXP name, SEXP list, SEXP skip_missing) {
                            Reducer::Any, true) == 0);
     return single_number(is_integer ? convert(found, DType::integer) : found);
   }
-  const double value = reduced(operand(x), reducer, *skips);
+  const double value = reduced(values, whole.reducer, *skips);
   if (is_extreme && value == (reducer == Reducer::Minimum ? 1 : -1) * scalar::infinity()) {
     return R_NilValue;
   }

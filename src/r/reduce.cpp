@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/graph/graph.h"
+#include "core/ordering/long_doubles.h"
 #include "r/bindings.h"
 #include "r/quick.h"
 
@@ -11,10 +12,12 @@ namespace cuarray::r {
 namespace {
 
 SEXP reduce_to_number(SEXP x, const std::string& name, bool skip_missing) {
-  const NodePtr values = operand(x);
-  const Reducer reducer = reducer_named(name);
+  NodePtr values = operand(x);
+  Reduction whole{reducer_named(name), skip_missing, 1, values->length, 1};
+  follow_long_doubles(values, whole);
+  const Reducer reducer = whole.reducer;
   if (is_recorded(x) && reducer != Reducer::Any && reducer != Reducer::All) {
-    return single_number(reduce(values, {reducer, skip_missing, 1, values->length, 1}));
+    return single_number(reduce(values, whole));
   }
   return plain_scalar(reduce_all(values, reducer, skip_missing),
                       reduction_type(reducer, values->type));
@@ -22,10 +25,12 @@ SEXP reduce_to_number(SEXP x, const std::string& name, bool skip_missing) {
 CUARRAY_EXPORT(reduce_to_number);
 
 // Floats give floats.
-NodePtr reduce_in_own_precision(SEXP x, const Reduction& reduction) {
-  const NodePtr values = operand(x);
+NodePtr reduce_in_own_precision(SEXP x, Reduction reduction) {
+  NodePtr values = operand(x);
+  const bool is_float = is_single(values->type);
+  follow_long_doubles(values, reduction);
   const NodePtr result = reduce(values, reduction);
-  return is_single(values->type) ? convert(result, single_precision(result->type)) : result;
+  return is_float ? convert(result, single_precision(result->type)) : result;
 }
 
 // Reduces the middle one of three extents.
@@ -60,7 +65,7 @@ CUARRAY_EXPORT(reduce_margin);
 // colSums() and its kin.
 SEXP quick_sums(SEXP name, SEXP x, SEXP skip_missing) {
   const std::string_view text = text_of(name);
-  return is_usual(x) ? reduce_margin(x, text.substr(3) == "Sums" ? "sum" : "mean",
+  return is_usual(x) ? reduce_margin(x, text.substr(3) == "Sums" ? "sum" : "serial mean",
                                      text.substr(0, 3) == "row" ? 1 : 2, skip_missing)
                      : R_NilValue;
 }

@@ -220,3 +220,17 @@ test_that("the Cauchy functions that a link needs give R's values everywhere", {
     expression(dcauchy(x), pcauchy(x * 1e10), suppressWarnings(qcauchy(c(0, 1, NA, x)))), data
   )
 })
+
+test_that("a transform of values that are not finite is R's own", {
+  for (odd in c(Inf, NaN, NA)) {
+    expect_same_in_scope(
+      expression(fft(v), mvfft(cbind(v, w)), convolve(v, w)),
+      list(v = replace(data$v, 7, odd), w = data$w), tolerance = 0
+    )
+  }
+  expect_same_in_scope(expression(fft(v), mvfft(x), convolve(v, w)), data, stays = TRUE)
+})
+
+test_that("one can divide by the last deviation of wide principal components", {
+  expect_same_in_scope(quote(is.finite(1 / prcomp(t(x), rank. = 2)$sdev)), data, stays = TRUE)
+})

@@ -52,7 +52,7 @@ test_that("sums and products have the range and accuracy of R's long doubles", {
   }
   expect_identical(mean(as_gpu(c(1e308, 1e308))), 1e308)
   expect_identical(mean(as_gpu(c(1e16, 3, -1e16))), 1)
-  expect_identical(sum(as_gpu(rep(0.1, 2e6))), 0.1 * 2e6)
+  expect_identical(sum(as_gpu(c(0, rep(0.1, 2e6)))), 0.1 * 2e6)
   expect_identical(mean(as_gpu(rep(0.1, 12345))), 0.1)
   expect_like_base(expression(sum(x), sum(-x), mean(x)), list(x = rep(.Machine$integer.max, 3L)))
 })

@@ -4,6 +4,7 @@
 #define CUARRAY_KERNELS_ENGINE_REDUCERS_H
 
 #include "math/complex_math.h"
+#include "math/long_double.h"
 #include "math/values.h"
 
 // X(state, name in R)
@@ -13,6 +14,8 @@
 #define CUARRAY_REDUCERS(X)      \
   X(Sum, "sum")                  \
   X(Mean, "mean")                \
+  X(SerialSum, "serial sum")     \
+  X(SerialMean, "serial mean")   \
   X(PlainSum, "plain sum")       \
   X(Product, "prod")             \
   X(Norm, "norm")                \
@@ -95,6 +98,37 @@ struct Mean : Sum {
     return divided_by(static_cast<double>(count - skipped));
   }
 };
+
+// As R's sum() and colMeans(), whose rounding of a long constant column decides whether centring
+// leaves it zero, and so whether scaling makes it NaN. mean() takes a second pass, and is exact.
+template <bool IsMean>
+struct Serial : Sum {
+  // The bits that some term has, and those that every term has.
+  unsigned long long in_some = 0;
+  unsigned long long in_all = ~0ULL;
+
+  void add(double x, long long position, bool skip_missing) {
+    Sum::add(x, position, skip_missing);
+    if (fabs(x) < kHuge || !(skip_missing && is_missing(x))) {
+      in_some |= same_bits<unsigned long long>(x);
+      in_all &= same_bits<unsigned long long>(x);
+    }
+  }
+  void merge(const Serial& other) {
+    Sum::merge(other);
+    in_some |= other.in_some;
+    in_all &= other.in_all;
+  }
+  [[nodiscard]] double result(long long count) const {
+    const auto term = same_bits<double>(in_all);
+    const long long divisor = IsMean ? count - skipped : 1;
+    return in_some == in_all && term != 0 && isfinite(term)
+               ? repeated_sum(term, count - skipped, divisor)
+               : divided_by(static_cast<double>(divisor));
+  }
+};
+using SerialSum = Serial<false>;
+using SerialMean = Serial<true>;
 
 // A sum that rounds at each addition, as those in a matrix product do.
 struct PlainSum {

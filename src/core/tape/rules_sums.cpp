@@ -44,8 +44,10 @@ Value reduction_adjoint(const Reduction& reduction, const Backward& step) {
   const Value bar = step.bar;
   switch (reduction.reducer) {
     case Reducer::Sum:
+    case Reducer::SerialSum:
       return slices.spread(bar);
     case Reducer::Mean:
+    case Reducer::SerialMean:
       return slices.spread(reduction.skip_missing ? bar / slices.reduced(Reducer::Sum, ~is_na(x))
                                                   : bar / static_cast<double>(reduction.length));
     case Reducer::Product:
