@@ -41,7 +41,8 @@
 #' * `c`, `ifelse`, `[<-`, `sum`, `max` and the rest of the `Summary` group when the first argument
 #'   is plain, because R chooses the method from that alone. Write `max(x, 0)`, not `max(0, x)`.
 #' * Any call with an operand of another class or type, such as a date, a data frame or text.
-#' * `qr` and the fits, if a column is so nearly aliased that R's own rounding decides.
+#' * Cases that R's own rounding decides: `qr` and the fits if a column is on the edge of being
+#'   aliased, and the pairwise `cor` of a long constant column such as 0.1.
 #' * `matrix` and `array` if the size of the result is not a multiple of the data's length.
 #'
 #' @seealso [cuarray-differences], and [gpu_profile()] to see what a call did.

@@ -161,7 +161,9 @@ array_association <- function(x, y, rule, correlation, ranked, type) {
   }
   sides <- if (ranked) lapply(sides, rank_columns) else sides
   dropped <- !is_pairwise(rule) && nrow(sides[[1L]]) > 0L
-  pearson(sides[[1L]], sides[2L][[1L]], if (dropped) "everything" else rule, correlation, type)
+  rule <- if (dropped) "everything" else rule
+  result <- pearson(sides[[1L]], sides[2L][[1L]], rule, correlation, type)
+  if (correlation && is_pairwise(rule)) with_constants_from_r(result, sides) else result
 }
 
 # The covariance or correlation of values or their ranks, or NULL for a case left to the host.

@@ -42,6 +42,9 @@ sums_parts_apart <- function() {
   base::colSums(base::matrix(complex(real = NA, imaginary = 1)), na.rm = TRUE) != 0
 }
 
+# So many equal doubles add up exactly in R's long doubles.
+most_exact_terms <- 2048
+
 margin_reducers <- c(colSums = "sum", colMeans = "mean", rowSums = "sum", rowMeans = "mean")
 
 array_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
@@ -73,7 +76,7 @@ blocks_margin <- function(x, na.rm = FALSE, dims = 1, ...) {
   if (!is.null(parts$least)) {
     least <- parts$least$values
     counts <- column_keys(zero_unless(parts$totals$counts, least == parts$most$values & least != 0))
-    for (j in which(counts > 2048)) {
+    for (j in which(counts > most_exact_terms)) {
       values[j] <- reduce_all(recycle(least[[j]], counts[[j]]), paste("serial", name))
     }
   }

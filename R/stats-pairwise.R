@@ -51,6 +51,36 @@ pairwise_pearson <- function(x, y, moments, correlation) {
   result
 }
 
+# R centres a pair by a mean of one pass. Its rounding can leave a long constant column some
+# deviation, and so correlations that are not NA. R works out those, unless the constant is a float.
+with_constants_from_r <- function(r, sides) {
+  if (nrow(sides[[1L]]) <= most_exact_terms || !anyNA(r)) {
+    return(r)
+  }
+  constants <- lapply(rep_len(sides, 2L), function(side) {
+    least <- reduce_columns(side, "min", TRUE)
+    is_constant <- least == reduce_columns(side, "max", TRUE)
+    which(column_keys(is_constant & least != as_double_precision(cast(least, "float"))) == 1)
+  })
+  if (all(lengths(constants) == 0L)) {
+    return(r)
+  }
+  # with_gpu() would otherwise leave every pair to R.
+  sides <- if (isTRUE(state$is_operating)) lapply(sides, download) else to_host(sides, "cor")
+  sides <- rep_len(sides, 2L)
+  from_r <- function(own, other) {
+    columns <- sides[[own]][, constants[[own]], drop = FALSE]
+    suppressWarnings(stats::cor(columns, sides[[other]], "pairwise.complete.obs"))
+  }
+  if (length(constants[[1L]]) > 0L) {
+    r[constants[[1L]], ] <- from_r(1L, 2L)
+  }
+  if (length(constants[[2L]]) > 0L) {
+    r[, constants[[2L]]] <- t(from_r(2L, 1L))
+  }
+  r
+}
+
 # `statistic` of the pairs of columns at some positions in a result of these extents.
 pair_by_pair <- function(x, y, positions, extents, statistic) {
   pairs <- arrayInd(positions_on_host(positions), extents)

@@ -96,7 +96,8 @@ from R 4.4, so there they run on the device in any package.
 \item \code{c}, \code{ifelse}, \verb{[<-}, \code{sum}, \code{max} and the rest of the \code{Summary} group when the first argument
 is plain, because R chooses the method from that alone. Write \code{max(x, 0)}, not \code{max(0, x)}.
 \item Any call with an operand of another class or type, such as a date, a data frame or text.
-\item \code{qr} and the fits, if a column is so nearly aliased that R's own rounding decides.
+\item Cases that R's own rounding decides: \code{qr} and the fits if a column is on the edge of being
+aliased, and the pairwise \code{cor} of a long constant column such as 0.1.
 \item \code{matrix} and \code{array} if the size of the result is not a multiple of the data's length.
 }
 }

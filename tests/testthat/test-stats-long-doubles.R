@@ -49,6 +49,28 @@ test_that("a constant column is centred and scaled as in R", {
   expect_error(gpu_svds(x, 1, TRUE, TRUE), "constant", class = "cuarray_argument_error")
 })
 
+test_that("a constant column has R's pairwise correlations", {
+  set.seed(3)
+  x <- cbind(0.1, rnorm(1e4), -1 / 3, 0, 2.5, rnorm(1e4))
+  gaps <- replace(x, sample(length(x), 2e3), NA)
+  code <- expression(
+    cor(x, use = "pairwise"), cor(gaps, use = "pairwise"), cor(gaps[, 2], x, "pairwise"),
+    cor(x[, 1], x[, 2], "pairwise"), cor(x, use = "pairwise", method = "spearman"), cor(x)
+  )
+  withr::local_options(cuarray.min_size = 50)
+  plain <- list(x = x, gaps = gaps)
+  arrays <- lapply(plain, as_gpu)
+  for (each in code) {
+    expected <- suppressWarnings(eval(each))
+    expect_equal(as_host(eval(each, arrays)), expected)
+    # R would warn of a column of zeros.
+    expect_equal(eval(call("with_gpu", each), plain, globalenv()), expected)
+  }
+  before <- gpu_stats()$downloads
+  cor(arrays$gaps[, -c(1, 3)], use = "pairwise")
+  expect_identical(gpu_stats()$downloads, before)
+})
+
 test_that("long sums have their derivatives, and are mapped", {
   x <- matrix(0.1, 5000, 3)
   slopes <- gpu_gradient(function(x) sum(x) + sum(colMeans(x)))(x)$gradient
