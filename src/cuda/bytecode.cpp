@@ -12,8 +12,16 @@ namespace {
 
 // No kernel within the limits of fusion comes near this.
 constexpr std::size_t kMaxWords = 4096;
-// What any card gives a block, less what the reductions take.
-constexpr std::size_t kMaxSharedBytes = std::size_t{45} << 10;
+
+// What is left of a block's 48 KiB beside each reducer's states, of which there is one to a warp.
+std::size_t max_shared_bytes() {
+  constexpr std::size_t kPadding = 16;
+  std::size_t left = std::size_t{48} << 10;
+  for (const ReducerInfo& reducer : reducer_table()) {
+    left -= reducer.state_bytes * (grid::kBlockThreads / grid::kWarpThreads) + kPadding;
+  }
+  return left;
+}
 
 int words_in(const Instruction& step) { return step.type == DType::complex ? 2 : 1; }
 
@@ -108,7 +116,7 @@ std::optional<BytecodeWriter> BytecodeWriter::of(const Kernel& kernel) {
   writer.words_.resize(size);
   writer.value_ = place(kernel.value);
   writer.target_ = place(kernel.target);
-  for (writer.width_ = bytecode::kElements; writer.shared_bytes() > kMaxSharedBytes;) {
+  for (writer.width_ = bytecode::kElements; writer.shared_bytes() > max_shared_bytes();) {
     writer.width_ /= 2;
   }
   return writer;

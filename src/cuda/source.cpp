@@ -113,15 +113,18 @@ std::ptrdiff_t count_long_steps(const Kernel& kernel) {
 }
 
 // Left to itself, the compiler saves registers by putting arithmetic between a thread's loads.
-// A stencil is quicker with all of them in flight.
+// A stencil is quicker with all of them in flight. For a serial sum of short work it takes so many
+// that too few blocks fit.
 std::string entry_for(const Kernel& kernel) {
   const auto loads = std::count_if(kernel.code.begin(), kernel.code.end(),
                                    [](const Instruction& step) { return step.code == Code::load; });
-  const bool waits_on_loads = kernel.program == nullptr && kernel.task != Task::reduce &&
-                              loads >= 4 && unroll_for(kernel) > 1 &&
-                              count_long_steps(kernel) == 0 && !has_code(kernel, Code::draw);
+  const bool is_short = kernel.program == nullptr && unroll_for(kernel) > 1 &&
+                        count_long_steps(kernel) == 0 && !has_code(kernel, Code::draw);
+  const Reducer reducer = kernel.reduction.reducer;
+  const bool is_serial = reducer == Reducer::SerialSum || reducer == Reducer::SerialMean;
+  const bool is_bounded = kernel.task == Task::reduce ? is_serial && loads <= 2 : loads >= 4;
   return std::string("extern \"C\" __global__ void __launch_bounds__(kBlockThreads") +
-         (waits_on_loads ? ", 4) " : ") ");
+         (is_short && is_bounded ? ", 4) " : ") ");
 }
 
 // A thread's elements share the generator's round keys and the checks of scalar parameters.
