@@ -92,10 +92,15 @@ CUARRAY_EXPORT(sequence_array);
 // A new array may stay lazy, but one that could never be stored is refused at once.
 void require_storable(SEXP x) {
   const auto bytes = static_cast<double>(operand(x)->bytes());
-  const auto capacity = static_cast<double>(backend().capacity());
-  if (bytes > capacity) {
+  if (bytes <= static_cast<double>(backend().capacity())) {
+    return;
+  }
+  // What other programs hold now may be free by the time that it is needed.
+  const std::vector<DeviceInfo> devices = backend().devices();
+  const double total = devices.at(devices.size() > 1 ? settings().device : 0).memory_bytes;
+  if (bytes > total) {
     throw Error(Fault::memory, "cannot make an array of " + describe_bytes(bytes) + ": the " +
-                                   backend().name() + " back end has " + describe_bytes(capacity));
+                                   backend().name() + " back end has " + describe_bytes(total));
   }
 }
 CUARRAY_EXPORT(require_storable);
