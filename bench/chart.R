@@ -2,7 +2,7 @@
 # Usage: Rscript bench/chart.R
 lines <- readLines("docs/benchmarks.md")
 cells <- strsplit(lines[startsWith(lines, "| ")], " *[|] *")
-is_heading <- vapply(cells, `[[`, "", 2L) %in% c("workload", "job", "Command", "Figures")
+is_heading <- vapply(cells, `[[`, "", 2L) %in% c("workload", "job", "Command")
 tables <- split(cells, cumsum(is_heading))
 tables <- Filter(function(rows) "ratio" %in% rows[[1L]], tables)
 ratios <- unlist(unname(lapply(tables, function(rows) {
