@@ -57,7 +57,7 @@ with_constants_from_r <- function(r, sides) {
   if (nrow(sides[[1L]]) <= most_exact_terms || !anyNA(r)) {
     return(r)
   }
-  constants <- lapply(rep_len(sides, 2L), function(side) {
+  constants <- lapply(sides, function(side) {
     least <- reduce_columns(side, "min", TRUE)
     is_constant <- least == reduce_columns(side, "max", TRUE)
     which(column_keys(is_constant & least != as_double_precision(cast(least, "float"))) == 1)
@@ -67,16 +67,17 @@ with_constants_from_r <- function(r, sides) {
   }
   # with_gpu() would otherwise leave every pair to R.
   sides <- if (isTRUE(state$is_operating)) lapply(sides, download) else to_host(sides, "cor")
-  sides <- rep_len(sides, 2L)
+  last <- length(sides)
   from_r <- function(own, other) {
     columns <- sides[[own]][, constants[[own]], drop = FALSE]
     suppressWarnings(stats::cor(columns, sides[[other]], "pairwise.complete.obs"))
   }
   if (length(constants[[1L]]) > 0L) {
-    r[constants[[1L]], ] <- from_r(1L, 2L)
+    rows <- from_r(1L, last)
+    r[constants[[1L]], ] <- rows
   }
-  if (length(constants[[2L]]) > 0L) {
-    r[, constants[[2L]]] <- t(from_r(2L, 1L))
+  if (length(constants[[last]]) > 0L) {
+    r[, constants[[last]]] <- t(if (last == 1L) rows else from_r(last, 1L))
   }
   r
 }

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/algebra/dense.h"
 #include "core/graph/graph.h"
 #include "core/graph/reduce.h"
 #include "core/ordering/ordering.h"
@@ -19,9 +20,7 @@ constexpr Length kMostExactTerms = 2048;
 constexpr double kHighest = Wide::max_exponent;
 constexpr double kLowest = Wide::min_exponent - Wide::digits - 1;
 
-Value exponents_of(const NodePtr& x) {
-  return operate(Op::log2, operate(Op::abs, convert(x, double_precision(x->type))));
-}
+Value exponents_of(const NodePtr& x) { return operate(Op::log2, moduli(x)); }
 
 bool any_of(const Value& mask) {
   return reduce_all(mask.node, Reducer::Any, true).as<double>() != 0;
