@@ -48,18 +48,19 @@ NULL
 #' @name cuarray-differences
 #' @section Distributions and special functions:
 #' Values agree with R's to a relative 1e-10, or an absolute 1e-10 where a function crosses zero.
-#' Results under 1e-300 may have fewer digits or be 0. In these cases R's own method loses more
-#' digits than that, and cuarray gives the accurate value:
+#' Results under 1e-300 may have fewer digits or be 0. The quantile of a count can be the next one
+#' if `p` is within rounding of a jump.
+#'
+#' In the ranges below, R's own method loses digits. An array from [as_gpu()] gets the accurate
+#' value. [with_gpu()] changes no result beyond rounding, so it has R compute the elements that
+#' could differ by over 1e-8.
 #' * Densities with a shape, size or mean above about 1e5, and `pbinom` with a size above 1e9.
 #' * `pbeta`, `pbinom`, `pnbinom` and `pf` in tails under about 1e-250, and `qbeta` in remote tails
 #'   or with extreme shapes.
-#' * `qgamma` and `qchisq` with an upper tail near 1e-13, and `qt` in remote tails or with `df`
-#'   under 1.
+#' * `qgamma`, `qchisq` and the quantiles of counts with `p` very near 1, and `qt` in remote tails
+#'   or with `df` under 1.
 #' * A `qf` under about 1e-5, and `qhyper` in a far upper tail or with billions of balls.
 #' * In R 4.2, `qbinom` with `prob` near 1.
 #' * `besselJ` of an order close to a negative integer.
 #' * `choose` and `lchoose` of a fractional `n` that is close to an integer, or with a huge `k`.
-#'
-#' The quantiles of counts invert their distribution functions, and equal R's unless `p` is within
-#' about 1e-12 of a jump. For `p` near 1 that can span several jumps.
 NULL

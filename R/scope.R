@@ -45,7 +45,8 @@ check_min_size <- function() {
 }
 
 # Gives what leave_scope() restores. With `all_fits`, model fits go to the device at any size.
-# With a `first_frame` of the code, R may be left the work that rounding decides.
+# With a `first_frame` of the code, R may be left the work that rounding decides. That scope and
+# those within it have `is_plain`: their results stand for plain R's.
 enter_scope <- function(min_size, all_fits = FALSE, first_frame = NULL) {
   if (is.null(state$interceptions)) {
     register_interceptions()
@@ -57,9 +58,12 @@ enter_scope <- function(min_size, all_fits = FALSE, first_frame = NULL) {
   }
   outer <- list(
     min_size = state$min_size, moves_all_fits = state$moves_all_fits,
-    first_frame = state$first_frame
+    first_frame = state$first_frame, is_plain = state$is_plain
   )
-  set_scope(list(min_size = min_size, moves_all_fits = all_fits, first_frame = first_frame))
+  set_scope(list(
+    min_size = min_size, moves_all_fits = all_fits, first_frame = first_frame,
+    is_plain = !is.null(first_frame) || isTRUE(outer$is_plain)
+  ))
   outer
 }
 

@@ -42,12 +42,19 @@ distribution_code <- function(name, by_mean = quote(!missing(mu))) {
 
 distribution_short_path <- function(name) {
   code <- distribution_code(name)
-  call("if", code$usual, `[[<-`(code$call, 1L, quote(distribution)))
+  test <- code$usual
+  if (name %in% names(inexact_ranges())) {
+    test <- bquote(.(test) && !isTRUE(.(internal_reference("state"))$is_plain))
+  }
+  call("if", test, `[[<-`(code$call, 1L, quote(distribution)))
 }
 
 # A method with the arguments of R's function.
 distribution_method <- function(name) {
   code <- distribution_code(name)
+  if (name %in% names(inexact_ranges())) {
+    code$call <- call("with_r_elements", name, code$call)
+  }
   body <- bquote(
     (if (.(code$usual)) .(code$call)) %or%
       unusual_distribution(.(name), .(code$numbers), !.(code$usual))

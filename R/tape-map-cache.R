@@ -45,7 +45,7 @@ with_newest <- function(entries, key, entry, most) {
 # All that a record depends on, with its digest; or NULL if the record cannot be kept.
 map_context <- function(uses, case) {
   if (!is.null(uses$key) && !.Call(C_is_recording)) {
-    values <- list(uses$key, case, check_min_size())
+    values <- list(uses$key, case, check_min_size(), isTRUE(state$is_plain))
     list(
       values = values, anchors = uses$anchors,
       key = .Call(C_replay_key, list(), values, list(), FALSE)

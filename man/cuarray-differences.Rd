@@ -117,22 +117,23 @@ works in double precision and rounds its result.
 \section{Distributions and special functions}{
 
 Values agree with R's to a relative 1e-10, or an absolute 1e-10 where a function crosses zero.
-Results under 1e-300 may have fewer digits or be 0. In these cases R's own method loses more
-digits than that, and cuarray gives the accurate value:
+Results under 1e-300 may have fewer digits or be 0. The quantile of a count can be the next one
+if \code{p} is within rounding of a jump.
+
+In the ranges below, R's own method loses digits. An array from \code{\link[=as_gpu]{as_gpu()}} gets the accurate
+value. \code{\link[=with_gpu]{with_gpu()}} changes no result beyond rounding, so it has R compute the elements that
+could differ by over 1e-8.
 \itemize{
 \item Densities with a shape, size or mean above about 1e5, and \code{pbinom} with a size above 1e9.
 \item \code{pbeta}, \code{pbinom}, \code{pnbinom} and \code{pf} in tails under about 1e-250, and \code{qbeta} in remote tails
 or with extreme shapes.
-\item \code{qgamma} and \code{qchisq} with an upper tail near 1e-13, and \code{qt} in remote tails or with \code{df}
-under 1.
+\item \code{qgamma}, \code{qchisq} and the quantiles of counts with \code{p} very near 1, and \code{qt} in remote tails
+or with \code{df} under 1.
 \item A \code{qf} under about 1e-5, and \code{qhyper} in a far upper tail or with billions of balls.
 \item In R 4.2, \code{qbinom} with \code{prob} near 1.
 \item \code{besselJ} of an order close to a negative integer.
 \item \code{choose} and \code{lchoose} of a fractional \code{n} that is close to an integer, or with a huge \code{k}.
 }
-
-The quantiles of counts invert their distribution functions, and equal R's unless \code{p} is within
-about 1e-12 of a jump. For \code{p} near 1 that can span several jumps.
 }
 
 \section{Kernels written in R}{
