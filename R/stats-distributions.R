@@ -44,7 +44,7 @@ distribution_short_path <- function(name) {
   code <- distribution_code(name)
   test <- code$usual
   if (name %in% names(inexact_ranges())) {
-    test <- bquote(.(test) && !isTRUE(.(internal_reference("state"))$is_plain))
+    test <- bquote(.(test) && !isTRUE(state$is_plain))
   }
   call("if", test, `[[<-`(code$call, 1L, quote(distribution)))
 }

@@ -94,7 +94,7 @@ reading_methods <- function(methods, row) {
   methods
 }
 
-# Code that ends a call if the row's short path takes it. `refer` gives code for a routine's name.
+# Code that ends a call if the row's short path takes it. `refer` gives code for one of our names.
 quick_step <- function(row, refer = as.name) {
   routine_call <- function(code) {
     if (identical(code[[1L]], quote(`if`))) {
@@ -103,7 +103,8 @@ quick_step <- function(row, refer = as.name) {
     as.call(c(quote(.Call), refer(paste0("C_quick_", code[[1L]])), as.list(code)[-1L]))
   }
   if (!is.null(row$quick)) {
-    code <- do.call(substitute, list(routine_call(row$quick), list(.Generic = row$name)))
+    names <- list(.Generic = row$name, state = refer("state"))
+    code <- do.call(substitute, list(routine_call(row$quick), names))
     bquote(if (!is.null(.value <- .(code))) return(.value))
   }
 }
