@@ -70,8 +70,9 @@
   X(log, "log", 1, none, log(a), unless_na(a, complex_log(a))) \
   X(log_base, "logb", 2, none, logarithm(widen(a), widen(b)), \
     keeping_na(a, b, complex_log(a) / complex_log(b))) \
-  X(log2, "log2", 1, none, log2(a), keeping_na(a, a, complex_log(a) / complex_log({2, 0}))) \
-  X(log10, "log10", 1, none, log10(a), keeping_na(a, a, complex_log(a) / complex_log({10, 0}))) \
+  X(log2, "log2", 1, none, real_log2(a), keeping_na(a, a, complex_log(a) / complex_log({2, 0}))) \
+  X(log10, "log10", 1, none, real_log10(a), \
+    keeping_na(a, a, complex_log(a) / complex_log({10, 0}))) \
   X(log1p, "log1p", 1, none, log_one_plus(a), none) \
   X(cos, "cos", 1, none, cos(a), unless_na(a, complex_cosh(times_i(a)))) \
   X(sin, "sin", 1, none, sin(a), unless_na(a, over_i(complex_sinh(times_i(a))))) \
@@ -91,7 +92,7 @@
   X(tanpi, "tanpi", 1, none, tan_pi(widen(a)), none) \
   X(gamma, "gamma", 1, none, gamma_function(widen(a)), none) \
   X(c_gamma, "C tgamma", 1, none, a == 0 ? 1 / widen(a) : gamma_function(widen(a)), none) \
-  X(c_power, "C pow", 2, none, pow(a, b), none) \
+  X(c_power, "C pow", 2, none, real_power(a, b), none) \
   X(lgamma, "lgamma", 1, none, log_gamma(widen(a)), none) \
   X(digamma, "digamma", 1, none, digamma(widen(a)), none) \
   X(trigamma, "trigamma", 1, none, trigamma(widen(a)), none) \

@@ -3,6 +3,7 @@
 #define CUARRAY_KERNELS_MATH_ARITHMETIC_H
 
 #include "math/modulo.h"
+#include "math/powers.h"
 #include "math/values.h"
 
 namespace cuarray::scalar {
@@ -74,7 +75,7 @@ CUARRAY_OUTLINED T general_power(T x, T y) {
   if (x < 0 && (isinf(y) || y != floor(y))) {
     return T(not_a_number());
   }
-  return isinf(x) && y < 0 ? T(0) : pow(x, y);
+  return isinf(x) && y < 0 ? T(0) : real_power(x, y);
 }
 
 template <class T>
@@ -87,9 +88,9 @@ inline double logarithm(double x, double base) {
     return is_na(x) || is_na(base) ? na<double>() : not_a_number();
   }
   if (base == 10) {
-    return log10(x);
+    return real_log10(x);
   }
-  return base == 2 ? log2(x) : log(x) / log(base);
+  return base == 2 ? real_log2(x) : log(x) / log(base);
 }
 
 template <class T>

@@ -25,7 +25,7 @@ inline bool is_infinite(Complex z) { return isinf(z.re) || isinf(z.im); }
 inline bool is_finite(Complex z) { return isfinite(z.re) && isfinite(z.im); }
 inline bool is_na(Complex z) { return is_na(z.re) || is_na(z.im); }
 inline double modulus(Complex z) {
-  return is_infinite(z) || !is_missing(z) ? hypot(z.re, z.im) : led_by(z.re, z.re + z.im);
+  return is_infinite(z) || !is_missing(z) ? real_hypot(z.re, z.im) : led_by(z.re, z.re + z.im);
 }
 inline double argument(Complex z) {
   return is_missing(z) ? led_by(z.re, z.re + z.im) : atan2(z.im, z.re);
@@ -267,7 +267,7 @@ inline Complex complex_signif(Complex z, double digits) {
   if (larger == 0) {
     return z;
   }
-  return complex_round(z, (digits < 1 ? 1 : floor(digits + 0.5)) - 1 - floor(log10(larger)));
+  return complex_round(z, (digits < 1 ? 1 : floor(digits + 0.5)) - 1 - floor(real_log10(larger)));
 }
 
 // R's functions of a complex number give NA for NA.

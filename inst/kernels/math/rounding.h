@@ -2,6 +2,7 @@
 #ifndef CUARRAY_KERNELS_MATH_ROUNDING_H
 #define CUARRAY_KERNELS_MATH_ROUNDING_H
 
+#include "math/powers.h"
 #include "math/values.h"
 
 namespace cuarray::scalar {
@@ -64,7 +65,7 @@ inline double round_to_significant(double x, double digits) {
     return x;
   }
   const int kept = digits < 1 ? 1 : static_cast<int>(round(digits));
-  const int decimals = kept - 1 - static_cast<int>(floor(log10(fabs(x))));
+  const int decimals = kept - 1 - static_cast<int>(floor(real_log10(fabs(x))));
   if (decimals <= 0) {
     const double unit = power_of_ten(-decimals);
     const double rounded = rint(x / unit) * unit;

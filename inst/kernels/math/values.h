@@ -18,6 +18,13 @@
 #define CUARRAY_UNROLLED
 #endif
 
+// Marks a function that the kernels built by nvcc call, as well as the host.
+#ifdef __CUDACC__
+#define CUARRAY_PORTABLE __host__ __device__ __forceinline__
+#else
+#define CUARRAY_PORTABLE inline
+#endif
+
 namespace cuarray::scalar {
 
 #ifndef __CUDACC_RTC__

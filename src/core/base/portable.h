@@ -8,12 +8,6 @@
 
 #include "math/values.h"
 
-#ifdef __CUDACC__
-#define CUARRAY_PORTABLE __host__ __device__ __forceinline__
-#else
-#define CUARRAY_PORTABLE inline
-#endif
-
 namespace cuarray::portable {
 
 using scalar::Complex;

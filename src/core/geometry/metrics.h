@@ -8,6 +8,7 @@
 
 #include "core/base/dtype.h"
 #include "core/base/portable.h"
+#include "math/powers.h"
 
 namespace cuarray {
 
@@ -77,9 +78,12 @@ struct Canberra : PartialSum {
 };
 
 struct Minkowski : PartialSum {
-  CUARRAY_PORTABLE void add(double a, double b, double power) { include(pow(fabs(a - b), power)); }
+  CUARRAY_PORTABLE void add(double a, double b, double power) {
+    include(scalar::real_power(fabs(a - b), power));
+  }
   [[nodiscard]] CUARRAY_PORTABLE double result(const MetricContext& context) const {
-    return count == 0 ? context.missing : pow(PartialSum::result(context), 1 / context.power);
+    return count == 0 ? context.missing
+                      : scalar::real_power(PartialSum::result(context), 1 / context.power);
   }
 };
 
