@@ -90,7 +90,8 @@ from the call that needs it stored. For larger data and parallel code, see \link
 
 \itemize{
 \item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit, and so do \code{\%\%} and \code{\%/\%} on x86.
-Sums, matrix products, maths functions and complex arithmetic agree to rounding.
+Sums, matrix products, maths functions and complex arithmetic agree to rounding. \code{^}, \code{log2}
+and \code{log10} are exact where the result can be, as in \code{2^k}, \code{9^0.5} and \code{log10(1000)}.
 \item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision.
 Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 \item An operation on both NA and NaN may give either, as in R on different platforms.
