@@ -12,7 +12,7 @@ is_in_tails <- function(p, log.p, low, high = low) {
 
 # For each function, the elements that are R's. Each is given the arguments, and the device's
 # `value`. Outside these ranges the two agree to 1e-8.
-inexact_ranges <- function() {
+inexact_ranges <- local({
   # The incomplete beta ratio's terms underflow before it does.
   underflow <- 1e-230
   beta_tails <- function(value, log.p = FALSE, ...) is_in_tails(value, log.p, underflow)
@@ -47,7 +47,7 @@ inexact_ranges <- function() {
     choose = fractional, lchoose = fractional,
     besselJ = function(nu, ...) nu < 0 & nu != floor(nu)
   )
-}
+})
 
 # The `value` of the method that calls this, with R's elements in it. In a map the test is a guard,
 # and a slice that fails it sends the whole map to R.
@@ -63,7 +63,7 @@ with_r_elements <- function(name, value) {
   given[numbers] <- lapply(given[numbers], function(x) {
     if (length(x) == 1L && !is_array(x)) as.vector(x) else recycle(x, length(value))
   })
-  chosen <- call_with(inexact_ranges()[[name]], c(given, list(value = reshaped(value))))
+  chosen <- call_with(inexact_ranges[[name]], c(given, list(value = reshaped(value))))
   if (!any(chosen, na.rm = TRUE)) {
     return(value)
   }

@@ -43,7 +43,7 @@ distribution_code <- function(name, by_mean = quote(!missing(mu))) {
 distribution_short_path <- function(name) {
   code <- distribution_code(name)
   test <- code$usual
-  if (name %in% names(inexact_ranges())) {
+  if (name %in% names(inexact_ranges)) {
     test <- bquote(.(test) && !isTRUE(state$is_plain))
   }
   call("if", test, `[[<-`(code$call, 1L, quote(distribution)))
@@ -52,7 +52,7 @@ distribution_short_path <- function(name) {
 # A method with the arguments of R's function.
 distribution_method <- function(name) {
   code <- distribution_code(name)
-  if (name %in% names(inexact_ranges())) {
+  if (name %in% names(inexact_ranges)) {
     code$call <- call("with_r_elements", name, code$call)
   }
   body <- bquote(
