@@ -54,7 +54,8 @@ NULL
 #' In the ranges below, R's own method loses digits. An array from [as_gpu()] gets the accurate
 #' value. [with_gpu()] changes no result beyond rounding, so it has R compute the elements that
 #' could differ by over 1e-8.
-#' * Densities with a shape, size or mean above about 1e5, and `pbinom` with a size above 1e9.
+#' * Densities with a shape, size or mean above about 1e5, or at an `x` under 1e-300, and `pbinom`
+#'   with a size above 1e9.
 #' * `pbeta`, `pbinom`, `pnbinom` and `pf` in tails under about 1e-250, and `qbeta` in remote tails
 #'   or with extreme shapes.
 #' * `qgamma`, `qchisq` and the quantiles of counts with `p` very near 1, and `qt` in remote tails

@@ -130,8 +130,8 @@ NULL
 #'
 #' @section Arithmetic:
 #' * `+`, `-`, `*`, `/` and `sqrt` on doubles match R bit for bit, and so do `%%` and `%/%` on x86.
-#'   Sums, matrix products, maths functions and complex arithmetic agree to rounding. `^`, `log2`
-#'   and `log10` are exact where the result can be, as in `2^k`, `9^0.5` and `log10(1000)`.
+#'   Sums, matrix products, maths functions and complex arithmetic agree to rounding. On doubles,
+#'   `^`, `log2` and `log10` are exact where the result can be, as in `9^0.5` and `log10(1000)`.
 #' * For single-precision (`"float"`) data, sums and means are accumulated in double precision.
 #'   Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 #' * An operation on both NA and NaN may give either, as in R on different platforms.

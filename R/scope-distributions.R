@@ -25,11 +25,13 @@ inexact_ranges <- local({
   # R 4.2's search can stay at `size`. pbinom() is R's there too, so that qbinom() inverts it.
   skewed <- function(size, prob) size > 4000 & prob > 0.8
   fractional <- function(n, k, ...) n != floor(n) & k > n
+  # R scales x first, which can underflow.
+  tiny <- function(x) x > 0 & x < 1e-290
   list(
-    dgamma = function(shape, ...) shape > 1e6,
-    dchisq = function(df, ...) df > 1e6,
+    dgamma = function(x, shape, ...) shape > 1e6 | tiny(x),
+    dchisq = function(x, df, ...) df > 1e6 | tiny(x),
     dbeta = function(shape1, shape2, ...) shape1 > 1e6 | shape2 > 1e6,
-    df = function(df1, df2, ...) df1 > 1e4 | df2 > 1e7,
+    df = function(x, df1, df2, ...) df1 > 1e4 | df2 > 1e7 | tiny(x),
     dbinom = function(size, ...) size > 1e7,
     dpois = function(lambda, ...) lambda > 1e7,
     dnbinom = function(x, ...) x > 1e6,
@@ -37,7 +39,7 @@ inexact_ranges <- local({
     pbinom = function(size, prob, ...) skewed(size, prob) | beta_tails(...),
     qbinom = function(size, prob, ...) skewed(size, prob) | count_tails(...),
     qpois = count_tails, qnbinom = count_tails, qgamma = gamma_tails, qchisq = gamma_tails,
-    qhyper = function(p, m, n, log.p = FALSE, ...) m + n > 1e6 | is_in_tails(p, log.p, 1e-5),
+    qhyper = function(p, m, n, log.p = FALSE, ...) m > 1e6 - n | is_in_tails(p, log.p, 1e-5),
     qbeta = function(p, shape1, shape2, log.p = FALSE, ...) hard_beta(p, shape1, shape2, log.p),
     # R subtracts 1 from the reciprocal of a beta quantile.
     qf = function(value, p, df1, df2, log.p = FALSE, ...) {

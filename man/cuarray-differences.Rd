@@ -90,8 +90,8 @@ from the call that needs it stored. For larger data and parallel code, see \link
 
 \itemize{
 \item \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} on doubles match R bit for bit, and so do \code{\%\%} and \code{\%/\%} on x86.
-Sums, matrix products, maths functions and complex arithmetic agree to rounding. \code{^}, \code{log2}
-and \code{log10} are exact where the result can be, as in \code{2^k}, \code{9^0.5} and \code{log10(1000)}.
+Sums, matrix products, maths functions and complex arithmetic agree to rounding. On doubles,
+\code{^}, \code{log2} and \code{log10} are exact where the result can be, as in \code{9^0.5} and \code{log10(1000)}.
 \item For single-precision (\code{"float"}) data, sums and means are accumulated in double precision.
 Matrix products are rounded as floats, to about 1e-6 of the terms' total size.
 \item An operation on both NA and NaN may give either, as in R on different platforms.
@@ -125,7 +125,8 @@ In the ranges below, R's own method loses digits. An array from \code{\link[=as_
 value. \code{\link[=with_gpu]{with_gpu()}} changes no result beyond rounding, so it has R compute the elements that
 could differ by over 1e-8.
 \itemize{
-\item Densities with a shape, size or mean above about 1e5, and \code{pbinom} with a size above 1e9.
+\item Densities with a shape, size or mean above about 1e5, or at an \code{x} under 1e-300, and \code{pbinom}
+with a size above 1e9.
 \item \code{pbeta}, \code{pbinom}, \code{pnbinom} and \code{pf} in tails under about 1e-250, and \code{qbeta} in remote tails
 or with extreme shapes.
 \item \code{qgamma}, \code{qchisq} and the quantiles of counts with \code{p} very near 1, and \code{qt} in remote tails

@@ -12,7 +12,8 @@ inexact_calls <- expression(
   pbinom(counts, 9000, 0.08, log.p = TRUE), dbeta(1 - u * 1e-7, 9123456700, 30.3),
   pnbinom(8500 + 20 * counts, 30.5, 0.08, lower.tail = FALSE), df(u * 100, 9e9, 3),
   dbinom(9e11 - counts, 9e11, 1 - 1e-11), choose(u, 6e11), lchoose(u, 6e11),
-  besselJ(u, -13 + 1e-11)
+  besselJ(u, -13 + 1e-11), dgamma(u * 1e-320, 0.79, scale = 700), dchisq(u * 1e-320, 0.3),
+  df(u * 1e-320, 0.7, 4000)
 )
 
 test_that("where R's distribution functions lose digits, each element is still R's", {
@@ -20,10 +21,8 @@ test_that("where R's distribution functions lose digits, each element is still R
   for (call in inexact_calls) {
     expected <- observed(call, data)$result$value
     actual <- observed(bquote(with_gpu(.(call))), data)$result$value
-    expect_true(
-      all(actual == expected | abs(actual - expected) <= 1e-8 * abs(expected)),
-      label = deparse1(call)
-    )
+    agrees <- actual == expected | abs(actual - expected) <= 1e-8 * abs(expected)
+    expect_true(all(agrees | (is.nan(actual) & is.nan(expected))), label = deparse1(call))
   }
   expect_same_in_scope(
     expression(
