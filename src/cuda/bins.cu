@@ -140,8 +140,10 @@ __global__ void sum_each_segment(const T* __restrict__ x, Length cells, Segments
     }
   }
   for (int distance = team / 2; distance > 0; distance /= 2) {
-    sum.merge({__shfl_down_sync(~0U, sum.high, distance), __shfl_down_sync(~0U, sum.low, distance),
-               __shfl_down_sync(~0U, sum.huge, distance)});
+    const auto from_above = [=](double part) { return __shfl_down_sync(~0U, part, distance); };
+    const scalar::DoubleDouble ordinary{from_above(sum.ordinary.high),
+                                        from_above(sum.ordinary.low)};
+    sum.merge({{ordinary}, from_above(sum.huge)});
   }
   if (cell < cells && member == 0) {
     out[cell] = sum.result();

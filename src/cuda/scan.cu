@@ -161,14 +161,14 @@ __device__ bool advance_plainly(State& state, T* items) {
     bool ordinary = state.huge == 0;
 #pragma unroll
     for (int k = 0; k < kItems<T>; ++k) {
-      ordinary &= fabs(static_cast<double>(items[k])) < State::kHuge;
+      ordinary &= fabs(static_cast<double>(items[k])) < scalar::kHuge;
     }
     if (ordinary) {
 #pragma unroll
       for (int k = 0; k < kItems<T>; ++k) {
-        state.add_ordinary(items[k]);
+        state.ordinary.add(items[k]);
         if constexpr (Writes) {
-          items[k] = static_cast<T>(state.high + state.low);
+          items[k] = static_cast<T>(state.ordinary.high + state.ordinary.low);
         }
       }
     }

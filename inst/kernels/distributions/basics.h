@@ -2,6 +2,7 @@
 #ifndef CUARRAY_KERNELS_DISTRIBUTIONS_BASICS_H
 #define CUARRAY_KERNELS_DISTRIBUTIONS_BASICS_H
 
+#include "math/double_double.h"
 #include "math/exponential.h"
 #include "math/values.h"
 
@@ -26,7 +27,6 @@ constexpr int kUndefinedNoSuccess = 256;
 
 constexpr double kEpsilon = 0x1p-52;
 constexpr double kMinNormal = 0x1p-1022;
-constexpr double kLn2 = 0.6931471805599453;
 constexpr double kLnRootTwoPi = 0.9189385332046728;
 
 inline bool wants_log(int flags) { return (flags & kLogScale) != 0; }

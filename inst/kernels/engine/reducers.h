@@ -4,6 +4,7 @@
 #define CUARRAY_KERNELS_ENGINE_REDUCERS_H
 
 #include "math/complex_math.h"
+#include "math/double_double.h"
 #include "math/long_double.h"
 #include "math/values.h"
 
@@ -32,36 +33,10 @@
 
 namespace cuarray::scalar {
 
-// Values beyond kHuge are summed apart, scaled by kShrink, so that no partial sum overflows.
-constexpr double kHuge = 0x1p900;
-constexpr double kShrink = 0x1p-128;
-
 // Among missing values NA outranks NaN, so the result does not depend on their order.
 inline double add_keeping_na(double a, double b) {
   return is_na(a) || is_na(b) ? na<double>() : a + b;
 }
-
-// A sum with the rounding errors of its additions (Knuth's two-sum).
-struct CompensatedSum {
-  double high = 0;
-  double low = 0;
-
-  void add(double x) {
-    const double total = high + x;
-    const double part = total - high;
-    low += (high - (total - part)) + (x - part);
-    high = total;
-  }
-  void merge(const CompensatedSum& other) {
-    add(other.high);
-    low += other.low;
-  }
-  void add_product(double a, double b) {
-    const double product = a * b;
-    add(product);
-    low += fma(a, b, -product);
-  }
-};
 
 struct Sum {
   using Value = double;

@@ -5,6 +5,7 @@
 #ifndef CUARRAY_KERNELS_MATH_EXPONENTIAL_H
 #define CUARRAY_KERNELS_MATH_EXPONENTIAL_H
 
+#include "math/double_double.h"
 #include "math/values.h"
 
 namespace cuarray::scalar {
@@ -21,7 +22,7 @@ inline T log_one_plus(T x) {
 
 #ifdef __CUDACC_RTC__
 // An instruction can take an operand straight from constant memory.
-__constant__ double kLogTwo[] = {0.6931471805599453, 2.3190468138462996e-17, 1.4426950408889634};
+__constant__ double kLogTwo[] = {kLn2, kLn2Low, kLog2E};
 __constant__ double kExpSeries[] = {1.0 / 6227020800,
                                     1.0 / 479001600,
                                     1.0 / 39916800,

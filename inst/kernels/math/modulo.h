@@ -3,26 +3,15 @@
 #ifndef CUARRAY_KERNELS_MATH_MODULO_H
 #define CUARRAY_KERNELS_MATH_MODULO_H
 
+#include "math/double_double.h"
 #include "math/values.h"
 
 namespace cuarray::scalar {
 
-// A number of 64 bits, as the nearest double and what that leaves.
-struct Extended {
-  double high;
-  double low;
-};
-
 // From here on a long double holds only whole numbers.
 constexpr double kExtendedWhole = 0x1p63;
 
-// The rounding error of sum = a + b (Knuth's two-sum).
-inline double sum_error(double a, double b, double sum) {
-  const double part = sum - a;
-  return (a - (sum - part)) + (b - part);
-}
-
-inline Extended extended_sum(double a, double b) {
+inline DoubleDouble extended_sum(double a, double b) {
   const double high = a + b;
   const double low = sum_error(a, b, high);
   if (low == 0 || !isfinite(high)) {
@@ -35,9 +24,9 @@ inline Extended extended_sum(double a, double b) {
 }
 
 // a - whole * b
-inline Extended extended_remainder(Extended a, Extended whole, double b) {
+inline DoubleDouble extended_remainder(DoubleDouble a, DoubleDouble whole, double b) {
   const double rough = whole.high * b;
-  const Extended product = extended_sum(rough, fma(whole.high, b, -rough) + whole.low * b);
+  const DoubleDouble product = extended_sum(rough, fma(whole.high, b, -rough) + whole.low * b);
   const double rest = a.high - product.high;
   return extended_sum(rest, sum_error(a.high, -product.high, rest) + (a.low - product.low));
 }
@@ -45,17 +34,17 @@ inline Extended extended_remainder(Extended a, Extended whole, double b) {
 inline bool opposite_signs(double a, double b) { return (a < 0 && b > 0) || (a > 0 && b < 0); }
 
 // floor(a / b)
-CUARRAY_OUTLINED Extended extended_quotient(Extended a, double b) {
+CUARRAY_OUTLINED DoubleDouble extended_quotient(DoubleDouble a, double b) {
   const double rough = a.high / b;
   if (rough == 0) {
     return {opposite_signs(a.high, b) ? -1.0 : 0.0, 0};
   }
-  const Extended ratio = extended_sum(rough, (fma(-rough, b, a.high) + a.low) / b);
+  const DoubleDouble ratio = extended_sum(rough, (fma(-rough, b, a.high) + a.low) / b);
   const double whole = floor(ratio.high);
   return {whole, whole == ratio.high ? floor(ratio.low) : 0};
 }
 
-inline bool is_reduced(Extended rest, double b) {
+inline bool is_reduced(DoubleDouble rest, double b) {
   return fabs(rest.high) < fabs(b) && !opposite_signs(rest.high, b);
 }
 
@@ -74,7 +63,7 @@ inline double real_modulo(double a, double b) {
   }
   const double shrink = is_huge_divisor(b) ? 0.5 : 1;
   const double divisor = b * shrink;
-  Extended rest = extended_remainder({a * shrink, 0}, {floor(a / b), 0}, divisor);
+  DoubleDouble rest = extended_remainder({a * shrink, 0}, {floor(a / b), 0}, divisor);
   if (!is_reduced(rest, divisor)) {
     rest = extended_remainder(rest, extended_quotient(rest, divisor), divisor);
   }
@@ -91,11 +80,11 @@ inline double real_quotient(double a, double b) {
   }
   const double shrink = is_huge_divisor(b) ? 0.5 : 1;
   const double divisor = b * shrink;
-  const Extended rest = extended_remainder({a * shrink, 0}, {floor(ratio), 0}, divisor);
+  const DoubleDouble rest = extended_remainder({a * shrink, 0}, {floor(ratio), 0}, divisor);
   if (is_reduced(rest, divisor)) {
     return floor(ratio);
   }
-  const Extended more = extended_quotient(rest, divisor);
+  const DoubleDouble more = extended_quotient(rest, divisor);
   return floor(ratio) + (more.high + more.low);
 }
 

@@ -3,63 +3,42 @@
 #ifndef CUARRAY_KERNELS_MATH_POWERS_H
 #define CUARRAY_KERNELS_MATH_POWERS_H
 
+#include "math/double_double.h"
 #include "math/values.h"
 
 namespace cuarray::scalar {
 
 #ifdef __CUDA_ARCH__
-namespace double_double {
-
-struct Number {
-  double high;
-  double low;
-};
-
-// fma(a, b, 0) is a product that the compiler cannot contract into a later sum.
-CUARRAY_PORTABLE Number times(Number a, Number b) {
-  const double high = fma(a.high, b.high, 0.0);
-  return {high, fma(a.high, b.low, fma(a.low, b.high, fma(a.high, b.high, -high)))};
-}
-
-// `a` is the larger, or 0.
-CUARRAY_PORTABLE Number plus(Number a, Number b) {
-  const double high = a.high + b.high;
-  return {high, (a.high - high + b.high) + (a.low + b.low)};
-}
-
-CUARRAY_PORTABLE Number log_of_two() { return {0.6931471805599453, 2.3190468138462996e-17}; }
-CUARRAY_PORTABLE Number log2_of_e() { return {1.4426950408889634, 2.0355273740931033e-17}; }
-CUARRAY_PORTABLE Number log10_of_e() { return {0.4342944819032518, 1.098319650216765e-17}; }
-
 // Of a positive and finite x, to about 64 bits. x is 2^k (1 + f), and log(1 + f) is 2 atanh(u / 2)
 // with u = 2 f / (2 + f).
-CUARRAY_PORTABLE Number logarithm(double x) {
+CUARRAY_PORTABLE DoubleDouble precise_log(double x) {
   int k = 0;
   const double fraction = frexp(x, &k);
   const bool is_small = fraction < 0.7071067811865476;
   const double f = (is_small ? 2 * fraction : fraction) - 1;
-  const Number divisor = plus({2, 0}, {f, 0});
+  const DoubleDouble divisor = plus({2, 0}, {f, 0});
   const double inverse = 1 / divisor.high;
   const double quotient = fma(2 * f, inverse, 0.0);
   const double rest = fma(-quotient, divisor.low, fma(-quotient, divisor.high, 2 * f));
-  const Number u{quotient, rest * inverse};
-  const Number square = times(u, u);
+  const DoubleDouble u{quotient, rest * inverse};
+  const DoubleDouble square = times(u, u);
   const double quarter = 0.25 * square.high;
   double series = 0;
   CUARRAY_UNROLLED
   for (int odd = 25; odd >= 5; odd -= 2) {
     series = fma(series, quarter, 0.25 / odd);
   }
-  const Number factor = plus({1.0 / 12, 4.625929269271485e-18}, {fma(series, quarter, 0.0), 0});
-  const Number whole = times({is_small ? k - 1.0 : k, 0}, log_of_two());
+  const DoubleDouble factor =
+      plus({1.0 / 12, 4.625929269271485e-18}, {fma(series, quarter, 0.0), 0});
+  const DoubleDouble whole = times({is_small ? k - 1.0 : k, 0}, {kLn2, kLn2Low});
   return plus(whole, plus(u, times(times(square, u), factor)));
 }
 
 // exp(t) is 2^k exp(r), with |r| at most log(2) / 2. It is within 0.53 units in the last place.
-CUARRAY_PORTABLE double rounded_exp(Number t) {
-  const double k = rint(t.high * log2_of_e().high);
-  const double r = fma(-k, log_of_two().high, t.high);
-  const double r_low = fma(-k, log_of_two().low, t.low);
+CUARRAY_PORTABLE double rounded_exp(DoubleDouble t) {
+  const double k = rint(t.high * kLog2E);
+  const double r = fma(-k, kLn2, t.high);
+  const double r_low = fma(-k, kLn2Low, t.low);
   double series = 0;
   double factorial = 1307674368000;
   CUARRAY_UNROLLED
@@ -67,29 +46,26 @@ CUARRAY_PORTABLE double rounded_exp(Number t) {
     series = fma(series, r, 1 / factorial);
     factorial /= order;
   }
-  const Number half_square = times({0.5 * r, 0}, {r, 0});
+  const DoubleDouble half_square = times({0.5 * r, 0}, {r, 0});
   const double cubic = fma(2 * half_square.high * r, series, half_square.low);
-  const Number sum = plus({1, 0}, plus({r, 0}, {half_square.high, cubic}));
+  const DoubleDouble sum = plus({1, 0}, plus({r, 0}, {half_square.high, cubic}));
   return ldexp(sum.high + fma(sum.high + sum.low, r_low, sum.low), static_cast<int>(k));
 }
 
-CUARRAY_PORTABLE double scaled_log(double x, Number scale) {
+CUARRAY_PORTABLE double scaled_log(double x, DoubleDouble scale) {
   if (!(x > 0 && x <= kMaxDouble)) {
     return x == 0 ? -1 / fabs(x) : sqrt(x);
   }
-  const Number result = times(logarithm(x), scale);
+  const DoubleDouble result = times(precise_log(x), scale);
   return result.high + result.low;
 }
-
-}  // namespace double_double
 
 CUARRAY_PORTABLE double real_power(double x, double y) {
   if (!(fabs(x) <= kMaxDouble && fabs(y) <= kMaxDouble && (x > 0 || (x < 0 && y == floor(y))))) {
     return pow(x, y);
   }
-  const auto t = double_double::times(double_double::logarithm(fabs(x)), {y, 0});
-  const double size =
-      fabs(t.high) < 750 ? double_double::rounded_exp(t) : ldexp(1.0, t.high > 0 ? 2000 : -2000);
+  const auto t = times(precise_log(fabs(x)), {y, 0});
+  const double size = fabs(t.high) < 750 ? rounded_exp(t) : ldexp(1.0, t.high > 0 ? 2000 : -2000);
   return x < 0 && 0.5 * y != floor(0.5 * y) ? -size : size;
 }
 
@@ -106,13 +82,9 @@ CUARRAY_PORTABLE float real_power(float x, float y) {
   return static_cast<float>(y < 0 ? 1 / result : result);
 }
 
-CUARRAY_PORTABLE double real_log2(double x) {
-  return double_double::scaled_log(x, double_double::log2_of_e());
-}
+CUARRAY_PORTABLE double real_log2(double x) { return scaled_log(x, {kLog2E, kLog2ELow}); }
 
-CUARRAY_PORTABLE double real_log10(double x) {
-  return double_double::scaled_log(x, double_double::log10_of_e());
-}
+CUARRAY_PORTABLE double real_log10(double x) { return scaled_log(x, {kLog10E, kLog10ELow}); }
 
 CUARRAY_PORTABLE float real_log2(float x) { return log2f(x); }
 CUARRAY_PORTABLE float real_log10(float x) { return static_cast<float>(log10(double{x})); }

@@ -2,6 +2,7 @@
 #ifndef CUARRAY_KERNELS_MATH_ROUNDING_H
 #define CUARRAY_KERNELS_MATH_ROUNDING_H
 
+#include "math/double_double.h"
 #include "math/powers.h"
 #include "math/values.h"
 
@@ -12,18 +13,16 @@ constexpr int kLargestPowerOfTen = 308;
 // The nearest double to 10^exponent. pow() may miss it by one place, which would move ties.
 inline double power_of_ten(int exponent) {
   const int steps = exponent < 0 ? -exponent : exponent;
-  double high = 1;
-  double low = 0;
+  DoubleDouble power{1, 0};
   for (int step = 0; step < steps; ++step) {
-    const double product = high * 10;
-    low = fma(high, 10.0, -product) + low * 10;
-    high = product;
+    const double product = power.high * 10;
+    power = {product, product_error(power, {10, 0}, product)};
   }
   if (exponent >= 0) {
-    return high + low;
+    return power.high + power.low;
   }
-  const double inverse = 1 / high;
-  return inverse + inverse * (fma(-inverse, high, 1.0) - inverse * low);
+  const double inverse = 1 / power.high;
+  return inverse + inverse * (fma(-inverse, power.high, 1.0) - inverse * power.low);
 }
 
 // As ?Round describes: of the two nearest numbers with that many decimals, the one that is

@@ -5,6 +5,7 @@
 
 #include "core/base/portable.h"
 #include "core/ordering/backend.h"
+#include "math/double_double.h"
 
 namespace cuarray::portable {
 
@@ -12,36 +13,27 @@ CUARRAY_PORTABLE double keeping_na(double a, double b, double result) {
   return is_nan(result) && (is_na(a) || is_na(b)) ? na() : result;
 }
 
-// Keeps the rounding errors (Knuth's two-sum), and sums huge values apart, scaled down.
+// Keeps the rounding errors, and sums huge values apart, scaled down.
 struct RunningSum {
-  static constexpr double kHuge = 0x1p900;
-  static constexpr double kShrink = 0x1p-128;
-  double high = 0;
-  double low = 0;
+  scalar::CompensatedSum ordinary;
   double huge = 0;
 
-  CUARRAY_PORTABLE void add_ordinary(double x) {
-    const double total = high + x;
-    const double part = total - high;
-    low += (high - (total - part)) + (x - part);
-    high = total;
-  }
   CUARRAY_PORTABLE void add(double x) {
-    if (fabs(x) < kHuge) {
-      add_ordinary(x);
+    if (fabs(x) < scalar::kHuge) {
+      ordinary.add(x);
     } else {
-      huge = keeping_na(huge, x, huge + x * kShrink);
+      huge = keeping_na(huge, x, huge + x * scalar::kShrink);
     }
   }
   CUARRAY_PORTABLE void merge(const RunningSum& later) {
-    add_ordinary(later.high);
-    low += later.low;
+    ordinary.merge(later.ordinary);
     if (later.huge != 0) {
       huge = keeping_na(huge, later.huge, huge + later.huge);
     }
   }
   [[nodiscard]] CUARRAY_PORTABLE double result() const {
-    return huge == 0 ? high + low : (huge + high * kShrink) * (1 / kShrink);
+    return huge == 0 ? ordinary.high + ordinary.low
+                     : (huge + ordinary.high * scalar::kShrink) * (1 / scalar::kShrink);
   }
 };
 
@@ -107,7 +99,7 @@ struct RunningProduct : ScaledPair {
   }
   CUARRAY_PORTABLE void merge(const RunningProduct& later) {
     const double product = first * later.first;
-    second = fma(first, later.first, -product) + (first * later.second + second * later.first);
+    second = scalar::product_error({first, second}, {later.first, later.second}, product);
     first = keeping_na(first, later.first, product);
     exponent += later.exponent;
     rescale(fabs(first));
