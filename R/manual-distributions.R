@@ -62,6 +62,7 @@ NULL
 #'   or with `df` under 1.
 #' * A `qf` under about 1e-5, and `qhyper` in a far upper tail or with billions of balls.
 #' * In R 4.2, `qbinom` with `prob` near 1.
+#' * `qbinom`, `qnbinom` and `qhyper` with `p` exactly at a jump, as in `qbinom(0.5, 45, 0.5)`.
 #' * `besselJ` of an order close to a negative integer.
 #' * `choose` and `lchoose` of a fractional `n` that is close to an integer, or with a huge `k`.
 NULL

@@ -24,6 +24,9 @@ inexact_ranges <- local({
   }
   # R 4.2's search can stay at `size`. pbinom() is R's there too, so that qbinom() inverts it.
   skewed <- function(size, prob) size > 4000 & prob > 0.8
+  # Where p is exactly at a jump, R's rounding can give the next count. A fair coin has one at 1/2.
+  is_half <- function(p, log.p = FALSE, ...) p == if (log.p) log(0.5) else 0.5
+  halves <- function(count, size, prob) prob == 0.5 & 2 * count + 1 == size
   fractional <- function(n, k, ...) n != floor(n) & k > n
   # R scales x first, which can underflow.
   tiny <- function(x) x > 0 & x < 1e-290
@@ -36,10 +39,22 @@ inexact_ranges <- local({
     dpois = function(lambda, ...) lambda > 1e7,
     dnbinom = function(x, ...) x > 1e6,
     pbeta = beta_tails, pf = beta_tails, pnbinom = beta_tails,
-    pbinom = function(size, prob, ...) skewed(size, prob) | beta_tails(...),
-    qbinom = function(size, prob, ...) skewed(size, prob) | count_tails(...),
-    qpois = count_tails, qnbinom = count_tails, qgamma = gamma_tails, qchisq = gamma_tails,
-    qhyper = function(p, m, n, log.p = FALSE, ...) m > 1e6 - n | is_in_tails(p, log.p, 1e-5),
+    pbinom = function(value, q, size, prob, ...) {
+      chosen <- skewed(size, prob) | beta_tails(value, ...)
+      # At the jump this matters only to qbinom(), which has its own guard in a map.
+      if (is_recorded(value)) chosen else chosen | halves(q, size, prob)
+    },
+    qbinom = function(value, p, size, prob, ...) {
+      skewed(size, prob) | count_tails(p, ...) | (is_half(p, ...) & halves(value, size, prob))
+    },
+    qnbinom = function(value, p, size, ...) {
+      count_tails(p, ...) | (is_half(p, ...) & value + 1 == size)
+    },
+    qpois = count_tails, qgamma = gamma_tails, qchisq = gamma_tails,
+    qhyper = function(value, p, m, n, k, lower.tail = TRUE, log.p = FALSE) {
+      at_jump <- abs(phyper(value, m, n, k, lower.tail) - if (log.p) exp(p) else p) < 1e-9
+      m > 1e6 - n | is_in_tails(p, log.p, 1e-5) | at_jump
+    },
     qbeta = function(p, shape1, shape2, log.p = FALSE, ...) hard_beta(p, shape1, shape2, log.p),
     # R subtracts 1 from the reciprocal of a beta quantile.
     qf = function(value, p, df1, df2, log.p = FALSE, ...) {

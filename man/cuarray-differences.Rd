@@ -133,6 +133,7 @@ or with extreme shapes.
 or with \code{df} under 1.
 \item A \code{qf} under about 1e-5, and \code{qhyper} in a far upper tail or with billions of balls.
 \item In R 4.2, \code{qbinom} with \code{prob} near 1.
+\item \code{qbinom}, \code{qnbinom} and \code{qhyper} with \code{p} exactly at a jump, as in \code{qbinom(0.5, 45, 0.5)}.
 \item \code{besselJ} of an order close to a negative integer.
 \item \code{choose} and \code{lchoose} of a fractional \code{n} that is close to an integer, or with a huge \code{k}.
 }

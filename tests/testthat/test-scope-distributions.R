@@ -34,6 +34,20 @@ test_that("where R's distribution functions lose digits, each element is still R
   )
 })
 
+test_that("a quantile of a count is R's where the probability is exactly at a jump", {
+  expect_same_in_scope(
+    expression(
+      qbinom(0.5, n, 0.5), qbinom(log(0.5), n, 0.5, FALSE, TRUE),
+      qbinom(pbinom(n %/% 2, n, 0.5), n, 0.5), qnbinom(log(0.5), n, 0.5, log.p = TRUE),
+      qnbinom(log(0.5), n, mu = n, log.p = TRUE), qhyper(0.5, 3 * n, 3 * n, n),
+      qhyper(log(0.1), 1, 10 * n - 1, n, lower.tail = FALSE, log.p = TRUE),
+      qhyper(0.9, 1, 10 * n - 1, n), sapply(n, function(size) qbinom(0.5, size, 0.5))
+    ),
+    list(n = as.double(1:2000)),
+    on_device = FALSE, tolerance = 0
+  )
+})
+
 test_that("only those elements are left to R, and the result keeps its attributes", {
   data$p <- matrix(c(1e-9, NA, 0.5 + data$u[-(1:2)] / 3), 20, dimnames = list(letters[1:20], NULL))
   data$sizes <- c(a = 10L, b = 6040L, c = NA, d = 70L)
